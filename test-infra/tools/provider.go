@@ -1,0 +1,50 @@
+package tools
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+// ProviderVariable names a build of this provider for the tests to use, which saves each package building its own.
+const ProviderVariable = "TEST_PROVIDER_BINARY"
+
+// Provider returns the binary in one of conda-forge's provider packages, such as
+// terraform-provider-kubernetes or terraform-provider-kubectl, installing it if need be.
+func Provider(pkg, version string) (string, error) {
+	prefix, err := install(pkg, version)
+	if err != nil {
+		return "", fmt.Errorf("%s %s is needed from conda-forge: %w", pkg, version, err)
+	}
+	// The levels are host, namespace, type, version and platform.
+	found, err := fs.Glob(os.DirFS(prefix), "plugins/*/*/*/*/*/"+pkg+"*")
+	if err != nil || len(found) == 0 {
+		return "", fmt.Errorf("%s holds no provider binary", prefix)
+	}
+	return filepath.Join(prefix, found[0]), nil
+}
+
+// OwnProvider returns the binary that ProviderVariable names, else builds the checkout into dir.
+func OwnProvider(ctx context.Context, dir string) (string, error) {
+	if given := os.Getenv(ProviderVariable); given != "" {
+		if _, err := os.Stat(given); err != nil {
+			return "", fmt.Errorf("%s: %w", ProviderVariable, err)
+		}
+		return filepath.Abs(given)
+	}
+	root, err := moduleRoot()
+	if err != nil {
+		return "", err
+	}
+	binary := filepath.Join(dir, "terraform-provider-kubernetes")
+	// The release flags would compile every dependency again; these share the cache with go test.
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, ".")
+	cmd.Dir = root
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building the provider: %w\n%s", err, output)
+	}
+	return binary, nil
+}
