@@ -1,0 +1,45 @@
+VERSION    ?= 0.1.0
+CLI        ?= terraform
+PACKAGES   ?= ./...
+TESTFLAGS  ?=
+PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
+
+BINARY       := terraform-provider-kubernetes
+PLATFORM      = $(shell go env GOOS)_$(shell go env GOARCH)
+TOOL         := go run ./test-infra/cmd/tool
+WITH_CLUSTER := go run ./test-infra/cmd/with-cluster
+
+.PHONY: help demo test build install lint tools
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@echo
+	@echo '  demo and test start a throwaway cluster on loopback. CLUSTER=kind makes it a kind cluster;'
+	@echo '  TEST_KUBECONFIG=FILE uses an existing one, where they create and delete cluster-wide objects.'
+	@echo '  TERRAFORM_VERSION, TOFU_VERSION, KUBERNETES_VERSION and ETCD_VERSION choose conda-forge versions.'
+
+demo: ## Apply, plan again and destroy examples/quickstart (CLI=tofu for OpenTofu)
+	$(WITH_CLUSTER) test-infra/demo.sh $(CLI)
+
+test: ## Run the tests (narrow them with PACKAGES=./morph TESTFLAGS='-run Name -v')
+	$(WITH_CLUSTER) go test -count=1 -timeout=30m $(PACKAGES) $(TESTFLAGS)
+
+build: ## Build bin/terraform-provider-kubernetes
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(BINARY) .
+
+# Each CLI puts its own host before a short source address, and both search PLUGIN_DIR's default.
+install: build ## Install the provider where terraform init and tofu init find it
+	@set -e; for host in registry.terraform.io registry.opentofu.org; do \
+		folder="$(PLUGIN_DIR)/$$host/kubemorph/kubernetes/$(VERSION)/$(PLATFORM)"; \
+		mkdir -p "$$folder"; \
+		install bin/$(BINARY) "$$folder/$(BINARY)_v$(VERSION)"; \
+	done
+	@echo 'Installed kubemorph/kubernetes $(VERSION) in $(PLUGIN_DIR).'
+	@echo 'Where an earlier build was in use, remove its entry from .terraform.lock.hcl and run init again.'
+
+lint: ## Run go vet and golangci-lint, on the tests too
+	go vet $(PACKAGES)
+	linter=$$($(TOOL) golangci-lint) && "$$linter" run $(PACKAGES)
+
+tools: ## Install the test and lint programs now, not on first use
+	$(TOOL)
