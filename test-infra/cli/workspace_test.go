@@ -111,3 +111,21 @@ func TestAPeerReachesTheSharedClusterAndChangesVersion(t *testing.T) {
 		assert.Contains(t, w.Run("version").Flat(), "hashicorp/kubernetes v2.38.0")
 	})
 }
+
+func TestPeersInBothOfCondaForgesLayoutsStart(t *testing.T) {
+	t.Parallel()
+	w := cli.New(t, "tofu")
+	w.UsePeer("hashicorp/kubernetes", "2.11.0")
+	w.UsePeer("alekc/kubectl", "2.1.3")
+	w.Write("providers.tf", `terraform {
+		required_providers {
+			kubernetes = { source = "hashicorp/kubernetes" }
+			kubectl    = { source = "alekc/kubectl" }
+		}
+	}`)
+	w.Write("main.tf", `
+		resource "kubectl_manifest" "a" { yaml_body = "" }
+		resource "kubernetes_manifest" "b" { manifest = { apiVersion = "v1", kind = "Namespace", metadata = {} } }`)
+
+	assert.Contains(t, w.Run("validate").Flat(), "The configuration is valid")
+}

@@ -62,7 +62,7 @@ func fill(prefix, spec string) error {
 		return err
 	}
 	fmt.Fprintf(os.Stderr, "Installing %s from conda-forge into %s\n", spec, prefix)
-	cmd := exec.Command(installer, "create", "--yes", "--quiet", "--prefix", prefix,
+	cmd := exec.Command(installer, "create", "--yes", "--prefix", prefix,
 		"--override-channels", "--channel", "conda-forge", spec)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s: %w\n%s", cmd, err, output)

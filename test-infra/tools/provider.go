@@ -19,12 +19,13 @@ func Provider(pkg, version string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%s %s is needed from conda-forge: %w", pkg, version, err)
 	}
-	// The levels are host, namespace, type, version and platform.
-	found, err := fs.Glob(os.DirFS(prefix), "plugins/*/*/*/*/*/"+pkg+"*")
-	if err != nil || len(found) == 0 {
-		return "", fmt.Errorf("%s holds no provider binary", prefix)
+	// Recent packages are laid out as a mirror: host, namespace, type, version and platform.
+	for _, folder := range []string{"plugins/*/*/*/*/*/", "bin/"} {
+		if found, _ := fs.Glob(os.DirFS(prefix), folder+pkg+"*"); len(found) > 0 {
+			return filepath.Join(prefix, found[0]), nil
+		}
 	}
-	return filepath.Join(prefix, found[0]), nil
+	return "", fmt.Errorf("%s holds no provider binary", prefix)
 }
 
 // OwnProvider returns the binary that ProviderVariable names, else builds the checkout into dir.

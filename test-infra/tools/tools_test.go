@@ -12,8 +12,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/tools"
 )
 
-// fakeInstaller takes its prefix as the fifth argument and records the last, the package.
-const fakeInstaller = `PATH=/usr/bin:/bin; mkdir -p "$5/bin"; for last; do :; done; echo "$last" >>installs`
+// fakeInstaller takes its prefix as the fourth argument and records the last, the package.
+const fakeInstaller = `PATH=/usr/bin:/bin; mkdir -p "$4/bin"; for last; do :; done; echo "$last" >>installs`
 
 // emptyMachine moves the test to an empty module whose root is all of PATH.
 func emptyMachine(t *testing.T) string {
