@@ -1,0 +1,51 @@
+package cluster
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+// cache remembers one answer for each key, and never an error. Callers that ask at once share one fetch.
+type cache[T any] struct {
+	entries sync.Map
+}
+
+type entry[T any] struct {
+	// turn is a lock that a context can give up on.
+	turn chan struct{}
+
+	value   T
+	fetched time.Time
+	failure error
+	failed  time.Time
+}
+
+// get returns the value for key, and fetches it unless a fetch that began after since succeeded.
+func (c *cache[T]) get(ctx context.Context, key string, since time.Time, fetch func() (T, error)) (T, error) {
+	var none T
+	asked := time.Now()
+	stored, _ := c.entries.LoadOrStore(key, &entry[T]{turn: make(chan struct{}, 1)})
+	e, _ := stored.(*entry[T])
+	select {
+	case e.turn <- struct{}{}:
+		defer func() { <-e.turn }()
+	case <-ctx.Done():
+		return none, context.Cause(ctx)
+	}
+	switch {
+	case e.fetched.After(since):
+		return e.value, nil
+	case e.failed.After(asked):
+		return none, e.failure
+	}
+	began := time.Now()
+	value, err := fetch()
+	switch {
+	case err == nil:
+		e.value, e.fetched = value, began
+	case ctx.Err() == nil:
+		e.failure, e.failed = err, time.Now()
+	}
+	return value, err
+}

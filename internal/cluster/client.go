@@ -1,0 +1,109 @@
+package cluster
+
+import (
+	"cmp"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/transport"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// Client talks to one API server as one user. It has no rate limit of its own,
+// and is safe for concurrent use.
+type Client struct {
+	// Namespace is where objects go that name none.
+	Namespace string
+
+	settings Settings
+	base     string
+	http     *http.Client
+	plugin   *plugin
+	// down is set while the server is known not to answer, so that requests don't each wait for it.
+	down atomic.Bool
+
+	resources cache[[]Resource]
+	documents cache[*openapi.Document]
+	announced sync.Map
+}
+
+// Connect returns a client for the settings. It dials nothing yet.
+func Connect(settings Settings, userAgent string) (*Client, error) {
+	if err := settings.Check(); err != nil {
+		return nil, err
+	}
+	config, namespace, err := settings.restConfig()
+	if err != nil {
+		return nil, err
+	}
+	client, err := newClient(settings, config, namespace, userAgent)
+	if err != nil {
+		return nil, settings.fault(settings.kubeconfigArgument(), "cannot be used: %v.", err)
+	}
+	return client, nil
+}
+
+// connectInCluster uses the service account of the pod that the provider runs in.
+func connectInCluster(userAgent string) (*Client, error) {
+	config, err := rest.InClusterConfig()
+	if err != nil {
+		return nil, err
+	}
+	// A missing file means the default namespace.
+	namespace, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
+	return newClient(Settings{}, config, cmp.Or(strings.TrimSpace(string(namespace)), "default"), userAgent)
+}
+
+func newClient(settings Settings, config *rest.Config, namespace, userAgent string) (*Client, error) {
+	c := &Client{Namespace: namespace, settings: settings, base: strings.TrimRight(config.Host, "/")}
+	config.UserAgent = userAgent
+	if err := c.takePlugin(config); err != nil {
+		return nil, err
+	}
+	options, err := config.TransportConfig()
+	if err != nil {
+		return nil, err
+	}
+	if c.plugin != nil {
+		options.TLS.GetCertHolder = &transport.GetCertHolder{GetCert: c.plugin.certificate}
+	}
+	roundTripper, err := transport.New(options)
+	if err != nil {
+		return nil, err
+	}
+	// A redirect would carry the credentials to an address that the user did not name.
+	refuse := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	c.http = &http.Client{Transport: roundTripper, CheckRedirect: refuse}
+	return c, nil
+}
+
+// takePlugin moves the exec plugin from client-go's configuration to our runner.
+// As in kubectl, any static credential wins over the plugin.
+func (c *Client) takePlugin(config *rest.Config) (err error) {
+	static := config.BearerToken != "" || config.BearerTokenFile != "" || config.Username != "" ||
+		len(config.CertData) > 0 || config.CertFile != ""
+	if config.ExecProvider != nil && !static {
+		origin := "the kubeconfig's exec section"
+		if c.settings.Exec != nil {
+			origin = c.settings.Prefix + "exec"
+		}
+		c.plugin, err = newPlugin(config, origin)
+	}
+	config.ExecProvider = nil
+	return err
+}
+
+// host returns the server's address for messages.
+func (c *Client) host() string {
+	parsed, err := url.Parse(c.base)
+	if err != nil {
+		return "the configured address"
+	}
+	return parsed.Redacted()
+}

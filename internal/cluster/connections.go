@@ -1,0 +1,89 @@
+package cluster
+
+import (
+	"encoding/json"
+	"errors"
+	"sync"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// ErrUnknownSettings means that the connection depends on something that the apply has yet to make.
+var ErrUnknownSettings = errors.New("the connection settings are not known yet")
+
+// Connections holds the clients of one provider configuration. Both halves of the provider share it.
+type Connections struct {
+	userAgent string
+
+	mu       sync.Mutex
+	provider func() (*Client, error)
+	clients  map[string]*Client
+}
+
+// NewConnections returns connections whose provider settings are not known yet.
+func NewConnections(userAgent string) *Connections {
+	c := &Connections{userAgent: userAgent, clients: map[string]*Client{}}
+	c.setProvider(func() (*Client, error) {
+		return nil, problem.New("The cluster is not known yet",
+			"The provider's settings depend on values that are known only after apply. "+
+				"Add depends_on for the resource that makes the cluster, so that this is read during apply.").Because(ErrUnknownSettings)
+	})
+	return c
+}
+
+// Configure sets the provider's own connection. Empty says that neither the block nor the
+// environment sets any argument, not even to "": only then may in-cluster credentials serve.
+// Having no connection is no fault until one is needed, since resources may bring their own.
+func (c *Connections) Configure(settings Settings, empty bool) error {
+	if err := settings.Check(); err != nil {
+		return err
+	}
+	if settings.NamesCluster() {
+		client, err := c.For(settings)
+		c.setProvider(func() (*Client, error) { return client, err })
+		return err
+	}
+	c.setProvider(sync.OnceValues(func() (*Client, error) {
+		if empty {
+			if client, err := connectInCluster(c.userAgent); err == nil {
+				return client, nil
+			}
+		}
+		return nil, problem.New("No cluster is configured",
+			"Set config_path or host in the provider block, or KUBE_CONFIG_PATH in the environment, or kube_config on the resource. "+
+				"KUBECONFIG and ~/.kube/config are never read unasked.").Because(ErrNoAccess)
+	}))
+	return nil
+}
+
+func (c *Connections) setProvider(provider func() (*Client, error)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.provider = provider
+}
+
+// Provider returns the client of the provider block, or ErrUnknownSettings.
+func (c *Connections) Provider() (*Client, error) {
+	c.mu.Lock()
+	provider := c.provider
+	c.mu.Unlock()
+	return provider()
+}
+
+// For returns the client for the settings. Equal settings share a client and its schemas.
+func (c *Connections) For(settings Settings) (*Client, error) {
+	key, err := json.Marshal(settings)
+	if err != nil {
+		return nil, err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if client, ok := c.clients[string(key)]; ok {
+		return client, nil
+	}
+	client, err := Connect(settings, c.userAgent)
+	if err == nil {
+		c.clients[string(key)] = client
+	}
+	return client, err
+}

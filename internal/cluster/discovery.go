@@ -1,0 +1,139 @@
+package cluster
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// ErrNoKind means that the server does not serve a kind in the version asked for.
+var ErrNoKind = errors.New("the cluster has no such kind")
+
+// recently is how old an answer may be when it is asked for again because it may have changed.
+const recently = 200 * time.Millisecond
+
+// Resource finds how the server serves a kind, or returns ErrNoKind.
+// It asks about that group and version alone, so a broken API group harms no other.
+func (c *Client) Resource(ctx context.Context, apiVersion, kind string) (Resource, error) {
+	resource, err := c.lookUp(ctx, apiVersion, kind, time.Time{})
+	if errors.Is(err, ErrNoKind) {
+		return c.lookUp(ctx, apiVersion, kind, time.Now().Add(-recently))
+	}
+	return resource, err
+}
+
+func (c *Client) lookUp(ctx context.Context, apiVersion, kind string, since time.Time) (Resource, error) {
+	served, err := c.resources.get(ctx, apiVersion, since, func() ([]Resource, error) { return c.discover(ctx, apiVersion) })
+	if err != nil {
+		return Resource{}, err
+	}
+	var names []string
+	for _, resource := range served {
+		if resource.Kind == kind {
+			return resource, nil
+		}
+		names = append(names, resource.Kind)
+	}
+	return Resource{}, problem.New("The cluster has no such kind", "The cluster does not serve the kind %s in %s.%s",
+		kind, apiVersion, problem.Suggest(kind, names)).Because(ErrNoKind)
+}
+
+func (c *Client) discover(ctx context.Context, apiVersion string) ([]Resource, error) {
+	var list metav1.APIResourceList
+	err := c.getInto(ctx, versionPath(apiVersion), &list)
+	switch {
+	case Code(err) == http.StatusNotFound && apiVersion == "v1":
+		return nil, c.notKubernetes()
+	case Code(err) == http.StatusNotFound:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	var served []Resource
+	for _, resource := range list.APIResources {
+		if !strings.Contains(resource.Name, "/") {
+			served = append(served, Resource{apiVersion, resource.Kind, resource.Name, resource.Namespaced})
+		}
+	}
+	return served, nil
+}
+
+// AnyVersion finds a kind in whichever version the server serves it now. Its ErrNoKind
+// is the server's own word that the whole kind is absent, and never a bare 404.
+func (c *Client) AnyVersion(ctx context.Context, kind kinds.Kind) (Resource, error) {
+	asked := time.Now()
+	versions, err := c.versions(ctx, kind.Group)
+	if err != nil {
+		return Resource{}, err
+	}
+	for _, apiVersion := range versions {
+		if resource, err := c.lookUp(ctx, apiVersion, kind.Name, asked); !errors.Is(err, ErrNoKind) {
+			return resource, err
+		}
+	}
+	return Resource{}, problem.New("The cluster has no such kind",
+		"The cluster serves no version of the kind %s in the group %q.", kind.Name, kind.Group).Because(ErrNoKind)
+}
+
+func (c *Client) versions(ctx context.Context, group string) ([]string, error) {
+	if group == "" {
+		return []string{"v1"}, nil
+	}
+	var list metav1.APIGroupList
+	err := c.getInto(ctx, "/apis", &list)
+	if Code(err) == http.StatusNotFound || err == nil && len(list.Groups) == 0 {
+		return nil, c.notKubernetes()
+	}
+	var versions []string
+	if i := slices.IndexFunc(list.Groups, func(g metav1.APIGroup) bool { return g.Name == group }); i >= 0 {
+		for _, served := range list.Groups[i].Versions {
+			versions = append(versions, served.GroupVersion)
+		}
+	}
+	return versions, err
+}
+
+// Version returns the server's release.
+func (c *Client) Version(ctx context.Context) (version.Info, error) {
+	var info version.Info
+	err := c.getInto(ctx, "/version", &info)
+	return info, err
+}
+
+func (c *Client) getInto(ctx context.Context, path string, into any) error {
+	body, err := c.do(ctx, request{method: http.MethodGet, path: path})
+	if err == nil && json.Unmarshal(body, into) != nil {
+		return c.notKubernetes()
+	}
+	return err
+}
+
+func (c *Client) notKubernetes() error {
+	return problem.New("The server is not Kubernetes", "%s does not answer as a Kubernetes API server. Check %s%s.",
+		c.host(), c.settings.Prefix, c.settings.kubeconfigArgument()).Because(ErrNoAccess)
+}
+
+// Announce notes that this run plans to make or change a namespace or the definition of a kind.
+func (c *Client) Announce(subject Subject) { c.announced.Store(subject, true) }
+
+// Announced reports whether Announce was called with the subject.
+func (c *Client) Announced(subject Subject) bool {
+	_, ok := c.announced.Load(subject)
+	return ok
+}
+
+// Subject is something that other objects need: a namespace or a kind.
+type Subject struct {
+	Namespace string
+	Kind      kinds.Kind
+}

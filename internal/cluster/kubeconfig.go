@@ -1,0 +1,168 @@
+package cluster
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // Kubeconfigs may name this auth-provider.
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+	"k8s.io/client-go/tools/clientcmd/api"
+)
+
+// restConfig resolves the settings to a client-go configuration and the default namespace.
+// It builds the one context itself, because client-go's loaders fall back to localhost
+// and to in-cluster credentials.
+func (s Settings) restConfig() (*rest.Config, string, error) {
+	file, access, err := s.loadKubeconfig()
+	if err != nil {
+		return nil, "", err
+	}
+	context, err := s.chooseContext(file)
+	if err != nil {
+		return nil, "", err
+	}
+	server := s.overrideCluster(file.Clusters[context.Cluster])
+	if server.Server == "" {
+		return nil, "", s.fault(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
+	}
+	resolved := api.Config{
+		CurrentContext: "resolved",
+		Contexts:       map[string]*api.Context{"resolved": {Cluster: "resolved", AuthInfo: context.AuthInfo}},
+		Clusters:       map[string]*api.Cluster{"resolved": server},
+		AuthInfos:      map[string]*api.AuthInfo{context.AuthInfo: s.overrideUser(file.AuthInfos[context.AuthInfo])},
+	}
+	config, err := clientcmd.NewNonInteractiveClientConfig(resolved, "resolved", &clientcmd.ConfigOverrides{}, access).ClientConfig()
+	if err != nil {
+		return nil, "", s.fault(s.kubeconfigArgument(), "cannot be used: %v.", err)
+	}
+	return config, cmp.Or(context.Namespace, "default"), nil
+}
+
+func (s Settings) kubeconfigArgument() string {
+	name, _ := firstSet(argument{"config_raw", s.ConfigRaw != ""}, argument{"config_path", s.ConfigPath != ""},
+		argument{"config_paths", len(s.ConfigPaths) > 0}, argument{"host", true})
+	return name
+}
+
+func (s Settings) loadKubeconfig() (*api.Config, clientcmd.ConfigAccess, error) {
+	// A parser's complaint may quote the text, and with it a credential.
+	const broken = "is not a valid kubeconfig. `kubectl config view --kubeconfig FILE` shows what is wrong with it."
+	if s.ConfigRaw != "" {
+		file, err := clientcmd.Load([]byte(s.ConfigRaw))
+		if err != nil {
+			return nil, nil, s.fault("config_raw", broken)
+		}
+		return file, nil, nil
+	}
+	paths, err := s.kubeconfigPaths()
+	if err != nil || len(paths) == 0 {
+		return api.NewConfig(), nil, err
+	}
+	rules := &clientcmd.ClientConfigLoadingRules{Precedence: paths}
+	file, err := rules.Load()
+	if err != nil {
+		bad := slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+			_, err := clientcmd.LoadFromFile(path)
+			return err == nil
+		})
+		return nil, nil, s.fault(s.kubeconfigArgument(), "names %s, which "+broken, strings.Join(bad, ", "))
+	}
+	return file, rules, nil
+}
+
+// kubeconfigPaths returns the files to merge. As in KUBECONFIG, a list may name files that don't exist, but not only those.
+func (s Settings) kubeconfigPaths() ([]string, error) {
+	named := s.ConfigPaths
+	if s.ConfigPath != "" {
+		named = []string{s.ConfigPath}
+	}
+	var paths []string
+	for _, path := range named {
+		path = expandHome(path)
+		if _, err := os.ReadFile(path); err == nil {
+			paths = append(paths, path)
+		} else if !errors.Is(err, fs.ErrNotExist) {
+			return nil, s.fault(s.kubeconfigArgument(), "names a file that cannot be read: %v.", err)
+		}
+	}
+	if len(named) > 0 && len(paths) == 0 {
+		return nil, s.fault(s.kubeconfigArgument(), "names %s, which does not exist. Correct the path. If this run writes the file, "+
+			"take the path from an attribute that is known only once it is written.", strings.Join(named, ", "))
+	}
+	return paths, nil
+}
+
+func expandHome(path string) string {
+	home, err := os.UserHomeDir()
+	if err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
+		return filepath.Join(home, path[1:])
+	}
+	return path
+}
+
+func (s Settings) chooseContext(file *api.Config) (api.Context, error) {
+	var context api.Context
+	if !s.hasKubeconfig() {
+		return context, nil
+	}
+	name := cmp.Or(s.ConfigContext, file.CurrentContext)
+	if found := file.Contexts[name]; found != nil {
+		context = *found
+	} else if s.ConfigContext != "" {
+		return context, s.fault("config_context", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Contexts))
+	}
+	if name := s.ConfigContextCluster; name != "" && file.Clusters[name] == nil {
+		return context, s.fault("config_context_cluster", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Clusters))
+	}
+	if name := s.ConfigContextAuthInfo; name != "" && file.AuthInfos[name] == nil {
+		return context, s.fault("config_context_auth_info", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.AuthInfos))
+	}
+	context.Cluster = cmp.Or(s.ConfigContextCluster, context.Cluster)
+	context.AuthInfo = cmp.Or(s.ConfigContextAuthInfo, context.AuthInfo)
+	return context, nil
+}
+
+func names[T any](entries map[string]T) string {
+	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(entries)), ", "), "none")
+}
+
+func (s Settings) overrideCluster(base *api.Cluster) *api.Cluster {
+	server := cmp.Or(base.DeepCopy(), api.NewCluster())
+	server.Server = withScheme(cmp.Or(s.Host, server.Server))
+	server.TLSServerName = cmp.Or(s.TLSServerName, server.TLSServerName)
+	server.ProxyURL = cmp.Or(s.ProxyURL, server.ProxyURL)
+	if s.Insecure || s.ClusterCACertificate != "" {
+		server.InsecureSkipTLSVerify = s.Insecure
+		server.CertificateAuthority, server.CertificateAuthorityData = "", []byte(s.ClusterCACertificate)
+	}
+	return server
+}
+
+// overrideUser lets credentials in the arguments replace the kubeconfig's as a whole.
+// Mixed, the kubeconfig's certificate or token would silently win.
+func (s Settings) overrideUser(base *api.AuthInfo) *api.AuthInfo {
+	if !s.hasCredentials() {
+		return cmp.Or(base, api.NewAuthInfo())
+	}
+	user := &api.AuthInfo{
+		Token: strings.TrimSpace(s.Token), Username: s.Username, Password: s.Password,
+		ClientCertificateData: []byte(s.ClientCertificate), ClientKeyData: []byte(s.ClientKey),
+	}
+	if s.Exec != nil {
+		user.Exec = &api.ExecConfig{
+			APIVersion: s.Exec.APIVersion, Command: s.Exec.Command, Args: s.Exec.Args,
+			InteractiveMode: api.NeverExecInteractiveMode,
+		}
+		for name, value := range s.Exec.Env {
+			user.Exec.Env = append(user.Exec.Env, api.ExecEnvVar{Name: name, Value: value})
+		}
+	}
+	return user
+}

@@ -1,0 +1,190 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Handle addresses one object, which need not exist, through one client.
+type Handle struct {
+	Client   *Client
+	Resource Resource
+	// Ref has a namespace exactly if the kind is namespaced.
+	Ref Ref
+}
+
+// Open resolves a name. A missing namespace is the client's, and on a cluster-wide kind a namespace is ignored.
+func (c *Client) Open(ctx context.Context, ref Ref) (Handle, error) {
+	resource, err := c.Resource(ctx, ref.APIVersion, ref.Kind)
+	if err != nil {
+		return Handle{}, err
+	}
+	return c.Handle(resource, ref), nil
+}
+
+// Handle is Open for a resource that is already known.
+func (c *Client) Handle(resource Resource, ref Ref) Handle {
+	ref.APIVersion, ref.Kind = resource.APIVersion, resource.Kind
+	switch {
+	case !resource.Namespaced:
+		ref.Namespace = ""
+	case ref.Namespace == "":
+		ref.Namespace = c.Namespace
+	}
+	return Handle{c, resource, ref}
+}
+
+func (h Handle) path() string { return h.Resource.path(h.Ref.Namespace, h.Ref.Name) }
+
+// Get returns the object, or nil if the server says that it does not exist.
+// If the server no longer serves the kind at this address, the error is ErrNoKind.
+func (h Handle) Get(ctx context.Context) (map[string]any, error) {
+	object, err := h.Client.object(ctx, request{method: http.MethodGet, path: h.path()})
+	refusal := Refused(err)
+	switch {
+	case refusal.Code != http.StatusNotFound:
+		return object, err
+	case refusal.Reason == metav1.StatusReasonNotFound && refusal.Name != "":
+		return nil, nil
+	default:
+		return nil, problem.New("The cluster has no such kind", "The cluster answers 404 for all of the kind %s in %s.",
+			h.Ref.Kind, h.Ref.APIVersion).Because(ErrNoKind)
+	}
+}
+
+// Write says how a change is made.
+type Write struct {
+	Manager string
+	// Force takes fields from other managers.
+	Force  bool
+	DryRun bool
+}
+
+func (w Write) query() url.Values {
+	query := url.Values{"fieldManager": {w.Manager}}
+	if w.Force {
+		query.Set("force", "true")
+	}
+	if w.DryRun {
+		query.Set("dryRun", metav1.DryRunAll)
+	}
+	return query
+}
+
+// Apply sends body by server-side apply and returns the resulting object.
+func (h Handle) Apply(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{http.MethodPatch, h.path(), how.query(), "application/apply-patch+yaml", nil}, body)
+}
+
+// MergePatch sends a JSON merge patch and returns the resulting object.
+func (h Handle) MergePatch(ctx context.Context, patch map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{http.MethodPatch, h.path(), how.query(), "application/merge-patch+json", nil}, patch)
+}
+
+// TryCreate asks whether the server would create body. An object that is valid but exists is refused as AlreadyExists.
+func (h Handle) TryCreate(ctx context.Context, body map[string]any, manager string) (map[string]any, error) {
+	query := Write{Manager: manager, DryRun: true}.query()
+	// Unknown fields are reported from the schema, with more to say.
+	query.Set("fieldValidation", metav1.FieldValidationIgnore)
+	return h.write(ctx, request{http.MethodPost, h.Resource.path(h.Ref.Namespace, ""), query, "application/json", nil}, body)
+}
+
+// Delete begins to delete the object that has that uid, and reports whether it is gone already.
+func (h Handle) Delete(ctx context.Context, uid string, propagation metav1.DeletionPropagation) (gone bool, err error) {
+	options := map[string]any{"kind": "DeleteOptions", "apiVersion": "v1", "propagationPolicy": string(propagation)}
+	if uid != "" {
+		options["preconditions"] = map[string]any{"uid": uid}
+	}
+	result, err := h.write(ctx, request{http.MethodDelete, h.path(), nil, "application/json", nil}, options)
+	return err == nil && result["kind"] == "Status", err
+}
+
+func (h Handle) write(ctx context.Context, r request, body map[string]any) (_ map[string]any, err error) {
+	if r.body, err = marshal(body); err != nil {
+		return nil, err
+	}
+	return h.Client.object(ctx, r)
+}
+
+// marshal writes JSON that also reads as the same YAML, which is how the server parses an apply.
+// YAML refuses or folds some characters that JSON leaves bare.
+func marshal(body map[string]any) ([]byte, error) {
+	text, err := json.Marshal(body)
+	unsafe := func(r rune) bool { return r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff }
+	if err != nil || !bytes.ContainsFunc(text, unsafe) {
+		return text, err
+	}
+	var escaped bytes.Buffer
+	for _, r := range string(text) {
+		if unsafe(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.Bytes(), nil
+}
+
+func (c *Client) object(ctx context.Context, r request) (map[string]any, error) {
+	body, err := c.do(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := payload.Parse(body)
+	object, ok := tree.(map[string]any)
+	if err != nil || !ok {
+		return nil, c.notKubernetes()
+	}
+	return object, nil
+}
+
+// Selection narrows a list.
+type Selection struct {
+	// Namespace is "" for all of them.
+	Namespace      string
+	Labels, Fields string
+	// Limit is 0 for no limit.
+	Limit int
+}
+
+// List returns the selected objects, page by page.
+func (c *Client) List(ctx context.Context, resource Resource, selection Selection) ([]map[string]any, error) {
+	const pageSize = 500
+	query := url.Values{"labelSelector": {selection.Labels}, "fieldSelector": {selection.Fields}}
+	var objects []map[string]any
+	for {
+		size := pageSize
+		if selection.Limit > 0 {
+			size = min(size, selection.Limit-len(objects))
+		}
+		query.Set("limit", strconv.Itoa(size))
+		page, err := c.object(ctx, request{method: http.MethodGet, path: resource.path(selection.Namespace, ""), query: query})
+		if err != nil {
+			return nil, err
+		}
+		items, _ := page["items"].([]any)
+		for _, item := range items {
+			if object, ok := item.(map[string]any); ok {
+				// Items of built-in kinds leave these to the list.
+				object["apiVersion"], object["kind"] = resource.APIVersion, resource.Kind
+				objects = append(objects, object)
+			}
+		}
+		if selection.Limit > 0 && len(objects) >= selection.Limit {
+			return objects[:selection.Limit], nil
+		}
+		if query.Set("continue", Meta(page, "continue")); query.Get("continue") == "" {
+			return objects, nil
+		}
+	}
+}

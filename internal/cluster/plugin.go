@@ -1,0 +1,164 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	authentication "k8s.io/client-go/pkg/apis/clientauthentication/v1"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// execVersions share one wire format.
+var execVersions = []string{"client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"}
+
+const (
+	pluginTimeout = 30 * time.Second
+	// pluginRest is how long a failure stands, so that many resources don't each wait for a plugin that hangs.
+	pluginRest = 10 * time.Second
+	// expiryMargin keeps a credential from expiring on its way to the server.
+	expiryMargin = 10 * time.Second
+	stderrLimit  = 2000
+)
+
+// plugin runs an exec credential plugin. client-go's runner has no timeout and loses the plugin's stderr.
+type plugin struct {
+	config  api.ExecConfig
+	cluster *authentication.Cluster
+	// origin says in messages where the plugin is configured.
+	origin string
+
+	mu       sync.Mutex
+	current  *credential
+	failure  error
+	failedAt time.Time
+}
+
+type credential struct {
+	token       string
+	certificate *tls.Certificate
+	expires     time.Time
+}
+
+func newPlugin(config *rest.Config, origin string) (*plugin, error) {
+	p := &plugin{config: *config.ExecProvider, origin: origin}
+	if !p.config.ProvideClusterInfo {
+		return p, nil
+	}
+	internal, err := rest.ConfigToExecCluster(config)
+	if err != nil {
+		return nil, err
+	}
+	p.cluster = &authentication.Cluster{}
+	return p, authentication.Convert_clientauthentication_Cluster_To_v1_Cluster(internal, p.cluster, nil)
+}
+
+// credential returns the current credential, and runs the plugin if that has expired or is the rejected one.
+func (p *plugin) credential(ctx context.Context, rejected *credential) (*credential, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if c := p.current; c != nil && c != rejected && (c.expires.IsZero() || time.Until(c.expires) > expiryMargin) {
+		return c, nil
+	}
+	if p.failure != nil && time.Since(p.failedAt) < pluginRest {
+		return nil, p.failure
+	}
+	fresh, err := p.run(ctx)
+	switch {
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case err != nil:
+		p.failedAt, p.failure = time.Now(), problem.New("The credential plugin failed",
+			"The command %q in %s %v", p.config.Command, p.origin, err).Because(ErrNoAccess)
+		return nil, p.failure
+	}
+	p.current = fresh
+	return fresh, nil
+}
+
+// certificate serves the TLS handshake, which always follows a call of credential.
+func (p *plugin) certificate() (*tls.Certificate, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.current == nil {
+		return nil, nil
+	}
+	return p.current.certificate, nil
+}
+
+func (p *plugin) run(ctx context.Context) (*credential, error) {
+	info, err := json.Marshal(authentication.ExecCredential{
+		TypeMeta: metav1.TypeMeta{APIVersion: p.config.APIVersion, Kind: "ExecCredential"},
+		Spec:     authentication.ExecCredentialSpec{Cluster: p.cluster},
+	})
+	if err != nil {
+		return nil, err
+	}
+	ctx, cancel := context.WithTimeout(ctx, pluginTimeout)
+	defer cancel()
+	var stdout, stderr bytes.Buffer
+	command := exec.CommandContext(ctx, p.config.Command, p.config.Args...)
+	command.Env = append(os.Environ(), "KUBERNETES_EXEC_INFO="+string(info))
+	for _, variable := range p.config.Env {
+		command.Env = append(command.Env, variable.Name+"="+variable.Value)
+	}
+	command.Stdout, command.Stderr = &stdout, &stderr
+	// A child of the plugin may hold the pipes open after the plugin has ended.
+	command.WaitDelay = time.Second
+	err = command.Run()
+	switch {
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("did not end within %s. If it asks for a sign-in, run it by hand first.%s", pluginTimeout, said(&stderr))
+	case command.ProcessState == nil:
+		return nil, fmt.Errorf("could not be started (%w). Install it, or correct the command. %s", err, p.config.InstallHint)
+	case !command.ProcessState.Success():
+		return nil, fmt.Errorf("ended with %s.%s", command.ProcessState, said(&stderr))
+	}
+	fresh, err := parseCredential(stdout.Bytes())
+	if err != nil {
+		return nil, fmt.Errorf("%w.%s", err, said(&stderr))
+	}
+	return fresh, nil
+}
+
+func said(stderr *bytes.Buffer) string {
+	text := strings.TrimSpace(stderr.String())
+	if text == "" {
+		return ""
+	}
+	return " It said:\n\n" + strings.ToValidUTF8(text[max(0, len(text)-stderrLimit):], "")
+}
+
+// parseCredential never quotes the output, which may be a secret.
+func parseCredential(output []byte) (*credential, error) {
+	var answer authentication.ExecCredential
+	if json.Unmarshal(output, &answer) != nil || answer.Status == nil {
+		return nil, errors.New("did not print an ExecCredential with a status, as JSON")
+	}
+	status := answer.Status
+	fresh := &credential{token: status.Token}
+	if status.ExpirationTimestamp != nil {
+		fresh.expires = status.ExpirationTimestamp.Time
+	}
+	if status.Token != "" && status.ClientCertificateData == "" {
+		return fresh, nil
+	}
+	pair, err := tls.X509KeyPair([]byte(status.ClientCertificateData), []byte(status.ClientKeyData))
+	if err != nil {
+		return nil, errors.New("printed neither a token nor a certificate with its key")
+	}
+	fresh.certificate = &pair
+	return fresh, nil
+}

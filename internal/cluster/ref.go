@@ -1,0 +1,70 @@
+package cluster
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+)
+
+// Ref names an object.
+type Ref struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Namespace  string `json:"namespace,omitempty"`
+	Name       string `json:"name"`
+}
+
+// RefOf returns the name that an object or manifest gives itself. What is not text counts as absent.
+func RefOf(object map[string]any) Ref {
+	apiVersion, _ := object["apiVersion"].(string)
+	kind, _ := object["kind"].(string)
+	return Ref{apiVersion, kind, Meta(object, "namespace"), Meta(object, "name")}
+}
+
+// Meta returns a text field of an object's metadata, such as "uid", or "".
+func Meta(object map[string]any, field string) string {
+	metadata, _ := object["metadata"].(map[string]any)
+	text, _ := metadata[field].(string)
+	return text
+}
+
+// GroupKind returns the kind, without its version.
+func (r Ref) GroupKind() kinds.Kind { return kinds.Named(r.APIVersion, r.Kind) }
+
+// String names the object as messages do: "Deployment shop/web".
+func (r Ref) String() string {
+	if r.Namespace == "" || r.Name == "" {
+		return strings.TrimSpace(r.Kind + " " + r.Name)
+	}
+	return r.Kind + " " + r.Namespace + "/" + r.Name
+}
+
+// Resource is how the server serves a kind in one version.
+type Resource struct {
+	APIVersion string
+	Kind       string
+	Plural     string
+	Namespaced bool
+}
+
+// path returns the URL path of an object, or with no name that of its collection.
+func (r Resource) path(namespace, name string) string {
+	path := versionPath(r.APIVersion)
+	if r.Namespaced && namespace != "" {
+		path += "/namespaces/" + url.PathEscape(namespace)
+	}
+	path += "/" + r.Plural
+	if name != "" {
+		path += "/" + url.PathEscape(name)
+	}
+	return path
+}
+
+func versionPath(apiVersion string) string {
+	group, version, named := strings.Cut(apiVersion, "/")
+	if !named {
+		return "/api/" + url.PathEscape(apiVersion)
+	}
+	return "/apis/" + url.PathEscape(group) + "/" + url.PathEscape(version)
+}

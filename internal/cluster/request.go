@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// attemptTimeout is a little over the time that the server allows itself for a write.
+const attemptTimeout = 35 * time.Second
+
+var errNoAnswer = fmt.Errorf("the request was not answered within %s", attemptTimeout)
+
+type request struct {
+	method      string
+	path        string
+	query       url.Values
+	contentType string
+	body        []byte
+}
+
+func (r request) dryRun() bool { return r.query.Has("dryRun") }
+
+// do makes a request, riding out passing faults, and returns the answer's body.
+func (c *Client) do(ctx context.Context, r request) (body []byte, err error) {
+	err = c.retry(ctx, r, func() error {
+		body, err = c.attempt(ctx, r)
+		return err
+	})
+	return body, err
+}
+
+func (c *Client) attempt(ctx context.Context, r request) ([]byte, error) {
+	stream, err := c.open(ctx, r, attemptTimeout)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	return io.ReadAll(stream)
+}
+
+// open sends a request and returns the body of a successful answer, which must be read within limit.
+func (c *Client) open(ctx context.Context, r request, limit time.Duration) (io.ReadCloser, error) {
+	credential, err := c.credential(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := c.send(ctx, r, credential, limit)
+	if Code(err) != http.StatusUnauthorized || credential == nil {
+		return stream, err
+	}
+	if credential, err = c.credential(ctx, credential); err != nil {
+		return nil, err
+	}
+	return c.send(ctx, r, credential, limit)
+}
+
+func (c *Client) credential(ctx context.Context, rejected *credential) (*credential, error) {
+	if c.plugin == nil {
+		return nil, nil
+	}
+	fresh, err := c.plugin.credential(ctx, rejected)
+	if err == nil && rejected != nil && fresh.certificate != nil {
+		// Open connections keep the certificate that they began with.
+		utilnet.CloseIdleConnectionsFor(c.http.Transport)
+	}
+	return fresh, err
+}
+
+func (c *Client) send(ctx context.Context, r request, credential *credential, limit time.Duration) (io.ReadCloser, error) {
+	limited, cancel := context.WithTimeoutCause(ctx, limit, errNoAnswer)
+	outgoing, err := c.newRequest(limited, r, credential)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	response, err := c.http.Do(outgoing) //nolint:bodyclose // The answer closes it.
+	if err != nil {
+		cancel()
+		return nil, networkError{err}
+	}
+	stream := answer{response.Body, cancel}
+	tflog.Debug(ctx, "Kubernetes request", map[string]any{"method": r.method, "path": r.path, "dry_run": r.dryRun(), "status": response.StatusCode})
+	passOnWarnings(ctx, response)
+	if response.StatusCode < http.StatusMultipleChoices {
+		return stream, nil
+	}
+	defer stream.Close()
+	// A cut body leaves the status code, which says enough.
+	body, _ := io.ReadAll(stream)
+	return nil, refusalOf(response, body)
+}
+
+func (c *Client) newRequest(ctx context.Context, r request, credential *credential) (*http.Request, error) {
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, c.base+r.path, bytes.NewReader(r.body))
+	if err != nil {
+		return nil, err
+	}
+	outgoing.URL.RawQuery = r.query.Encode()
+	outgoing.Header.Set("Accept", "application/json")
+	if r.body != nil {
+		outgoing.Header.Set("Content-Type", r.contentType)
+	}
+	if credential != nil && credential.token != "" {
+		outgoing.Header.Set("Authorization", "Bearer "+credential.token)
+	}
+	return outgoing, nil
+}
+
+func passOnWarnings(ctx context.Context, response *http.Response) {
+	// Malformed headers are left out.
+	warnings, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning"))
+	for _, warning := range warnings {
+		problem.Warn(ctx, problem.New("The API server warns", "%s", warning.Text))
+	}
+}
+
+// answer is a response body whose read errors are network errors.
+type answer struct {
+	body   io.ReadCloser
+	cancel context.CancelFunc
+}
+
+func (a answer) Read(buffer []byte) (int, error) {
+	n, err := a.body.Read(buffer)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = networkError{err}
+	}
+	return n, err
+}
+
+func (a answer) Close() error {
+	defer a.cancel()
+	return a.body.Close()
+}

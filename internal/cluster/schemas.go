@@ -1,0 +1,39 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+	"path"
+	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// Schema returns a kind's schema. It is nil if the server publishes none, or not to this user.
+// The document of each group and version is fetched once.
+func (c *Client) Schema(ctx context.Context, resource Resource) (*openapi.Schema, error) {
+	return c.schema(ctx, resource, time.Time{})
+}
+
+// FreshSchema is Schema for a kind whose definition may have just changed.
+func (c *Client) FreshSchema(ctx context.Context, resource Resource) (*openapi.Schema, error) {
+	return c.schema(ctx, resource, time.Now().Add(-recently))
+}
+
+func (c *Client) schema(ctx context.Context, resource Resource, since time.Time) (*openapi.Schema, error) {
+	document, err := c.documents.get(ctx, resource.APIVersion, since, func() (*openapi.Document, error) {
+		body, err := c.do(ctx, request{method: http.MethodGet, path: "/openapi/v3" + versionPath(resource.APIVersion)})
+		if code := Code(err); code == http.StatusNotFound || code == http.StatusForbidden {
+			return nil, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		return openapi.Parse(body)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return document.Kind(kinds.Named(resource.APIVersion, resource.Kind).Group, path.Base(resource.APIVersion), resource.Kind)
+}

@@ -1,0 +1,166 @@
+package cluster
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// Settings are the connection arguments of the provider block, or of a resource's kube_config.
+type Settings struct {
+	Host                  string   `json:"host"`
+	Username              string   `json:"username"`
+	Password              string   `json:"password"`
+	Insecure              bool     `json:"insecure"`
+	TLSServerName         string   `json:"tls_server_name"`
+	ClientCertificate     string   `json:"client_certificate"`
+	ClientKey             string   `json:"client_key"`
+	ClusterCACertificate  string   `json:"cluster_ca_certificate"`
+	ConfigPath            string   `json:"config_path"`
+	ConfigPaths           []string `json:"config_paths"`
+	ConfigRaw             string   `json:"config_raw"`
+	ConfigContext         string   `json:"config_context"`
+	ConfigContextAuthInfo string   `json:"config_context_auth_info"`
+	ConfigContextCluster  string   `json:"config_context_cluster"`
+	Token                 string   `json:"token"`
+	ProxyURL              string   `json:"proxy_url"`
+	Exec                  *Exec    `json:"exec"`
+
+	// Prefix comes before an argument's name in messages: "" or "kube_config.".
+	Prefix string `json:"prefix"`
+}
+
+// Exec is a credential plugin.
+type Exec struct {
+	APIVersion string            `json:"api_version"`
+	Command    string            `json:"command"`
+	Args       []string          `json:"args"`
+	Env        map[string]string `json:"env"`
+}
+
+// NamesCluster reports whether the settings say where the cluster is.
+func (s Settings) NamesCluster() bool { return s.Host != "" || s.hasKubeconfig() }
+
+func (s Settings) hasKubeconfig() bool {
+	return s.ConfigPath != "" || len(s.ConfigPaths) > 0 || s.ConfigRaw != ""
+}
+
+func (s Settings) hasCredentials() bool {
+	return s.Token != "" || s.ClientCertificate != "" || s.Username != "" || s.Exec != nil
+}
+
+// fault reports a bad argument. Like every failure to connect, it is an ErrNoAccess.
+func (s Settings) fault(argument, format string, args ...any) error {
+	return problem.New("Invalid connection settings", "%s%s "+format, append([]any{s.Prefix, argument}, args...)...).
+		At(s.Prefix + argument).Because(ErrNoAccess)
+}
+
+// Check finds the faults that show without reading a file or dialling.
+func (s Settings) Check() error {
+	for _, check := range []func() error{s.checkTarget, s.checkPairs, s.checkCertificates, s.checkAddresses} {
+		if err := check(); err != nil {
+			return err
+		}
+	}
+	if s.Exec != nil && !slices.Contains(execVersions, s.Exec.APIVersion) {
+		return s.fault("exec", "has the api_version %q. Use %s.", s.Exec.APIVersion, strings.Join(execVersions, " or "))
+	}
+	return nil
+}
+
+type argument struct {
+	name string
+	set  bool
+}
+
+func firstSet(arguments ...argument) (string, bool) {
+	i := slices.IndexFunc(arguments, func(a argument) bool { return a.set })
+	if i < 0 {
+		return "", false
+	}
+	return arguments[i].name, true
+}
+
+func (s Settings) checkTarget() error {
+	if s.ConfigRaw != "" && (s.ConfigPath != "" || len(s.ConfigPaths) > 0) {
+		return s.fault("config_raw", "cannot be combined with config_path or config_paths. Keep one of them.")
+	}
+	if s.NamesCluster() {
+		return nil
+	}
+	name, found := firstSet(
+		argument{"token", s.Token != ""}, argument{"client_certificate", s.ClientCertificate != ""},
+		argument{"client_key", s.ClientKey != ""}, argument{"username", s.Username != ""},
+		argument{"password", s.Password != ""}, argument{"exec", s.Exec != nil},
+		argument{"cluster_ca_certificate", s.ClusterCACertificate != ""}, argument{"config_context", s.ConfigContext != ""},
+		argument{"config_context_cluster", s.ConfigContextCluster != ""},
+		argument{"config_context_auth_info", s.ConfigContextAuthInfo != ""},
+	)
+	if found {
+		return s.fault(name, "is set, but nothing says where the cluster is. Set host or config_path as well.")
+	}
+	return nil
+}
+
+func (s Settings) checkPairs() error {
+	switch {
+	case s.ClientKey != "" && s.ClientCertificate == "":
+		return s.fault("client_key", "is set without client_certificate. Set both or neither.")
+	case s.ClientCertificate != "" && s.ClientKey == "":
+		return s.fault("client_certificate", "is set without client_key. Set both or neither.")
+	case s.Password != "" && s.Username == "":
+		return s.fault("password", "is set without username. Set both or neither.")
+	case s.Token != "" && s.Username != "":
+		return s.fault("token", "cannot be combined with username and password. Keep one way of signing in.")
+	case s.Insecure && s.ClusterCACertificate != "":
+		return s.fault("insecure", "cannot be combined with cluster_ca_certificate. Remove insecure to have the server verified.")
+	case strings.ContainsAny(strings.TrimSpace(s.Token), "\r\n"):
+		return s.fault("token", "has more than one line. Give the token alone.")
+	}
+	return nil
+}
+
+func (s Settings) checkCertificates() error {
+	const hint = "If the value is base64, as in a kubeconfig or a cloud provider's output, wrap it in base64decode()."
+	if ca := s.ClusterCACertificate; ca != "" && !x509.NewCertPool().AppendCertsFromPEM([]byte(ca)) {
+		return s.fault("cluster_ca_certificate", "holds no PEM certificate. %s", hint)
+	}
+	if s.ClientCertificate == "" {
+		return nil
+	}
+	if _, err := tls.X509KeyPair([]byte(s.ClientCertificate), []byte(s.ClientKey)); err != nil {
+		return s.fault("client_certificate", "and client_key are not a matching PEM pair (%v). %s", err, hint)
+	}
+	return nil
+}
+
+func (s Settings) checkAddresses() error {
+	if s.Host != "" && checkURL(withScheme(s.Host), "http", "https") != nil {
+		return s.fault("host", "is not an address. Write it as https://HOST or https://HOST:PORT.")
+	}
+	if s.ProxyURL != "" && checkURL(s.ProxyURL, "http", "https", "socks5") != nil {
+		return s.fault("proxy_url", "is not a proxy's address. Write it as http://, https:// or socks5://HOST:PORT.")
+	}
+	return nil
+}
+
+func checkURL(address string, schemes ...string) error {
+	parsed, err := url.Parse(address)
+	if err == nil && (parsed.Hostname() == "" || !slices.Contains(schemes, parsed.Scheme)) {
+		return errors.New("no host, or another scheme")
+	}
+	return err
+}
+
+// withScheme makes a bare host an https one. Without a scheme client-go would drop the credentials.
+func withScheme(host string) string {
+	if host == "" || strings.Contains(host, "://") {
+		return host
+	}
+	return "https://" + host
+}

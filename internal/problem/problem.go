@@ -1,0 +1,98 @@
+// Package problem carries errors and warnings, worded for the user, from where
+// they arise to the handlers that turn them into diagnostics.
+package problem
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+// Problem is one fault or warning.
+type Problem struct {
+	// Summary is a short heading. Terraform groups warnings by it.
+	Summary string
+	// Detail names the object and the field, and gives the way out.
+	Detail string
+	// Attribute is the path of the argument at fault, such as manifest.spec.ports[0], if there is one.
+	Attribute string
+	cause     error
+}
+
+// New returns a problem whose detail is formatted as by fmt.Errorf, so %w keeps a cause.
+func New(summary, format string, args ...any) *Problem {
+	detail := fmt.Errorf(format, args...)
+	return &Problem{Summary: summary, Detail: detail.Error(), cause: detail}
+}
+
+// At returns the problem with that attribute.
+func (p *Problem) At(attribute string) *Problem {
+	located := *p
+	located.Attribute = attribute
+	return &located
+}
+
+// Because returns the problem with a cause that callers can test for and that the user does not see.
+func (p *Problem) Because(cause error) *Problem {
+	caused := *p
+	caused.cause = cause
+	return &caused
+}
+
+func (p *Problem) Error() string { return p.Detail }
+
+func (p *Problem) Unwrap() error { return p.cause }
+
+// List splits an error, joined or not, into its problems.
+func List(err error) []*Problem {
+	if err == nil {
+		return nil
+	}
+	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+		var all []*Problem
+		for _, part := range joined.Unwrap() {
+			all = append(all, List(part)...)
+		}
+		return all
+	}
+	if known, ok := errors.AsType[*Problem](err); ok {
+		return []*Problem{known}
+	}
+	return []*Problem{New("The operation failed", "%w", err)}
+}
+
+// Warnings gathers what Warn reports during one operation.
+type Warnings struct {
+	mu   sync.Mutex
+	list []*Problem
+}
+
+type warningsKey struct{}
+
+// Collect returns a context whose warnings go to the returned collection.
+func Collect(ctx context.Context) (context.Context, *Warnings) {
+	warnings := &Warnings{}
+	return context.WithValue(ctx, warningsKey{}, warnings), warnings
+}
+
+// Warn reports a warning, once however often it is repeated. Without Collect it does nothing.
+func Warn(ctx context.Context, warning *Problem) {
+	w, ok := ctx.Value(warningsKey{}).(*Warnings)
+	if !ok {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !slices.ContainsFunc(w.list, func(p *Problem) bool { return p.Detail == warning.Detail }) {
+		w.list = append(w.list, warning)
+	}
+}
+
+// List returns the warnings so far.
+func (w *Warnings) List() []*Problem {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.list)
+}

@@ -1,0 +1,174 @@
+package morph
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+)
+
+// Path leads from the top of an object to one of its values, or through [*] to several.
+type Path []Step
+
+// Step is a key, a list index, or [*] for every key and item.
+type Step struct {
+	key   string
+	index int
+}
+
+// Indexes of the steps that are no list index.
+const (
+	byKey = -1
+	every = -2
+)
+
+// Key returns the step's key, if it is one.
+func (s Step) Key() (string, bool) { return s.key, s.index == byKey }
+
+// Index returns the step's list index, if it is one.
+func (s Step) Index() (int, bool) { return s.index, s.index >= 0 }
+
+// ParsePath reads a path written as in HCL: spec.ports[0].port, metadata.annotations["a.b/c"], spec.users[*].password.
+func ParsePath(text string) (Path, error) {
+	malformed := fmt.Errorf(`%q is not a path. Write it like spec.ports[0].port or metadata.annotations["a.b/c"]`, text)
+	traversal, faults := hclsyntax.ParseTraversalPartial([]byte(text), "", hcl.InitialPos)
+	if faults.HasErrors() {
+		return nil, malformed
+	}
+	path := make(Path, len(traversal))
+	for i, traverser := range traversal {
+		step, ok := stepOf(traverser)
+		if !ok {
+			return nil, malformed
+		}
+		path[i] = step
+	}
+	return path, nil
+}
+
+func stepOf(traverser hcl.Traverser) (Step, bool) {
+	switch t := traverser.(type) {
+	case hcl.TraverseRoot:
+		return Step{t.Name, byKey}, true
+	case hcl.TraverseAttr:
+		return Step{t.Name, byKey}, true
+	case hcl.TraverseIndex:
+		if t.Key.Type() == cty.String {
+			return Step{t.Key.AsString(), byKey}, true
+		}
+		index, accuracy := t.Key.AsBigFloat().Int64()
+		return Step{index: int(index)}, accuracy == big.Exact && index <= math.MaxInt32
+	}
+	return Step{index: every}, true
+}
+
+// knownPath parses a path from the project's own tables, which a test keeps well formed.
+func knownPath(text string) Path {
+	path, _ := ParsePath(text)
+	return path
+}
+
+// Field returns the path extended by a key.
+func (p Path) Field(key string) Path { return append(slices.Clip(p), Step{key, byKey}) }
+
+// Item returns the path extended by a list index.
+func (p Path) Item(index int) Path { return append(slices.Clip(p), Step{index: index}) }
+
+// Covers reports whether other is this path or lies below it.
+func (p Path) Covers(other Path) bool {
+	return len(p) <= len(other) && slices.EqualFunc(p, other[:len(p)], func(a, b Step) bool { return a == b || a.index == every })
+}
+
+// Get returns the value at the path, or nil. A path with [*] has none.
+func (p Path) Get(tree any) any {
+	for _, step := range p {
+		tree, _ = step.get(tree)
+	}
+	return tree
+}
+
+func (s Step) get(tree any) (value any, present bool) {
+	switch tree := tree.(type) {
+	case map[string]any:
+		if s.index == byKey {
+			value, present = tree[s.key]
+		}
+	case []any:
+		if s.index >= 0 && s.index < len(tree) {
+			return tree[s.index], true
+		}
+	}
+	return value, present
+}
+
+var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
+
+// String writes the path as a user would.
+func (p Path) String() string {
+	var text strings.Builder
+	for i, step := range p {
+		switch {
+		case step.index == every:
+			text.WriteString("[*]")
+		case step.index >= 0:
+			fmt.Fprintf(&text, "[%d]", step.index)
+		case !identifier.MatchString(step.key):
+			text.WriteString("[" + strconv.Quote(step.key) + "]")
+		case i > 0:
+			text.WriteString("." + step.key)
+		default:
+			text.WriteString(step.key)
+		}
+	}
+	return text.String()
+}
+
+// MarshalJSON writes the path as a list of keys and indexes, with null for [*].
+func (p Path) MarshalJSON() ([]byte, error) {
+	steps := make([]any, len(p))
+	for i, step := range p {
+		if step.index == byKey {
+			steps[i] = step.key
+		} else if step.index >= 0 {
+			steps[i] = step.index
+		}
+	}
+	return json.Marshal(steps)
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote.
+func (p *Path) UnmarshalJSON(text []byte) error {
+	var steps []any
+	if err := json.Unmarshal(text, &steps); err != nil {
+		return err
+	}
+	*p = make(Path, len(steps))
+	for i, step := range steps {
+		key, isKey := step.(string)
+		index, isIndex := step.(float64)
+		switch {
+		case isKey:
+			(*p)[i] = Step{key, byKey}
+		case isIndex && index >= 0 && index <= math.MaxInt32:
+			(*p)[i] = Step{index: int(index)}
+		case step == nil:
+			(*p)[i] = Step{index: every}
+		default:
+			return errors.New("a path step is neither a key nor an index")
+		}
+	}
+	return nil
+}
+
+func anyCovers(paths []Path, path Path) bool {
+	return slices.ContainsFunc(paths, func(p Path) bool { return p.Covers(path) })
+}

@@ -1,0 +1,113 @@
+package openapi
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"k8s.io/kube-openapi/pkg/validation/spec"
+)
+
+// Document is the OpenAPI v3 document of one API group and version. It decodes
+// a kind's schema when first asked for it, and is safe for concurrent use.
+type Document struct {
+	mu         sync.Mutex
+	components map[string]json.RawMessage
+	built      map[string]*Schema
+	kinds      map[groupVersionKind]*Schema
+}
+
+type groupVersionKind struct {
+	Group   string `json:"group"`
+	Version string `json:"version"`
+	Kind    string `json:"kind"`
+}
+
+// Parse reads what the API server serves at /openapi/v3/apis/GROUP/VERSION.
+func Parse(text []byte) (*Document, error) {
+	var document struct {
+		Components struct {
+			Schemas map[string]json.RawMessage `json:"schemas"`
+		} `json:"components"`
+	}
+	if err := json.Unmarshal(text, &document); err != nil {
+		return nil, fmt.Errorf("not an OpenAPI v3 document: %w", err)
+	}
+	return &Document{
+		components: document.Components.Schemas,
+		built:      map[string]*Schema{},
+		kinds:      map[groupVersionKind]*Schema{},
+	}, nil
+}
+
+// Kind returns the schema of a kind, or nil if the document has none.
+// The core group is "". A nil Document has no kinds.
+func (d *Document) Kind(group, version, kind string) (*Schema, error) {
+	if d == nil {
+		return nil, nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	wanted := groupVersionKind{group, version, kind}
+	if schema, ok := d.kinds[wanted]; ok {
+		return schema, nil
+	}
+	name, found := d.find(wanted)
+	if !found {
+		return nil, nil
+	}
+	schema, err := d.component(name)
+	if err != nil {
+		// Schemas under construction may point at the one that failed.
+		clear(d.built)
+		return nil, err
+	}
+	d.kinds[wanted] = schema
+	return schema, nil
+}
+
+func (d *Document) find(wanted groupVersionKind) (name string, found bool) {
+	quoted := []byte(`"` + wanted.Kind + `"`)
+	for _, name := range slices.Sorted(maps.Keys(d.components)) {
+		if !bytes.Contains(d.components[name], quoted) {
+			continue
+		}
+		var header struct {
+			Kinds []groupVersionKind `json:"x-kubernetes-group-version-kind"`
+		}
+		if json.Unmarshal(d.components[name], &header) == nil && slices.Contains(header.Kinds, wanted) {
+			return name, true
+		}
+	}
+	return "", false
+}
+
+// component builds a named schema. It is registered before it is filled, so that recursion ends.
+func (d *Document) component(name string) (*Schema, error) {
+	if schema, ok := d.built[name]; ok {
+		return schema, nil
+	}
+	text, ok := d.components[name]
+	if !ok {
+		return nil, nil
+	}
+	var source spec.Schema
+	if err := source.UnmarshalJSON(text); err != nil {
+		return nil, fmt.Errorf("the schema %s is malformed: %w", name, err)
+	}
+	schema := &Schema{}
+	d.built[name] = schema
+	if strings.HasSuffix(name, ".api.resource.Quantity") {
+		schema.Type = Quantity
+		return schema, nil
+	}
+	err := d.fill(schema, &source)
+	// A named object without fields, such as RawExtension, holds anything.
+	// An inline one is a custom resource's, and the server prunes all its keys.
+	schema.Open = schema.Open || len(schema.Fields) == 0
+	return schema, err
+}
