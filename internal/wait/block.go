@@ -1,0 +1,116 @@
+package wait
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// Block is the wait block as configured. Values that are not known yet are zero.
+type Block struct {
+	Rollout    bool              `json:"rollout"`
+	Ready      bool              `json:"ready"`
+	Fields     map[string]string `json:"fields"`
+	Conditions []Condition       `json:"condition"`
+	Until      string            `json:"until"`
+	FailIf     string            `json:"fail_if"`
+	Grace      string            `json:"grace"`
+}
+
+// Condition asks for an entry of status.conditions. An empty Status means "True".
+type Condition struct {
+	Type   string `json:"type"`
+	Status string `json:"status"`
+}
+
+// Spec is a compiled Block. It is safe for concurrent use.
+type Spec struct {
+	goals  []goal
+	failIf *expression
+	// grace is nil if each fault has its own.
+	grace *time.Duration
+	// freeForm says that a goal may be about any field, so that no omen rules it out.
+	freeForm bool
+	// incomplete is a fault of the block that an unknown value would explain at validate time.
+	incomplete error
+}
+
+// Compile checks a block, and reports each of its faults as a problem at its attribute.
+func Compile(block Block) (*Spec, error) {
+	spec := &Spec{freeForm: len(block.Fields) > 0 || block.Until != ""}
+	if block.Ready || block.Rollout {
+		spec.goals = append(spec.goals, readyGoal{rollout: !block.Ready})
+	}
+	spec.addConditions(block.Conditions)
+	err := errors.Join(spec.addFields(block.Fields), spec.addUntil(block.Until), spec.setFailIf(block.FailIf), spec.setGrace(block.Grace))
+	if err != nil {
+		return nil, err
+	}
+	return spec, nil
+}
+
+// Established returns the wait after which a CRD or a Namespace can be used.
+func Established() *Spec { return &Spec{goals: []goal{readyGoal{}}} }
+
+func (s *Spec) addConditions(conditions []Condition) {
+	for i, asked := range conditions {
+		if asked.Type == "" {
+			s.incomplete = invalid(fmt.Sprintf("condition[%d]", i), `has no type. Name the condition to wait for, such as "Ready".`)
+		}
+		s.goals = append(s.goals, conditionGoal{asked.Type, cmp.Or(asked.Status, "True")})
+	}
+}
+
+func (s *Spec) addFields(fields map[string]string) error {
+	var faults []error
+	for _, path := range slices.Sorted(maps.Keys(fields)) {
+		field, err := compileField(path, fields[path])
+		s.goals, faults = append(s.goals, field), append(faults, err)
+	}
+	return errors.Join(faults...)
+}
+
+func (s *Spec) addUntil(source string) error {
+	if strings.TrimSpace(source) == "" {
+		return nil
+	}
+	until, err := compileExpression("until", source)
+	s.goals = append(s.goals, until)
+	return err
+}
+
+func (s *Spec) setFailIf(source string) (err error) {
+	if strings.TrimSpace(source) != "" {
+		s.failIf, err = compileExpression("fail_if", source)
+	}
+	return err
+}
+
+func (s *Spec) setGrace(text string) error {
+	if text == "" {
+		return nil
+	}
+	grace, err := time.ParseDuration(text)
+	if err != nil || grace < 0 {
+		return invalid("grace", `is %q, which is no length of time. Write it like "90s" or "5m".`, text)
+	}
+	s.grace = &grace
+	return nil
+}
+
+// asksFor reports whether a goal names one of the states, which is then no fault.
+func (s *Spec) asksFor(states ...string) bool {
+	return slices.ContainsFunc(s.goals, func(g goal) bool {
+		return slices.ContainsFunc(states, func(state string) bool { return state != "" && g.names(state) })
+	})
+}
+
+func invalid(argument, format string, args ...any) *problem.Problem {
+	return problem.New("Invalid wait block", "wait.%s %s", argument, fmt.Sprintf(format, args...)).At("wait[0]." + argument)
+}

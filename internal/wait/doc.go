@@ -1,0 +1,7 @@
+// Package wait follows one object until it is as a wait block asks, or has failed.
+//
+// A goal is one thing that the block asks for. A fault is a state from which the
+// goals are unlikely to be reached; it ends the wait at once or after its grace.
+// A status is stale while it describes an earlier generation of the object, and
+// then counts for neither. What differs from kind to kind is in table.go.
+package wait

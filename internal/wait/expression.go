@@ -1,0 +1,142 @@
+package wait
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/google/cel-go/cel"
+	"github.com/google/cel-go/interpreter"
+)
+
+// costLimit is the API server's own limit for one validation rule.
+const costLimit = 1_000_000
+
+// environment is built on first use, since most runs of the provider have no expression.
+var environment = sync.OnceValues(func() (*cel.Env, error) {
+	return cel.NewEnv(cel.CrossTypeNumericComparisons(true), cel.OptionalTypes())
+})
+
+// expression is the CEL of until or fail_if.
+type expression struct {
+	argument, source string
+	program          cel.Program
+	mentions
+}
+
+func compileExpression(argument, source string) (*expression, error) {
+	e := &expression{argument: argument, source: strings.TrimSpace(source)}
+	if err := e.compile(); err != nil {
+		return nil, invalid(argument, "is not a valid CEL expression: %v.", err)
+	}
+	return e, nil
+}
+
+func (e *expression) compile() error {
+	env, err := environment()
+	if err != nil {
+		return err
+	}
+	parsed, issues := env.Parse(e.source)
+	if issues.Err() != nil {
+		return firstIssue(issues)
+	}
+	e.mentions = mentionsOf(parsed.NativeRep().Expr())
+	if env, err = env.Extend(e.variables()...); err != nil {
+		return err
+	}
+	checked, issues := env.Check(parsed)
+	if issues.Err() != nil {
+		return firstIssue(issues)
+	}
+	if result := checked.OutputType(); !result.IsAssignableType(cel.BoolType) {
+		return fmt.Errorf("its result is of type %s, not true or false", result)
+	}
+	e.program, err = env.Program(checked, cel.CostLimit(costLimit))
+	return err
+}
+
+// variables declares each name in the expression, since an object may have any top-level key.
+func (e *expression) variables() []cel.EnvOption {
+	var declarations []cel.EnvOption
+	for _, path := range e.paths {
+		name, _ := path[0].Key()
+		declarations = append(declarations, cel.Variable(name, cel.DynType))
+	}
+	return declarations
+}
+
+func firstIssue(issues *cel.Issues) error {
+	first := issues.Errors()[0]
+	message := strings.TrimSuffix(first.Message, " (in container '')")
+	if first.Location.Line() < 1 {
+		return errors.New(message)
+	}
+	return fmt.Errorf("%s (line %d, column %d)", message, first.Location.Line(), first.Location.Column()+1)
+}
+
+func (e *expression) check(_ context.Context, s sighting) (progress, error) {
+	result, _, err := e.program.Eval(s.current().native())
+	if err != nil && missing(err) {
+		return progress{seen: e.values(s)}, nil
+	}
+	if err != nil {
+		return progress{}, e.failure(s, err)
+	}
+	holds, ok := result.Value().(bool)
+	if !ok {
+		return progress{}, e.unusable(s, fmt.Sprintf("its result is of type %s, not true or false", result.Type().TypeName()))
+	}
+	return progress{holds, e.values(s)}, nil
+}
+
+// missing reports whether evaluation stopped at what is not there yet. cel-go tells that only in words.
+func missing(err error) bool {
+	prefixes := []string{"no such attribute", "no such key", "index out of bounds", "optional.none() dereference"}
+	text := err.Error()
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) }) ||
+		strings.HasPrefix(text, "index '") && strings.Contains(text, "out of range")
+}
+
+func (e *expression) failure(s sighting, err error) error {
+	switch _, stopped := errors.AsType[interpreter.EvalCancelledError](err); {
+	case stopped:
+		return e.unusable(s, "it exceeds the cost limit, so use fewer nested loops")
+	case strings.HasPrefix(err.Error(), "no such overload"):
+		return e.unusable(s, "an operator or function was given a value of the wrong type")
+	case slices.ContainsFunc(e.paths, s.hides):
+		return e.unusable(s, "the reason may quote a hidden value")
+	}
+	return e.unusable(s, err.Error())
+}
+
+func (e *expression) unusable(s sighting, why string) error {
+	return verdict{
+		summary: "Invalid wait expression", headline: "cannot be checked against wait." + e.argument,
+		cause: why + "; last seen: " + e.values(s), attribute: "wait[0]." + e.argument, brief: true,
+	}
+}
+
+func (e *expression) values(s sighting) string {
+	shown := make([]string, len(e.paths))
+	for i, path := range e.paths {
+		shown[i] = s.show(path)
+	}
+	return strings.Join(shown, ", ")
+}
+
+func (e *expression) describe(s sighting) string {
+	if slices.ContainsFunc(e.paths, s.hides) {
+		// Its literals may well be the hidden value.
+		return "wait." + e.argument
+	}
+	return fmt.Sprintf("wait.%s (%s)", e.argument, e.source)
+}
+
+func (e *expression) names(state string) bool {
+	conditionType, status, isCondition := strings.Cut(state, "=")
+	return slices.Contains(e.words, conditionType) && (!isCondition || slices.Contains(e.words, status))
+}

@@ -1,0 +1,96 @@
+package wait
+
+import (
+	"cmp"
+	"strings"
+	"time"
+)
+
+// How long a fault may last unless the block sets grace.
+const (
+	atOnce    = 0
+	pullGrace = time.Minute
+	slowGrace = 3 * time.Minute
+	// leftoverGrace lets a controller withdraw a verdict that it passed on the previous spec.
+	leftoverGrace = 10 * time.Second
+)
+
+// fault is a state that ends a wait once it has lasted for its grace.
+type fault struct {
+	// key tells, from one look to the next, whether it is the same fault.
+	key string
+	// text is in the cluster's words.
+	text string
+	// states are the names by which a wait can ask for this very state.
+	states []string
+	grace  time.Duration
+	// recurring says that the fault is out of sight part of the time, as a crash loop is while the container runs.
+	recurring bool
+	// omen says that the object is bound to fail, though its status may still change.
+	omen bool
+}
+
+func (s sighting) ownFaults() []fault {
+	faults := conditionFault(s.node, "Stalled", "True")
+	if find := s.traits().faults; find != nil {
+		faults = append(faults, find(s.node)...)
+	}
+	return faults
+}
+
+// conditionFault returns one fault if the object has that condition, and else none.
+func conditionFault(object node, conditionType, status string, otherNames ...string) []fault {
+	condition := object.condition(conditionType, status)
+	if condition == nil {
+		return nil
+	}
+	state := strings.TrimSuffix(conditionType+"="+status, "=True")
+	return []fault{{key: state, text: condition.asCondition(), states: append(otherNames, state, condition.text("reason"))}}
+}
+
+func deploymentFaults(deployment node) []fault {
+	progressing := deployment.condition("Progressing", "False")
+	if progressing.text("reason") != "ProgressDeadlineExceeded" {
+		return replicaFaults(deployment)
+	}
+	faults := conditionFault(deployment, "Progressing", "False")
+	// After a return to an earlier template, the controller reports the new generation with the old condition.
+	if !progressing.time("lastUpdateTime").After(deployment.lastWritten()) {
+		faults[0].grace = leftoverGrace
+	}
+	return faults
+}
+
+func replicaFaults(workload node) []fault {
+	faults := conditionFault(workload, "ReplicaFailure", "True")
+	for i := range faults {
+		// A rollout that is held to its quota is refused time and again, and still gets on.
+		faults[i].key += cmp.Or(workload.text("status.updatedReplicas"), workload.text("status.replicas"))
+		faults[i].grace = slowGrace
+	}
+	return faults
+}
+
+func jobFaults(job node) []fault {
+	if failed := conditionFault(job, "Failed", "True", "FailureTarget"); failed != nil {
+		return failed
+	}
+	// Failed follows only when the last pod has stopped.
+	doomed := conditionFault(job, "FailureTarget", "True", "Failed")
+	for i := range doomed {
+		doomed[i].omen = true
+	}
+	return doomed
+}
+
+func podFaults(pod node) []fault {
+	if pod.text("status.phase") != "Failed" {
+		return nil
+	}
+	reason := pod.text("status.reason")
+	return []fault{{text: phrase("the phase is Failed", reason, pod.text("status.message")), states: []string{"Failed", reason}}}
+}
+
+func definitionFaults(definition node) []fault {
+	return conditionFault(definition, "NamesAccepted", "False")
+}

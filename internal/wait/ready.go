@@ -1,0 +1,146 @@
+package wait
+
+import (
+	"cmp"
+	"context"
+
+	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+)
+
+const revisionAnnotation = "deployment.kubernetes.io/revision"
+
+// unseen reports whether the object's controller has yet to act on this generation.
+func (s sighting) unseen() bool {
+	return s.stale() || s.traits().observed && s.number("status.observedGeneration") == 0
+}
+
+func (s sighting) readiness(ctx context.Context) progress {
+	if s.unseen() {
+		return notYet("the controller has not seen generation %d yet", s.generation())
+	}
+	for _, found := range s.ownFaults() {
+		if found.grace == atOnce {
+			return notYet("%s", found.text)
+		}
+	}
+	switch {
+	case s.traits().ready != nil:
+		return s.traits().ready(ctx, s)
+	case kinds.Of(s.node).BuiltIn():
+		return byKstatus(ctx, s)
+	}
+	return byConvention(ctx, s)
+}
+
+func byKstatus(_ context.Context, s sighting) progress {
+	result, err := kstatus.Compute(&unstructured.Unstructured{Object: s.native()})
+	if err != nil {
+		return notYet("the status cannot be understood: %v", err)
+	}
+	return progress{result.Status == kstatus.CurrentStatus, result.Message}
+}
+
+// byConvention judges a custom object. kstatus would pass one that no controller has
+// touched, ignores a condition's own generation, and fails on a status of an odd shape.
+func byConvention(ctx context.Context, s sighting) progress {
+	if reconciling := s.condition(string(kstatus.ConditionReconciling), "True"); reconciling != nil {
+		return notYet("%s", reconciling.asCondition())
+	}
+	for _, summary := range []string{"Ready", "Available"} {
+		if s.reported(summary) != nil {
+			return s.checkCondition(summary, "True")
+		}
+	}
+	for _, condition := range s.children("status.conditions") {
+		if condition.text("status") == "Unknown" || s.trails(condition) {
+			return notYet("%s", s.checkCondition(condition.text("type"), "True").seen)
+		}
+	}
+	if len(s.child("status")) == 0 && s.lookout.mayGetStatus(ctx) {
+		return notYet("no controller has reported a status")
+	}
+	return reached
+}
+
+func whenTrue(conditionType string) func(context.Context, sighting) progress {
+	return func(_ context.Context, s sighting) progress { return s.checkCondition(conditionType, "True") }
+}
+
+// deploymentReady asks of a paused Deployment only what its controller still does, which is to scale.
+func deploymentReady(ctx context.Context, s sighting) progress {
+	switch {
+	case s.get("spec.paused") != true:
+		return byKstatus(ctx, s)
+	case s.annotation(revisionAnnotation) == "":
+		return reached
+	}
+	return allAvailable(ctx, s)
+}
+
+func statefulSetReady(ctx context.Context, s sighting) progress {
+	if updatesOnDelete(s) {
+		return allAvailable(ctx, s)
+	}
+	return byKstatus(ctx, s)
+}
+
+func daemonSetReady(ctx context.Context, s sighting) progress {
+	if updatesOnDelete(s) {
+		return available(s.number("status.numberAvailable"), s.number("status.desiredNumberScheduled"))
+	}
+	return byKstatus(ctx, s)
+}
+
+// updatesOnDelete reports whether old pods stay until someone deletes them, so that there is no update to wait for.
+func updatesOnDelete(s sighting) bool { return s.text("spec.updateStrategy.type") == "OnDelete" }
+
+func allAvailable(_ context.Context, s sighting) progress {
+	return available(s.number("status.availableReplicas"), s.number("spec.replicas"))
+}
+
+func available(have, want int64) progress {
+	counted := notYet("Available: %d/%d", have, want)
+	counted.reached = have >= want
+	return counted
+}
+
+func jobComplete(_ context.Context, s sighting) progress {
+	switch {
+	case s.condition("Complete", "True") != nil:
+		return reached
+	case s.get("spec.suspend") == true:
+		return notYet("the Job is suspended")
+	}
+	return notYet("%d pods active, %d succeeded, %d failed", s.number("status.active"), s.number("status.succeeded"), s.number("status.failed"))
+}
+
+func podReady(_ context.Context, s sighting) progress {
+	phase := s.text("status.phase")
+	return progress{phase == "Succeeded" || s.condition("Ready", "True") != nil, "the phase is " + phase}
+}
+
+func claimReady(ctx context.Context, s sighting) progress {
+	phase := s.text("status.phase")
+	// A claim that has its volume or its consumer is about to be bound.
+	unused := phase == "Pending" && cmp.Or(s.text("spec.volumeName"), s.annotation("volume.kubernetes.io/selected-node")) == ""
+	return progress{phase == "Bound" || unused && s.lookout.awaitsConsumer(ctx, s.node), "the phase is " + phase}
+}
+
+func serviceReady(ctx context.Context, s sighting) progress {
+	if s.text("spec.type") != "LoadBalancer" {
+		return reached
+	}
+	return hasAddress(ctx, s)
+}
+
+func hasAddress(_ context.Context, s sighting) progress {
+	for _, ingress := range s.children("status.loadBalancer.ingress") {
+		if cmp.Or(ingress.text("ip"), ingress.text("hostname")) != "" {
+			return reached
+		}
+	}
+	return notYet("status.loadBalancer.ingress has no address")
+}
