@@ -17,10 +17,21 @@ func (d *Document) build(source *spec.Schema) (*Schema, error) {
 		return nil, nil
 	}
 	if name := reference(source); name != "" {
-		return d.component(name)
+		shared, err := d.component(name)
+		return withMapType(shared, word(source, "x-kubernetes-map-type")), err
 	}
 	schema := &Schema{}
 	return schema, d.fill(schema, source)
+}
+
+// withMapType lets a field overrule its shared type, as a volume's claimRef does.
+func withMapType(shared *Schema, mapType string) *Schema {
+	if shared == nil || mapType == "" {
+		return shared
+	}
+	own := *shared
+	own.Atomic = mapType == "atomic"
+	return &own
 }
 
 // reference returns the component that source stands for: bare, or wrapped so that it can carry a description.

@@ -13,6 +13,13 @@ import (
 // precision is the number of mantissa bits in Terraform's numbers.
 const precision = 512
 
+const (
+	// exactDigits is how long a whole number may be and surely fit that precision.
+	exactDigits = 150
+	// longestNumber bounds the text that is read exactly, which takes quadratic time.
+	longestNumber = 2000
+)
+
 var errNumberRange = errors.New("a number is too large for JSON")
 
 // Parse reads one JSON value into a tree.
@@ -52,7 +59,7 @@ func respell(tree any) (_ any, err error) {
 
 func respellNumber(number json.Number) (json.Number, error) {
 	text := string(number)
-	if !strings.ContainsAny(text, ".eE") && text != "-0" {
+	if !strings.ContainsAny(text, ".eE") && text != "-0" && len(text) <= exactDigits {
 		return number, nil
 	}
 	// The range of a float64 bounds the digits that an exponent can unfold into.
@@ -62,6 +69,9 @@ func respellNumber(number json.Number) (json.Number, error) {
 	}
 	if rough == 0 {
 		return "0", nil
+	}
+	if len(text) > longestNumber {
+		number = json.Number(strconv.FormatFloat(rough, 'g', -1, 64))
 	}
 	exact, err := parseNumber(number)
 	if err != nil {
@@ -75,6 +85,9 @@ func parseNumber(number json.Number) (*big.Float, error) {
 		return new(big.Float).SetInt64(whole), nil
 	}
 	exact, _, err := big.ParseFloat(string(number), 10, precision, big.ToNearestEven)
+	if err == nil && exact.IsInf() {
+		return nil, errNumberRange
+	}
 	return exact, err
 }
 

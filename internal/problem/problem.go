@@ -50,9 +50,9 @@ func List(err error) []*Problem {
 	if err == nil {
 		return nil
 	}
-	if joined, ok := err.(interface{ Unwrap() []error }); ok {
+	if parts := joined(err); parts != nil {
 		var all []*Problem
-		for _, part := range joined.Unwrap() {
+		for _, part := range parts {
 			all = append(all, List(part)...)
 		}
 		return all
@@ -61,6 +61,15 @@ func List(err error) []*Problem {
 		return []*Problem{known}
 	}
 	return []*Problem{New("The operation failed", "%w", err)}
+}
+
+// joined returns the parts of an errors.Join. A sentence with several %w unwraps alike, but is one fault.
+func joined(err error) []error {
+	several, ok := err.(interface{ Unwrap() []error })
+	if !ok || err.Error() != fmt.Sprint(errors.Join(several.Unwrap()...)) {
+		return nil
+	}
+	return several.Unwrap()
 }
 
 // Warnings gathers what Warn reports during one operation.
