@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
@@ -25,6 +26,8 @@ type Client struct {
 	base     string
 	http     *http.Client
 	plugin   *plugin
+	// patience and attemptTimeout are fields so that tests can shorten them.
+	patience, attemptTimeout time.Duration
 	// down is set while the server is known not to answer, so that requests don't each wait for it.
 	down atomic.Bool
 
@@ -61,7 +64,10 @@ func connectInCluster(userAgent string) (*Client, error) {
 }
 
 func newClient(settings Settings, config *rest.Config, namespace, userAgent string) (*Client, error) {
-	c := &Client{Namespace: namespace, settings: settings, base: strings.TrimRight(config.Host, "/")}
+	c := &Client{
+		Namespace: namespace, settings: settings, base: strings.TrimRight(config.Host, "/"),
+		patience: Patience, attemptTimeout: attemptTimeout,
+	}
 	config.UserAgent = userAgent
 	if err := c.takePlugin(config); err != nil {
 		return nil, err
@@ -71,16 +77,20 @@ func newClient(settings Settings, config *rest.Config, namespace, userAgent stri
 		return nil, err
 	}
 	if c.plugin != nil {
-		options.TLS.GetCertHolder = &transport.GetCertHolder{GetCert: c.plugin.certificate}
+		c.plugin.transport = *options
 	}
-	roundTripper, err := transport.New(options)
+	c.http, err = newHTTPClient(*options)
+	return c, err
+}
+
+func newHTTPClient(options transport.Config) (*http.Client, error) {
+	roundTripper, err := transport.New(&options)
 	if err != nil {
 		return nil, err
 	}
 	// A redirect would carry the credentials to an address that the user did not name.
 	refuse := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	c.http = &http.Client{Transport: roundTripper, CheckRedirect: refuse}
-	return c, nil
+	return &http.Client{Transport: roundTripper, CheckRedirect: refuse}, nil
 }
 
 // takePlugin moves the exec plugin from client-go's configuration to our runner.

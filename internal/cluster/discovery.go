@@ -53,11 +53,13 @@ func (c *Client) discover(ctx context.Context, apiVersion string) ([]Resource, e
 	err := c.getInto(ctx, versionPath(apiVersion), &list)
 	switch {
 	case Code(err) == http.StatusNotFound && apiVersion == "v1":
-		return nil, c.notKubernetes()
+		return nil, c.notKubernetes(err)
 	case Code(err) == http.StatusNotFound:
-		return nil, nil
+		return nil, c.confirmKubernetes(ctx)
 	case err != nil:
 		return nil, err
+	case list.GroupVersion == "":
+		return nil, c.notKubernetes(nil)
 	}
 	var served []Resource
 	for _, resource := range list.APIResources {
@@ -66,6 +68,14 @@ func (c *Client) discover(ctx context.Context, apiVersion string) ([]Resource, e
 		}
 	}
 	return served, nil
+}
+
+// confirmKubernetes tells a group that is absent from a server that answers 404 to everything.
+func (c *Client) confirmKubernetes(ctx context.Context) error {
+	if _, err := c.lookUp(ctx, "v1", "Namespace", time.Time{}); errors.Is(err, ErrNoAccess) {
+		return err
+	}
+	return nil
 }
 
 // AnyVersion finds a kind in whichever version the server serves it now. Its ErrNoKind
@@ -92,7 +102,7 @@ func (c *Client) versions(ctx context.Context, group string) ([]string, error) {
 	var list metav1.APIGroupList
 	err := c.getInto(ctx, "/apis", &list)
 	if Code(err) == http.StatusNotFound || err == nil && len(list.Groups) == 0 {
-		return nil, c.notKubernetes()
+		return nil, c.notKubernetes(err)
 	}
 	var versions []string
 	if i := slices.IndexFunc(list.Groups, func(g metav1.APIGroup) bool { return g.Name == group }); i >= 0 {
@@ -107,20 +117,18 @@ func (c *Client) versions(ctx context.Context, group string) ([]string, error) {
 func (c *Client) Version(ctx context.Context) (version.Info, error) {
 	var info version.Info
 	err := c.getInto(ctx, "/version", &info)
+	if Code(err) == http.StatusNotFound || err == nil && info.GitVersion == "" {
+		return info, c.notKubernetes(err)
+	}
 	return info, err
 }
 
 func (c *Client) getInto(ctx context.Context, path string, into any) error {
 	body, err := c.do(ctx, request{method: http.MethodGet, path: path})
 	if err == nil && json.Unmarshal(body, into) != nil {
-		return c.notKubernetes()
+		return c.notKubernetes(nil)
 	}
 	return err
-}
-
-func (c *Client) notKubernetes() error {
-	return problem.New("The server is not Kubernetes", "%s does not answer as a Kubernetes API server. Check %s%s.",
-		c.host(), c.settings.Prefix, c.settings.kubeconfigArgument()).Because(ErrNoAccess)
 }
 
 // Announce notes that this run plans to make or change a namespace or the definition of a kind.

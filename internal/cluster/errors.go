@@ -34,6 +34,8 @@ type Refusal struct {
 	Kind, Name string
 	Causes     []metav1.StatusCause
 	retryAfter time.Duration
+	// foreign says that the answer was no Kubernetes Status.
+	foreign bool
 }
 
 func (r *Refusal) Error() string { return r.Message }
@@ -62,8 +64,14 @@ func (r *Refusal) WebhookDown() bool {
 	return strings.Contains(r.Message, "failed calling webhook") || strings.Contains(r.Message, "conversion webhook for")
 }
 
+// misdirected reports whether something other than the API server turned the request down, or pointed elsewhere.
+// The API server itself answers an unknown path, and overload, in plain text.
+func (r *Refusal) misdirected() bool {
+	return r.foreign && (r.Code <= http.StatusBadRequest || r.Code == http.StatusForbidden || r.Code == http.StatusMethodNotAllowed)
+}
+
 func refusalOf(response *http.Response, body []byte) *Refusal {
-	refusal := &Refusal{Message: "the server answered " + response.Status}
+	refusal := &Refusal{Message: "the server answered " + response.Status, foreign: true}
 	var status metav1.Status
 	if json.Unmarshal(body, &status) == nil && status.Kind == "Status" {
 		refusal = refusalFrom(status)
@@ -100,7 +108,13 @@ func (e networkError) Unwrap() error { return e.cause }
 func (e networkError) lasting() bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](e.cause)
 	lookup, isLookup := errors.AsType[*net.DNSError](e.cause)
-	return untrusted || e.certificateRejected() || isLookup && lookup.IsNotFound || errors.Is(e.cause, http.ErrSchemeMismatch)
+	return untrusted || e.certificateRejected() || isLookup && lookup.IsNotFound || errors.Is(e.cause, http.ErrSchemeMismatch) ||
+		e.proxyRefused() || strings.Contains(e.Error(), "invalid header field value")
+}
+
+// proxyRefused goes by the text, which is all that net/http keeps of the answer to a CONNECT.
+func (e networkError) proxyRefused() bool {
+	return e.Error() == http.StatusText(http.StatusProxyAuthRequired) || e.Error() == http.StatusText(http.StatusForbidden)
 }
 
 func (e networkError) certificateRejected() bool {
@@ -121,21 +135,46 @@ func (c *Client) explain(err error) error {
 			"%s does not accept the credentials from %s%s (401 Unauthorized). They are wrong or have expired: renew them.",
 			c.host(), prefix, c.credentialArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, err))
 	}
-	failure, ok := errors.AsType[networkError](err)
-	if !ok {
-		return err
+	if Refused(err).misdirected() {
+		return c.notKubernetes(err)
 	}
-	advice := fmt.Sprintf("Check %s%s, and that the cluster is running and can be reached from here.", prefix, c.settings.kubeconfigArgument())
-	if _, misnamed := errors.AsType[x509.HostnameError](err); misnamed {
-		advice = fmt.Sprintf("Set %stls_server_name to a name in the server's certificate.", prefix)
-	} else if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		advice = fmt.Sprintf("Set %scluster_ca_certificate, or the kubeconfig's certificate authority, to this cluster's CA.", prefix)
-	} else if failure.certificateRejected() {
-		advice = fmt.Sprintf("Check %s%s.", prefix, c.credentialArgument())
-	} else if c.settings.ProxyURL != "" {
+	if failure, ok := errors.AsType[networkError](err); ok {
+		return problem.New("Cannot reach the cluster", "No answer from %s: %v. %s", c.host(), failure, c.advise(failure)).Because(ErrNoAccess)
+	}
+	return err
+}
+
+func (c *Client) advise(failure networkError) string {
+	prefix := c.settings.Prefix
+	_, misnamed := errors.AsType[x509.HostnameError](failure)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](failure)
+	switch {
+	case misnamed:
+		return fmt.Sprintf("Set %stls_server_name to a name in the server's certificate.", prefix)
+	case untrusted:
+		return fmt.Sprintf("Set %scluster_ca_certificate, or the kubeconfig's certificate authority, to this cluster's CA.", prefix)
+	case failure.certificateRejected():
+		return fmt.Sprintf("Check %s%s.", prefix, c.credentialArgument())
+	}
+	advice := fmt.Sprintf("Check %s%s, and that the cluster is running and can be reached from here.", prefix, c.settings.hostArgument())
+	if c.settings.ProxyURL != "" {
 		advice += fmt.Sprintf(" The request went by %sproxy_url.", prefix)
 	}
-	return problem.New("Cannot reach the cluster", "No answer from %s: %v. %s", c.host(), failure, advice).Because(ErrNoAccess)
+	return advice
+}
+
+// notKubernetes reports an answer that no API server gives: a refusal, or with nil a body of another shape.
+func (c *Client) notKubernetes(refusal error) error {
+	answered, cause := "", ErrNoAccess
+	if refusal != nil {
+		answered = fmt.Sprintf(" (%v)", refusal)
+	}
+	// A stranger's 404 must not pass for the absence of an object.
+	if Refused(refusal).misdirected() {
+		cause = fmt.Errorf("%w: %w", ErrNoAccess, refusal)
+	}
+	return problem.New("The server is not Kubernetes", "%s does not answer as a Kubernetes API server%s. Check %s%s.",
+		c.host(), answered, c.settings.Prefix, c.settings.hostArgument()).Because(cause)
 }
 
 func (c *Client) credentialArgument() string {

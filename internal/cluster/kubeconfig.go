@@ -29,8 +29,8 @@ func (s Settings) restConfig() (*rest.Config, string, error) {
 		return nil, "", err
 	}
 	server := s.overrideCluster(file.Clusters[context.Cluster])
-	if server.Server == "" {
-		return nil, "", s.fault(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
+	if err := s.checkServer(server); err != nil {
+		return nil, "", err
 	}
 	resolved := api.Config{
 		CurrentContext: "resolved",
@@ -43,6 +43,27 @@ func (s Settings) restConfig() (*rest.Config, string, error) {
 		return nil, "", s.fault(s.kubeconfigArgument(), "cannot be used: %v.", err)
 	}
 	return config, cmp.Or(context.Namespace, "default"), nil
+}
+
+// checkServer comes before client-go's checks, which would quote an address with its password.
+func (s Settings) checkServer(server *api.Cluster) error {
+	switch {
+	case server.Server == "":
+		return s.fault(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
+	case checkURL(server.Server, serverSchemes...) != nil:
+		return s.fault(s.kubeconfigArgument(), "gives a server that is not an address. Write it as https://HOST or https://HOST:PORT.")
+	case server.ProxyURL != "" && checkURL(server.ProxyURL, proxySchemes...) != nil:
+		return s.fault(s.kubeconfigArgument(), "gives a proxy-url that is not a proxy's address.")
+	}
+	return nil
+}
+
+// hostArgument names the argument that the server's address comes from.
+func (s Settings) hostArgument() string {
+	if s.Host != "" {
+		return "host"
+	}
+	return s.kubeconfigArgument()
 }
 
 func (s Settings) kubeconfigArgument() string {

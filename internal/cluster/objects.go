@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -46,9 +47,25 @@ func (c *Client) Handle(resource Resource, ref Ref) Handle {
 
 func (h Handle) path() string { return h.Resource.path(h.Ref.Namespace, h.Ref.Name) }
 
+// checkName refuses a name whose path would lead to the whole collection or to a subresource.
+func (h Handle) checkName() error {
+	if h.Ref.Name == "" {
+		return problem.New("Invalid name", "The %s has no name.", h.Ref.Kind)
+	}
+	for _, name := range []string{h.Ref.Namespace, h.Ref.Name} {
+		if faults := rest.IsValidPathSegmentName(name); len(faults) > 0 {
+			return problem.New("Invalid name", "%s: the name %q %s.", h.Ref, name, faults[0])
+		}
+	}
+	return nil
+}
+
 // Get returns the object, or nil if the server says that it does not exist.
 // If the server no longer serves the kind at this address, the error is ErrNoKind.
 func (h Handle) Get(ctx context.Context) (map[string]any, error) {
+	if err := h.checkName(); err != nil {
+		return nil, err
+	}
 	object, err := h.Client.object(ctx, request{method: http.MethodGet, path: h.path()})
 	refusal := Refused(err)
 	switch {
@@ -110,6 +127,10 @@ func (h Handle) Delete(ctx context.Context, uid string, propagation metav1.Delet
 }
 
 func (h Handle) write(ctx context.Context, r request, body map[string]any) (_ map[string]any, err error) {
+	// A create goes to the collection, and the server judges the name.
+	if err := h.checkName(); err != nil && r.method != http.MethodPost {
+		return nil, err
+	}
 	if r.body, err = marshal(body); err != nil {
 		return nil, err
 	}
@@ -143,7 +164,7 @@ func (c *Client) object(ctx context.Context, r request) (map[string]any, error) 
 	tree, err := payload.Parse(body)
 	object, ok := tree.(map[string]any)
 	if err != nil || !ok {
-		return nil, c.notKubernetes()
+		return nil, c.notKubernetes(nil)
 	}
 	return object, nil
 }

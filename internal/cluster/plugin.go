@@ -3,10 +3,10 @@ package cluster
 import (
 	"bytes"
 	"context"
-	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"strings"
@@ -17,6 +17,7 @@ import (
 	authentication "k8s.io/client-go/pkg/apis/clientauthentication/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd/api"
+	"k8s.io/client-go/transport"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
@@ -39,6 +40,9 @@ type plugin struct {
 	cluster *authentication.Cluster
 	// origin says in messages where the plugin is configured.
 	origin string
+	// transport is the way to the server, without a certificate.
+	transport transport.Config
+	timeout   time.Duration
 
 	mu       sync.Mutex
 	current  *credential
@@ -47,13 +51,15 @@ type plugin struct {
 }
 
 type credential struct {
-	token       string
-	certificate *tls.Certificate
-	expires     time.Time
+	token string
+	// http presents the certificate, if there is one. It is never shared with an earlier
+	// credential, because an open connection keeps the certificate that it began with.
+	http    *http.Client
+	expires time.Time
 }
 
 func newPlugin(config *rest.Config, origin string) (*plugin, error) {
-	p := &plugin{config: *config.ExecProvider, origin: origin}
+	p := &plugin{config: *config.ExecProvider, origin: origin, timeout: pluginTimeout}
 	if !p.config.ProvideClusterInfo {
 		return p, nil
 	}
@@ -88,16 +94,6 @@ func (p *plugin) credential(ctx context.Context, rejected *credential) (*credent
 	return fresh, nil
 }
 
-// certificate serves the TLS handshake, which always follows a call of credential.
-func (p *plugin) certificate() (*tls.Certificate, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.current == nil {
-		return nil, nil
-	}
-	return p.current.certificate, nil
-}
-
 func (p *plugin) run(ctx context.Context) (*credential, error) {
 	info, err := json.Marshal(authentication.ExecCredential{
 		TypeMeta: metav1.TypeMeta{APIVersion: p.config.APIVersion, Kind: "ExecCredential"},
@@ -106,7 +102,7 @@ func (p *plugin) run(ctx context.Context) (*credential, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, pluginTimeout)
+	ctx, cancel := context.WithTimeout(ctx, p.timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, p.config.Command, p.config.Args...)
@@ -120,13 +116,13 @@ func (p *plugin) run(ctx context.Context) (*credential, error) {
 	err = command.Run()
 	switch {
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("did not end within %s. If it asks for a sign-in, run it by hand first.%s", pluginTimeout, said(&stderr))
+		return nil, fmt.Errorf("did not end within %s. If it asks for a sign-in, run it by hand first.%s", p.timeout, said(&stderr))
 	case command.ProcessState == nil:
 		return nil, fmt.Errorf("could not be started (%w). Install it, or correct the command. %s", err, p.config.InstallHint)
 	case !command.ProcessState.Success():
 		return nil, fmt.Errorf("ended with %s.%s", command.ProcessState, said(&stderr))
 	}
-	fresh, err := parseCredential(stdout.Bytes())
+	fresh, err := p.parseCredential(stdout.Bytes())
 	if err != nil {
 		return nil, fmt.Errorf("%w.%s", err, said(&stderr))
 	}
@@ -142,7 +138,7 @@ func said(stderr *bytes.Buffer) string {
 }
 
 // parseCredential never quotes the output, which may be a secret.
-func parseCredential(output []byte) (*credential, error) {
+func (p *plugin) parseCredential(output []byte) (*credential, error) {
 	var answer authentication.ExecCredential
 	if json.Unmarshal(output, &answer) != nil || answer.Status == nil {
 		return nil, errors.New("did not print an ExecCredential with a status, as JSON")
@@ -155,10 +151,11 @@ func parseCredential(output []byte) (*credential, error) {
 	if status.Token != "" && status.ClientCertificateData == "" {
 		return fresh, nil
 	}
-	pair, err := tls.X509KeyPair([]byte(status.ClientCertificateData), []byte(status.ClientKeyData))
-	if err != nil {
+	options := p.transport
+	options.TLS.CertData, options.TLS.KeyData = []byte(status.ClientCertificateData), []byte(status.ClientKeyData)
+	var err error
+	if fresh.http, err = newHTTPClient(options); err != nil || !options.HasCertAuth() {
 		return nil, errors.New("printed neither a token nor a certificate with its key")
 	}
-	fresh.certificate = &pair
 	return fresh, nil
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,8 +19,6 @@ import (
 
 // attemptTimeout is a little over the time that the server allows itself for a write.
 const attemptTimeout = 35 * time.Second
-
-var errNoAnswer = fmt.Errorf("the request was not answered within %s", attemptTimeout)
 
 type request struct {
 	method      string
@@ -41,7 +40,7 @@ func (c *Client) do(ctx context.Context, r request) (body []byte, err error) {
 }
 
 func (c *Client) attempt(ctx context.Context, r request) ([]byte, error) {
-	stream, err := c.open(ctx, r, attemptTimeout)
+	stream, err := c.open(ctx, r, c.attemptTimeout)
 	if err != nil {
 		return nil, err
 	}
@@ -51,43 +50,34 @@ func (c *Client) attempt(ctx context.Context, r request) ([]byte, error) {
 
 // open sends a request and returns the body of a successful answer, which must be read within limit.
 func (c *Client) open(ctx context.Context, r request, limit time.Duration) (io.ReadCloser, error) {
-	credential, err := c.credential(ctx, nil)
+	if c.plugin == nil {
+		return c.send(ctx, r, &credential{}, limit)
+	}
+	credential, err := c.plugin.credential(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
 	stream, err := c.send(ctx, r, credential, limit)
-	if Code(err) != http.StatusUnauthorized || credential == nil {
+	if Code(err) != http.StatusUnauthorized {
 		return stream, err
 	}
-	if credential, err = c.credential(ctx, credential); err != nil {
+	if credential, err = c.plugin.credential(ctx, credential); err != nil {
 		return nil, err
 	}
 	return c.send(ctx, r, credential, limit)
 }
 
-func (c *Client) credential(ctx context.Context, rejected *credential) (*credential, error) {
-	if c.plugin == nil {
-		return nil, nil
-	}
-	fresh, err := c.plugin.credential(ctx, rejected)
-	if err == nil && rejected != nil && fresh.certificate != nil {
-		// Open connections keep the certificate that they began with.
-		utilnet.CloseIdleConnectionsFor(c.http.Transport)
-	}
-	return fresh, err
-}
-
 func (c *Client) send(ctx context.Context, r request, credential *credential, limit time.Duration) (io.ReadCloser, error) {
-	limited, cancel := context.WithTimeoutCause(ctx, limit, errNoAnswer)
+	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the request was not answered within %s", limit))
 	outgoing, err := c.newRequest(limited, r, credential)
 	if err != nil {
 		cancel()
 		return nil, err
 	}
-	response, err := c.http.Do(outgoing) //nolint:bodyclose // The answer closes it.
+	response, err := cmp.Or(credential.http, c.http).Do(outgoing) //nolint:bodyclose // The answer closes it.
 	if err != nil {
 		cancel()
-		return nil, networkError{err}
+		return nil, unanswered(limited, err)
 	}
 	stream := answer{response.Body, cancel}
 	tflog.Debug(ctx, "Kubernetes request", map[string]any{"method": r.method, "path": r.path, "dry_run": r.dryRun(), "status": response.StatusCode})
@@ -101,6 +91,14 @@ func (c *Client) send(ctx context.Context, r request, credential *credential, li
 	return nil, refusalOf(response, body)
 }
 
+// unanswered prefers the reason that ctx ended for, which HTTP/2 leaves out of its error.
+func unanswered(ctx context.Context, err error) error {
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return networkError{err}
+}
+
 func (c *Client) newRequest(ctx context.Context, r request, credential *credential) (*http.Request, error) {
 	outgoing, err := http.NewRequestWithContext(ctx, r.method, c.base+r.path, bytes.NewReader(r.body))
 	if err != nil {
@@ -111,7 +109,7 @@ func (c *Client) newRequest(ctx context.Context, r request, credential *credenti
 	if r.body != nil {
 		outgoing.Header.Set("Content-Type", r.contentType)
 	}
-	if credential != nil && credential.token != "" {
+	if credential.token != "" {
 		outgoing.Header.Set("Authorization", "Bearer "+credential.token)
 	}
 	return outgoing, nil

@@ -48,6 +48,7 @@ func (b *Backoff) waitAtLeast(ctx context.Context, limit, least time.Duration) b
 // retry repeats try while its fault may pass. Every request that the provider makes is safe to repeat.
 func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 	var backoff Backoff
+	var last error
 	uncertain := false
 	for {
 		err := try()
@@ -59,9 +60,12 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 			return nil
 		}
 		uncertain = uncertain || r.method != http.MethodGet && !r.dryRun() && mayHaveLanded(err)
-		if mayPass(err, r) && !c.down.Load() {
+		if unanswered && ctx.Err() != nil && Code(last) != 0 {
+			return c.giveUp(ctx, last, uncertain)
+		}
+		if last = err; mayPass(err, r) && !c.down.Load() {
 			tflog.Debug(ctx, "Retrying a Kubernetes request", map[string]any{"method": r.method, "path": r.path, "status": Code(err)})
-			if backoff.waitAtLeast(ctx, Patience, Refused(err).retryAfter) {
+			if backoff.waitAtLeast(ctx, c.patience, Refused(err).retryAfter) {
 				continue
 			}
 			c.down.Store(unanswered && ctx.Err() == nil)

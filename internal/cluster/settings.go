@@ -62,13 +62,10 @@ func (s Settings) fault(argument, format string, args ...any) error {
 
 // Check finds the faults that show without reading a file or dialling.
 func (s Settings) Check() error {
-	for _, check := range []func() error{s.checkTarget, s.checkPairs, s.checkCertificates, s.checkAddresses} {
+	for _, check := range []func() error{s.checkTarget, s.checkPairs, s.checkCertificates, s.checkAddresses, s.checkExec} {
 		if err := check(); err != nil {
 			return err
 		}
-	}
-	if s.Exec != nil && !slices.Contains(execVersions, s.Exec.APIVersion) {
-		return s.fault("exec", "has the api_version %q. Use %s.", s.Exec.APIVersion, strings.Join(execVersions, " or "))
 	}
 	return nil
 }
@@ -139,11 +136,28 @@ func (s Settings) checkCertificates() error {
 	return nil
 }
 
+func (s Settings) checkExec() error {
+	switch {
+	case s.Exec == nil:
+		return nil
+	case !slices.Contains(execVersions, s.Exec.APIVersion):
+		return s.fault("exec", "has the api_version %q. Use %s.", s.Exec.APIVersion, strings.Join(execVersions, " or "))
+	case s.Exec.Command == "":
+		return s.fault("exec", "has an empty command.")
+	}
+	return nil
+}
+
+var (
+	serverSchemes = []string{"http", "https"}
+	proxySchemes  = []string{"http", "https", "socks5"}
+)
+
 func (s Settings) checkAddresses() error {
-	if s.Host != "" && checkURL(withScheme(s.Host), "http", "https") != nil {
+	if s.Host != "" && checkURL(withScheme(s.Host), serverSchemes...) != nil {
 		return s.fault("host", "is not an address. Write it as https://HOST or https://HOST:PORT.")
 	}
-	if s.ProxyURL != "" && checkURL(s.ProxyURL, "http", "https", "socks5") != nil {
+	if s.ProxyURL != "" && checkURL(s.ProxyURL, proxySchemes...) != nil {
 		return s.fault("proxy_url", "is not a proxy's address. Write it as http://, https:// or socks5://HOST:PORT.")
 	}
 	return nil

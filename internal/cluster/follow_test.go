@@ -1,0 +1,90 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/faults"
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
+)
+
+// followALife creates, changes and deletes an object, each step once Follow has shown the one before.
+func followALife(t *testing.T, client *Client) {
+	shared := testcluster.Shared(t)
+	handle, body := newConfigMap(t, client)
+	created := false
+	require.NoError(t, handle.Follow(t.Context(), func(object map[string]any) (done bool, err error) {
+		switch {
+		case object == nil && created:
+			return true, nil
+		case object == nil:
+			_, err = handle.Apply(t.Context(), body, Write{Manager: "test"})
+		case object["data"] == nil:
+			shared.Patch(t, "v1", "ConfigMap", "default", handle.Ref.Name, `{"data": {"a": "b"}}`)
+		default:
+			created = true
+			shared.Delete(t, "v1", "ConfigMap", "default", handle.Ref.Name)
+		}
+		return false, err
+	}))
+}
+
+func TestFollowWatches(t *testing.T) {
+	t.Parallel()
+	client, proxy := proxied(t)
+
+	followALife(t, client)
+
+	assert.Equal(t, 1, proxy.Count(http.MethodGet, "/configmaps/"))
+}
+
+func TestFollowPollsWithoutTheRightToWatch(t *testing.T) {
+	t.Parallel()
+	client, proxy := proxied(t)
+	proxy.Add(faults.Rule{Path: "watch=true", Fault: faults.Status(403, "cannot watch")})
+
+	followALife(t, client)
+
+	assert.Equal(t, 1, proxy.Count(http.MethodGet, "watch=true"))
+}
+
+func TestFollowOutlastsBrokenWatches(t *testing.T) {
+	t.Parallel()
+	client, proxy := proxied(t)
+	for _, fault := range []faults.Fault{faults.Cut(20), faults.Status(410, "too old"), faults.Hang} {
+		proxy.Add(faults.Rule{Path: "watch=true", Times: 1, Fault: fault})
+	}
+
+	followALife(t, client)
+}
+
+func TestFollowNoticesALostRight(t *testing.T) {
+	t.Parallel()
+	client, proxy := proxied(t)
+	handle, body := newConfigMap(t, client)
+	_, err := handle.Apply(t.Context(), body, Write{Manager: "test"})
+	require.NoError(t, err)
+	proxy.Add(faults.Rule{After: 2, Fault: faults.Status(403, "no longer")})
+
+	err = handle.Follow(t.Context(), func(map[string]any) (bool, error) { return false, nil })
+
+	require.EqualError(t, err, "no longer")
+}
+
+func TestFollowEndsWithItsContextOrItsObserversError(t *testing.T) {
+	t.Parallel()
+	client, _ := proxied(t)
+	handle, _ := newConfigMap(t, client)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	defer cancel(nil)
+
+	require.ErrorIs(t, handle.Follow(ctx, func(map[string]any) (bool, error) { return false, assert.AnError }), assert.AnError)
+	require.ErrorIs(t, handle.Follow(ctx, func(map[string]any) (bool, error) {
+		cancel(assert.AnError)
+		return false, nil
+	}), assert.AnError)
+}
