@@ -3,10 +3,7 @@ package wait
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
-
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 // goal is one thing that a wait block asks for.
@@ -56,70 +53,4 @@ func (g conditionGoal) describe(sighting) string { return "the condition " + g.T
 func (g conditionGoal) names(state string) bool {
 	asked := g.Type + "=" + g.Status
 	return strings.EqualFold(asked, state) || strings.EqualFold(asked, state+"=True")
-}
-
-type fieldGoal struct {
-	path morph.Path
-	// pattern is nil for any value.
-	pattern *regexp.Regexp
-}
-
-func compileField(path, pattern string) (goal fieldGoal, err error) {
-	if goal.path, err = morph.ParsePath(path); err != nil {
-		return goal, invalid("fields", "has a bad key: %v.", err)
-	}
-	for _, step := range goal.path {
-		_, isKey := step.Key()
-		if _, isIndex := step.Index(); !isKey && !isIndex {
-			return goal, invalid("fields", "cannot follow [*] in %s. Give an index, or use until with all() or exists().", path)
-		}
-	}
-	if pattern == "*" {
-		return goal, nil
-	}
-	if goal.pattern, err = regexp.Compile(pattern); err != nil {
-		return goal, invalid("fields", `needs a regular expression or "*" for %s: %s.`, path, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
-	}
-	return goal, nil
-}
-
-func (g fieldGoal) check(_ context.Context, s sighting) (progress, error) {
-	return progress{g.matches(g.path.Get(map[string]any(s.current()))), s.show(g.path)}, nil
-}
-
-func (g fieldGoal) matches(value any) bool {
-	switch value := value.(type) {
-	case nil:
-		return false
-	case map[string]any:
-		return len(value) > 0 && g.accepts(asJSON(value))
-	case []any:
-		return len(value) > 0 && g.accepts(asJSON(value))
-	}
-	// hashicorp/kubernetes spells a fraction with six decimals.
-	if fraction, ok := nativeNumber(value).(float64); ok && g.accepts(fmt.Sprintf("%f", fraction)) {
-		return true
-	}
-	return g.accepts(spell(value))
-}
-
-func (g fieldGoal) accepts(text string) bool { return g.pattern == nil || g.pattern.MatchString(text) }
-
-func (g fieldGoal) describe(s sighting) string {
-	switch {
-	case g.pattern == nil:
-		return fmt.Sprintf("%s to be set", g.path)
-	case s.hides(g.path):
-		// The pattern may well be the value.
-		return fmt.Sprintf("%s to match its pattern", g.path)
-	}
-	return fmt.Sprintf(`%s to match "%s"`, g.path, g.pattern)
-}
-
-func (g fieldGoal) names(state string) bool {
-	if last, _ := g.path[len(g.path)-1].Key(); last == state {
-		return true
-	}
-	// A pattern such as ".+" matches every state and asks for none.
-	return g.pattern != nil && g.pattern.MatchString(state) && !g.pattern.MatchString("Unnamed")
 }

@@ -8,10 +8,15 @@ import (
 	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
-// lookTimeout bounds the look-ups that the verdict has to wait for.
-const lookTimeout = 2 * time.Second
+const (
+	// lookTimeout bounds the look-ups that the verdict has to wait for.
+	lookTimeout = 2 * time.Second
+	// schemaTimeout allows for a large document, which is fetched only once.
+	schemaTimeout = 10 * time.Second
+)
 
 var (
 	podResource          = cluster.Resource{APIVersion: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
@@ -86,12 +91,10 @@ func hasReason(reasons ...string) func(node) bool {
 	return func(event node) bool { return slices.Contains(reasons, event.text("reason")) }
 }
 
-// mayGetStatus reports false only if the kind's schema leaves no room for a status.
-func (l *lookout) mayGetStatus(ctx context.Context) bool {
-	ctx, cancel := context.WithTimeout(ctx, lookTimeout)
+// schema returns that of the object's kind, or nil, which allows everything, if it cannot be had.
+func (l *lookout) schema(ctx context.Context) *openapi.Schema {
+	ctx, cancel := context.WithTimeout(ctx, schemaTimeout)
 	defer cancel()
-	// Without a schema every key is allowed.
 	schema, _ := l.handle.Client.Schema(ctx, l.handle.Resource)
-	_, allowed := schema.Field("status")
-	return allowed
+	return schema
 }

@@ -59,10 +59,12 @@ func byConvention(ctx context.Context, s sighting) progress {
 			return notYet("%s", s.checkCondition(condition.text("type"), "True").seen)
 		}
 	}
-	if len(s.child("status")) == 0 && s.lookout.mayGetStatus(ctx) {
-		return notYet("no controller has reported a status")
+	if len(s.child("status")) > 0 {
+		return reached
 	}
-	return reached
+	// A kind whose schema has no room for a status will never get one.
+	_, expected := s.lookout.schema(ctx).Field("status")
+	return progress{!expected, "no controller has reported a status"}
 }
 
 func whenTrue(conditionType string) func(context.Context, sighting) progress {
@@ -114,7 +116,7 @@ func jobComplete(_ context.Context, s sighting) progress {
 	case s.get("spec.suspend") == true:
 		return notYet("the Job is suspended")
 	}
-	return notYet("%d pods active, %d succeeded, %d failed", s.number("status.active"), s.number("status.succeeded"), s.number("status.failed"))
+	return notYet("pods: %d active, %d succeeded, %d failed", s.number("status.active"), s.number("status.succeeded"), s.number("status.failed"))
 }
 
 func podReady(_ context.Context, s sighting) progress {

@@ -1,0 +1,112 @@
+package wait
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// zeros are the values that Kubernetes' own types leave out of their JSON.
+var zeros = map[openapi.Type]string{openapi.String: "", openapi.Integer: "0", openapi.Number: "0", openapi.Boolean: "false"}
+
+type fieldGoal struct {
+	path morph.Path
+	// pattern is nil for any value.
+	pattern *regexp.Regexp
+}
+
+func compileField(path, pattern string) (goal fieldGoal, err error) {
+	if goal.path, err = morph.ParsePath(path); err != nil {
+		return goal, invalid("fields", "has a bad key: %v.", err)
+	}
+	for _, step := range goal.path {
+		_, isKey := step.Key()
+		if _, isIndex := step.Index(); !isKey && !isIndex {
+			return goal, invalid("fields", "cannot follow [*] in %s. Give an index, or use until with all() or exists().", path)
+		}
+	}
+	if pattern == "*" {
+		return goal, nil
+	}
+	if goal.pattern, err = regexp.Compile(pattern); err != nil {
+		return goal, invalid("fields", `needs a regular expression or "*" for %s: %s.`, path, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+	}
+	return goal, nil
+}
+
+func (g fieldGoal) check(ctx context.Context, s sighting) (progress, error) {
+	value := g.path.Get(map[string]any(s.current()))
+	return progress{g.matches(value) || value == nil && g.matchesOmitted(ctx, s), s.show(g.path)}, nil
+}
+
+// matchesOmitted takes a declared field that is left out for its zero value, as hashicorp/kubernetes
+// does. Nothing else lets a wait ask for status.unavailableReplicas to be 0.
+func (g fieldGoal) matchesOmitted(ctx context.Context, s sighting) bool {
+	if g.pattern == nil || !slices.ContainsFunc([]string{"", "0", "false"}, g.accepts) || s.unseen() {
+		return false
+	}
+	parent := g.path[:len(g.path)-1]
+	key, _ := g.path[len(parent)].Key()
+	if fields, _ := parent.Get(map[string]any(s.current())).(map[string]any); len(fields) == 0 {
+		return false
+	}
+	schema := schemaAt(s.lookout.schema(ctx), parent)
+	if schema == nil || schema.Fields[key] == nil {
+		return false
+	}
+	zero, scalar := zeros[schema.Fields[key].Type]
+	return scalar && g.accepts(zero)
+}
+
+func schemaAt(schema *openapi.Schema, path morph.Path) *openapi.Schema {
+	for _, step := range path {
+		if key, isKey := step.Key(); isKey {
+			schema, _ = schema.Field(key)
+		} else {
+			schema = schema.Item()
+		}
+	}
+	return schema
+}
+
+func (g fieldGoal) matches(value any) bool {
+	switch value := value.(type) {
+	case nil:
+		return false
+	case map[string]any:
+		return len(value) > 0 && g.accepts(asJSON(value))
+	case []any:
+		return len(value) > 0 && g.accepts(asJSON(value))
+	}
+	// hashicorp/kubernetes spells a fraction with six decimals.
+	if fraction, ok := nativeNumber(value).(float64); ok && g.accepts(fmt.Sprintf("%f", fraction)) {
+		return true
+	}
+	return g.accepts(spell(value))
+}
+
+func (g fieldGoal) accepts(text string) bool { return g.pattern == nil || g.pattern.MatchString(text) }
+
+func (g fieldGoal) describe(s sighting) string {
+	switch {
+	case g.pattern == nil:
+		return fmt.Sprintf("%s to be set", g.path)
+	case s.hides(g.path):
+		// The pattern may well be the value.
+		return fmt.Sprintf("%s to match its pattern", g.path)
+	}
+	return fmt.Sprintf(`%s to match "%s"`, g.path, g.pattern)
+}
+
+func (g fieldGoal) names(state string) bool {
+	if last, _ := g.path[len(g.path)-1].Key(); last == state {
+		return true
+	}
+	// A pattern such as ".+" matches every state and asks for none.
+	return g.pattern != nil && g.pattern.MatchString(state) && !g.pattern.MatchString("Unnamed")
+}
