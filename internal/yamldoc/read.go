@@ -1,0 +1,86 @@
+// Package yamldoc reads the YAML and JSON that kubectl reads, to the same values, and writes YAML
+// that reads back exactly. Values are JSON trees as package payload defines them.
+//
+// It departs from kubectl only to lose nothing: long numbers keep their digits, and a document
+// after "..." or on the line of its "---" is read too. Errors never quote the text, which may hold secrets.
+package yamldoc
+
+import "fmt"
+
+const (
+	maxSize  = 64 << 20
+	maxDepth = 200
+)
+
+var tooDeep = fmt.Sprintf("it nests more than %d levels deep", maxDepth)
+
+// Document is one document of a text, or one item of a flattened list.
+type Document struct {
+	// Number is the position in the text, from 1. Documents that hold only comments don't count.
+	Number int
+	// Line is where the document's content begins in the whole text.
+	Line int
+	// Item is the position in a flattened list, from 1, else 0.
+	Item int
+	// Value may be any tree but nil. Aliases share their branches.
+	Value any
+}
+
+// Where names the document as messages do: "item 2 of document 3 (line 41)".
+func (d Document) Where() string {
+	where := fmt.Sprintf("document %d (line %d)", d.Number, d.Line)
+	if d.Item > 0 {
+		return fmt.Sprintf("item %d of %s", d.Item, where)
+	}
+	return where
+}
+
+// fault is what is wrong at a line of the whole text.
+type fault struct {
+	line   int
+	reason string
+}
+
+type reader struct {
+	documents []Document
+	// spare is how many bytes aliases may yet add, in all documents together.
+	spare int
+}
+
+// Read returns the documents of a text, without the empty ones. It does not flatten lists.
+func Read(text string) ([]Document, error) {
+	if len(text) > maxSize {
+		return nil, fmt.Errorf("the text is larger than %d MiB", maxSize>>20)
+	}
+	r := reader{spare: maxSize - len(text)}
+	for section := range sections(normalize(text)) {
+		if f := r.read(section); f != nil {
+			where := Document{Number: len(r.documents) + 1, Line: f.line}.Where()
+			return nil, fmt.Errorf("%s cannot be read: %s", where, f.reason+section.hint(f.line))
+		}
+	}
+	return r.documents, nil
+}
+
+// read tries JSON first, since YAML 1.1 lacks some of its escapes and its streams of values.
+func (r *reader) read(s section) *fault {
+	if f := s.checkCharacters(); f != nil {
+		return f
+	}
+	values, notJSON := readJSON(s)
+	if notJSON != nil {
+		value, notYAML := r.readYAML(s)
+		switch {
+		case notYAML == nil:
+			values, notJSON = []Document{value}, nil
+		case !s.meantAsJSON():
+			return notYAML
+		}
+	}
+	for _, document := range values {
+		if document.Number = len(r.documents) + 1; document.Value != nil {
+			r.documents = append(r.documents, document)
+		}
+	}
+	return notJSON
+}
