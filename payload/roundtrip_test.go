@@ -2,10 +2,7 @@ package payload_test
 
 import (
 	"encoding/json"
-	"flag"
-	"fmt"
 	"math"
-	"os"
 	"strconv"
 	"testing"
 
@@ -15,16 +12,10 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/seeded"
 )
 
-// TestMain makes the properties repeatable. -rapid.seed=0 explores at random.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 func numbers() *rapid.Generator[any] {
 	texts := rapid.OneOf(

@@ -2,9 +2,6 @@ package yamldoc_test
 
 import (
 	"encoding/json"
-	"flag"
-	"fmt"
-	"os"
 	"strings"
 	"testing"
 
@@ -15,16 +12,10 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/seeded"
 )
 
-// TestMain makes the properties repeatable. -rapid.seed=0 explores at random.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
-	m.Run()
-}
+func TestMain(m *testing.M) { seeded.Main(m) }
 
 func write(t require.TestingT, value any) string {
 	text, err := yamldoc.Write(value)
