@@ -1,0 +1,122 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// Policy says what deleting a resource does to its object and the object's dependents.
+type Policy string
+
+// The policies. The empty one is Background.
+const (
+	Background Policy = "background"
+	Foreground Policy = "foreground"
+	Orphan     Policy = "orphan"
+	Keep       Policy = "keep"
+)
+
+// Policies lists the policies for validation.
+var Policies = []Policy{Background, Foreground, Orphan, Keep}
+
+func (p Policy) propagation() metav1.DeletionPropagation {
+	switch p {
+	case Foreground:
+		return metav1.DeletePropagationForeground
+	case Orphan:
+		return metav1.DeletePropagationOrphan
+	default:
+		return metav1.DeletePropagationBackground
+	}
+}
+
+// Delete removes a recorded object and waits until it is gone. Owner is the mark that we left on it, if any.
+// It spares an object that another owner has adopted, or that has taken the recorded one's name.
+func Delete(ctx context.Context, client *cluster.Client, record Record, owner string, policy Policy) error {
+	if policy == Keep {
+		return nil
+	}
+	o := newOperation(client, Spec{Manifest: WithName(nil, record.Ref)}, &Prior{Record: record})
+	ctx, done := o.relay(ctx)
+	defer done()
+	err := o.locate(ctx)
+	if err == nil && o.live != nil && !o.spare(ctx, owner) {
+		err = o.remove(ctx, policy)
+	}
+	if err != nil {
+		return o.explain(err, "deleted")
+	}
+	return nil
+}
+
+func (o *operation) spare(ctx context.Context, owner string) bool {
+	reason := ""
+	if uid := o.prior.Record.UID; uid != "" && uid != cluster.Meta(o.live, "uid") {
+		reason = "it is a new object under the name of the one that was managed here"
+	} else if mark := Mark(o.live); mark != "" && mark != owner {
+		reason = "another resource has adopted it"
+	}
+	if reason != "" {
+		problem.Warn(ctx, problem.New("The object was left in the cluster", "%s was not deleted, because %s.", o.ref, reason))
+	}
+	return reason != ""
+}
+
+func (o *operation) remove(ctx context.Context, policy Policy) error {
+	uid := cluster.Meta(o.live, "uid")
+	gone, err := o.handle.Delete(ctx, uid, policy.propagation())
+	// Both a missing object and a failed uid precondition are checked by the read that follows.
+	unsure := cluster.Code(err) == http.StatusNotFound || cluster.Code(err) == http.StatusConflict
+	if gone || err != nil && !unsure {
+		return err
+	}
+	refused := err
+	err = o.handle.Follow(ctx, func(live map[string]any) (bool, error) {
+		if live == nil || cluster.Meta(live, "uid") != uid {
+			return true, nil
+		}
+		if o.live = live; cluster.Meta(live, "deletionTimestamp") == "" {
+			return false, refused
+		}
+		return false, nil
+	})
+	switch {
+	case errors.Is(err, cluster.ErrNoKind):
+		return o.locate(ctx)
+	case err != nil && ctx.Err() != nil:
+		return problem.New("The object is not gone yet", "%s is being deleted, but %v.%s It stays in the state, so run again to go on waiting.",
+			o.ref, context.Cause(ctx), heldBy(o.live))
+	}
+	return err
+}
+
+// heldBy says, with a leading space, what keeps an object from going.
+func heldBy(live map[string]any) string {
+	var names []string
+	for _, path := range []morph.Path{metadataPath.Field("finalizers"), morph.Path{}.Field("spec").Field("finalizers")} {
+		finalizers, _ := path.Get(live).([]any)
+		for _, finalizer := range finalizers {
+			names = append(names, fmt.Sprint(finalizer))
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	text := " It is held by the finalizers " + strings.Join(names, ", ") + ": check the controllers that should remove them."
+	conditions, _ := morph.Path{}.Field("status").Field("conditions").Get(live).([]any)
+	for _, condition := range conditions {
+		if fields, _ := condition.(map[string]any); fields["status"] == "True" && strings.HasPrefix(fmt.Sprint(fields["type"]), "Namespace") {
+			text += " " + sentence(fmt.Sprint(fields["message"]))
+		}
+	}
+	return text
+}

@@ -1,0 +1,117 @@
+package lifecycle
+
+import (
+	"context"
+	"maps"
+	"net/http"
+	"regexp"
+
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// clearEmptied empties by merge patch what the body empties, since an apply gets that wrong on custom objects.
+func (o *operation) clearEmptied(ctx context.Context) error {
+	patch := o.emptyingPatch()
+	if len(patch) == 0 {
+		return nil
+	}
+	// If the step between is invalid, the apply may still succeed, and otherwise says why.
+	if err := o.patch(ctx, patch); cluster.Code(err) != http.StatusUnprocessableEntity {
+		return err
+	}
+	return nil
+}
+
+func (o *operation) emptyingPatch() map[string]any {
+	if o.live == nil || o.kind().BuiltIn() {
+		return nil
+	}
+	return mergePatch(o.live, ownership.Emptied(o.outgoing(), o.live, o.schema, o.manager()))
+}
+
+func mergePatch(from, to map[string]any) map[string]any {
+	patch := map[string]any{}
+	for key := range from {
+		if _, kept := to[key]; !kept {
+			patch[key] = nil
+		}
+	}
+	for key, value := range to {
+		old, wasObject := from[key].(map[string]any)
+		fields, isObject := value.(map[string]any)
+		switch {
+		case payload.Equal(from[key], value):
+		case wasObject && isObject:
+			patch[key] = mergePatch(old, fields)
+		default:
+			patch[key] = value
+		}
+	}
+	return patch
+}
+
+// mistypedField finds paths in the server's complaint. Inside a list, it stops at the list.
+var mistypedField = regexp.MustCompile(`\s\.([^\s:\[]+)(?:\[\S*)?: (?:expected|field not declared)`)
+
+// retyped returns the stored fields whose type the CRD has changed since. While they are there, every apply fails.
+func (o *operation) retyped(err error) []morph.Path {
+	refusal := cluster.Refused(err)
+	if o.live == nil || !refusal.Mistyped() || !strings.Contains(refusal.Message, "live object") {
+		return nil
+	}
+	var paths []morph.Path
+	for _, match := range mistypedField.FindAllStringSubmatch(refusal.Message, -1) {
+		if path := resolveDotted(o.live, match[1]); path != nil {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// resolveDotted reads a path whose keys may themselves hold dots, by looking at the object.
+func resolveDotted(tree any, dotted string) morph.Path {
+	fields, _ := tree.(map[string]any)
+	if _, ok := fields[dotted]; ok {
+		return morph.Path{}.Field(dotted)
+	}
+	for key, value := range fields {
+		if rest, ok := strings.CutPrefix(dotted, key+"."); ok {
+			if below := resolveDotted(value, rest); below != nil {
+				return append(morph.Path{}.Field(key), below...)
+			}
+		}
+	}
+	return nil
+}
+
+// retype writes our values, or none, over the fields of the wrong type. The merge patch
+// makes us their owner a second time, as an updater, and that entry is then folded into our own.
+func (o *operation) retype(ctx context.Context, paths []morph.Path) error {
+	body, mended := o.outgoing(), any(o.live)
+	for _, path := range paths {
+		mended = replaced(mended, path, path.Get(body))
+	}
+	wanted, _ := mended.(map[string]any)
+	if err := o.patch(ctx, mergePatch(o.live, wanted)); err != nil {
+		return err
+	}
+	updater := func(m ownership.Manager) bool { return m == ownership.Manager{Name: o.manager()} }
+	return o.moveFields(ctx, ownership.Takeover{Manager: o.manager(), Predecessor: updater})
+}
+
+// replaced returns tree with value at a path of keys.
+func replaced(tree any, path morph.Path, value any) any {
+	fields, ok := tree.(map[string]any)
+	if len(path) == 0 || !ok {
+		return value
+	}
+	key, _ := path[0].Key()
+	fields = maps.Clone(fields)
+	fields[key] = replaced(fields[key], path[1:], value)
+	return fields
+}

@@ -1,0 +1,81 @@
+package migrate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// Extract returns the manifest that a person would keep for a live object: the fields that
+// tools and people set, without controllers' fields, the server's defaults and a Secret's values.
+func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
+	byHand := ownership.Contributors(live)
+	authors := ownership.Owned(live, func(m ownership.Manager) bool {
+		return ownership.IsTool(m) || byHand(m) && m.Name != "kubectl-rollout"
+	})
+	written := live
+	if len(authors) > 0 {
+		written, _ = ownedPart(live, authors, schema, nil).(map[string]any)
+	}
+	manifest, _ := morph.Body(lifecycle.WithName(written, cluster.RefOf(live)), nil)
+	kind := kinds.Of(live)
+	if kind == kinds.Secret {
+		delete(manifest, "data")
+	}
+	if metadata, ok := manifest["metadata"].(map[string]any); ok {
+		dropBookkeeping(metadata)
+	}
+	if kind.BuiltIn() && kind != kinds.CRD {
+		dropDefaults(manifest, schema, "")
+	}
+	return manifest
+}
+
+func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []string) any {
+	if !slices.ContainsFunc(owned, func(tree map[string]any) bool { return len(tree) > 0 }) {
+		return live
+	}
+	switch live := live.(type) {
+	case map[string]any:
+		fields := map[string]any{}
+		for key, value := range live {
+			if below := owned.Field(key); len(below) > 0 || slices.Contains(keys, key) {
+				field, _ := schema.Field(key)
+				fields[key] = ownedPart(value, below, field, nil)
+			}
+		}
+		return fields
+	case []any:
+		items := []any{}
+		if keys = nil; schema != nil {
+			keys = schema.Keys
+		}
+		for _, item := range live {
+			if below := owned.Item(item); len(below) > 0 {
+				items = append(items, ownedPart(item, below, schema.Item(), keys))
+			}
+		}
+		return items
+	}
+	return live
+}
+
+func dropBookkeeping(metadata map[string]any) {
+	for _, field := range []string{"labels", "annotations"} {
+		entries, _ := metadata[field].(map[string]any)
+		maps.DeleteFunc(entries, func(key string, _ any) bool {
+			return key == "kubernetes.io/metadata.name" || strings.HasPrefix(key, "deployment.kubernetes.io/") ||
+				key == "deprecated.daemonset.template.generation"
+		})
+		if len(entries) == 0 {
+			delete(metadata, field)
+		}
+	}
+}

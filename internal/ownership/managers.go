@@ -1,0 +1,65 @@
+package ownership
+
+import (
+	"slices"
+	"strings"
+)
+
+// terraformManagers are the names under which the Terraform providers that this one replaces write.
+var terraformManagers = []string{"Terraform", "HashiCorp"}
+
+// toolManagers write whole manifests. A name also stands for itself with a suffix after "-".
+var toolManagers = []string{
+	"kubectl-client-side-apply", "kubectl-last-applied", "kubectl-create", "kubectl-replace", "kubectl-run",
+	"kubectl-expose", "kubectl-autoscale", "before-first-apply", "terraform-provider",
+	"helm", "argocd-controller", "argocd-application-controller", "kustomize-controller", "pulumi-kubernetes",
+}
+
+// Yields reports whether fields are taken back from a manager without asking:
+// it is a person with kubectl, or a Terraform provider that this one replaces.
+func Yields(name string) bool {
+	return isKubectl(name) || slices.Contains(terraformManagers, name) || name == "before-first-apply" ||
+		strings.HasPrefix(name, "terraform-provider-kube")
+}
+
+func isKubectl(name string) bool { return name == "kubectl" || strings.HasPrefix(name, "kubectl-") }
+
+// IsTool reports whether a manager deploys whole manifests, so that a manifest which takes its place answers for all its fields.
+func IsTool(m Manager) bool {
+	named := func(tool string) bool { return m.Name == tool || strings.HasPrefix(m.Name, tool+"-") }
+	return m.Subresource == "" &&
+		(m.Name == "kubectl" && m.Applies || slices.Contains(terraformManagers, m.Name) || slices.ContainsFunc(toolManagers, named))
+}
+
+// Contributors returns the test for those who wrote parts of an object by hand: people with kubectl
+// and, where no known tool deployed it, the manager that owns the most and is no controller of it.
+func Contributors(live map[string]any) func(Manager) bool {
+	author, found := unknownAuthor(live)
+	return func(m Manager) bool {
+		return isKubectl(m.Name) && !IsTool(m) && m.Subresource != "status" || found && m == author
+	}
+}
+
+func unknownAuthor(live map[string]any) (author Manager, found bool) {
+	if len(Owned(live, IsTool)) > 0 {
+		return Manager{}, false
+	}
+	most := 0
+	for _, entry := range entries(live) {
+		manager := managerOf(entry)
+		reports := len(Owned(live, func(m Manager) bool { return m.Name == manager.Name && m.Subresource == "status" })) > 0
+		if owned := size(entry["fieldsV1"]); manager.Subresource == "" && !isKubectl(manager.Name) && !reports && owned > most {
+			author, most = manager, owned
+		}
+	}
+	return author, most > 0
+}
+
+func size(tree any) int {
+	children, _ := tree.(map[string]any)
+	count := len(children)
+	for _, child := range children {
+		count += size(child)
+	}
+	return count
+}

@@ -1,0 +1,101 @@
+package ownership
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Takeover moves fields to our manager. Applying over another manager only shares
+// them, so a key dropped from the manifest would stay in the cluster.
+type Takeover struct {
+	Manager string
+	// Predecessor picks the managers that lose all their fields to us.
+	Predecessor func(Manager) bool
+	// Contributor picks the managers that lose just the fields which Rehearsal, the answer to a dry run, shows as ours.
+	Contributor func(Manager) bool
+	Rehearsal   map[string]any
+	// Except is a top-level key whose fields we neither take nor keep.
+	Except string
+}
+
+// ManagedFields returns the list that live must have afterwards, or nil if it has it already.
+func (t Takeover) ManagedFields(live map[string]any) ([]any, error) {
+	wanted, err := union(Owned(t.Rehearsal, Is(t.Manager)))
+	if err != nil {
+		return nil, err
+	}
+	ours, list, moved := fieldpath.NewSet(), []any{}, false
+	for _, entry := range entries(live) {
+		tree, _ := entry["fieldsV1"].(map[string]any)
+		held, err := union(Fields{tree})
+		if err != nil {
+			return nil, err
+		}
+		taken := t.taken(managerOf(entry), held, wanted)
+		ours = ours.Union(taken)
+		if Is(t.Manager)(managerOf(entry)) {
+			moved = moved || !taken.Equals(held)
+			continue
+		}
+		moved = moved || !taken.Empty()
+		if list, err = appendEntry(list, entry, held.Difference(taken)); err != nil {
+			return nil, err
+		}
+	}
+	if !moved {
+		return nil, nil
+	}
+	entry := map[string]any{"manager": t.Manager, "operation": "Apply", "apiVersion": live["apiVersion"], "fieldsType": "FieldsV1"}
+	if list, err = appendEntry(list, entry, ours); len(list) == 0 {
+		// The server ignores an empty list, and takes one empty entry for it.
+		list = []any{map[string]any{}}
+	}
+	return list, err
+}
+
+func (t Takeover) taken(manager Manager, held, wanted *fieldpath.Set) *fieldpath.Set {
+	switch {
+	case Is(t.Manager)(manager) || t.Predecessor(manager):
+		return held.RecursiveDifference(fieldpath.NewSet(fieldpath.MakePathOrDie(t.Except)))
+	case t.Contributor != nil && t.Contributor(manager):
+		return held.Intersection(wanted)
+	}
+	return fieldpath.NewSet()
+}
+
+func union(fields Fields) (*fieldpath.Set, error) {
+	all := fieldpath.NewSet()
+	for _, tree := range fields {
+		if len(tree) == 0 {
+			continue
+		}
+		text, err := json.Marshal(tree)
+		if err != nil {
+			return nil, err
+		}
+		var set fieldpath.Set
+		if err := set.FromJSON(bytes.NewReader(text)); err != nil {
+			return nil, err
+		}
+		all = all.Union(&set)
+	}
+	return all, nil
+}
+
+func appendEntry(list []any, entry map[string]any, set *fieldpath.Set) ([]any, error) {
+	if set.Empty() {
+		return list, nil
+	}
+	text, err := set.ToJSON()
+	if err != nil {
+		return nil, err
+	}
+	entry = maps.Clone(entry)
+	entry["fieldsV1"], err = payload.Parse(text)
+	return append(list, entry), err
+}

@@ -1,0 +1,175 @@
+package ownership
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Yield decides which values of a body are not ours to send. A value whose configuration
+// changed is always sent. An unchanged one is left to its new owner if it is computed, if
+// it came from a refresh, or if it is an atomic value that a controller merely padded.
+type Yield struct {
+	// Before is the body that goes with the prior state. It is nil for an object that we are taking over.
+	Before map[string]any
+	Live   map[string]any
+	Schema *openapi.Schema
+	Ours   Fields
+	// Computed are the user's computed_fields.
+	Computed []morph.Path
+	// Held are the paths whose value a refresh wrote, as under ignore_changes. It may be stale by now.
+	Held []morph.Path
+	// Drifted are the paths of Before that have drifted.
+	Drifted []morph.Path
+}
+
+// place is one path, with what each side has there.
+type place struct {
+	sent, before, live any
+	schema             *openapi.Schema
+	ours               Fields
+	path               morph.Path
+}
+
+func (p place) field(key string) place {
+	step := morph.Path{}.Field(key)
+	schema, _ := p.schema.Field(key)
+	return place{step.Get(p.sent), step.Get(p.before), step.Get(p.live), schema, p.ours.Field(key), p.path.Field(key)}
+}
+
+func (p place) item(i int) place {
+	step := morph.Path{}.Item(i)
+	sent := step.Get(p.sent)
+	if !p.schema.Merges() {
+		return place{sent, step.Get(p.before), step.Get(p.live), p.schema.Item(), p.ours, p.path.Item(i)}
+	}
+	live := match(p.live, sent, p.schema)
+	return place{sent, match(p.before, sent, p.schema), live, p.schema.Item(), p.ours.Item(live), p.path.Item(i)}
+}
+
+func match(list, item any, schema *openapi.Schema) any {
+	items, _ := list.([]any)
+	if at := schema.Find(items, item); at >= 0 {
+		return items[at]
+	}
+	return nil
+}
+
+// From returns what to send in place of body.
+func (y Yield) From(body map[string]any) map[string]any {
+	sent, _ := y.fields(place{body, y.Before, y.Live, y.Schema, y.Ours, nil}, nil).(map[string]any)
+	return sent
+}
+
+// value returns what to send at a place, or nil for nothing. Keys identify the place, if it is a list item.
+func (y Yield) value(p place, keys []string) any {
+	switch sent := p.sent.(type) {
+	case map[string]any:
+		if p.live == nil && y.isLeft(p) {
+			return nil
+		}
+		if len(sent) > 0 && (p.schema == nil || !p.schema.Atomic) {
+			return y.fields(p, keys)
+		}
+	case []any:
+		if len(sent) > 0 && p.schema.Merges() {
+			return y.items(p, len(sent))
+		}
+	}
+	return y.whole(p)
+}
+
+func (y Yield) fields(p place, keys []string) any {
+	written, _ := p.sent.(map[string]any)
+	sent := make(map[string]any, len(written))
+	for key, value := range written {
+		if !slices.Contains(keys, key) {
+			value = y.value(p.field(key), nil)
+		}
+		if value != nil {
+			sent[key] = value
+		}
+	}
+	if len(sent) == 0 {
+		return nil
+	}
+	return sent
+}
+
+func (y Yield) items(p place, count int) any {
+	var sent []any
+	for i := range count {
+		if item := y.value(p.item(i), p.schema.Keys); item != nil {
+			sent = append(sent, item)
+		}
+	}
+	if len(sent) == 0 {
+		return nil
+	}
+	return sent
+}
+
+// whole handles a value that has one owner for all of it.
+func (y Yield) whole(p place) any {
+	switch ours := len(p.ours) > 0; {
+	case !ours && (y.isLeft(p) || y.isPadded(p)):
+		return nil
+	case ours && covered(y.Computed, p.path) && !y.isHeld(p):
+		return p.sent
+	}
+	return y.withLive(p)
+}
+
+// withLive puts in the live value where one cannot be left out, because that would remove it.
+func (y Yield) withLive(p place) any {
+	if y.isLeft(p) {
+		return p.live
+	}
+	switch sent := p.sent.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(sent))
+		for key := range sent {
+			child := p.field(key)
+			child.ours = p.ours
+			if value := y.withLive(child); value != nil {
+				fields[key] = value
+			}
+		}
+		return fields
+	case []any:
+		items := slices.Clone(sent)
+		for i := range items {
+			if value := y.withLive(p.item(i)); value != nil {
+				items[i] = value
+			}
+		}
+		return items
+	}
+	return p.sent
+}
+
+func (y Yield) isLeft(p place) bool {
+	return y.isHeld(p) || covered(y.Computed, p.path) && y.isUnchanged(p)
+}
+
+func (y Yield) isHeld(p place) bool { return p.sent == morph.Placeholder || covered(y.Held, p.path) }
+
+func (y Yield) isUnchanged(p place) bool {
+	if y.Before == nil {
+		return p.live != nil && len(p.ours) == 0
+	}
+	return payload.Equal(p.sent, p.before)
+}
+
+func (y Yield) isPadded(p place) bool {
+	_, isObject := p.sent.(map[string]any)
+	_, isList := p.sent.([]any)
+	return (isObject || isList) && p.live != nil && y.isUnchanged(p) && !payload.Equal(p.sent, p.live) &&
+		!slices.ContainsFunc(y.Drifted, func(path morph.Path) bool { return p.path.Covers(path) || path.Covers(p.path) })
+}
+
+func covered(paths []morph.Path, path morph.Path) bool {
+	return slices.ContainsFunc(paths, func(p morph.Path) bool { return p.Covers(path) })
+}

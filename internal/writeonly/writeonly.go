@@ -1,0 +1,176 @@
+// Package writeonly merges values that must never be stored into a body, and
+// finds them again in the live object by their outline.
+//
+// An outline has the shape of the write-only values with null for each of them.
+// Only the merge keys of list items keep their values, since they say where a value goes.
+package writeonly
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Merge lays values over body. Lists merge by key where the schema says so,
+// other lists of objects by position, and any other value replaces the body's.
+func Merge(body, values any, schema *openapi.Schema) any {
+	switch values := values.(type) {
+	case nil:
+		return body
+	case map[string]any:
+		base, _ := body.(map[string]any)
+		merged := make(map[string]any, len(base)+len(values))
+		maps.Copy(merged, base)
+		for key, value := range values {
+			if field, _ := schema.Field(key); value != nil {
+				merged[key] = Merge(base[key], value, field)
+			}
+		}
+		return merged
+	case []any:
+		if ofObjects(values) {
+			base, _ := body.([]any)
+			return mergeItems(slices.Clone(base), values, schema)
+		}
+	}
+	return values
+}
+
+func mergeItems(merged, values []any, schema *openapi.Schema) []any {
+	for at, item := range values {
+		if schema.Merges() {
+			at = schema.Find(merged, item)
+		}
+		if at < 0 || at >= len(merged) {
+			at, merged = len(merged), append(merged, nil)
+		}
+		merged[at] = Merge(merged[at], item, schema.Item())
+	}
+	return merged
+}
+
+func ofObjects(items []any) bool {
+	return len(items) > 0 && !slices.ContainsFunc(items, func(item any) bool {
+		_, ok := item.(map[string]any)
+		return !ok
+	})
+}
+
+// Outline returns the outline of values.
+func Outline(values any, schema *openapi.Schema) any { return outline(values, schema, nil) }
+
+func outline(values any, schema *openapi.Schema, keys []string) any {
+	if fields, ok := values.(map[string]any); ok {
+		shape := make(map[string]any, len(fields))
+		for key, value := range fields {
+			if field, _ := schema.Field(key); !slices.Contains(keys, key) {
+				value = outline(value, field, nil)
+			}
+			shape[key] = value
+		}
+		return shape
+	}
+	items, _ := values.([]any)
+	if !ofObjects(items) {
+		return nil
+	}
+	if keys = nil; schema != nil {
+		keys = schema.Keys
+	}
+	shape := make([]any, len(items))
+	for i, item := range items {
+		shape[i] = outline(item, schema.Item(), keys)
+	}
+	return shape
+}
+
+// Pick returns the values that tree has at the outline's places, and whether it has them all.
+func Pick(tree, outline any) (values any, complete bool) {
+	complete = true
+	switch outline := outline.(type) {
+	case nil:
+		return tree, tree != nil
+	case map[string]any:
+		fields, _ := tree.(map[string]any)
+		picked := make(map[string]any, len(outline))
+		for key, shape := range outline {
+			value, has := Pick(fields[key], shape)
+			picked[key], complete = value, complete && has
+		}
+		return picked, complete
+	case []any:
+		items, _ := tree.([]any)
+		picked := make([]any, len(outline))
+		for i, shape := range outline {
+			var item any
+			if at := find(items, shape, i); at >= 0 {
+				item = items[at]
+			}
+			value, has := Pick(item, shape)
+			picked[i], complete = value, complete && has
+		}
+		return picked, complete
+	}
+	return outline, true
+}
+
+// Omit returns tree without the values at the outline's places.
+func Omit(tree, outline any) any {
+	fields, isObject := tree.(map[string]any)
+	items, isList := tree.([]any)
+	switch outline := outline.(type) {
+	case map[string]any:
+		if !isObject {
+			return tree
+		}
+		fields = maps.Clone(fields)
+		for key, shape := range outline {
+			if shape == nil {
+				delete(fields, key)
+			} else if value, has := fields[key]; has {
+				fields[key] = Omit(value, shape)
+			}
+		}
+		return fields
+	case []any:
+		if !isList {
+			return tree
+		}
+		items = slices.Clone(items)
+		for i, shape := range outline {
+			if at := find(items, shape, i); at >= 0 {
+				items[at] = Omit(items[at], shape)
+			}
+		}
+		return items
+	}
+	return tree
+}
+
+// find returns the item that has the shape's merge keys or, if it has none, the one at its position.
+func find(items []any, shape any, position int) int {
+	fields, _ := shape.(map[string]any)
+	keys := maps.Clone(fields)
+	maps.DeleteFunc(keys, func(_ string, value any) bool {
+		_, isObject := value.(map[string]any)
+		_, isList := value.([]any)
+		return value == nil || isObject || isList
+	})
+	if len(keys) == 0 {
+		if position < len(items) {
+			return position
+		}
+		return -1
+	}
+	return slices.IndexFunc(items, func(item any) bool {
+		own, _ := item.(map[string]any)
+		for key, value := range keys {
+			if !payload.Equal(own[key], value) {
+				return false
+			}
+		}
+		return true
+	})
+}

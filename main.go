@@ -1,0 +1,68 @@
+// Command terraform-provider-kubernetes is the kubemorph/kubernetes provider for Terraform and OpenTofu.
+package main
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"os"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
+	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
+	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/tfprotov6"
+)
+
+// address has no host, so that each CLI adds its own to what -debug prints.
+const address = "kubemorph/kubernetes"
+
+// version is set by the linker.
+var version = "dev"
+
+func main() {
+	debug := flag.Bool("debug", false, "serve until interrupted, and print the TF_REATTACH_PROVIDERS value that points a CLI here")
+	printVersion := flag.Bool("version", false, "print the version and exit")
+	flag.Parse()
+	if *printVersion {
+		fmt.Println(address, version)
+		return
+	}
+	if err := serve(*debug); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func serve(debug bool) error {
+	server, err := newServer(context.Background())
+	if err != nil {
+		return err
+	}
+	var options []tf6server.ServeOpt
+	if debug {
+		options = append(options, tf6server.WithManagedDebug())
+	}
+	return tf6server.Serve(address, server, options...)
+}
+
+// newServer joins the two halves, which share one connection.
+func newServer(ctx context.Context) (func() proto.ProviderServer, error) {
+	shared := provider.New(version)
+	typed, err := tf5to6server.UpgradeServer(ctx, func() tfprotov5.ProviderServer { return legacy.New(shared) })
+	if err != nil {
+		return nil, err
+	}
+	mux, err := tf6muxserver.NewMuxServer(ctx,
+		func() proto.ProviderServer { return tfprotov6.New(shared) },
+		func() proto.ProviderServer { return typed },
+	)
+	if err != nil {
+		return nil, err
+	}
+	return mux.ProviderServer, nil
+}

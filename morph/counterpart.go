@@ -1,0 +1,73 @@
+package morph
+
+import "slices"
+
+// mergeKeys are the fields by which Kubernetes' own lists, and most custom ones, merge.
+// They stand in for the schema, on which a plan must not depend.
+var mergeKeys = []string{
+	"name", "containerPort", "port", "protocol", "mountPath", "devicePath", "ip",
+	"topologyKey", "whenUnsatisfiable", "uid", "key", "id",
+}
+
+// sameItem reports whether two versions of a list item are surely the same item, changed inside.
+func sameItem(before, after any) bool {
+	if _, ok := before.([]any); ok {
+		_, ok = after.([]any)
+		return ok
+	}
+	old, wasObject := before.(map[string]any)
+	now, isObject := after.(map[string]any)
+	return wasObject && isObject && !slices.ContainsFunc(mergeKeys, func(key string) bool {
+		return mayDiffer(old, now, Path{}.Field(key)) && (!isContainer(old[key]) || !isContainer(now[key]))
+	})
+}
+
+// counterpart returns the position in others of the item that answers to items[i], or -1.
+func counterpart(others, items []any, i int) int {
+	if len(others) == len(items) && keysAgree(items[i], others[i]) {
+		return i
+	}
+	found := -1
+	for at, other := range others {
+		if keysAgree(items[i], other) {
+			if found >= 0 {
+				return -1
+			}
+			found = at
+		}
+	}
+	if len(keysOf(items[i])) == 0 {
+		return -1
+	}
+	return found
+}
+
+// keysAgree ignores a key that other lacks, since it may be hidden.
+func keysAgree(item, other any) bool {
+	theirs := keysOf(other)
+	for key, text := range keysOf(item) {
+		if their, has := theirs[key]; has && their != text {
+			return false
+		}
+	}
+	return true
+}
+
+func keysOf(item any) map[string]string {
+	fields, _ := item.(map[string]any)
+	keys := map[string]string{}
+	for _, key := range mergeKeys {
+		if text, ok := asText(fields[key]); ok {
+			keys[key] = text
+		}
+	}
+	return keys
+}
+
+func isContainer(value any) bool {
+	switch value.(type) {
+	case map[string]any, []any:
+		return true
+	}
+	return false
+}

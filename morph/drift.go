@@ -1,0 +1,110 @@
+package morph
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Difference is a path of a body at which the live object holds something else.
+type Difference struct {
+	Path Path `json:"path"`
+	// Live is nil where the live object has nothing.
+	Live any `json:"live,omitempty"`
+}
+
+// Baseline remembers where the server's answer to an apply differed from the body: dropped zero
+// values, admission and the like. Those are not drift. The zero Baseline remembers no apply,
+// and then a dropped zero value is taken on trust.
+type Baseline struct {
+	Recorded    bool         `json:"recorded,omitempty"`
+	Differences []Difference `json:"differences,omitempty"`
+}
+
+// NewBaseline records the answer to an apply of body.
+func NewBaseline(body, answer map[string]any, schema *openapi.Schema) Baseline {
+	return Baseline{Recorded: true, Differences: differences(body, answer, schema, nil)}
+}
+
+// Drift returns the paths that body sets and whose live value changed since the apply.
+// What others add to an object, or to a list that merges, is not drift.
+func (b Baseline) Drift(body, live map[string]any, schema *openapi.Schema) []Difference {
+	return slices.DeleteFunc(differences(body, live, schema, nil), func(d Difference) bool {
+		if !b.Recorded {
+			return d.Live == nil && IsZero(d.Path.Get(body))
+		}
+		return slices.ContainsFunc(b.Differences, func(known Difference) bool {
+			return slices.Equal(known.Path, d.Path) && len(differences(known.Live, d.Live, schemaAt(schema, d.Path), nil)) == 0
+		})
+	})
+}
+
+// IsZero reports whether a value is one that built-in kinds leave out: null, false, 0, "", {} or [].
+func IsZero(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return len(value) == 0
+	case []any:
+		return len(value) == 0
+	}
+	return value == nil || value == false || value == "" || value == json.Number("0")
+}
+
+func differences(sent, live any, schema *openapi.Schema, path Path) []Difference {
+	fields, isObject := sent.(map[string]any)
+	items, isList := sent.([]any)
+	liveFields, liveIsObject := live.(map[string]any)
+	liveItems, liveIsList := live.([]any)
+	var found []Difference
+	switch {
+	case isObject && (liveIsObject || live == nil && len(fields) > 0):
+		for _, key := range sortedKeys(fields) {
+			field, _ := schema.Field(key)
+			found = append(found, differences(fields[key], liveFields[key], field, path.Field(key))...)
+		}
+	case isList && schema.Merges() && (liveIsList || live == nil):
+		for i, item := range items {
+			if at := schema.Find(liveItems, item); at >= 0 {
+				found = append(found, differences(item, liveItems[at], schema.Item(), path.Item(i))...)
+			} else {
+				found = append(found, Difference{Path: path.Item(i)})
+			}
+		}
+	case isList && liveIsList && len(items) == len(liveItems):
+		for i, item := range items {
+			found = append(found, differences(item, liveItems[i], schema.Item(), path.Item(i))...)
+		}
+	case !payload.Equal(sent, live) && !(schema.Is(openapi.Quantity) && sameQuantity(sent, live)):
+		found = []Difference{{path, live}}
+	}
+	return found
+}
+
+func sameQuantity(a, b any) bool {
+	textA, _ := asText(a)
+	textB, _ := asText(b)
+	x, okA := parseQuantity(textA)
+	y, okB := parseQuantity(textB)
+	return okA && okB && x.Cmp(y) == 0
+}
+
+func parseQuantity(text string) (resource.Quantity, bool) {
+	quantity, err := resource.ParseQuantity(strings.TrimSpace(text))
+	return quantity, err == nil
+}
+
+func schemaAt(schema *openapi.Schema, path Path) *openapi.Schema {
+	for _, step := range path {
+		if key, ok := step.Key(); ok {
+			schema, _ = schema.Field(key)
+		} else {
+			schema = schema.Item()
+		}
+	}
+	return schema
+}

@@ -1,0 +1,62 @@
+package morph
+
+import (
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+var unknown = payload.Unknown{}
+
+// PlanCreate predicts the view of a new object. Only what names the object is known,
+// so that no other value is printed twice, or at all if the user marked it sensitive.
+func PlanCreate(manifest any, options Options) View {
+	written, ok := plannable(manifest)
+	if !ok {
+		return View{Object: unknown, Hidden: unknown}
+	}
+	kind := kinds.Of(written)
+	object := map[string]any{}
+	for _, key := range append(kind.TopLevel(), sortedKeys(written)...) {
+		object[key] = unknown
+	}
+	object["apiVersion"], object["kind"] = written["apiVersion"], written["kind"]
+	if metadata, ok := written["metadata"].(map[string]any); ok {
+		object["metadata"] = planMetadata(metadata, kind)
+	}
+	return View{Object: finishPlan(object, written, options), Hidden: unknown}
+}
+
+// plannable returns the manifest if its kind is known.
+func plannable(manifest any) (map[string]any, bool) {
+	written, _ := manifest.(map[string]any)
+	_, hasVersion := written["apiVersion"].(string)
+	_, hasKind := written["kind"].(string)
+	return written, hasVersion && hasKind
+}
+
+func planMetadata(written map[string]any, kind kinds.Kind) map[string]any {
+	metadata := map[string]any{}
+	for _, key := range metadataFields {
+		metadata[key] = unknown
+	}
+	for _, key := range append([]string{"deletionGracePeriodSeconds", "deletionTimestamp", "selfLink"}, volatileMetadata...) {
+		metadata[key] = nil
+	}
+	for _, key := range []string{"name", "namespace"} {
+		if text, _ := asText(written[key]); text != "" {
+			metadata[key] = text
+		}
+	}
+	if kind.ClusterWide() {
+		metadata["namespace"] = nil
+	}
+	return metadata
+}
+
+// finishPlan nulls what every view has as null, and leaves the status open if it is shown.
+func finishPlan(object, written map[string]any, options Options) any {
+	if _, listed := object["status"]; listed {
+		object["status"] = unknown
+	}
+	return NewMask(written, options.Sensitive).blank(trim(object, kinds.Of(written), options))
+}

@@ -1,0 +1,217 @@
+package morph
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Update is a change to an object that keeps its name.
+type Update struct {
+	// Before and After are the manifests. After may hold unknowns.
+	Before, After any
+	// Prior is the view that goes with Before.
+	Prior View
+	// Computed are paths that any update may change.
+	Computed []Path
+	// Reshaped says that the view may change anywhere outside its name, whatever the manifests say.
+	Reshaped bool
+	// Recreated says that the object may have to be made anew, as on another cluster. It implies Reshaped.
+	Recreated bool
+}
+
+// PlanUpdate predicts the view after an update: the prior one, with what may change made unknown.
+// It needs no schema, and replacing an unknown in After by any value only ever makes the plan more
+// precise, so that Terraform's two plans agree.
+func PlanUpdate(update Update, options Options) View {
+	after, ok := plannable(update.After)
+	prior, hasPrior := update.Prior.Object.(map[string]any)
+	if !ok || !hasPrior {
+		return PlanCreate(update.After, options)
+	}
+	before, _ := update.Before.(map[string]any)
+	reshaped := update.Reshaped || update.Recreated || after["apiVersion"] != prior["apiVersion"]
+	object := planner{update.Prior.Irregular}.top(before, after, prior, reshaped)
+	for _, path := range slices.Concat(update.Computed, derived(before, after)) {
+		object, _ = unknownAt(object, path, 0).(map[string]any)
+	}
+	keepName(object, after, prior)
+	if reshaped {
+		object = openMetadata(object, update.Recreated)
+	}
+	view := View{Object: finishPlan(object, after, options), Hidden: update.Prior.Hidden}
+	if reshaped || mayChangeHidden(update, NewMask(after, options.Sensitive), options) {
+		view.Hidden = unknown
+	}
+	return view
+}
+
+func mayChangeHidden(update Update, mask Mask, options Options) bool {
+	open := update.Computed
+	if options.Status {
+		open = append(slices.Clip(open), Path{}.Field("status"))
+	}
+	holdsHidden := func(path Path) bool {
+		return mask.Hides(path) || path.Get(update.Prior.Hidden) != nil || slices.ContainsFunc(options.Sensitive, path.Covers)
+	}
+	return !payload.Known(update.After) || !payload.Equal(mask.Pick(update.Before), mask.Pick(update.After)) ||
+		slices.ContainsFunc(open, holdsHidden)
+}
+
+type planner struct{ irregular []Path }
+
+// top plans the top-level keys, which a view never drops.
+func (p planner) top(before, after, prior map[string]any, reshaped bool) map[string]any {
+	object := without(prior)
+	for _, key := range slices.Concat(sortedKeys(prior), sortedKeys(after)) {
+		object[key] = p.value(before[key], after[key], prior[key], Path{}.Field(key))
+		if reshaped && key != "metadata" {
+			object[key] = unknown
+		}
+	}
+	return object
+}
+
+func openMetadata(object map[string]any, recreated bool) map[string]any {
+	keys := []string{"annotations", "labels"}
+	if recreated {
+		keys = append(keys, "creationTimestamp", "finalizers", "ownerReferences", "uid")
+	}
+	for _, key := range keys {
+		object, _ = unknownAt(object, Path{}.Field("metadata").Field(key), 0).(map[string]any)
+	}
+	return object
+}
+
+// keepName restores what an update cannot change, however the manifest spells it.
+func keepName(object, after, prior map[string]any) {
+	object["apiVersion"], object["kind"] = after["apiVersion"], after["kind"]
+	metadata, ok := object["metadata"].(map[string]any)
+	old, _ := prior["metadata"].(map[string]any)
+	if !ok {
+		return
+	}
+	metadata = without(metadata)
+	for _, key := range append([]string{"name", "namespace"}, serverMetadata...) {
+		metadata[key] = old[key]
+	}
+	object["metadata"] = metadata
+}
+
+func (p planner) value(before, after, prior any, path Path) any {
+	if payload.Equal(before, after) {
+		return prior
+	}
+	if before, after, prior, ok := all[map[string]any](before, after, prior); ok {
+		return p.fields(before, after, prior, path)
+	}
+	if before, after, prior, ok := all[[]any](before, after, prior); ok {
+		return p.items(before, after, prior, path)
+	}
+	return unknown
+}
+
+func all[T any](a, b, c any) (x, y, z T, ok bool) {
+	x, okA := a.(T)
+	y, okB := b.(T)
+	z, okC := c.(T)
+	return x, y, z, okA && okB && okC
+}
+
+func (p planner) fields(before, after, prior map[string]any, path Path) any {
+	planned, dropped := without(prior), false
+	for _, key := range slices.Concat(sortedKeys(before), sortedKeys(after)) {
+		switch {
+		case payload.Equal(before[key], after[key]):
+		case p.isField(prior, key, path):
+			planned[key] = p.value(before[key], after[key], prior[key], path.Field(key))
+		case after[key] == unknown:
+			// It may turn out null, and then the key is absent.
+			return unknown
+		case after[key] == nil:
+			delete(planned, key)
+			dropped = true
+		default:
+			planned[key] = p.value(before[key], after[key], prior[key], path.Field(key))
+		}
+	}
+	if dropped && len(planned) == 0 {
+		// The server keeps some empty maps and omits others.
+		return unknown
+	}
+	return planned
+}
+
+// isField reports whether the view goes on listing key, as null, once it is unset.
+func (p planner) isField(prior map[string]any, key string, path Path) bool {
+	if _, listed := prior[key]; !listed || keysAreFixed(path) {
+		return listed
+	}
+	field := path.Field(key)
+	return hasNull(prior) != slices.ContainsFunc(p.irregular, func(other Path) bool { return slices.Equal(field, other) })
+}
+
+func (p planner) items(before, after, prior []any, path Path) any {
+	if len(before) != len(after) {
+		return unknown
+	}
+	planned := slices.Clone(prior)
+	for i := range after {
+		if payload.Equal(before[i], after[i]) {
+			continue
+		}
+		at := counterpart(prior, before, i)
+		if at < 0 || !sameItem(before[i], after[i]) {
+			return unknown
+		}
+		planned[at] = p.value(before[i], after[i], prior[at], path.Item(at))
+	}
+	return planned
+}
+
+// derived returns the paths that the server works out anew from what changed.
+func derived(before, after map[string]any) []Path {
+	var paths []Path
+	for _, derivation := range kinds.Of(after).Derived() {
+		if mayDiffer(before, after, knownPath(derivation.From)) {
+			for _, to := range derivation.To {
+				paths = append(paths, knownPath(to))
+			}
+		}
+	}
+	return paths
+}
+
+func mayDiffer(before, after any, path Path) bool {
+	for _, step := range path {
+		if after == unknown {
+			return true
+		}
+		before, _ = step.get(before)
+		after, _ = step.get(after)
+	}
+	return !payload.Equal(before, after)
+}
+
+// unknownAt makes the value at path unknown or, where the tree lacks it, the
+// container that it would appear in. The top two levels keep their keys.
+func unknownAt(tree any, path Path, depth int) any {
+	if depth == len(path) {
+		return unknown
+	}
+	if items, ok := tree.([]any); ok && path[depth].index == every {
+		items = slices.Clone(items)
+		for i, item := range items {
+			items[i] = unknownAt(item, path, depth+1)
+		}
+		return items
+	}
+	if value, present := path[depth].get(tree); present {
+		return path[depth].set(tree, unknownAt(value, path, depth+1))
+	}
+	if keysAreFixed(path[:depth]) {
+		return tree
+	}
+	return unknown
+}

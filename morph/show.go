@@ -1,0 +1,197 @@
+package morph
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// View is a live object as Terraform's state holds it.
+type View struct {
+	// Object lists the unset fields of each object in it as null. Its hidden values are null too.
+	Object any
+	// Hidden holds the hidden values; see [Mask.Pick].
+	Hidden any
+	// Irregular lets a plan tell an object's fields from a map's keys without the schema.
+	// A key counts as a field where it has a null beside it, except at these paths, where it is the reverse.
+	Irregular []Path
+}
+
+// Options say what a view shows.
+type Options struct {
+	// Status shows the status, which is null otherwise.
+	Status bool
+	// Snapshot shows what is otherwise left out because it changes all the time or is bulky, managedFields excepted.
+	Snapshot bool
+	// Sensitive are hidden paths beyond the built-in ones.
+	Sensitive []Path
+}
+
+var metadataFields = append([]string{
+	"annotations", "finalizers", "generateName", "labels", "name", "namespace", "ownerReferences",
+}, serverMetadata...)
+
+// volatileMetadata changes all the time, and so is always null in a view.
+var volatileMetadata = []string{"generation", "managedFields", "resourceVersion"}
+
+// Show returns the view of a live object. Earlier is its last or planned view, or nil. The top-level
+// keys of earlier are kept, as is a namespace that was stated for a cluster-wide kind, so that
+// what a plan had to guess does not turn into a change at the next refresh.
+func Show(live map[string]any, schema *openapi.Schema, options Options, earlier any) View {
+	kind := kinds.Of(live)
+	top := without(live)
+	earlierKeys, _ := earlier.(map[string]any)
+	for _, key := range append(kind.TopLevel(), sortedKeys(earlierKeys)...) {
+		top[key] = live[key]
+	}
+	top["metadata"] = showMetadata(live, options, earlier)
+	trimmed := trim(top, kind, options)
+	full := make(map[string]any, len(trimmed))
+	for key, value := range trimmed {
+		field, _ := schema.Field(key)
+		full[key] = pad(value, field)
+	}
+	mask := NewMask(live, options.Sensitive)
+	view := View{Object: mask.blank(full), Hidden: mask.Pick(full)}
+	view.noteIrregular(view.Object, schema, nil)
+	return view
+}
+
+func showMetadata(live map[string]any, options Options, earlier any) map[string]any {
+	metadata, _ := live["metadata"].(map[string]any)
+	left := volatileMetadata
+	if options.Snapshot {
+		left = []string{"managedFields"}
+	}
+	metadata = withoutLastApplied(without(metadata, left...))
+	for _, key := range metadataFields {
+		if _, set := metadata[key]; !set {
+			metadata[key] = nil
+		}
+	}
+	if stated, ok := namespacePath.Get(earlier).(string); ok && metadata["namespace"] == nil && stated != "" {
+		metadata["namespace"] = stated
+	}
+	return metadata
+}
+
+var namespacePath = Path{}.Field("metadata").Field("namespace")
+
+// trim nulls what a view leaves out although it is no secret.
+func trim(top map[string]any, kind kinds.Kind, options Options) map[string]any {
+	var left []Path
+	for _, path := range kind.Bulky() {
+		if !options.Snapshot {
+			left = append(left, knownPath(path))
+		}
+	}
+	if !options.Status {
+		left = append(left, Path{}.Field("status"))
+	}
+	for _, path := range left {
+		top, _ = nullAt(top, path).(map[string]any)
+	}
+	return top
+}
+
+func nullAt(tree any, path Path) any {
+	if len(path) == 0 {
+		return nil
+	}
+	if items, ok := tree.([]any); ok && path[0].index == every {
+		items = slices.Clone(items)
+		for i, item := range items {
+			items[i] = nullAt(item, path[1:])
+		}
+		return items
+	}
+	if value, present := path[0].get(tree); present {
+		return path[0].set(tree, nullAt(value, path[1:]))
+	}
+	return tree
+}
+
+// set returns a copy of container with that value at the step, which must suit the container.
+func (s Step) set(container, value any) any {
+	if items, ok := container.([]any); ok {
+		items = slices.Clone(items)
+		items[s.index] = value
+		return items
+	}
+	fields, _ := container.(map[string]any)
+	fields = without(fields)
+	fields[s.key] = value
+	return fields
+}
+
+// pad adds each present object's unset fields as null.
+func pad(tree any, schema *openapi.Schema) any {
+	if schema.Is(openapi.Any) {
+		return tree
+	}
+	switch tree := tree.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(tree)+len(schema.Fields))
+		for key := range schema.Fields {
+			fields[key] = nil
+		}
+		for key, value := range tree {
+			field, _ := schema.Field(key)
+			fields[key] = pad(value, field)
+		}
+		return fields
+	case []any:
+		items := make([]any, len(tree))
+		for i, item := range tree {
+			items[i] = pad(item, schema.Item())
+		}
+		return items
+	}
+	return tree
+}
+
+func (v *View) noteIrregular(tree any, schema *openapi.Schema, path Path) {
+	switch tree := tree.(type) {
+	case map[string]any:
+		looksDeclared := hasNull(tree)
+		for _, key := range sortedKeys(tree) {
+			if len(path) == 0 && key == "status" {
+				continue
+			}
+			if !keysAreFixed(path) && declares(schema, key) != looksDeclared {
+				v.Irregular = append(v.Irregular, path.Field(key))
+			}
+			if tree[key] != nil {
+				field, _ := schema.Field(key)
+				v.noteIrregular(tree[key], field, path.Field(key))
+			}
+		}
+	case []any:
+		for i, item := range tree {
+			v.noteIrregular(item, schema.Item(), path.Item(i))
+		}
+	}
+}
+
+// keysAreFixed reports whether a view lists the keys at path whatever the schema says.
+func keysAreFixed(path Path) bool {
+	return len(path) == 0 || len(path) == 1 && path[0].key == "metadata"
+}
+
+func declares(schema *openapi.Schema, key string) bool {
+	if schema == nil {
+		return false
+	}
+	_, declared := schema.Fields[key]
+	return declared
+}
+
+func hasNull(fields map[string]any) bool {
+	for _, value := range fields {
+		if value == nil {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,108 @@
+package morph
+
+import (
+	"encoding/json"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// WriteDrift returns manifest with the live value at each drifted path of its body, so that a plan
+// reads as the way back. It keeps the user's spelling where it can: "4" drifts to "5". A removed
+// value becomes null, and a hidden one the Placeholder.
+func WriteDrift(manifest, body map[string]any, drift []Difference, mask Mask) map[string]any {
+	result := any(manifest)
+	for _, d := range drift {
+		live := mask.Replace(d.Live, d.Path, func(_ Path, hidden any) any {
+			if hidden == nil {
+				return nil
+			}
+			return Placeholder
+		})
+		result = write(result, manifest, body, inManifest(manifest, d.Path), live)
+	}
+	written, _ := result.(map[string]any)
+	return written
+}
+
+func inManifest(manifest map[string]any, path Path) Path {
+	if kinds.Of(manifest) == kinds.Secret && len(path) > 1 && path[0].key == "data" {
+		if plain := append(Path{}.Field("stringData"), path[1:]...); plain.Get(manifest) != nil {
+			return plain
+		}
+	}
+	return path
+}
+
+// write returns tree with live at a path of the body. Written is that part of the manifest before
+// any drift went into it, and sent the same part of the body.
+func write(tree, written, sent any, path Path, live any) any {
+	if text, ok := tree.(string); ok && isContainer(sent) {
+		return writeText(text, written, sent, path, live)
+	}
+	if len(path) == 0 {
+		return respell(live, written)
+	}
+	step := path[0]
+	sentPart, _ := step.get(sent)
+	if items, ok := written.([]any); ok {
+		step.index = writtenIndex(items, sent, step.index)
+	}
+	part, present := step.get(tree)
+	if !present {
+		return tree
+	}
+	writtenPart, _ := step.get(written)
+	return step.set(tree, write(part, writtenPart, sentPart, path[1:], live))
+}
+
+// writeText is write for an object or list that the user gave as JSON text.
+func writeText(text string, written, sent any, path Path, live any) any {
+	original, _ := written.(string)
+	tree, err := payload.Parse([]byte(text))
+	writtenTree, writtenErr := payload.Parse([]byte(original))
+	if err != nil || writtenErr != nil || live == nil && len(path) == 0 {
+		return live
+	}
+	rewritten, err := json.Marshal(write(tree, writtenTree, sent, path, live))
+	if err != nil {
+		return live
+	}
+	return string(rewritten)
+}
+
+// writtenIndex finds the written item for an item of the body, from which nulls may have been dropped.
+func writtenIndex(written []any, sent any, index int) int {
+	if items, _ := sent.([]any); len(items) == len(written) {
+		return index
+	}
+	for at, item := range written {
+		if item != nil {
+			if index == 0 {
+				return at
+			}
+			index--
+		}
+	}
+	return len(written)
+}
+
+// respell gives a live scalar the type that the user wrote, unless the change would then be invisible.
+func respell(live, written any) any {
+	spelt, ok := live, false
+	switch written.(type) {
+	case string:
+		spelt, ok = asText(live)
+	case json.Number:
+		var number json.Number
+		text, _ := asText(live)
+		number, ok = asNumber(live)
+		spelt, ok = number, ok && string(number) == text
+	case bool:
+		spelt, ok = live == "true", live == "true" || live == "false"
+	}
+	if !ok || spelt == written {
+		return live
+	}
+	return spelt
+}

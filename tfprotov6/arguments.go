@@ -1,0 +1,144 @@
+package tfprotov6
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// This file declares and decodes the arguments that several resources share.
+
+func adoptArgument() *declared {
+	return optional("adopt", tftypes.Bool, "Take over an object that exists, instead of refusing to create it. "+
+		"Fields that kubectl, Helm or another deployment tool set, and that the manifest lacks, are removed.")
+}
+
+func computedFieldsArgument() *declared {
+	return optional("computed_fields", stringList, "Paths that others may change, such as `spec.replicas`. "+
+		"They show no drift and, once another manager has changed them, are sent again only when their configured value changes.")
+}
+
+func sensitiveFieldsArgument() *declared {
+	return optional("sensitive_fields", stringList, "Paths to hide, such as `spec.users[*].password`. "+
+		"A Secret's data and containers' env values are always hidden.")
+}
+
+func deletionPolicyArgument() *declared {
+	return optional("deletion_policy", tftypes.String, "What a destroy does: `background` (the default) or `foreground` deletes the object "+
+		"and its dependents, `orphan` leaves the dependents, and `keep` leaves everything. A change takes effect once applied.")
+}
+
+func pendingAttribute() *declared {
+	return computed("pending", tftypes.String, "Null when all is well. Otherwise why the next apply has work to do, such as a wait that failed.")
+}
+
+func ownerAttribute() *declared {
+	return computed("owner_id", tftypes.String, "The mark that this resource leaves on what it adopts. It never deletes an object that bears another.")
+}
+
+func fieldManagerBlock(defaultName string) *nested {
+	return block("field_manager", "How server-side apply is used.", []*declared{
+		optional("name", tftypes.String, "The manager's name. Defaults to "+defaultName+"."),
+		optional("force_conflicts", tftypes.Bool, "Whether to take fields that another manager has set to other values. "+
+			"Unset, they are taken only from kubectl and from other Terraform providers."),
+	})
+}
+
+func timeoutsBlock(operations ...string) *nested {
+	var limits []*declared
+	for _, operation := range operations {
+		limits = append(limits, optional(operation, tftypes.String, fmt.Sprintf("The limit for a %s, such as `30s` or `1h`. Defaults to `10m`.", operation)))
+	}
+	return block("timeouts", "Time limits, waits included.", limits)
+}
+
+// specOf decodes the arguments that say how objects are applied.
+func specOf(values attributes) (lifecycle.Spec, error) {
+	var manager struct {
+		Name  string `json:"name"`
+		Force *bool  `json:"force_conflicts"`
+	}
+	managerErr := values.bindBlock("field_manager", &manager)
+	if len(manager.Name) > 128 || strings.ContainsFunc(manager.Name, func(r rune) bool { return !unicode.IsPrint(r) }) {
+		managerErr = problem.New("Invalid field manager", "field_manager.name must be at most 128 printable characters.").At("field_manager[0].name")
+	}
+	computed, computedErr := parseEach(values, "computed_fields", "Invalid path", morph.ParsePath)
+	sensitive, sensitiveErr := sensitivePaths(values)
+	spec := lifecycle.Spec{Computed: computed, Sensitive: sensitive, Manager: manager.Name, Force: manager.Force}
+	return spec, errors.Join(managerErr, computedErr, sensitiveErr)
+}
+
+func sensitivePaths(values attributes) ([]morph.Path, error) {
+	return parseEach(values, "sensitive_fields", "Invalid path", func(text string) (morph.Path, error) {
+		path, err := morph.ParsePath(text)
+		if err == nil && slices.ContainsFunc(lifecycle.NamePaths, path.Covers) {
+			return nil, fmt.Errorf("%s names the object, and cannot be hidden. List the fields that hold secrets", path)
+		}
+		return path, err
+	})
+}
+
+func deletionPolicy(values attributes) (lifecycle.Policy, error) {
+	policy := lifecycle.Policy(values.text("deletion_policy"))
+	if policy != "" && !slices.Contains(lifecycle.Policies, policy) {
+		return policy, problem.New("Invalid deletion policy",
+			`deletion_policy is %q. Use "background", "foreground", "orphan" or "keep".`, policy).At("deletion_policy")
+	}
+	return policy, nil
+}
+
+func timeouts(values attributes) (map[string]time.Duration, error) {
+	var written map[string]string
+	faults := []error{values.bindBlock("timeouts", &written)}
+	limits := map[string]time.Duration{}
+	for _, operation := range []string{"create", "read", "update", "delete"} {
+		limits[operation] = lifecycle.DefaultTimeout
+		if written[operation] == "" {
+			continue
+		}
+		limit, err := time.ParseDuration(written[operation])
+		if limits[operation] = limit; err != nil || limit <= 0 {
+			faults = append(faults, problem.New("Invalid timeout", `timeouts.%s is %q. Write a positive duration such as "30s", "10m" or "1h30m".`,
+				operation, written[operation]).At("timeouts[0]."+operation))
+		}
+	}
+	return limits, errors.Join(faults...)
+}
+
+// timed runs work under the operation's timeout.
+func timed(ctx context.Context, values attributes, operation string, work func(context.Context) error) error {
+	limits, err := timeouts(values)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := lifecycle.WithTimeout(ctx, operation, limits[operation])
+	defer cancel()
+	return work(ctx)
+}
+
+// operationOn names what an apply does, as the timeouts block does.
+func operationOn(prior instance) string {
+	if prior.values == nil {
+		return "create"
+	}
+	return "update"
+}
+
+// validateShared checks the shared arguments, of which a type may lack some.
+func validateShared(config attributes) error {
+	_, specErr := specOf(config)
+	_, policyErr := deletionPolicy(config)
+	_, timeoutsErr := timeouts(config)
+	_, waitErr := waitOf(config)
+	return errors.Join(specErr, policyErr, timeoutsErr, waitErr, validateKubeConfig(config))
+}

@@ -1,0 +1,189 @@
+package tfprotov6
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+
+	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// attributes are the values of a configuration, plan or state, by name. Nil is the null object.
+type attributes map[string]attribute
+
+// attribute is a value as a tree, with the Terraform value that it came from, if any.
+type attribute struct {
+	tree     any
+	original tftypes.Value
+	// edited says that original now only guides the types.
+	edited bool
+}
+
+var unknown = payload.Unknown{}
+
+func decode(encoded *proto.DynamicValue, schema *proto.Schema) (attributes, error) {
+	if encoded == nil {
+		return nil, nil
+	}
+	value, err := encoded.Unmarshal(schema.ValueType())
+	if err != nil {
+		return nil, err
+	}
+	return split(value)
+}
+
+func split(value tftypes.Value) (attributes, error) {
+	if value.IsNull() {
+		return nil, nil
+	}
+	var values map[string]tftypes.Value
+	if err := value.As(&values); err != nil {
+		return nil, err
+	}
+	all := make(attributes, len(values))
+	for name, value := range values {
+		tree, err := payload.Decode(value)
+		if err != nil {
+			return nil, problem.New("Invalid value", "%s cannot be sent to Kubernetes: %w.", name, err).At(name)
+		}
+		all[name] = attribute{tree: tree, original: value}
+	}
+	return all, nil
+}
+
+// encode fills in what is absent as Terraform would: a block as an empty list, anything else as null.
+func (a attributes) encode(schema *proto.Schema) (*proto.DynamicValue, error) {
+	object, _ := schema.ValueType().(tftypes.Object)
+	value := tftypes.NewValue(object, nil)
+	if a != nil {
+		values := make(map[string]tftypes.Value, len(object.AttributeTypes))
+		for name, declared := range object.AttributeTypes {
+			attribute := a[name]
+			isBlock := slices.ContainsFunc(schema.Block.BlockTypes, func(b *proto.SchemaNestedBlock) bool { return b.TypeName == name })
+			if isBlock && attribute.tree == nil {
+				attribute.tree, attribute.edited = []any{}, true
+			}
+			var err error
+			if values[name], err = attribute.value(declared); err != nil {
+				return nil, fmt.Errorf("encoding %s: %w", name, err)
+			}
+		}
+		value = tftypes.NewValue(object, values)
+	}
+	encoded, err := proto.NewDynamicValue(object, value)
+	return &encoded, err
+}
+
+func (a attribute) value(declared tftypes.Type) (tftypes.Value, error) {
+	switch {
+	case a.original.Type() == nil:
+		return payload.EncodeLike(a.tree, declared)
+	case a.edited:
+		return payload.EncodeLike(a.tree, a.original.Type())
+	}
+	return a.original, nil
+}
+
+func (a attributes) get(name string) any { return a[name].tree }
+
+func (a attributes) text(name string) string {
+	text, _ := a.get(name).(string)
+	return text
+}
+
+func (a attributes) object(name string) map[string]any {
+	fields, _ := a.get(name).(map[string]any)
+	return fields
+}
+
+// with returns a copy that has those trees, as objects and tuples where the schema leaves the type open.
+func (a attributes) with(trees map[string]any) attributes {
+	changed := make(attributes, len(a)+len(trees))
+	maps.Copy(changed, a)
+	for name, tree := range trees {
+		changed[name] = attribute{tree: tree}
+	}
+	return changed
+}
+
+// edit returns a copy with a new tree for an argument, keeping the user's types as far as they fit.
+func (a attributes) edit(name string, tree any) attributes {
+	if payload.Equal(a.get(name), tree) {
+		return a
+	}
+	changed := maps.Clone(a)
+	changed[name] = attribute{tree, a[name].original, true}
+	return changed
+}
+
+// keep returns a copy with those attributes exactly as they are in from.
+func (a attributes) keep(from attributes, names ...string) attributes {
+	changed := maps.Clone(a)
+	for _, name := range names {
+		changed[name] = from[name]
+	}
+	return changed
+}
+
+// same reports whether the named attributes are known, and equal in both.
+func (a attributes) same(other attributes, names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !payload.Equal(a.get(name), other.get(name)) })
+}
+
+func (a attributes) known(names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return !payload.Known(a.get(name)) })
+}
+
+// bind decodes an attribute into a Go value by its JSON tags. What is unknown counts as unset.
+func (a attributes) bind(name string, into any) error { return bindTree(a.get(name), into) }
+
+// bindBlock is bind for a block that occurs at most once.
+func (a attributes) bindBlock(name string, into any) error {
+	if blocks, _ := a.get(name).([]any); len(blocks) > 0 {
+		return bindTree(blocks[0], into)
+	}
+	return nil
+}
+
+func bindTree(tree, into any) error {
+	text, err := json.Marshal(withoutUnknowns(tree))
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
+
+func withoutUnknowns(tree any) any {
+	switch tree := tree.(type) {
+	case payload.Unknown:
+		return nil
+	case map[string]any:
+		fields := make(map[string]any, len(tree))
+		for key, value := range tree {
+			if value = withoutUnknowns(value); value != nil {
+				fields[key] = value
+			}
+		}
+		return fields
+	case []any:
+		items := make([]any, len(tree))
+		for i, item := range tree {
+			items[i] = withoutUnknowns(item)
+		}
+		return items
+	}
+	return tree
+}
+
+// orNull returns text as a tree, with null for "".
+func orNull(text string) any {
+	if text == "" {
+		return nil
+	}
+	return text
+}

@@ -1,0 +1,73 @@
+package tfprotov6
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// This file serves the types that look at objects which are not theirs.
+
+func kindArguments() []*declared {
+	return []*declared{
+		required("api_version", tftypes.String, "The API group and version, such as `apps/v1`."),
+		required("kind", tftypes.String, "The kind, such as `Deployment`."),
+	}
+}
+
+func namespaceArgument() *declared {
+	return optional("namespace", tftypes.String, "The namespace. Defaults to the context's, else `default`. Ignored for a cluster-wide kind.")
+}
+
+// checkNamed checks api_version and kind together with a name and namespace, any of which may be unknown.
+func checkNamed(config attributes, name, namespace any) error {
+	return lifecycle.CheckName(map[string]any{
+		"apiVersion": config.get("api_version"), "kind": config.get("kind"),
+		"metadata": map[string]any{"name": name, "namespace": namespace},
+	}, "The object that is named here", "")
+}
+
+// observe returns the view of an object, with its status. If it is not to be awaited and does not exist, the view is null.
+func (s *server) observe(ctx context.Context, values attributes, ref cluster.Ref, awaited bool) (morph.View, error) {
+	sensitive, err := sensitivePaths(values)
+	if err != nil {
+		return morph.View{}, err
+	}
+	client, err := s.connect(values)
+	if err != nil {
+		return morph.View{}, err
+	}
+	var (
+		handle cluster.Handle
+		live   map[string]any
+	)
+	if awaited {
+		handle, live, err = awaitAny(ctx, client, ref, values, sensitive)
+	} else {
+		handle, live, err = lifecycle.Get(ctx, client, ref)
+	}
+	if err != nil || live == nil {
+		return morph.View{}, err
+	}
+	schema, err := client.Schema(ctx, handle.Resource)
+	return morph.Show(live, schema, morph.Options{Status: true, Snapshot: true, Sensitive: sensitive}, nil), lifecycle.Explain(err, handle.Ref, "read")
+}
+
+func awaitAny(ctx context.Context, client *cluster.Client, ref cluster.Ref, values attributes, sensitive []morph.Path) (cluster.Handle, map[string]any, error) {
+	spec, err := waitOf(values)
+	if spec == nil && err == nil {
+		spec, err = wait.Compile(wait.Block{})
+	}
+	handle, openErr := lifecycle.OpenWhenServed(ctx, client, ref)
+	if err := errors.Join(err, openErr); err != nil {
+		return handle, nil, err
+	}
+	live, err := spec.For(ctx, handle, hiding(sensitive))
+	return handle, live, err
+}

@@ -1,0 +1,158 @@
+package tfprotov6
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strconv"
+	"strings"
+
+	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+var providerSchema = &proto.Schema{Block: body("Manages any Kubernetes object.", providerArguments(),
+	blocks("exec", execDescription, execArguments()),
+	blocks("experiments", "Accepted for compatibility. It has no effect.", []*declared{
+		optional("manifest_resource", tftypes.Bool, "Has no effect."),
+	}),
+)}
+
+func providerArguments() []*declared {
+	const ignored = "Regular expressions for the keys of %s that typed resources leave to others. `kubernetes_manifest` leaves alone all that it does not set."
+	arguments := []*declared{
+		optional("ignore_annotations", stringList, fmt.Sprintf(ignored, "annotations")),
+		optional("ignore_labels", stringList, fmt.Sprintf(ignored, "labels")),
+	}
+	for _, s := range settings {
+		variables := strings.Join(strings.Fields(s.variables), "` or `")
+		arguments = append(arguments, optional(s.name, s.t, s.description+" Defaults to `"+variables+"`."))
+	}
+	return arguments
+}
+
+func (s *server) ValidateProviderConfig(ctx context.Context, request *proto.ValidateProviderConfigRequest) (*proto.ValidateProviderConfigResponse, error) {
+	diagnostics := s.run(ctx, func(context.Context) error {
+		config, err := decode(request.Config, providerSchema)
+		if err != nil {
+			return err
+		}
+		if plugins, _ := config.get("exec").([]any); len(plugins) > 1 {
+			return problem.New("Invalid connection settings", "There are %d exec blocks. Keep one.", len(plugins)).At("exec[1]")
+		}
+		_, err = ignoredKeys(config)
+		return err
+	})
+	return &proto.ValidateProviderConfigResponse{PreparedConfig: request.Config, Diagnostics: diagnostics}, nil
+}
+
+func (s *server) ConfigureProvider(ctx context.Context, request *proto.ConfigureProviderRequest) (*proto.ConfigureProviderResponse, error) {
+	return &proto.ConfigureProviderResponse{Diagnostics: s.run(ctx, func(context.Context) error {
+		config, err := decode(request.Config, providerSchema)
+		if err != nil {
+			return err
+		}
+		ignored, err := ignoredKeys(config)
+		if err != nil {
+			return err
+		}
+		s.shared.Ignore(ignored)
+		return s.configureConnection(config)
+	})}, nil
+}
+
+// configureConnection leaves the connection unknown if any of its settings is.
+func (s *server) configureConnection(config attributes) error {
+	stated, err := statedSettings(config)
+	if err != nil || !payload.Known(stated) || !config.known("exec") {
+		return err
+	}
+	var connection cluster.Settings
+	if err := errors.Join(bindTree(stated, &connection), config.bindBlock("exec", &connection.Exec)); err != nil {
+		return err
+	}
+	return s.shared.Configure(connection, len(stated) == 0 && connection.Exec == nil)
+}
+
+// statedSettings returns the settings that the block or, failing that, the environment gives.
+func statedSettings(config attributes) (map[string]any, error) {
+	stated := map[string]any{}
+	for _, s := range settings {
+		value := config.get(s.name)
+		// config_path would win over config_paths, so its variable must not.
+		if value == nil && (s.name != "config_path" || morph.IsZero(config.get("config_paths"))) {
+			var err error
+			if value, err = s.fromEnvironment(); err != nil {
+				return nil, err
+			}
+		}
+		if value != nil {
+			stated[s.name] = value
+		}
+	}
+	return stated, nil
+}
+
+func (s setting) fromEnvironment() (any, error) {
+	for _, variable := range strings.Fields(s.variables) {
+		switch text := os.Getenv(variable); {
+		case text == "":
+		case s.t.Is(tftypes.Bool):
+			flag, err := strconv.ParseBool(text)
+			if err != nil {
+				return nil, problem.New("Invalid connection settings", "%s is %q. Set it to true or false.", variable, text)
+			}
+			return flag, nil
+		case s.t.Is(stringList):
+			var paths []any
+			for _, path := range filepath.SplitList(text) {
+				paths = append(paths, path)
+			}
+			return paths, nil
+		default:
+			return text, nil
+		}
+	}
+	return nil, nil
+}
+
+func ignoredKeys(config attributes) (provider.Ignored, error) {
+	labels, labelsErr := patterns(config, "ignore_labels")
+	annotations, annotationsErr := patterns(config, "ignore_annotations")
+	return provider.Ignored{Labels: labels, Annotations: annotations}, errors.Join(labelsErr, annotationsErr)
+}
+
+func patterns(config attributes, name string) ([]*regexp.Regexp, error) {
+	return parseEach(config, name, "Invalid regular expression", regexp.Compile)
+}
+
+// parseEach parses the known items of a list of strings, and points at each one that fails.
+func parseEach[T any](values attributes, name, summary string, parse func(string) (T, error)) ([]T, error) {
+	items, _ := values.get(name).([]any)
+	var (
+		parsed []T
+		faults []error
+	)
+	for i, item := range items {
+		text, ok := item.(string)
+		if !ok {
+			continue
+		}
+		value, err := parse(text)
+		if at := fmt.Sprintf("%s[%d]", name, i); err != nil {
+			faults = append(faults, problem.New(summary, "%s: %w.", at, err).At(at))
+			continue
+		}
+		parsed = append(parsed, value)
+	}
+	return parsed, errors.Join(faults...)
+}

@@ -1,0 +1,53 @@
+package tfprotov6
+
+import (
+	"context"
+
+	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// UpgradeResourceState needs no cluster. Every stored version so far, hashicorp/kubernetes' too, lacks at most some attributes.
+func (s *server) UpgradeResourceState(ctx context.Context, request *proto.UpgradeResourceStateRequest) (*proto.UpgradeResourceStateResponse, error) {
+	r, err := s.resource(request.TypeName)
+	if err != nil {
+		return nil, err
+	}
+	response := &proto.UpgradeResourceStateResponse{}
+	response.Diagnostics = s.run(ctx, func(context.Context) error {
+		values, err := decodeStored(request.RawState, r.schema())
+		if err != nil {
+			return err
+		}
+		if request.TypeName == manifestType {
+			values = hideStored(values)
+		}
+		response.UpgradedState, err = values.encode(r.schema())
+		return err
+	})
+	return response, nil
+}
+
+func decodeStored(stored *proto.RawState, schema *proto.Schema) (attributes, error) {
+	lenient := proto.UnmarshalOpts{ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true}}
+	if stored != nil {
+		if value, err := stored.UnmarshalWithOpts(schema.ValueType(), lenient); err == nil {
+			return split(value)
+		}
+	}
+	// The decoder's complaint may quote a value.
+	return nil, problem.New("The state is damaged",
+		"This resource's stored attributes cannot be read. Restore the state from a backup, or remove the resource from the state and import it.")
+}
+
+// hideStored moves the hidden values out of an `object` that hashicorp/kubernetes wrote, so that not even a plan without a refresh prints them.
+func hideStored(values attributes) attributes {
+	object := values.object("object")
+	if values.get("sensitive_object") != nil || morph.NewMask(object, nil).Pick(object) == nil {
+		return values
+	}
+	return values.with(viewAttributes(morph.Show(object, nil, morph.Options{Status: waits(values)}, nil)))
+}

@@ -1,0 +1,98 @@
+package tfprotov6
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+func readyArguments() []*declared {
+	return []*declared{
+		optional("ready", tftypes.Bool, "Wait until the object is ready, by the rules of its kind."),
+		optional("grace", tftypes.String, "How long a fault that often heals may last, such as `2m`. "+
+			"Defaults to one minute for image pulls, and three for crash loops, missing configuration and refused pods."),
+	}
+}
+
+func waitBlock() *nested {
+	return block("wait", "What to wait for. All that is named must hold. The wait fails at once if the object has failed.",
+		append(readyArguments(),
+			optional("rollout", tftypes.Bool, "Wait until a Deployment, StatefulSet or DaemonSet has rolled out."),
+			optional("fields", stringMap, "Paths, each with a regular expression that its value must match, or `*` for any value."),
+			optional("until", tftypes.String, "A CEL expression over the object's top-level keys that must be true, such as `status.size == spec.size`."),
+			optional("fail_if", tftypes.String, "A CEL expression that fails the wait when it is true."),
+		),
+		blocks("condition", "A status condition that must hold for the current generation.", []*declared{
+			optional("type", tftypes.String, "The condition's type, such as `Ready`."),
+			optional("status", tftypes.String, "The status to wait for. Defaults to `True`."),
+		}),
+	)
+}
+
+// waits reports whether the values ask for a wait, or may.
+func waits(values attributes) bool {
+	return !morph.IsZero(values.get("wait")) || values.get("wait_for") != nil
+}
+
+// waitOf compiles the wait block together with the older wait_for. It is nil if there is neither.
+func waitOf(values attributes) (*wait.Spec, error) {
+	if !waits(values) {
+		return nil, nil
+	}
+	var block, older wait.Block
+	if err := errors.Join(values.bindBlock("wait", &block), values.bind("wait_for", &older)); err != nil {
+		return nil, err
+	}
+	if _, err := wait.Compile(older); err != nil {
+		fault := problem.List(err)[0]
+		return nil, problem.New(fault.Summary, "%s", strings.Replace(fault.Detail, "wait.fields", "wait_for.fields", 1)).At("wait_for")
+	}
+	if older.Fields != nil {
+		maps.Copy(older.Fields, block.Fields)
+		block.Fields = older.Fields
+	}
+	return wait.Compile(block)
+}
+
+// await waits for an object that was just applied, and brings the result up to date.
+func await(ctx context.Context, spec *wait.Spec, result *lifecycle.Result, sensitive []morph.Path) error {
+	options := hiding(sensitive)
+	hidden := options.Hidden
+	options.UID = result.Record.UID
+	options.Hidden = func(object map[string]any, path morph.Path) bool {
+		return hidden(object, path) || result.Record.IsWriteOnly(object, path)
+	}
+	options.Redact = func(object map[string]any, text string) string {
+		return lifecycle.Redact(result.Redact(text), object, sensitive)
+	}
+	last, err := spec.For(ctx, result.Handle, options)
+	if last != nil && cluster.Meta(last, "uid") == result.Record.UID {
+		result.Live = result.Record.Visible(last)
+	}
+	return err
+}
+
+// hiding returns the options that keep an object's hidden values out of a wait's messages.
+func hiding(sensitive []morph.Path) wait.Options {
+	return wait.Options{
+		Hidden: func(object map[string]any, path morph.Path) bool {
+			mask := morph.NewMask(object, sensitive)
+			holds := mask.Hides(path)
+			mask.Replace(path.Get(object), path, func(morph.Path, any) any {
+				holds = true
+				return nil
+			})
+			return holds
+		},
+		Redact: func(object map[string]any, text string) string { return lifecycle.Redact(text, object, sensitive) },
+	}
+}
