@@ -122,3 +122,12 @@ func asJSON(tree any) string {
 	}
 	return string(text)
 }
+
+// Match returns the item of list that Identify takes for item, or nil.
+func (s *Schema) Match(list, item any) any {
+	items, _ := list.([]any)
+	if at := s.Find(items, item); at >= 0 {
+		return items[at]
+	}
+	return nil
+}

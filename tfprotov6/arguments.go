@@ -46,12 +46,16 @@ func ownerAttribute() *declared {
 	return computed("owner_id", tftypes.String, "The mark that this resource leaves on what it adopts. It never deletes an object that bears another.")
 }
 
-func fieldManagerBlock(defaultName string) *nested {
-	return block("field_manager", "How server-side apply is used.", []*declared{
+func fieldManagerBlock(defaultName, takenFrom string) *nested {
+	return block("field_manager", "The name under which fields are written, and what happens on a conflict.", []*declared{
 		optional("name", tftypes.String, "The manager's name. Defaults to "+defaultName+"."),
 		optional("force_conflicts", tftypes.Bool, "Whether to take fields that another manager has set to other values. "+
-			"Unset, they are taken only from kubectl and from other Terraform providers."),
+			"Unset, they are taken "+takenFrom+"."),
 	})
+}
+
+func applyManagerBlock() *nested {
+	return fieldManagerBlock("`Terraform`", "only from kubectl and from other Terraform providers")
 }
 
 func timeoutsBlock(operations ...string) *nested {

@@ -1,9 +1,7 @@
 package tfprotov6
 
 import (
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -114,23 +112,4 @@ func sameTarget(a, b attributes) bool {
 	return !slices.ContainsFunc(targetSettings, func(name string) bool {
 		return !payload.Equal(a.object("kube_config")[name], b.object("kube_config")[name])
 	})
-}
-
-// Reasons for `pending` when a refresh did not get to the cluster.
-const (
-	pendingUnknownCluster = "not refreshed: the provider's settings were not known"
-	pendingStoredAccess   = "not refreshed: the stored kube_config does not work"
-)
-
-// excuse returns the reason for `pending` if a refresh may fail that way without an error. A refresh
-// sees only the stored kube_config, and must not stand in the way of a plan that carries a new one.
-func excuse(state attributes, err error) (pending string, warning *problem.Problem) {
-	switch {
-	case errors.Is(err, cluster.ErrUnknownSettings):
-		return pendingUnknownCluster, nil
-	case errors.Is(err, cluster.ErrNoAccess) && state.get("kube_config") != nil:
-		return pendingStoredAccess, problem.New("The stored kube_config does not work",
-			"%s The state is kept as it is, and the next apply uses the kube_config in the configuration.", strings.TrimSpace(err.Error()))
-	}
-	return "", nil
 }

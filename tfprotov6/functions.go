@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -93,6 +94,7 @@ func (f function) evaluate(encoded *proto.DynamicValue) (*proto.DynamicValue, er
 func decodeManifest(argument any) (any, error) {
 	text, _ := argument.(string)
 	documents, err := yamldoc.Read(text)
+	documents = slices.DeleteFunc(documents, yamldoc.Document.Blank)
 	switch {
 	case err != nil:
 		return nil, err
@@ -108,7 +110,7 @@ func decodeManifests(argument any) (any, error) {
 	text, _ := argument.(string)
 	documents, err := yamldoc.Read(text)
 	manifests := []any{}
-	for _, document := range yamldoc.Flatten(documents) {
+	for _, document := range slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank) {
 		if err := checkDocument(document); err != nil {
 			return nil, err
 		}

@@ -28,7 +28,7 @@ var manifestSchema = &proto.Schema{Version: 1, Block: body("Manages one Kubernet
 		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), deletionPolicyArgument(),
 		kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
 	},
-	fieldManagerBlock("`Terraform`"), timeoutsBlock("create", "update", "delete"), waitBlock(),
+	applyManagerBlock(), timeoutsBlock("create", "update", "delete"), waitBlock(),
 )}
 
 func sensitiveObjectAttribute() *declared {

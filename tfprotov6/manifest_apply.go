@@ -31,8 +31,8 @@ func (r manifestResource) apply(ctx context.Context, prior instance, planned, co
 		known, spec.KeepWriteOnly = state.prior(planned), !state.resendsWriteOnly(planned, config)
 	}
 	var result *lifecycle.Result
-	failure := timed(ctx, planned, operationOn(prior), func(ctx context.Context) (err error) {
-		result, err = r.applyAndWait(ctx, planned, spec, known)
+	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, client *cluster.Client) (err error) {
+		result, err = applyAndWait(ctx, client, planned, spec, known)
 		return err
 	})
 	// A failed create is tainted, and the next apply would delete what this one merely adopted.
@@ -43,19 +43,8 @@ func (r manifestResource) apply(ctx context.Context, prior instance, planned, co
 	return state, errors.Join(failure, err)
 }
 
-func closed(state instance, err error) (*instance, error) {
-	if err != nil {
-		return nil, err
-	}
-	return &state, nil
-}
-
-func (r manifestResource) applyAndWait(ctx context.Context, planned attributes, spec lifecycle.Spec, prior *lifecycle.Prior) (*lifecycle.Result, error) {
+func applyAndWait(ctx context.Context, client *cluster.Client, planned attributes, spec lifecycle.Spec, prior *lifecycle.Prior) (*lifecycle.Result, error) {
 	awaited, err := waitOf(planned)
-	if err != nil {
-		return nil, err
-	}
-	client, err := r.connect(planned)
 	if err != nil {
 		return nil, err
 	}
@@ -63,7 +52,7 @@ func (r manifestResource) applyAndWait(ctx context.Context, planned attributes, 
 	if err != nil || awaited == nil {
 		return result, err
 	}
-	return result, await(ctx, awaited, result, spec.Sensitive)
+	return result, result.Await(ctx, awaited)
 }
 
 // appliedState is what was planned, with the unknowns filled in. The next refresh corrects the rest.
@@ -120,22 +109,4 @@ func (r manifestResource) destroy(ctx context.Context, prior instance) error {
 	return r.deleting(ctx, state.values, func(ctx context.Context, client *cluster.Client, policy lifecycle.Policy) error {
 		return lifecycle.Delete(ctx, client, state.Record, state.values.text("owner_id"), policy)
 	})
-}
-
-// deleting runs a destroy's work under its timeout, unless the policy is to keep everything, which needs no cluster.
-func (s *server) deleting(ctx context.Context, state attributes, work func(context.Context, *cluster.Client, lifecycle.Policy) error) error {
-	policy, err := deletionPolicy(state)
-	if err != nil || policy == lifecycle.Keep {
-		return err
-	}
-	client, err := s.connect(state)
-	if err == nil {
-		err = timed(ctx, state, "delete", func(ctx context.Context) error { return work(ctx, client, policy) })
-	}
-	if errors.Is(err, cluster.ErrNoAccess) && state.get("kube_config") != nil {
-		fault := problem.List(err)[0]
-		return problem.New(fault.Summary, "%s\n\nA delete uses the kube_config in the state. "+
-			"Apply the resource once with a working one, or remove it from the state if the cluster is gone.", fault.Detail)
-	}
-	return err
 }

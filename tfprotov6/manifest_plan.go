@@ -2,14 +2,11 @@ package tfprotov6
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
-	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // plan works out the values from the configuration and the prior state alone.
@@ -28,7 +25,7 @@ func (r manifestResource) plan(ctx context.Context, prior instance, config attri
 	if err != nil {
 		return nil, nil, err
 	}
-	r.managed.Store(objectKey(state.Record.Ref), true)
+	r.managed.Store(state.Record.Ref.AnyVersion(), true)
 	if state.settled(config, config) {
 		return config.with(map[string]any{"manifest_wo": nil}).keep(state.values, "object", "sensitive_object", "pending", "owner_id"), nil, nil
 	}
@@ -87,68 +84,21 @@ func (m manifestState) planView(config attributes, spec lifecycle.Spec) morph.Vi
 }
 
 // checkUpdate returns the argument that forces a replacement, if any.
-// Terraform refuses a replacement that first appears in the second plan, so none is decided there.
 func (r manifestResource) checkUpdate(ctx context.Context, state manifestState, config attributes, spec lifecycle.Spec) (morph.Path, error) {
 	prior := state.prior(config)
-	_, refreshedHere := r.refreshed.Load(objectKey(state.Record.Ref))
-	renamed := lifecycle.Renamed(spec.Manifest, *prior)
-	if state.Refreshed && !refreshedHere || r.applying.Load() {
-		if renamed != nil {
-			problem.Warn(ctx, problem.New("The manifest names another object", "%s now has another %s, and the apply will refuse that. "+
-				"Only a plan that refreshes and knows the new name can replace it.", state.Record.Ref, renamed))
-		}
-		return nil, nil
-	}
-	if renamed != nil {
+	if renamed, settled := r.planName(ctx, spec.Manifest, *prior, state.Refreshed); settled {
 		return forcing(state.values, config, renamed), nil
 	}
-	if spec.Manifest != nil {
-		lifecycle.WarnOfDrift(ctx, spec.Manifest, *prior)
-	}
 	spec.KeepWriteOnly = !state.resendsWriteOnly(config, config)
-	mayReplace := refreshedHere && state.values.text("deletion_policy") != string(lifecycle.Keep)
-	replacement, err := r.check(ctx, config, spec, lifecycle.Plan{Prior: prior, MayReplace: mayReplace})
-	if replacement == nil {
-		return nil, err
-	}
-	return forcing(state.values, config, replacement.Field), nil
+	mayReplace := r.wasRefreshed(state.Record.Ref) && state.values.text("deletion_policy") != string(lifecycle.Keep)
+	field, err := r.check(ctx, config, spec, lifecycle.Plan{Prior: prior, MayReplace: mayReplace})
+	return forcing(state.values, config, field), err
 }
 
-// check asks the cluster, where it and the kind are known. During an apply there is no need: the apply itself follows.
-func (s *server) check(ctx context.Context, config attributes, spec lifecycle.Spec, plan lifecycle.Plan) (*lifecycle.Replacement, error) {
-	if s.applying.Load() {
-		return nil, nil
-	}
-	client, err := s.connect(config)
-	if errors.Is(err, cluster.ErrUnknownSettings) {
-		return nil, nil
-	}
-	if ref := lifecycle.Name(spec.Manifest); err != nil || ref.APIVersion == "" || ref.Kind == "" {
-		return nil, err
-	}
-	return lifecycle.Check(ctx, client, spec, plan)
-}
-
-func (s *server) manages(ref cluster.Ref) bool {
-	_, ok := s.managed.Load(objectKey(ref))
-	return ok
-}
-
-// forcing returns the attribute to mark as forcing a replacement. Terraform
-// ignores one that did not change, so it is the changed value nearest to the field.
-func forcing(before, after attributes, field morph.Path) morph.Path {
-	if before.same(after, "manifest") {
-		if before.same(after, "manifest_wo_revision") {
-			return morph.Path{}.Field("object")
-		}
-		return morph.Path{}.Field("manifest_wo_revision")
-	}
-	depth := 0
-	for ; depth < len(field); depth++ {
-		_, isKey := field[depth].Key()
-		if !isKey || payload.Equal(field[:depth+1].Get(before.get("manifest")), field[:depth+1].Get(after.get("manifest"))) {
-			break
-		}
-	}
-	return append(morph.Path{}.Field("manifest"), field[:depth]...)
+func (r manifestResource) check(ctx context.Context, config attributes, spec lifecycle.Spec, plan lifecycle.Plan) (immutable morph.Path, err error) {
+	err = r.checking(config, spec.Manifest, func(client *cluster.Client) (err error) {
+		immutable, err = lifecycle.Check(ctx, client, spec, plan)
+		return err
+	})
+	return immutable, err
 }

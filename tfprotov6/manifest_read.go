@@ -7,7 +7,6 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -22,34 +21,23 @@ func (r manifestResource) read(ctx context.Context, stored instance) (instance, 
 	if err != nil {
 		return instance{}, err
 	}
-	seen, err := r.refresh(ctx, state, spec)
-	switch pending, warning := excuse(state.values, err); {
-	case pending != "":
-		if warning != nil {
-			problem.Warn(ctx, warning)
-		}
-		state.values = state.values.with(map[string]any{"pending": pending})
-	case err != nil || seen == nil:
+	var (
+		seen    *lifecycle.Observation
+		reached bool
+	)
+	state.values, reached, err = r.refreshing(ctx, state.values, func(client *cluster.Client) (err error) {
+		seen, err = lifecycle.Refresh(ctx, client, spec, state.Record)
+		return err
+	})
+	if err != nil || reached && seen == nil {
 		return instance{}, err
-	case !seen.Retired:
+	}
+	if reached && !seen.Retired {
 		state = state.observed(seen, spec)
 	}
 	state.Refreshed = true
 	r.noteRefreshed(state.Record.Ref)
 	return state.close()
-}
-
-func (s *server) noteRefreshed(ref cluster.Ref) {
-	s.refreshed.Store(objectKey(ref), true)
-	s.managed.Store(objectKey(ref), true)
-}
-
-func (r manifestResource) refresh(ctx context.Context, state manifestState, spec lifecycle.Spec) (*lifecycle.Observation, error) {
-	client, err := r.connect(state.values)
-	if err != nil {
-		return nil, err
-	}
-	return lifecycle.Refresh(ctx, client, spec, state.Record)
 }
 
 func (m manifestState) observed(seen *lifecycle.Observation, spec lifecycle.Spec) manifestState {

@@ -50,8 +50,9 @@ func openManifest(state instance) (manifestState, error) {
 }
 
 func (m manifestState) close() (instance, error) {
-	private, err := encodePrivate(m.manifestPrivate)
-	return instance{m.values, private, &m.Record.Ref}, err
+	state, err := sealed(m.values, m.manifestPrivate)
+	state.identity = &m.Record.Ref
+	return state, err
 }
 
 func (m manifestState) view() morph.View {
@@ -71,10 +72,4 @@ func (m manifestState) resendsWriteOnly(after, config attributes) bool {
 func (m manifestState) settled(after, config attributes) bool {
 	return m.values.get("pending") == nil && sameTarget(m.values, after) && !m.resendsWriteOnly(after, config) &&
 		m.values.same(after, "manifest", "computed_fields", "sensitive_fields", "field_manager", "wait", "wait_for")
-}
-
-// objectKey is the same for all versions of an object.
-func objectKey(ref cluster.Ref) cluster.Ref {
-	ref.APIVersion = ref.GroupKind().Group
-	return ref
 }

@@ -68,6 +68,6 @@ func awaitAny(ctx context.Context, client *cluster.Client, ref cluster.Ref, valu
 	if err := errors.Join(err, openErr); err != nil {
 		return handle, nil, err
 	}
-	live, err := spec.For(ctx, handle, hiding(sensitive))
+	live, err := spec.For(ctx, handle, lifecycle.Hiding(sensitive))
 	return handle, live, err
 }

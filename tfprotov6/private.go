@@ -20,6 +20,20 @@ func encodePrivate[T any](data T) ([]byte, error) {
 	return json.Marshal(envelope[T]{privateVersion, data})
 }
 
+// sealed returns a state with its private data.
+func sealed[T any](values attributes, data T) (instance, error) {
+	private, err := encodePrivate(data)
+	return instance{values: values, private: private}, err
+}
+
+// closed adapts a state to what apply returns.
+func closed(state instance, err error) (*instance, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &state, nil
+}
+
 // decodePrivate reports false if there is none of ours: in another provider's state, or for a tainted resource's delete.
 func decodePrivate[T any](text []byte) (data T, found bool, err error) {
 	var outer envelope[json.RawMessage]

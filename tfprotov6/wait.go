@@ -1,15 +1,12 @@
 package tfprotov6
 
 import (
-	"context"
 	"errors"
 	"maps"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -61,38 +58,4 @@ func waitOf(values attributes) (*wait.Spec, error) {
 		block.Fields = older.Fields
 	}
 	return wait.Compile(block)
-}
-
-// await waits for an object that was just applied, and brings the result up to date.
-func await(ctx context.Context, spec *wait.Spec, result *lifecycle.Result, sensitive []morph.Path) error {
-	options := hiding(sensitive)
-	hidden := options.Hidden
-	options.UID = result.Record.UID
-	options.Hidden = func(object map[string]any, path morph.Path) bool {
-		return hidden(object, path) || result.Record.IsWriteOnly(object, path)
-	}
-	options.Redact = func(object map[string]any, text string) string {
-		return lifecycle.Redact(result.Redact(text), object, sensitive)
-	}
-	last, err := spec.For(ctx, result.Handle, options)
-	if last != nil && cluster.Meta(last, "uid") == result.Record.UID {
-		result.Live = result.Record.Visible(last)
-	}
-	return err
-}
-
-// hiding returns the options that keep an object's hidden values out of a wait's messages.
-func hiding(sensitive []morph.Path) wait.Options {
-	return wait.Options{
-		Hidden: func(object map[string]any, path morph.Path) bool {
-			mask := morph.NewMask(object, sensitive)
-			holds := mask.Hides(path)
-			mask.Replace(path.Get(object), path, func(morph.Path, any) any {
-				holds = true
-				return nil
-			})
-			return holds
-		},
-		Redact: func(object map[string]any, text string) string { return lifecycle.Redact(text, object, sensitive) },
-	}
 }

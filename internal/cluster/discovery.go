@@ -131,7 +131,7 @@ func (c *Client) getInto(ctx context.Context, path string, into any) error {
 	return err
 }
 
-// Announce notes that this run plans to make or change a namespace or the definition of a kind.
+// Announce notes something that this run plans.
 func (c *Client) Announce(subject Subject) { c.announced.Store(subject, true) }
 
 // Announced reports whether Announce was called with the subject.
@@ -140,8 +140,9 @@ func (c *Client) Announced(subject Subject) bool {
 	return ok
 }
 
-// Subject is something that other objects need: a namespace or a kind.
+// Subject is what one object's plan means for others: a namespace or a kind that is on its way, or an object that is being adopted.
 type Subject struct {
 	Namespace string
 	Kind      kinds.Kind
+	Adopted   Ref
 }

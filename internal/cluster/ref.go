@@ -32,6 +32,12 @@ func Meta(object map[string]any, field string) string {
 // GroupKind returns the kind, without its version.
 func (r Ref) GroupKind() kinds.Kind { return kinds.Named(r.APIVersion, r.Kind) }
 
+// AnyVersion returns a value that is equal for all versions of the object. It is for comparing, not for requests.
+func (r Ref) AnyVersion() Ref {
+	r.APIVersion = r.GroupKind().Group + "/"
+	return r
+}
+
 // String names the object as messages do: "Deployment shop/web".
 func (r Ref) String() string {
 	if r.Namespace == "" || r.Name == "" {

@@ -22,6 +22,8 @@ const (
 	schemaLag = 3 * time.Second
 	// lastLook bounds the read that settles whether an unanswered create took effect.
 	lastLook = 3 * time.Second
+	// webhookPatience allows for a webhook's image to be pulled.
+	webhookPatience = 2 * time.Minute
 )
 
 // Apply creates or adopts the object, or with a prior updates it, making it anew if it is gone.
@@ -34,26 +36,38 @@ func Apply(ctx context.Context, client *cluster.Client, spec Spec, prior *Prior)
 		return nil, o.renamedProblem()
 	}
 	o.announce()
+	return o.persist(ctx, o.tryApply)
+}
+
+// persist repeats an attempt while its fault is one that the rest of the apply may mend.
+// Stale tells the attempt that an earlier one failed, perhaps on an outdated schema.
+func (o *operation) persist(ctx context.Context, try func(ctx context.Context, stale bool) (*Result, error)) (*Result, error) {
 	var backoff cluster.Backoff
 	for stale := false; ; stale = true {
-		result, err := o.tryApply(ctx, stale)
+		result, err := try(ctx, stale)
 		if err == nil {
 			return result, nil
 		}
-		if result != nil || !o.mayPass(err) || !backoff.Wait(ctx, cluster.Patience) {
+		again, limit := o.mayPass(err), cluster.Patience
+		if o.Patient && cluster.Refused(err).WebhookDown() {
+			again, limit = true, webhookPatience
+		}
+		if result != nil || !again || !backoff.Wait(ctx, limit) {
 			return result, o.explain(err, o.verb())
 		}
 	}
 }
 
 func (o *operation) verb() string {
-	if o.prior == nil {
+	switch {
+	case o.editing:
+		return "patched"
+	case o.prior == nil:
 		return "created"
 	}
 	return "updated"
 }
 
-// tryApply makes one attempt. Stale says that an earlier one failed, perhaps on an outdated schema.
 func (o *operation) tryApply(ctx context.Context, stale bool) (*Result, error) {
 	if err := o.open(ctx); err != nil {
 		return nil, err
@@ -107,9 +121,7 @@ func (o *operation) lock() (unlock func()) {
 		client *cluster.Client
 		ref    cluster.Ref
 	}
-	ref := o.ref
-	ref.APIVersion = o.kind().Group
-	stored, _ := busy.LoadOrStore(key{o.client, ref}, &sync.Mutex{})
+	stored, _ := busy.LoadOrStore(key{o.client, o.ref.AnyVersion()}, &sync.Mutex{})
 	mutex, _ := stored.(*sync.Mutex)
 	mutex.Lock()
 	return mutex.Unlock

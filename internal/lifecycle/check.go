@@ -25,12 +25,10 @@ type Plan struct {
 	MayReplace bool
 }
 
-// Replacement is a change that only a new object can take.
-type Replacement struct{ Field morph.Path }
-
 // Check tries a planned change against the schema and by a dry run. What is sure to fail is an error,
 // and what the same apply may yet mend is at most a warning. The manifest may hold unknowns, but not for its kind.
-func Check(ctx context.Context, client *cluster.Client, spec Spec, plan Plan) (*Replacement, error) {
+// The path is not nil if the object must be replaced, and names the field that demands it where the server does.
+func Check(ctx context.Context, client *cluster.Client, spec Spec, plan Plan) (morph.Path, error) {
 	o := newOperation(client, spec, plan.Prior)
 	ctx, done := o.relay(ctx)
 	defer done()
@@ -88,7 +86,7 @@ func (o *operation) checkCreate(ctx context.Context, plan Plan) error {
 	return err
 }
 
-func (o *operation) checkUpdate(ctx context.Context, plan Plan) (*Replacement, error) {
+func (o *operation) checkUpdate(ctx context.Context, plan Plan) (morph.Path, error) {
 	// With its unknowns at their old values, a manifest still shows an immutable change in what is known.
 	guessed := !payload.Known(o.Manifest) || !payload.Known(o.WriteOnly)
 	if guessed {
@@ -145,11 +143,11 @@ func assumeUnchanged(after, before any) any {
 	return after
 }
 
-func (o *operation) judgeImmutable(ctx context.Context, cause metav1.StatusCause, mayReplace bool) *Replacement {
+func (o *operation) judgeImmutable(ctx context.Context, cause metav1.StatusCause, mayReplace bool) morph.Path {
 	if mayReplace && !o.kind().Precious() {
 		problem.Warn(ctx, problem.New("The object must be replaced",
 			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", o.ref, o.causeText(cause)))
-		return &Replacement{serverPath(cause.Field)}
+		return append(morph.Path{}, serverPath(cause.Field)...)
 	}
 	problem.Warn(ctx, problem.New("The apply will fail",
 		"%s cannot be changed in place:\n\n%s\n\n%s", o.ref, o.causeText(cause), o.immutableAdvice()))
@@ -162,7 +160,8 @@ func (o *operation) judge(ctx context.Context, err error) error {
 	invalid := refusal.Code == http.StatusUnprocessableEntity || refusal.Code == http.StatusBadRequest || refusal.Mistyped()
 	noKind := errors.Is(err, cluster.ErrNoKind)
 	switch {
-	case err == nil, o.kindIsChanging() && (noKind || invalid):
+	// A conflict without causes only means that the object changed during the check.
+	case err == nil, o.kindIsChanging() && (noKind || invalid), refusal.Code == http.StatusConflict && len(refusal.Causes) == 0:
 		return nil
 	case refusal.Kind == "namespaces" && o.client.Announced(cluster.Subject{Namespace: refusal.Name}):
 		return nil

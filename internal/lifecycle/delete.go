@@ -62,8 +62,8 @@ func (o *operation) spare(ctx context.Context, owner string) bool {
 	reason := ""
 	if uid := o.prior.Record.UID; uid != "" && uid != cluster.Meta(o.live, "uid") {
 		reason = "it is a new object under the name of the one that was managed here"
-	} else if mark := Mark(o.live); mark != "" && mark != owner {
-		reason = "another resource has adopted it"
+	} else if mark := Mark(o.live); mark != "" && mark != owner || o.claimed() {
+		reason = "another resource adopts it"
 	}
 	if reason != "" {
 		problem.Warn(ctx, problem.New("The object was left in the cluster", "%s was not deleted, because %s.", o.ref, reason))

@@ -28,6 +28,9 @@ func (o *operation) explain(err error, verb string) error {
 	case cluster.Code(err) == 0:
 		return problem.New("The operation did not finish", "%s: %w.", lead, err)
 	}
+	if o.immutableCause(cluster.Refused(err)) != nil {
+		err = fmt.Errorf("%w: %w", ErrImmutable, err)
+	}
 	return o.explainRefusal(cluster.Refused(err), lead).Because(err)
 }
 
@@ -90,6 +93,8 @@ func (o *operation) invalidProblem(refusal *cluster.Refusal, lead string) *probl
 
 func (o *operation) immutableAdvice() string {
 	switch {
+	case o.editing:
+		return "A patch never replaces its object. Change that field where the object is defined."
 	case o.adopting:
 		return "Make the manifest match the existing object, or delete that object first."
 	case o.kind().Precious():

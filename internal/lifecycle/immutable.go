@@ -1,6 +1,7 @@
 package lifecycle
 
 import (
+	"errors"
 	"net/http"
 	"regexp"
 	"slices"
@@ -12,6 +13,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
+
+// ErrImmutable marks a refusal that only a new object gets past.
+var ErrImmutable = errors.New("the change cannot be made in place")
 
 // immutableWording covers how Kubernetes' own validation refuses a change.
 var immutableWording = regexp.MustCompile(`immutable|may not (be )?(change|updated)|cannot (change|be changed|be updated)|updates to .* are forbidden`)

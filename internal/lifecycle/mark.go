@@ -1,9 +1,12 @@
 package lifecycle
 
 import (
+	"cmp"
 	"crypto/rand"
 	"maps"
 	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 )
 
 // ownerAnnotation marks an adopted object, so that its earlier owner does not delete it.
@@ -17,6 +20,19 @@ func NewOwner() string { return strings.ToLower(rand.Text()) }
 // Mark returns the id of the owner that adopted a live object, or "".
 func Mark(live map[string]any) string {
 	return textAt(live, annotationsPath.Field(ownerAnnotation))
+}
+
+// Claim notes that a resource in this run is about to adopt an object, so that its
+// earlier owner spares it even if that one's delete comes before the mark.
+func Claim(client *cluster.Client, ref cluster.Ref) {
+	// Whether the kind has namespaces may not be known yet.
+	ref.Namespace = cmp.Or(ref.Namespace, client.Namespace)
+	client.Announce(cluster.Subject{Adopted: ref.AnyVersion()})
+	client.Announce(cluster.Subject{Adopted: cluster.Ref{APIVersion: ref.APIVersion, Kind: ref.Kind, Name: ref.Name}.AnyVersion()})
+}
+
+func (o *operation) claimed() bool {
+	return o.client.Announced(cluster.Subject{Adopted: o.ref.AnyVersion()})
 }
 
 // withMark returns the object with that mark, or with none.

@@ -31,6 +31,8 @@ type operation struct {
 	live map[string]any
 	// adopting says that live is not ours yet.
 	adopting bool
+	// editing says that only some fields of somebody else's object are meant.
+	editing bool
 }
 
 func newOperation(client *cluster.Client, spec Spec, prior *Prior) *operation {
@@ -91,6 +93,9 @@ func (o *operation) isComputed(path morph.Path) bool {
 
 // announce lets later checks and applies in this run know that what they lack is on its way.
 func (o *operation) announce() {
+	if o.Owner != "" && o.prior == nil {
+		Claim(o.client, o.ref)
+	}
 	switch o.kind() {
 	case kinds.Namespace:
 		o.client.Announce(cluster.Subject{Namespace: o.ref.Name})
@@ -124,12 +129,12 @@ func (o *operation) result(live map[string]any, record Record) *Result {
 	record.Ref, record.Plural, record.UID = o.ref, o.handle.Resource.Plural, cluster.Meta(live, "uid")
 	return &Result{
 		Handle: o.handle, Schema: o.schema, Live: record.Visible(live), Record: record,
-		Adopted: o.adopting, Redact: o.redact,
+		Adopted: o.adopting, operation: o,
 	}
 }
 
-// IsWriteOnly reports whether a live object has a write-only value at or below path.
-func (r Record) IsWriteOnly(live map[string]any, path morph.Path) bool {
+// isWriteOnly reports whether a live object has a write-only value at or below path.
+func (r Record) isWriteOnly(live map[string]any, path morph.Path) bool {
 	return r.WriteOnly != nil && !payload.Equal(path.Get(live), path.Get(writeonly.Omit(live, r.WriteOnly)))
 }
 

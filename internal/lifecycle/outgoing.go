@@ -3,7 +3,6 @@ package lifecycle
 import (
 	"slices"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/writeonly"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -19,8 +18,7 @@ func (o *operation) outgoing() map[string]any {
 		sent = merged
 	}
 	if fromLive {
-		// What was decided from the live object holds only for that version of it.
-		sent = withMetadata(sent, map[string]string{"resourceVersion": cluster.Meta(o.live, "resourceVersion")})
+		sent = o.forVersionRead(sent)
 	}
 	if o.adopting {
 		return withMark(sent, o.Owner)

@@ -39,11 +39,6 @@ func (o *operation) redact(text string) string {
 	return scrub(text, secrets)
 }
 
-// Redact removes an object's hidden values from the cluster's words.
-func Redact(text string, object map[string]any, sensitive []morph.Path) string {
-	return scrub(text, hiddenLeaves(nil, object, morph.NewMask(object, sensitive)))
-}
-
 func hiddenLeaves(found []string, object map[string]any, mask morph.Mask) []string {
 	mask.Replace(object, nil, func(_ morph.Path, hidden any) any {
 		found = leaves(found, hidden)

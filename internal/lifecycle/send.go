@@ -111,10 +111,13 @@ func (o *operation) moveFields(ctx context.Context, takeover ownership.Takeover)
 	return o.patch(ctx, map[string]any{"metadata": map[string]any{"managedFields": list}})
 }
 
-// patch sends a merge patch that holds only for the version that was read.
+// forVersionRead makes the server refuse a write if the object has changed since it was read.
+func (o *operation) forVersionRead(body map[string]any) map[string]any {
+	return withMetadata(body, map[string]string{"resourceVersion": cluster.Meta(o.live, "resourceVersion")})
+}
+
 func (o *operation) patch(ctx context.Context, patch map[string]any) error {
-	patch = withMetadata(patch, map[string]string{"resourceVersion": cluster.Meta(o.live, "resourceVersion")})
-	live, err := o.handle.MergePatch(ctx, patch, cluster.Write{Manager: o.manager()})
+	live, err := o.handle.MergePatch(ctx, o.forVersionRead(patch), cluster.Write{Manager: o.manager()})
 	if err == nil {
 		o.live = live
 	}

@@ -30,6 +30,8 @@ type Spec struct {
 	Force *bool
 	// Owner, if set, allows adopting an object that exists, and is the mark left on it.
 	Owner string
+	// Patient waits longer for a webhook that does not answer, since it may have just been deployed.
+	Patient bool
 }
 
 func (s Spec) manager() string { return cmp.Or(s.Manager, DefaultManager) }
@@ -78,6 +80,6 @@ type Result struct {
 	Record Record
 	// Adopted says that the object existed, and has just been marked as ours.
 	Adopted bool
-	// Redact removes the object's hidden and write-only values from the cluster's words.
-	Redact func(text string) string
+
+	operation *operation
 }

@@ -51,11 +51,33 @@ func (t Takeover) ManagedFields(live map[string]any) ([]any, error) {
 		return nil, nil
 	}
 	entry := map[string]any{"manager": t.Manager, "operation": "Apply", "apiVersion": live["apiVersion"], "fieldsType": "FieldsV1"}
-	if list, err = appendEntry(list, entry, ours); len(list) == 0 {
-		// The server ignores an empty list, and takes one empty entry for it.
-		list = []any{map[string]any{}}
+	list, err = appendEntry(list, entry, ours)
+	return sendable(list), err
+}
+
+// Release returns live with a manager's fields owned by nobody, so that it stands in nobody's way.
+func Release(live map[string]any, manager Manager) map[string]any {
+	var list []any
+	for _, entry := range entries(live) {
+		if managerOf(entry) != manager {
+			list = append(list, entry)
+		}
 	}
-	return list, err
+	metadata, ok := live["metadata"].(map[string]any)
+	if !ok || len(list) == len(entries(live)) {
+		return live
+	}
+	live, metadata = maps.Clone(live), maps.Clone(metadata)
+	live["metadata"], metadata["managedFields"] = metadata, sendable(list)
+	return live
+}
+
+// sendable works around the server, which ignores an empty list and takes one empty entry for it.
+func sendable(list []any) []any {
+	if len(list) == 0 {
+		return []any{map[string]any{}}
+	}
+	return list
 }
 
 func (t Takeover) taken(manager Manager, held, wanted *fieldpath.Set) *fieldpath.Set {

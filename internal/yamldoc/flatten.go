@@ -65,3 +65,9 @@ func withKind(item, apiVersion any, kind string) any {
 	object["apiVersion"], object["kind"] = apiVersion, kind
 	return object
 }
+
+// Blank reports whether the document is {}, which templates leave behind and which stands for no object.
+func (d Document) Blank() bool {
+	fields, ok := d.Value.(map[string]any)
+	return ok && len(fields) == 0
+}

@@ -1,0 +1,133 @@
+package tfprotov6
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// This file says how each phase of a resource's life gets to the cluster, and what it does if it cannot.
+
+// Reasons for `pending` when a refresh did not get to the cluster.
+const (
+	pendingUnknownCluster = "not refreshed: the provider's settings were not known"
+	pendingStoredAccess   = "not refreshed: the stored kube_config does not work"
+)
+
+// refreshing runs a refresh's work. If that cannot reach the cluster for a reason that the plan may
+// mend, it returns the state with `pending` set. A refresh sees only the stored kube_config,
+// and must not stand in the way of a plan that carries a new one.
+func (s *server) refreshing(ctx context.Context, state attributes, work func(*cluster.Client) error) (_ attributes, reached bool, err error) {
+	client, err := s.connect(state)
+	if err == nil {
+		err = work(client)
+	}
+	switch {
+	case errors.Is(err, cluster.ErrUnknownSettings):
+		return state.with(map[string]any{"pending": pendingUnknownCluster}), false, nil
+	case errors.Is(err, cluster.ErrNoAccess) && state.get("kube_config") != nil:
+		problem.Warn(ctx, problem.New("The stored kube_config does not work",
+			"%s\n\nThe state is kept as it is, and the next apply uses the kube_config in the configuration.", strings.TrimSpace(err.Error())))
+		return state.with(map[string]any{"pending": pendingStoredAccess}), false, nil
+	}
+	return state, err == nil, err
+}
+
+// checking runs a plan's checks, if the cluster and the manifest's kind are known. During an apply there is no need: the apply itself follows.
+func (s *server) checking(config attributes, manifest map[string]any, work func(*cluster.Client) error) error {
+	if s.applying.Load() {
+		return nil
+	}
+	client, err := s.connect(config)
+	if errors.Is(err, cluster.ErrUnknownSettings) {
+		return nil
+	}
+	if ref := lifecycle.Name(manifest); err != nil || ref.APIVersion == "" || ref.Kind == "" {
+		return err
+	}
+	return work(client)
+}
+
+// planName compares a manifest with the prior object, and warns of drift. Settled says that no more is to be
+// checked: either renamed forces a replacement, or this is the second plan, in which Terraform accepts no new one.
+// That is taken to be so if a refresh wrote the private data and this process served none.
+func (s *server) planName(ctx context.Context, manifest map[string]any, prior lifecycle.Prior, refreshed bool) (renamed morph.Path, settled bool) {
+	renamed = lifecycle.Renamed(manifest, prior)
+	if refreshed && !s.wasRefreshed(prior.Record.Ref) || s.applying.Load() {
+		if renamed != nil {
+			problem.Warn(ctx, problem.New("The manifest names another object", "%s now has another %s, and the apply will refuse that. "+
+				"Only a plan that refreshes and knows the new name can replace it.", prior.Record.Ref, renamed))
+		}
+		return nil, true
+	}
+	if renamed == nil && manifest != nil {
+		lifecycle.WarnOfDrift(ctx, manifest, prior)
+	}
+	return renamed, renamed != nil
+}
+
+func (s *server) noteRefreshed(ref cluster.Ref) {
+	s.refreshed.Store(ref.AnyVersion(), true)
+	s.managed.Store(ref.AnyVersion(), true)
+}
+
+func (s *server) wasRefreshed(ref cluster.Ref) bool {
+	_, ok := s.refreshed.Load(ref.AnyVersion())
+	return ok
+}
+
+func (s *server) manages(ref cluster.Ref) bool {
+	_, ok := s.managed.Load(ref.AnyVersion())
+	return ok
+}
+
+// forcing returns the attribute to mark as forcing a replacement, or nil for a nil field. Terraform
+// ignores one that did not change, so it is the changed value nearest to the field.
+func forcing(before, after attributes, field morph.Path) morph.Path {
+	switch {
+	case field == nil:
+		return nil
+	case before.same(after, "manifest") && before.same(after, "manifest_wo_revision"):
+		return morph.Path{}.Field("object")
+	case before.same(after, "manifest"):
+		return morph.Path{}.Field("manifest_wo_revision")
+	}
+	depth := 0
+	for ; depth < len(field); depth++ {
+		_, isKey := field[depth].Key()
+		if !isKey || payload.Equal(field[:depth+1].Get(before.get("manifest")), field[:depth+1].Get(after.get("manifest"))) {
+			break
+		}
+	}
+	return append(morph.Path{}.Field("manifest"), field[:depth]...)
+}
+
+// working runs an apply's work under the operation's timeout.
+func (s *server) working(ctx context.Context, values attributes, operation string, work func(context.Context, *cluster.Client) error) error {
+	client, err := s.connect(values)
+	if err != nil {
+		return err
+	}
+	return timed(ctx, values, operation, func(ctx context.Context) error { return work(ctx, client) })
+}
+
+// deleting runs a destroy's work, unless the policy is to keep everything, which needs no cluster.
+func (s *server) deleting(ctx context.Context, state attributes, work func(context.Context, *cluster.Client, lifecycle.Policy) error) error {
+	policy, err := deletionPolicy(state)
+	if err != nil || policy == lifecycle.Keep {
+		return err
+	}
+	err = s.working(ctx, state, "delete", func(ctx context.Context, client *cluster.Client) error { return work(ctx, client, policy) })
+	if errors.Is(err, cluster.ErrNoAccess) && state.get("kube_config") != nil {
+		fault := problem.List(err)[0]
+		return problem.New(fault.Summary, "%s\n\nA delete uses the kube_config in the state. "+
+			"Apply the resource once with a working one, or remove it from the state if the cluster is gone.", fault.Detail)
+	}
+	return err
+}
