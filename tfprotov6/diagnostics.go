@@ -2,9 +2,6 @@ package tfprotov6
 
 import (
 	"context"
-	"fmt"
-	"runtime"
-	"runtime/debug"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -22,7 +19,7 @@ func (s *server) run(ctx context.Context, work func(context.Context) error) []*p
 		defer context.AfterFunc(signal, func() { interrupt(lifecycle.ErrInterrupted) })()
 	}
 	stoppable, warnings := problem.Collect(stoppable)
-	err := guarded(stoppable, work)
+	err := problem.Guard(func() error { return work(stoppable) })
 	var diagnostics []*proto.Diagnostic
 	for _, warning := range warnings.List() {
 		if _, repeated := s.warned.LoadOrStore(warning.Detail, true); !repeated {
@@ -33,23 +30,6 @@ func (s *server) run(ctx context.Context, work func(context.Context) error) []*p
 		diagnostics = append(diagnostics, diagnostic(proto.DiagnosticSeverityError, fault))
 	}
 	return diagnostics
-}
-
-func guarded(ctx context.Context, work func(context.Context) error) (err error) {
-	defer func() {
-		cause := recover()
-		if cause == nil {
-			return
-		}
-		// Only the runtime's own panics are sure not to quote a value.
-		what := fmt.Sprintf("a %T", cause)
-		if fault, ok := cause.(runtime.Error); ok {
-			what = fault.Error()
-		}
-		err = problem.New("Internal error in the provider",
-			"The provider hit a bug (%s). The state is unchanged. Please report it with this text:\n\n%s", what, debug.Stack())
-	}()
-	return work(ctx)
 }
 
 func diagnostic(severity proto.DiagnosticSeverity, p *problem.Problem) *proto.Diagnostic {

@@ -10,6 +10,7 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -52,13 +53,13 @@ func (s *server) GetFunctions(context.Context, *proto.GetFunctionsRequest) (*pro
 	return &proto.GetFunctionsResponse{Functions: functionDefinitions()}, nil
 }
 
-func (s *server) CallFunction(ctx context.Context, request *proto.CallFunctionRequest) (*proto.CallFunctionResponse, error) {
+func (s *server) CallFunction(_ context.Context, request *proto.CallFunctionRequest) (*proto.CallFunctionResponse, error) {
 	f, ok := functions[request.Name]
 	if !ok || len(request.Arguments) != 1 {
 		return nil, fmt.Errorf("this provider has no function %q of %d arguments", request.Name, len(request.Arguments))
 	}
 	response := &proto.CallFunctionResponse{}
-	err := guarded(ctx, func(context.Context) (err error) {
+	err := problem.Guard(func() (err error) {
 		response.Result, err = f.evaluate(request.Arguments[0])
 		return err
 	})

@@ -96,7 +96,7 @@ func (r manifestResource) checkUpdate(ctx context.Context, state manifestState, 
 }
 
 func (r manifestResource) check(ctx context.Context, config attributes, spec lifecycle.Spec, plan lifecycle.Plan) (immutable morph.Path, err error) {
-	err = r.checking(config, spec.Manifest, func(client *cluster.Client) (err error) {
+	err = r.checking(config, func(client *cluster.Client) (err error) {
 		immutable, err = lifecycle.Check(ctx, client, spec, plan)
 		return err
 	})

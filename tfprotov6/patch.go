@@ -94,7 +94,7 @@ func (r patchResource) plan(ctx context.Context, state instance, config attribut
 			return planned, forcing(state.values, config, renamed), nil
 		}
 	}
-	return planned, nil, r.checking(config, spec.Manifest, func(client *cluster.Client) error { return patch.Check(ctx, client, spec, prior) })
+	return planned, nil, r.checking(config, func(client *cluster.Client) error { return patch.Check(ctx, client, spec, prior) })
 }
 
 func (r patchResource) apply(ctx context.Context, state instance, planned, _ attributes) (*instance, error) {

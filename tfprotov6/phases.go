@@ -39,16 +39,16 @@ func (s *server) refreshing(ctx context.Context, state attributes, work func(*cl
 	return state, err == nil, err
 }
 
-// checking runs a plan's checks, if the cluster and the manifest's kind are known. During an apply there is no need: the apply itself follows.
-func (s *server) checking(config attributes, manifest map[string]any, work func(*cluster.Client) error) error {
+// checking runs a plan's checks, if the cluster is known. During an apply there is no need: the apply itself follows.
+func (s *server) checking(config attributes, work func(*cluster.Client) error) error {
 	if s.applying.Load() {
 		return nil
 	}
 	client, err := s.connect(config)
-	if errors.Is(err, cluster.ErrUnknownSettings) {
+	switch {
+	case errors.Is(err, cluster.ErrUnknownSettings):
 		return nil
-	}
-	if ref := lifecycle.Name(manifest); err != nil || ref.APIVersion == "" || ref.Kind == "" {
+	case err != nil:
 		return err
 	}
 	return work(client)

@@ -37,9 +37,10 @@ func New(shared *provider.Shared) proto.ProviderServer {
 	s := &server{shared: shared}
 	s.stopped, s.stop = context.WithCancel(context.Background())
 	s.resources = map[string]resource{
-		manifestType:       manifestResource{s},
-		"kubernetes_patch": patchResource{s},
-		"kubernetes_wait":  waitResource{s},
+		manifestType:        manifestResource{s},
+		"kubernetes_bundle": bundleResource{s},
+		"kubernetes_patch":  patchResource{s},
+		"kubernetes_wait":   waitResource{s},
 	}
 	s.dataSources = map[string]dataSource{
 		"kubernetes_resource":       objectSource{s},

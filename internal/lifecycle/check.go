@@ -26,13 +26,15 @@ type Plan struct {
 }
 
 // Check tries a planned change against the schema and by a dry run. What is sure to fail is an error,
-// and what the same apply may yet mend is at most a warning. The manifest may hold unknowns, but not for its kind.
+// and what the same apply may yet mend is at most a warning. The manifest may hold unknowns.
 // The path is not nil if the object must be replaced, and names the field that demands it where the server does.
 func Check(ctx context.Context, client *cluster.Client, spec Spec, plan Plan) (morph.Path, error) {
 	o := newOperation(client, spec, plan.Prior)
 	ctx, done := o.relay(ctx)
 	defer done()
-	o.announce()
+	if o.announce(); !o.knowsKind() {
+		return nil, nil
+	}
 	if err := o.open(ctx); err != nil {
 		return nil, o.judge(ctx, err)
 	}

@@ -108,6 +108,9 @@ func (e Edit) Check(ctx context.Context, client *cluster.Client) error {
 	o := e.operation(client)
 	ctx, done := o.relay(ctx)
 	defer done()
+	if !o.knowsKind() {
+		return nil
+	}
 	if err := o.open(ctx); err != nil {
 		return o.judge(ctx, err)
 	}

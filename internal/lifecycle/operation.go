@@ -51,6 +51,8 @@ func newOperation(client *cluster.Client, spec Spec, prior *Prior) *operation {
 
 func (o *operation) kind() kinds.Kind { return o.ref.GroupKind() }
 
+func (o *operation) knowsKind() bool { return o.ref.APIVersion != "" && o.ref.Kind != "" }
+
 // open resolves the object's address and converts the manifest.
 func (o *operation) open(ctx context.Context) (err error) {
 	if o.handle, err = o.client.Open(ctx, o.ref); err != nil {

@@ -94,7 +94,7 @@ func resolveDotted(tree any, dotted string) morph.Path {
 func (o *operation) retype(ctx context.Context, paths []morph.Path) error {
 	body, mended := o.outgoing(), any(o.live)
 	for _, path := range paths {
-		mended = replaced(mended, path, path.Get(body))
+		mended = Replaced(mended, path, path.Get(body))
 	}
 	wanted, _ := mended.(map[string]any)
 	if err := o.patch(ctx, mergePatch(o.live, wanted)); err != nil {
@@ -104,14 +104,14 @@ func (o *operation) retype(ctx context.Context, paths []morph.Path) error {
 	return o.moveFields(ctx, ownership.Takeover{Manager: o.manager(), Predecessor: updater})
 }
 
-// replaced returns tree with value at a path of keys.
-func replaced(tree any, path morph.Path, value any) any {
+// Replaced returns a copy of tree with value at a path of keys.
+func Replaced(tree any, path morph.Path, value any) any {
 	fields, ok := tree.(map[string]any)
 	if len(path) == 0 || !ok {
 		return value
 	}
 	key, _ := path[0].Key()
 	fields = maps.Clone(fields)
-	fields[key] = replaced(fields[key], path[1:], value)
+	fields[key] = Replaced(fields[key], path[1:], value)
 	return fields
 }

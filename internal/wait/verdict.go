@@ -10,6 +10,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
+// ErrDeleted means that the object went away during the wait.
+var ErrDeleted = errors.New("the object was deleted")
+
 // verdict is why a wait ends without success. As an error it carries that out of the loop that found it.
 type verdict struct {
 	summary string
@@ -31,7 +34,7 @@ func failure(cause string) verdict {
 }
 
 func deleted(headline string) verdict {
-	return verdict{summary: "The object was deleted", headline: headline, brief: true}
+	return verdict{summary: "The object was deleted", headline: headline, brief: true, err: ErrDeleted}
 }
 
 // explain turns whatever ended the wait into one problem.

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-log/tflog"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -68,7 +69,7 @@ func (w *waiter) run(ctx context.Context) error {
 	defer stop()
 	w.startPatrol = sync.OnceFunc(func() {
 		patrolling.Go(func() {
-			found = w.patrol(ctx)
+			found = problem.Guard(func() error { return w.patrol(ctx) })
 			stop()
 		})
 	})

@@ -1,0 +1,153 @@
+package bundle
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+)
+
+// Apply sends what is new, changed or drifted, stage by stage, then waits, then prunes.
+// It stops after a stage that had a failure. The state that it returns holds all that was done, also with an error.
+func Apply(ctx context.Context, client *cluster.Client, spec Spec, prior State) (State, error) {
+	a := &applying{run: newRun(client, spec, prior)}
+	if err := a.checkPlaced(); err != nil {
+		return prior, err
+	}
+	a.claim()
+	var failure error
+	for stage, documents := range documentStages(spec.Documents) {
+		// Supplies only come after the accounts, and don't depend on them.
+		if failure != nil && kinds.Stage(stage) != kinds.Supplies {
+			break
+		}
+		failure = errors.Join(failure, each(ctx, width, documents, func(d Document) error { return a.apply(ctx, d) }))
+		if ctx.Err() != nil && failure != nil || errors.Is(failure, cluster.ErrNoAccess) {
+			break
+		}
+	}
+	if failure == nil {
+		failure = a.await(ctx)
+	}
+	if failure == nil {
+		failure = a.prune(ctx)
+	}
+	return a.state, failure
+}
+
+type applying struct {
+	*run
+	// results holds what each sent document came to, by key.
+	results sync.Map
+}
+
+func (a *applying) claim() {
+	for _, document := range a.Documents {
+		if _, ours := a.member(document); !ours && a.Each.Owner != "" {
+			lifecycle.Claim(a.client, document.Ref)
+		}
+	}
+}
+
+func (a *applying) apply(ctx context.Context, document Document) error {
+	member, exists := a.member(document)
+	var (
+		result *lifecycle.Result
+		err    error
+	)
+	if a.needsSending(document) {
+		if result, err = a.send(ctx, document, member, exists); result == nil {
+			return err
+		}
+		member = member.remember(result)
+		member.adopted = result.Adopted
+	}
+	member.Revisions, member.manifest = a.prior[document.Key].revise(document.Manifest, a.Each.Sensitive), document.Manifest
+	member.text = render(document.Manifest, member.Revisions, a.Each.Sensitive)
+	a.move(a.pairs[document.Key], document.Key, member)
+	if err != nil || result == nil {
+		return err
+	}
+	if document.Ref.GroupKind() == kinds.CRD {
+		return result.Await(ctx, wait.Established())
+	}
+	if a.Wait != nil {
+		a.results.Store(document.Key, result)
+	}
+	return nil
+}
+
+func (a *applying) send(ctx context.Context, document Document, member Member, exists bool) (*lifecycle.Result, error) {
+	spec := a.specFor(document.Manifest)
+	if !exists {
+		return lifecycle.Apply(ctx, a.client, spec, nil)
+	}
+	result, err := lifecycle.Apply(ctx, a.client, spec, member.prior(a.Moved))
+	if !errors.Is(err, lifecycle.ErrImmutable) || !a.wasAnnounced(ctx, member) {
+		return result, err
+	}
+	if err := lifecycle.Delete(ctx, a.client, member.Record, a.Owner, a.Policy); err != nil {
+		return nil, err
+	}
+	a.move(a.pairs[document.Key], "", member)
+	if document.Ref.Name != "" {
+		spec.Manifest = lifecycle.WithName(document.Manifest, cluster.Ref{
+			APIVersion: document.Ref.APIVersion, Kind: document.Ref.Kind, Namespace: member.Record.Ref.Namespace, Name: document.Ref.Name,
+		})
+	}
+	return lifecycle.Apply(ctx, a.client, spec, nil)
+}
+
+// wasAnnounced reports whether the plan warned that the member would be recreated. Terraform passes nothing
+// from that plan to the apply, but its dry run had the same answer if the object has not changed since it was read.
+func (a *applying) wasAnnounced(ctx context.Context, member Member) bool {
+	if !a.mayRecreate() || member.Record.Ref.GroupKind().Precious() {
+		return false
+	}
+	seen, err := lifecycle.Refresh(ctx, a.client, a.specFor(member.manifest), member.Record)
+	return err == nil && seen != nil && !seen.Retired && versionOf(seen.Live) == member.Version
+}
+
+var errSiblingFailed = errors.New("another object of the bundle failed")
+
+// await waits for all objects at once, so that a failure is seen at once. It then ends the other waits.
+func (a *applying) await(ctx context.Context) error {
+	const most = 256
+	if a.Wait == nil {
+		return nil
+	}
+	documents := slices.DeleteFunc(slices.Clone(a.Documents), func(d Document) bool { return !a.Rewait && !a.needsSending(d) })
+	waiting, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	return each(ctx, most, documents, func(d Document) error {
+		err := a.awaitOne(waiting, d)
+		if err == nil || errors.Is(err, errSiblingFailed) {
+			return nil
+		}
+		stop(errSiblingFailed)
+		return err
+	})
+}
+
+func (a *applying) awaitOne(ctx context.Context, document Document) error {
+	member := a.state[document.Key]
+	stored, _ := a.results.Load(document.Key)
+	result, sent := stored.(*lifecycle.Result)
+	if !sent {
+		seen, err := lifecycle.Refresh(ctx, a.client, a.specFor(member.manifest), member.Record)
+		if err != nil || seen == nil || seen.Retired {
+			return err
+		}
+		result = seen.Result
+	}
+	err := result.Await(ctx, a.Wait)
+	if errors.Is(err, wait.ErrDeleted) && member.expires() {
+		return nil
+	}
+	return err
+}

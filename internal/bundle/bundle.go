@@ -1,0 +1,114 @@
+package bundle
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"sync"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Spec is what the user wants of a bundle, and how that differs from its state.
+type Spec struct {
+	Documents []Document
+	// Each holds the options for every object. It has no manifest.
+	Each   lifecycle.Spec
+	Policy lifecycle.Policy
+	// Owner is the bundle's mark, even if it no longer adopts.
+	Owner string
+	// Wait is nil for no wait.
+	Wait *wait.Spec
+
+	// Resend sends unchanged objects too, and Rewait waits for them too.
+	Resend, Rewait bool
+	// Moved says that the connection may lead to another cluster now.
+	Moved bool
+	// Unchecked says that the plan could not ask the cluster, and so announced no recreation.
+	Unchecked bool
+}
+
+// run is one operation on a bundle.
+type run struct {
+	Spec
+	client *cluster.Client
+	prior  State
+	pairs  map[string]string
+
+	mu    sync.Mutex
+	state State
+}
+
+func newRun(client *cluster.Client, spec Spec, prior State) *run {
+	r := &run{Spec: spec, client: client, prior: prior, pairs: prior.pair(spec.Documents, client.Namespace), state: State{}}
+	maps.Copy(r.state, prior)
+	r.Each.Patient = true
+	return r
+}
+
+// checkPlaced finds two documents for one object that only the connection's namespace reveals.
+func (r *run) checkPlaced() error {
+	return checkDistinct(r.Documents, func(d Document) string {
+		if member, ok := r.member(d); ok && d.Ref.Name != "" {
+			return keyOf(member.Record.Ref, nil)
+		}
+		d.Ref.Namespace = cmp.Or(d.Ref.Namespace, r.client.Namespace)
+		return keyOf(d.Ref, d.Manifest)
+	})
+}
+
+func (r *run) member(document Document) (Member, bool) {
+	member, ok := r.prior[r.pairs[document.Key]]
+	return member, ok
+}
+
+func (r *run) specFor(manifest map[string]any) lifecycle.Spec {
+	spec := r.Each
+	spec.Manifest = manifest
+	return spec
+}
+
+// needsSending reports whether a document is new, changed or drifted.
+func (r *run) needsSending(document Document) bool {
+	member, ok := r.member(document)
+	return !ok || len(member.Record.Drift) > 0 || r.Resend && (!member.Expired || r.Moved) ||
+		member.Record.Ref.APIVersion != document.Ref.APIVersion || !payload.Equal(lifecycle.WithName(member.manifest, document.Ref), document.Manifest)
+}
+
+// move replaces the member under one key by that under another. Either may be "".
+func (r *run) move(from, to string, member Member) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	delete(r.state, from)
+	if to != "" {
+		r.state[to] = member
+	}
+}
+
+// Refresh reads every member. One that is gone leaves the state, and drift shows in the others' texts.
+func Refresh(ctx context.Context, client *cluster.Client, options lifecycle.Spec, prior State) (State, error) {
+	r := newRun(client, Spec{Each: options}, prior)
+	err := each(ctx, width, prior.keys(), func(key string) error {
+		member := prior[key]
+		seen, err := lifecycle.Refresh(ctx, client, r.specFor(member.manifest), member.Record)
+		switch {
+		case err != nil || seen != nil && seen.Retired:
+			return err
+		case seen != nil:
+			member = member.remember(seen.Result)
+			member.text = render(seen.Manifest, member.Revisions, options.Sensitive)
+		case member.expires():
+			member.Expired, member.Record.Drift = true, nil
+			member.text = render(member.manifest, member.Revisions, options.Sensitive)
+		default:
+			r.move(key, "", member)
+			return nil
+		}
+		r.move(key, key, member)
+		return nil
+	})
+	return r.state, err
+}

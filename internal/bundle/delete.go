@@ -1,0 +1,47 @@
+package bundle
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+)
+
+// claimDelay gives a resource that adopts an object in the same apply the time to say so.
+// Terraform starts the two together, in no order.
+const claimDelay = 2 * time.Second
+
+// Delete removes every member, in the reverse order of the stages.
+func Delete(ctx context.Context, client *cluster.Client, spec Spec, prior State) error {
+	return newRun(client, spec, prior).remove(ctx, prior)
+}
+
+func (r *run) prune(ctx context.Context) error {
+	leaving := r.prior.leaving(r.pairs)
+	if len(leaving) > 0 && r.Policy != lifecycle.Keep {
+		select {
+		case <-time.After(claimDelay):
+		case <-ctx.Done():
+		}
+	}
+	return r.remove(ctx, leaving)
+}
+
+func (r *run) remove(ctx context.Context, members State) error {
+	stages := staged(members.keys(), func(key string) map[string]any { return members[key].manifest })
+	for _, keys := range slices.Backward(stages) {
+		err := each(ctx, width, keys, func(key string) error {
+			err := lifecycle.Delete(ctx, r.client, members[key].Record, r.Owner, r.Policy)
+			if err == nil {
+				r.move(key, "", Member{})
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package bundle
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/yamldoc"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+const (
+	mostObjects = 10_000
+	// mostFaults keeps a text that is wrong throughout from filling the screen.
+	mostFaults = 10
+)
+
+// Document is one object of the text.
+type Document struct {
+	// Key reads like Deployment.apps/shop/web.
+	Key string
+	// Where is its place in the text.
+	Where string
+	// Ref lacks a namespace that is left to the connection, and a name that is to be generated.
+	Ref      cluster.Ref
+	Manifest map[string]any
+}
+
+// texts holds each text's documents, since one process sees the same text in several requests.
+var texts sync.Map
+
+func read(text string) ([]yamldoc.Document, error) {
+	once, _ := texts.LoadOrStore(text, sync.OnceValues(func() ([]yamldoc.Document, error) {
+		documents, err := yamldoc.Read(text)
+		return slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank), err
+	}))
+	parse, _ := once.(func() ([]yamldoc.Document, error))
+	return parse()
+}
+
+// Parse reads the documents of a text, and gives namespace to those that name none.
+func Parse(text, namespace string) ([]Document, error) {
+	all, err := read(text)
+	if err != nil {
+		return nil, problem.New("Invalid YAML", "yaml: %s.", strings.TrimSuffix(err.Error(), "."))
+	}
+	if len(all) > mostObjects {
+		return nil, problem.New("The bundle is too large", "yaml holds %d objects, and a bundle takes %d. Split it.", len(all), mostObjects)
+	}
+	if err := checkNames(all); err != nil {
+		return nil, err
+	}
+	clusterWide := definedClusterWide(all)
+	documents := make([]Document, len(all))
+	for i, source := range all {
+		manifest, _ := source.Value.(map[string]any)
+		ref := lifecycle.Name(manifest)
+		if ref.Namespace = cmp.Or(ref.Namespace, namespace); ref.GroupKind().ClusterWide() || clusterWide[ref.GroupKind()] {
+			ref.Namespace = ""
+		}
+		documents[i] = Document{keyOf(ref, manifest), source.Where(), ref, lifecycle.WithName(manifest, ref)}
+	}
+	return documents, checkDistinct(documents, func(d Document) string { return d.Key })
+}
+
+func checkNames(all []yamldoc.Document) error {
+	var faults []error
+	for _, source := range all {
+		if _, ok := source.Value.(map[string]any); !ok {
+			faults = append(faults, problem.New("Invalid manifest",
+				"In yaml, %s is not an object with apiVersion, kind and metadata. If it is a file's name, wrap it in file().", source.Where()))
+		} else if err := lifecycle.CheckName(source.Value, "In yaml, "+source.Where(), ""); err != nil {
+			faults = append(faults, err)
+		}
+	}
+	return errors.Join(faults[:min(len(faults), mostFaults)]...)
+}
+
+func definedClusterWide(all []yamldoc.Document) map[kinds.Kind]bool {
+	clusterWide := map[kinds.Kind]bool{}
+	for _, source := range all {
+		if manifest, _ := source.Value.(map[string]any); kinds.Of(manifest) == kinds.CRD {
+			clusterWide[lifecycle.Defines(manifest)] = specField("scope").Get(manifest) == "Cluster"
+		}
+	}
+	return clusterWide
+}
+
+func specField(name string) morph.Path { return morph.Path{}.Field("spec").Field(name) }
+
+// keyOf leaves out the version, so that a new one shows as a change to the same object.
+func keyOf(ref cluster.Ref, manifest map[string]any) string {
+	kind := strings.TrimSuffix(ref.Kind+"."+ref.GroupKind().Group, ".")
+	name := cmp.Or(ref.Name, cluster.Meta(manifest, "generateName")+"*")
+	if ref.Namespace == "" {
+		return kind + "/" + name
+	}
+	return kind + "/" + ref.Namespace + "/" + name
+}
+
+func checkDistinct(documents []Document, identify func(Document) string) error {
+	var faults []error
+	first := make(map[string]Document, len(documents))
+	for _, document := range documents {
+		if earlier, repeated := first[identify(document)]; repeated {
+			faults = append(faults, problem.New("Two documents name one object",
+				"In yaml, %s and %s are both %s. Remove or rename one.", earlier.Where, document.Where, document.Ref))
+		} else {
+			first[identify(document)] = document
+		}
+	}
+	return errors.Join(faults[:min(len(faults), mostFaults)]...)
+}

@@ -1,0 +1,91 @@
+package bundle
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Plan returns the text that each document shows as. It depends on no cluster.
+func (s State) Plan(documents []Document, sensitive []morph.Path) map[string]string {
+	texts := make(map[string]string, len(documents))
+	for _, document := range documents {
+		texts[document.Key] = render(document.Manifest, s[document.Key].revise(document.Manifest, sensitive), sensitive)
+	}
+	return texts
+}
+
+// revise returns the member's revisions once it has that manifest. Counting
+// changes shows in a plan that a hidden value changed, and nothing about the value.
+func (m Member) revise(manifest map[string]any, sensitive []morph.Path) map[string]int {
+	if m.manifest == nil || payload.Equal(m.manifest, manifest) {
+		return m.Revisions
+	}
+	before, _ := morph.Body(m.manifest, nil)
+	after, _ := morph.Body(manifest, nil)
+	revisions := map[string]int{}
+	eachHidden(after, sensitive, func(path morph.Path, value any) any {
+		count := m.Revisions[path.String()]
+		if old := path.Get(before); old != nil && !payload.Equal(old, value) {
+			count++
+		}
+		if count > 0 {
+			revisions[path.String()] = count
+		}
+		return nil
+	})
+	return revisions
+}
+
+// eachHidden replaces each hidden value. A Secret's keys are no secret, so there it goes by key.
+func eachHidden(body map[string]any, sensitive []morph.Path, with func(morph.Path, any) any) any {
+	return morph.NewMask(body, sensitive).Replace(body, nil, func(path morph.Path, hidden any) any {
+		entries, isMap := hidden.(map[string]any)
+		if !isMap || kinds.Of(body) != kinds.Secret || len(path) != 1 {
+			return with(path, hidden)
+		}
+		shown := make(map[string]any, len(entries))
+		for key, value := range entries {
+			shown[key] = with(path.Field(key), value)
+		}
+		return shown
+	})
+}
+
+func render(manifest map[string]any, revisions map[string]int, sensitive []morph.Path) string {
+	body, _ := morph.Body(withDigests(manifest), nil)
+	shown := eachHidden(body, sensitive, func(path morph.Path, value any) any {
+		if value == morph.Placeholder {
+			return value
+		}
+		return fmt.Sprintf("(sensitive value %d)", revisions[path.String()]+1)
+	})
+	// A tree without unknowns always marshals.
+	text, _ := json.Marshal(shown)
+	return string(text)
+}
+
+// withDigests shortens a CRD's schemas, which run to thousands of lines.
+func withDigests(manifest map[string]any) map[string]any {
+	versions, ok := specField("versions").Get(manifest).([]any)
+	if !ok || kinds.Of(manifest) != kinds.CRD {
+		return manifest
+	}
+	versions = slices.Clone(versions)
+	inVersion := morph.Path{}.Field("schema").Field("openAPIV3Schema")
+	for i, version := range versions {
+		if schema := inVersion.Get(version); schema != nil {
+			text, _ := json.Marshal(schema)
+			digest := sha256.Sum256(text)
+			versions[i] = lifecycle.Replaced(version, inVersion, fmt.Sprintf("(schema sha256:%x)", digest[:8]))
+		}
+	}
+	shortened, _ := lifecycle.Replaced(manifest, specField("versions"), versions).(map[string]any)
+	return shortened
+}

@@ -1,0 +1,157 @@
+package bundle
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Member is an object of the bundle that the cluster has. It is stored, so its JSON form is a promise.
+type Member struct {
+	Record lifecycle.Record `json:"record"`
+	// Behind is the manifest as last applied, where a failure left that different from the stored text.
+	Behind map[string]any `json:"behind,omitempty"`
+	// Version tells whether the object has changed since it was last read.
+	Version string `json:"version,omitempty"`
+	// Revisions counts how often each hidden value has changed, by path.
+	Revisions map[string]int `json:"revisions,omitempty"`
+	// Expired says that it is a Job which removed itself after finishing.
+	Expired bool `json:"expired,omitempty"`
+
+	// manifest is Behind, or else the stored text's document.
+	manifest map[string]any
+	text     string
+	adopted  bool
+}
+
+// State is what a bundle has in the cluster, by key.
+type State map[string]Member
+
+// Open joins what is stored: the members, the documents of the stored text, and each member's text for plans.
+func Open(members map[string]Member, documents []Document, texts map[string]string) State {
+	state := make(State, len(members))
+	for key, member := range members {
+		member.manifest, member.text = member.Behind, texts[key]
+		state[key] = member
+	}
+	for _, document := range documents {
+		if member, ok := state[document.Key]; ok && member.Behind == nil {
+			member.manifest = document.Manifest
+			state[document.Key] = member
+		}
+	}
+	return state
+}
+
+// Recover returns the members that the texts for plans name. That is all a delete has when the resource is tainted.
+func Recover(texts map[string]string) (map[string]Member, error) {
+	members := make(map[string]Member, len(texts))
+	for key, text := range texts {
+		tree, err := payload.Parse([]byte(text))
+		manifest, _ := tree.(map[string]any)
+		if err != nil || lifecycle.CheckName(tree, key, "") != nil {
+			return nil, problem.New("The state is damaged", "The stored object %s cannot be read. Restore the state from a backup.", key)
+		}
+		if ref := lifecycle.Name(manifest); ref.Name != "" {
+			members[key] = Member{Record: lifecycle.Record{Ref: ref}, Behind: manifest}
+		}
+	}
+	return members, nil
+}
+
+// Close returns what is to be stored beside the text that has these documents.
+func (s State) Close(documents []Document) (members map[string]Member, texts map[string]string) {
+	written := make(map[string]map[string]any, len(documents))
+	for _, document := range documents {
+		written[document.Key] = document.Manifest
+	}
+	members, texts = make(map[string]Member, len(s)), make(map[string]string, len(s))
+	for key, member := range s {
+		if member.Behind = nil; written[key] == nil || !payload.Equal(member.manifest, written[key]) {
+			member.Behind = member.manifest
+		}
+		members[key], texts[key] = member, member.text
+	}
+	return members, texts
+}
+
+// Made returns the members that the bundle created, without those that the last apply adopted.
+func (s State) Made() State {
+	made := maps.Clone(s)
+	maps.DeleteFunc(made, func(_ string, member Member) bool { return member.adopted })
+	return made
+}
+
+func (s State) keys() []string { return slices.Sorted(maps.Keys(s)) }
+
+// remember takes what an operation found. The record needs no copy of the manifest, which the member has.
+func (m Member) remember(result *lifecycle.Result) Member {
+	m.Record, m.Version, m.Expired = result.Record, versionOf(result.Live), false
+	m.Record.Applied = nil
+	return m
+}
+
+// versionOf prefers the generation, which a change of status leaves alone.
+func versionOf(live map[string]any) string {
+	metadata, _ := live["metadata"].(map[string]any)
+	generation, _ := metadata["generation"].(interface{ String() string })
+	if generation != nil {
+		return cluster.Meta(live, "uid") + "/" + generation.String()
+	}
+	return cluster.Meta(live, "resourceVersion")
+}
+
+// prior leaves out the drift: a bundle's text is never refreshed, so none of its values can be a stale one.
+func (m Member) prior(moved bool) *lifecycle.Prior {
+	record := m.Record
+	record.Drift = nil
+	return &lifecycle.Prior{Manifest: m.manifest, Record: record, Moved: moved}
+}
+
+var job = kinds.Kind{Group: "batch", Name: "Job"}
+
+// expires reports whether the member is meant to disappear by itself.
+func (m Member) expires() bool {
+	return m.Record.Ref.GroupKind() == job && specField("ttlSecondsAfterFinished").Get(m.manifest) != nil
+}
+
+// pair returns, for each document's key, the key of the member that is the same object.
+// Namespace is the connection's, or "" if that is not known.
+func (s State) pair(documents []Document, namespace string) map[string]string {
+	pairs, free := map[string]string{}, map[cluster.Ref]string{}
+	for key, member := range s {
+		free[member.Record.Ref.AnyVersion()] = key
+	}
+	for _, document := range documents {
+		if member, ok := s[document.Key]; ok {
+			pairs[document.Key] = document.Key
+			delete(free, member.Record.Ref.AnyVersion())
+		}
+	}
+	for _, document := range documents {
+		placed, bare := document.Ref.AnyVersion(), document.Ref.AnyVersion()
+		placed.Namespace, bare.Namespace = cmp.Or(placed.Namespace, namespace), ""
+		for _, ref := range []cluster.Ref{placed, bare} {
+			if key, found := free[ref]; found && pairs[document.Key] == "" {
+				pairs[document.Key] = key
+				delete(free, ref)
+			}
+		}
+	}
+	return pairs
+}
+
+// leaving returns the members that no document stands for.
+func (s State) leaving(pairs map[string]string) State {
+	rest := maps.Clone(s)
+	for _, key := range pairs {
+		delete(rest, key)
+	}
+	return rest
+}

@@ -1,0 +1,48 @@
+package kinds
+
+// Stage is when a kind goes in among the objects of an install file. Deletion takes the reverse order.
+type Stage int
+
+// The stages, in order.
+const (
+	// Foundations are namespaces and CRDs.
+	Foundations Stage = iota
+	// Accounts and the like are what Supplies refer to. A token Secret that precedes its account is deleted.
+	Accounts
+	// Supplies are what workloads need in order to start.
+	Supplies
+	// Workloads include every custom kind.
+	Workloads
+	// Hooks come last, since they break requests until the workloads behind them run.
+	Hooks
+	// Aggregated is for the kinds that one of the Hooks brings.
+	Aggregated
+)
+
+// APIService is the kind that adds an API group served by a workload.
+var APIService = Kind{"apiregistration.k8s.io", "APIService"}
+
+// Stage returns the kind's stage.
+func (k Kind) Stage() Stage {
+	if stage, listed := stages[k]; listed {
+		return stage
+	}
+	return Workloads
+}
+
+var stages = map[Kind]Stage{
+	Namespace: Foundations, CRD: Foundations,
+
+	{"", "LimitRange"}: Accounts, {"", "ResourceQuota"}: Accounts, {"", "ServiceAccount"}: Accounts,
+	{rbac, "ClusterRole"}: Accounts, {rbac, "Role"}: Accounts,
+	{network, "IngressClass"}: Accounts, {"node.k8s.io", "RuntimeClass"}: Accounts, {"scheduling.k8s.io", "PriorityClass"}: Accounts,
+	{storage, "CSIDriver"}: Accounts, {storage, "StorageClass"}: Accounts, {storage, "VolumeAttributesClass"}: Accounts,
+
+	{"", "ConfigMap"}: Supplies, Secret: Supplies, {"", "Service"}: Supplies,
+	{"", "PersistentVolume"}: Supplies, {"", "PersistentVolumeClaim"}: Supplies,
+	{rbac, "ClusterRoleBinding"}: Supplies, {rbac, "RoleBinding"}: Supplies, {network, "NetworkPolicy"}: Supplies,
+
+	APIService: Hooks,
+	{admission, "MutatingWebhookConfiguration"}: Hooks, {admission, "ValidatingWebhookConfiguration"}: Hooks,
+	{admission, "MutatingAdmissionPolicyBinding"}: Hooks, {admission, "ValidatingAdmissionPolicyBinding"}: Hooks,
+}
