@@ -39,7 +39,7 @@ func (b Baseline) Drift(body, live map[string]any, schema *openapi.Schema) []Dif
 			return d.Live == nil && IsZero(d.Path.Get(body))
 		}
 		return slices.ContainsFunc(b.Differences, func(known Difference) bool {
-			return slices.Equal(known.Path, d.Path) && len(differences(known.Live, d.Live, schemaAt(schema, d.Path), nil)) == 0
+			return slices.Equal(known.Path, d.Path) && len(differences(known.Live, d.Live, d.Path.Schema(schema), nil)) == 0
 		})
 	})
 }
@@ -67,7 +67,7 @@ func differences(sent, live any, schema *openapi.Schema, path Path) []Difference
 			field, _ := schema.Field(key)
 			found = append(found, differences(fields[key], liveFields[key], field, path.Field(key))...)
 		}
-	case isList && schema.Merges() && (liveIsList || live == nil):
+	case isList && schema.Merges() && (liveIsList || live == nil && len(items) > 0):
 		for i, item := range items {
 			if at := schema.Find(liveItems, item); at >= 0 {
 				found = append(found, differences(item, liveItems[at], schema.Item(), path.Item(i))...)
@@ -96,15 +96,4 @@ func sameQuantity(a, b any) bool {
 func parseQuantity(text string) (resource.Quantity, bool) {
 	quantity, err := resource.ParseQuantity(strings.TrimSpace(text))
 	return quantity, err == nil
-}
-
-func schemaAt(schema *openapi.Schema, path Path) *openapi.Schema {
-	for _, step := range path {
-		if key, ok := step.Key(); ok {
-			schema, _ = schema.Field(key)
-		} else {
-			schema = schema.Item()
-		}
-	}
-	return schema
 }

@@ -8,12 +8,14 @@ import (
 	"math/big"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
 // Path leads from the top of an object to one of its values, or through [*] to several.
@@ -40,10 +42,16 @@ func (s Step) Index() (int, bool) { return s.index, s.index >= 0 }
 // ParsePath reads a path written as in HCL: spec.ports[0].port, metadata.annotations["a.b/c"], spec.users[*].password.
 func ParsePath(text string) (Path, error) {
 	malformed := fmt.Errorf(`%q is not a path. Write it like spec.ports[0].port or metadata.annotations["a.b/c"]`, text)
-	traversal, faults := hclsyntax.ParseTraversalPartial([]byte(text), "", hcl.InitialPos)
+	// HCL wants a name first, which a top-level key need not be.
+	root := ""
+	if strings.HasPrefix(text, `["`) {
+		root = "_"
+	}
+	traversal, faults := hclsyntax.ParseTraversalPartial([]byte(root+text), "", hcl.InitialPos)
 	if faults.HasErrors() {
 		return nil, malformed
 	}
+	traversal = traversal[len(root):]
 	path := make(Path, len(traversal))
 	for i, traverser := range traversal {
 		step, ok := stepOf(traverser)
@@ -58,9 +66,9 @@ func ParsePath(text string) (Path, error) {
 func stepOf(traverser hcl.Traverser) (Step, bool) {
 	switch t := traverser.(type) {
 	case hcl.TraverseRoot:
-		return Step{t.Name, byKey}, true
+		return Step{cty.NormalizeString(t.Name), byKey}, true
 	case hcl.TraverseAttr:
-		return Step{t.Name, byKey}, true
+		return Step{cty.NormalizeString(t.Name), byKey}, true
 	case hcl.TraverseIndex:
 		if t.Key.Type() == cty.String {
 			return Step{t.Key.AsString(), byKey}, true
@@ -88,12 +96,30 @@ func (p Path) Covers(other Path) bool {
 	return len(p) <= len(other) && slices.EqualFunc(p, other[:len(p)], func(a, b Step) bool { return a == b || a.index == every })
 }
 
+// leadsTo reports whether a value that pattern stands for may lie at or below this path.
+func (p Path) leadsTo(pattern Path) bool { return len(p) <= len(pattern) && pattern[:len(p)].Covers(p) }
+
 // Get returns the value at the path, or nil. A path with [*] has none.
 func (p Path) Get(tree any) any {
 	for _, step := range p {
 		tree, _ = step.get(tree)
 	}
 	return tree
+}
+
+// Schema returns the schema of the values at the path, or nil where root says nothing about them.
+func (p Path) Schema(root *openapi.Schema) *openapi.Schema {
+	for _, step := range p {
+		switch {
+		case step.index == byKey:
+			root, _ = root.Field(step.key)
+		case step.index == every && root.Is(openapi.Object):
+			root = root.Element
+		default:
+			root = root.Item()
+		}
+	}
+	return root
 }
 
 func (s Step) get(tree any) (value any, present bool) {
@@ -122,7 +148,7 @@ func (p Path) String() string {
 		case step.index >= 0:
 			fmt.Fprintf(&text, "[%d]", step.index)
 		case !identifier.MatchString(step.key):
-			text.WriteString("[" + strconv.Quote(step.key) + "]")
+			fmt.Fprintf(&text, "[%s]", hclwrite.TokensForValue(cty.StringVal(step.key)).Bytes())
 		case i > 0:
 			text.WriteString("." + step.key)
 		default:
@@ -158,7 +184,7 @@ func (p *Path) UnmarshalJSON(text []byte) error {
 		switch {
 		case isKey:
 			(*p)[i] = Step{key, byKey}
-		case isIndex && index >= 0 && index <= math.MaxInt32:
+		case isIndex && index >= 0 && index <= math.MaxInt32 && index == math.Trunc(index):
 			(*p)[i] = Step{index: int(index)}
 		case step == nil:
 			(*p)[i] = Step{index: every}

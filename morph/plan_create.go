@@ -23,7 +23,7 @@ func PlanCreate(manifest any, options Options) View {
 	if metadata, ok := written["metadata"].(map[string]any); ok {
 		object["metadata"] = planMetadata(metadata, kind)
 	}
-	return View{Object: finishPlan(object, written, options), Hidden: unknown}
+	return View{Object: NewMask(written, options.Sensitive).blank(planStatus(object, written, options)), Hidden: unknown}
 }
 
 // plannable returns the manifest if its kind is known.
@@ -53,10 +53,10 @@ func planMetadata(written map[string]any, kind kinds.Kind) map[string]any {
 	return metadata
 }
 
-// finishPlan nulls what every view has as null, and leaves the status open if it is shown.
-func finishPlan(object, written map[string]any, options Options) any {
+// planStatus leaves the status open if it is shown, and nulls what a view leaves out.
+func planStatus(object, written map[string]any, options Options) map[string]any {
 	if _, listed := object["status"]; listed {
 		object["status"] = unknown
 	}
-	return NewMask(written, options.Sensitive).blank(trim(object, kinds.Of(written), options))
+	return trim(object, kinds.Of(written), options)
 }

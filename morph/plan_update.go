@@ -40,23 +40,41 @@ func PlanUpdate(update Update, options Options) View {
 	if reshaped {
 		object = openMetadata(object, update.Recreated)
 	}
-	view := View{Object: finishPlan(object, after, options), Hidden: update.Prior.Hidden}
-	if reshaped || mayChangeHidden(update, NewMask(after, options.Sensitive), options) {
+	object = planStatus(object, after, options)
+	mask := NewMask(after, options.Sensitive)
+	view := View{Object: mask.blank(object), Hidden: update.Prior.Hidden}
+	if reshaped || mayChangeHidden(update, object, mask) {
 		view.Hidden = unknown
 	}
 	return view
 }
 
-func mayChangeHidden(update Update, mask Mask, options Options) bool {
-	open := update.Computed
-	if options.Status {
-		open = append(slices.Clip(open), Path{}.Field("status"))
-	}
+// mayChangeHidden reports whether the manifest's hidden values change, or the plan leaves one's place open.
+func mayChangeHidden(update Update, planned any, mask Mask) bool {
 	holdsHidden := func(path Path) bool {
-		return mask.Hides(path) || path.Get(update.Prior.Hidden) != nil || slices.ContainsFunc(options.Sensitive, path.Covers)
+		return mask.Hides(path) || path.Get(update.Prior.Hidden) != nil || slices.ContainsFunc(mask.paths, path.leadsTo)
 	}
 	return !payload.Known(update.After) || !payload.Equal(mask.Pick(update.Before), mask.Pick(update.After)) ||
-		slices.ContainsFunc(open, holdsHidden)
+		anyUnknown(planned, nil, holdsHidden)
+}
+
+// anyUnknown reports whether the path of some unknown in tree passes the test.
+func anyUnknown(tree any, path Path, test func(Path) bool) bool {
+	switch tree := tree.(type) {
+	case map[string]any:
+		for key, value := range tree {
+			if !payload.Known(value) && anyUnknown(value, path.Field(key), test) {
+				return true
+			}
+		}
+	case []any:
+		for i, item := range tree {
+			if anyUnknown(item, path.Item(i), test) {
+				return true
+			}
+		}
+	}
+	return tree == unknown && test(path)
 }
 
 type planner struct{ irregular []Path }
@@ -129,6 +147,9 @@ func (p planner) fields(before, after, prior map[string]any, path Path) any {
 		case after[key] == unknown:
 			// It may turn out null, and then the key is absent.
 			return unknown
+		case before[key] != nil && !lists(prior, key) && !payload.Known(after[key]):
+			// It may turn out unchanged, and then the key stays absent.
+			return unknown
 		case after[key] == nil:
 			delete(planned, key)
 			dropped = true
@@ -143,9 +164,14 @@ func (p planner) fields(before, after, prior map[string]any, path Path) any {
 	return planned
 }
 
+func lists(fields map[string]any, key string) bool {
+	_, listed := fields[key]
+	return listed
+}
+
 // isField reports whether the view goes on listing key, as null, once it is unset.
 func (p planner) isField(prior map[string]any, key string, path Path) bool {
-	if _, listed := prior[key]; !listed || keysAreFixed(path) {
+	if listed := lists(prior, key); !listed || keysAreFixed(path) {
 		return listed
 	}
 	field := path.Field(key)

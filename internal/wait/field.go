@@ -55,23 +55,12 @@ func (g fieldGoal) matchesOmitted(ctx context.Context, s sighting) bool {
 	if fields, _ := parent.Get(map[string]any(s.current())).(map[string]any); len(fields) == 0 {
 		return false
 	}
-	schema := schemaAt(s.lookout.schema(ctx), parent)
+	schema := parent.Schema(s.lookout.schema(ctx))
 	if schema == nil || schema.Fields[key] == nil {
 		return false
 	}
 	zero, scalar := zeros[schema.Fields[key].Type]
 	return scalar && g.accepts(zero)
-}
-
-func schemaAt(schema *openapi.Schema, path morph.Path) *openapi.Schema {
-	for _, step := range path {
-		if key, isKey := step.Key(); isKey {
-			schema, _ = schema.Field(key)
-		} else {
-			schema = schema.Item()
-		}
-	}
-	return schema
 }
 
 func (g fieldGoal) matches(value any) bool {
