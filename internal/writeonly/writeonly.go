@@ -30,7 +30,7 @@ func Merge(body, values any, schema *openapi.Schema) any {
 		}
 		return merged
 	case []any:
-		if ofObjects(values) {
+		if ofObjects(values, schema) {
 			base, _ := body.([]any)
 			return mergeItems(slices.Clone(base), values, schema)
 		}
@@ -51,8 +51,9 @@ func mergeItems(merged, values []any, schema *openapi.Schema) []any {
 	return merged
 }
 
-func ofObjects(items []any) bool {
-	return len(items) > 0 && !slices.ContainsFunc(items, func(item any) bool {
+// ofObjects reports whether values go into a list's items. A set has only their values to find them by, so it is one value.
+func ofObjects(items []any, schema *openapi.Schema) bool {
+	return len(items) > 0 && (schema == nil || !schema.Set) && !slices.ContainsFunc(items, func(item any) bool {
 		_, ok := item.(map[string]any)
 		return !ok
 	})
@@ -73,7 +74,7 @@ func outline(values any, schema *openapi.Schema, keys []string) any {
 		return shape
 	}
 	items, _ := values.([]any)
-	if !ofObjects(items) {
+	if !ofObjects(items, schema) {
 		return nil
 	}
 	if keys = nil; schema != nil {
