@@ -1,0 +1,170 @@
+package tfprotov6
+
+import (
+	"os"
+	"testing"
+
+	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// The files in testdata are what users have on disk. Add files for a new format, and never edit these.
+func golden(t testing.TB, name string) []byte {
+	text, err := os.ReadFile("testdata/manifest-" + name + "-1.json")
+	require.NoError(t, err)
+	return text
+}
+
+// unconnected returns a server whose connection is unknown, so that it dials nothing.
+func unconnected() *server { return New(provider.New("test")).(*server) }
+
+func upgrade(t testing.TB, typeName string, stored []byte) *proto.UpgradeResourceStateResponse {
+	response, err := unconnected().UpgradeResourceState(t.Context(),
+		&proto.UpgradeResourceStateRequest{TypeName: typeName, Version: 1, RawState: &proto.RawState{JSON: stored}})
+	require.NoError(t, err)
+	return response
+}
+
+// useState takes a state through a refresh and the plan of an edit, and returns what each had to say.
+func useState(t *testing.T, state *proto.DynamicValue, private []byte) (read, planned []*proto.Diagnostic) {
+	s := unconnected()
+	refresh, err := s.ReadResource(t.Context(), &proto.ReadResourceRequest{TypeName: manifestType, CurrentState: state, Private: private})
+	require.NoError(t, err)
+	manifest, err := payload.Parse([]byte(`{"apiVersion": "example.test/v1", "kind": "Widget", "metadata": {"name": "web"}, "spec": {"zones": ["b"]}}`))
+	require.NoError(t, err)
+	config, err := attributes{}.with(map[string]any{"manifest": manifest}).encode(manifestSchema)
+	require.NoError(t, err)
+	plan, err := s.PlanResourceChange(t.Context(), &proto.PlanResourceChangeRequest{
+		TypeName: manifestType, PriorState: refresh.NewState, PriorPrivate: refresh.Private, Config: config, ProposedNewState: config,
+	})
+	require.NoError(t, err)
+	return refresh.Diagnostics, plan.Diagnostics
+}
+
+func requireNoCrash(t *testing.T, lists ...[]*proto.Diagnostic) {
+	t.Helper()
+	for _, diagnostics := range lists {
+		for _, d := range diagnostics {
+			require.NotContains(t, d.Summary, "Internal error", d.Detail)
+		}
+	}
+}
+
+func TestAStoredStateOpensWhole(t *testing.T) {
+	// Unlike the upgrade, this refuses an attribute that the schema has lost.
+	want, err := proto.RawState{JSON: golden(t, "state")}.Unmarshal(manifestSchema.ValueType())
+	require.NoError(t, err)
+	response := upgrade(t, manifestType, golden(t, "state"))
+	require.Empty(t, response.Diagnostics)
+	got, err := response.UpgradedState.Unmarshal(manifestSchema.ValueType())
+	require.NoError(t, err)
+	assert.Equal(t, want.String(), got.String())
+}
+
+func TestStoredPrivateDataOpensWhole(t *testing.T) {
+	state, err := openManifest(instance{private: golden(t, "private")})
+	require.NoError(t, err)
+	again, err := state.close()
+	require.NoError(t, err)
+	want, err := payload.Parse(golden(t, "private"))
+	require.NoError(t, err)
+	got, err := payload.Parse(again.private)
+	require.NoError(t, err)
+	assert.Equal(t, want, got)
+}
+
+func TestUnreadablePrivateDataIsRefusedWithAWayOut(t *testing.T) {
+	state := upgrade(t, manifestType, golden(t, "state")).UpgradedState
+	for private, says := range map[string]string{
+		`{"kubemorph": 2, "data": {"record": []}}`: "format 2, and this release reads up to 1. Upgrade the provider",
+		`{"kubemorph": 1, "data": {"record": []}}`: "Restore the state",
+	} {
+		read, planned := useState(t, state, []byte(private))
+		require.Len(t, read, 1)
+		assert.Equal(t, proto.DiagnosticSeverityError, read[0].Severity)
+		assert.Contains(t, read[0].Detail, says)
+		assert.Equal(t, read, planned)
+	}
+}
+
+func TestAnotherProvidersPrivateDataIsIgnored(t *testing.T) {
+	values, err := decode(upgrade(t, manifestType, golden(t, "state")).UpgradedState, manifestSchema)
+	require.NoError(t, err)
+	for _, private := range []string{``, `null`, `{"schema_version": "1"}`, "\x81\xa1a"} {
+		state, err := openManifest(instance{values: values, private: []byte(private)})
+		require.NoError(t, err)
+		assert.Equal(t, "Widget shop/web", state.Record.Ref.String())
+	}
+}
+
+var damagedStates = []string{
+	``, `null`, `[]`, `{}`, `{"manifest": 1}`, `{"manifest": {"value": "s3cr3t", "type": "number"}}`, `{"manifest": {"value": 1}}`,
+	`{"manifest": {"value": "a", "type": "string"}, "object": {"value": [], "type": ["tuple", []]}}`,
+	`{"manifest": {"value": [1, 2], "type": ["tuple", ["number"]]}}`, `{"manifest": {"value": {}, "type": ["object", {"a": "string"}, ["a"]]}}`,
+	`{"manifest": {"value": [{"value": 1, "type": "number"}, {"value": "a", "type": "string"}], "type": ["list", "dynamic"]}}`,
+	`{"manifest": {"value": "Inf", "type": "number"}}`, `{"field_manager": [null], "wait": [null], "timeouts": [{}, {}], "computed_fields": [null, "["]}`,
+	`{"object": {"value": {"kind": "Secret", "data": "a"}, "type": ["map", "string"]}}`,
+}
+
+func FuzzAStoredStateNeverCrashesTheProvider(f *testing.F) {
+	f.Add(golden(f, "state"))
+	for _, state := range damagedStates {
+		f.Add([]byte(state))
+	}
+	f.Fuzz(func(t *testing.T, stored []byte) {
+		for typeName := range unconnected().resources {
+			requireNoCrash(t, upgrade(t, typeName, stored).Diagnostics)
+		}
+		if response := upgrade(t, manifestType, stored); len(response.Diagnostics) == 0 {
+			read, planned := useState(t, response.UpgradedState, nil)
+			requireNoCrash(t, read, planned)
+		}
+	})
+}
+
+func FuzzAMovedStateNeverCrashesTheProvider(f *testing.F) {
+	f.Add(manifestType, golden(f, "state"))
+	f.Add("kubernetes_deployment_v1", []byte(`{"id": "shop/web", "metadata": [{"name": "web"}]}`))
+	f.Add("kubectl_manifest", []byte(`{"api_version": "v1", "kind": "A", "name": "a", "yaml_body": "a: {b: [1]}", "sensitive_fields": ["a.b", ""]}`))
+	for _, state := range damagedStates {
+		f.Add(manifestType, []byte(state))
+	}
+	f.Fuzz(func(t *testing.T, typeName string, stored []byte) {
+		response, err := unconnected().MoveResourceState(t.Context(), &proto.MoveResourceStateRequest{
+			SourceTypeName: typeName, SourceState: &proto.RawState{JSON: stored}, TargetTypeName: manifestType,
+		})
+		require.NoError(t, err)
+		if requireNoCrash(t, response.Diagnostics); len(response.Diagnostics) == 0 {
+			read, planned := useState(t, response.TargetState, response.TargetPrivate)
+			requireNoCrash(t, read, planned)
+		}
+	})
+}
+
+func FuzzPrivateDataNeverCrashesTheProvider(f *testing.F) {
+	f.Add(golden(f, "private"))
+	for _, data := range []string{`null`, `{}`, `{"irregular": [[], null, [null]]}`, `{"record": {"drift": [{"path": []}, {"path": [9]}], "writeOnly": 1}}`} {
+		f.Add([]byte(`{"kubemorph": 1, "data": ` + data + `}`))
+	}
+	state := upgrade(f, manifestType, golden(f, "state")).UpgradedState
+	f.Fuzz(func(t *testing.T, private []byte) {
+		read, planned := useState(t, state, private)
+		requireNoCrash(t, read, planned)
+	})
+}
+
+func TestThePeersSecretIsHiddenBeforeAnyRefresh(t *testing.T) {
+	const secret = `{"value": {"apiVersion": "v1", "kind": "Secret", "data": {"a": "s3cr3t"}},
+		"type": ["object", {"apiVersion": "string", "kind": "string", "data": ["map", "string"]}]}`
+	value, err := upgrade(t, manifestType, []byte(`{"object": `+secret+`}`)).UpgradedState.Unmarshal(manifestSchema.ValueType())
+	require.NoError(t, err)
+	var values map[string]tftypes.Value
+	require.NoError(t, value.As(&values))
+	assert.NotContains(t, values["object"].String(), "s3cr3t")
+	assert.Contains(t, values["sensitive_object"].String(), "s3cr3t")
+}
