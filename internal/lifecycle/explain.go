@@ -95,6 +95,8 @@ func (o *operation) immutableAdvice() string {
 	switch {
 	case o.editing:
 		return "A patch never replaces its object. Change that field where the object is defined."
+	case o.Typed:
+		return "Undo the change, or pass -replace with this resource's address."
 	case o.adopting:
 		return "Make the manifest match the existing object, or delete that object first."
 	case o.kind().Precious():
@@ -106,6 +108,10 @@ func (o *operation) immutableAdvice() string {
 }
 
 func (o *operation) existsProblem() error {
+	if o.Typed {
+		return problem.New("The object already exists", "%s already exists, and this resource did not create it. "+
+			"To manage it here, import it. Otherwise choose another name.", o.ref)
+	}
 	return problem.New("The object already exists", "%s already exists, and this resource did not create it. "+
 		"To manage it here, import it or set adopt = true. Otherwise choose another name.", o.ref)
 }

@@ -19,6 +19,9 @@ func (o *operation) send(ctx context.Context) (map[string]any, error) {
 		if err := o.takeOver(ctx); err != nil {
 			return nil, err
 		}
+		if err := o.takeDropped(ctx); err != nil {
+			return nil, err
+		}
 		if err := o.clearEmptied(ctx); err != nil {
 			return nil, err
 		}

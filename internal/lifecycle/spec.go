@@ -32,6 +32,8 @@ type Spec struct {
 	Owner string
 	// Patient waits longer for a webhook that does not answer, since it may have just been deployed.
 	Patient bool
+	// Typed says that the manifests are made from a typed resource's plan and state. What only the prior one has is removed, whoever owns it.
+	Typed bool
 }
 
 func (s Spec) manager() string { return cmp.Or(s.Manager, DefaultManager) }

@@ -1,0 +1,75 @@
+package attr
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// Validate checks each known value of a configuration. The SDK's own checks skip a whole block for one unknown in it.
+func (fields Fields) Validate(arguments map[string]any) error { return fields.validate(arguments, nil) }
+
+func (fields Fields) validate(arguments map[string]any, at morph.Path) error {
+	var faults []error
+	for _, f := range fields {
+		faults = append(faults, f.validate(arguments[f.name], at.Field(f.name)))
+	}
+	return errors.Join(faults...)
+}
+
+func (f Field) validate(value any, at morph.Path) error {
+	var faults []error
+	switch value := value.(type) {
+	case []any:
+		for i, item := range value {
+			faults = append(faults, f.validateItem(item, at, i))
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			if complaint := f.checkKey.of(key); complaint != "" {
+				faults = append(faults, invalid(at, "has the key %q, which %s.", key, complaint))
+			}
+			faults = append(faults, f.validate(value[key], at.Field(key)))
+		}
+	case string:
+		// An empty optional value is not sent, and modules pass one for "unset".
+		if value != "" || f.required || f.shape != single {
+			return f.validateText(value, at)
+		}
+	case json.Number:
+		return f.validateText(value.String(), at)
+	}
+	return errors.Join(faults...)
+}
+
+func (f Field) validateItem(item any, at morph.Path, i int) error {
+	if f.shape != set {
+		at = at.Item(i)
+	}
+	if f.scalar == nil {
+		return f.fields.validate(object(item), at)
+	}
+	return f.validate(item, at)
+}
+
+func (f Field) validateText(text string, at morph.Path) error {
+	for _, check := range []Check{f.scalar.check, f.check} {
+		switch complaint := check.of(text); {
+		case complaint == "":
+		case f.sensitive || f.writeOnly:
+			return invalid(at, "%s.", complaint)
+		default:
+			return invalid(at, "is %.80q, which %s.", text, complaint)
+		}
+	}
+	return nil
+}
+
+func invalid(at morph.Path, format string, args ...any) error {
+	return problem.New("Invalid value", "%s %s", at, fmt.Sprintf(format, args...)).At(at.String())
+}

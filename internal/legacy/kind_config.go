@@ -1,0 +1,212 @@
+package legacy
+
+import (
+	"context"
+	"encoding/base64"
+	"errors"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+)
+
+var configMap = &kind{
+	name: "config_map", apiVersion: "v1", kind: "ConfigMap",
+	doc: "A ConfigMap: settings and files for pods.",
+	fields: func() attr.Fields {
+		return attr.Fields{
+			dataField("data", attr.String, "Text, by key."),
+			dataField("binary_data", attr.Base64, "Bytes in base64, by key."),
+			immutableField().SendsZero(),
+		}
+	},
+	plan:   replaceIfImmutable("data", "binary_data"),
+	lookup: &lookup{settable: []string{"immutable"}},
+}
+
+const tokenType = "kubernetes.io/service-account-token"
+
+var secret = &kind{
+	name: "secret", apiVersion: "v1", kind: "Secret",
+	doc:      "A Secret. Its values are stored in the state, unless they are given as data_wo or binary_data_wo.",
+	timeouts: map[string]time.Duration{schema.TimeoutCreate: time.Minute},
+	fields: func() attr.Fields {
+		revision := func(name string) attr.Field {
+			return attr.Value(name+"_revision", attr.Int, "Change it to send "+name+" again.").Check(attr.Between(1, 1<<63-1)).Local()
+		}
+		return attr.Fields{
+			dataField("data", attr.String, "Text, by key.").Sensitive().Computed().Local(),
+			binarySecretField(),
+			dataField("data_wo", attr.String, "Like data, but never stored. It needs its revision.").WriteOnly("data"),
+			dataField("binary_data_wo", attr.Base64, "Like binary_data, but never stored. It needs its revision.").WriteOnly("binary_data"),
+			revision("data_wo"), revision("binary_data_wo"), immutableField(),
+			attr.Value("type", attr.String, "What the Secret is for, which decides the keys that it needs.").Default("Opaque").Replaces(),
+			attr.Value("wait_for_service_account_token", attr.Bool, "Waits on create until a token Secret has its token.").Default(true).Local(),
+		}
+	},
+	validate: warnOfMissingRevisions,
+	plan:     replaceIfImmutable("data", "binary_data", "data_wo_revision", "binary_data_wo_revision"),
+	send:     sendSecretData,
+	show:     showSecretData,
+	await: func(ctx context.Context, o *operation) error {
+		if !o.asked("wait_for_service_account_token") || o.plan["type"] != tokenType {
+			return nil
+		}
+		return wayOut(o.await(ctx, wait.Block{Fields: map[string]string{"data.token": "*"}}), "wait_for_service_account_token")
+	},
+	lookup: &lookup{
+		settable: []string{"generate_name"},
+		extra: func() attr.Fields {
+			return attr.Fields{dataField("data", attr.String, "Text, by key.").Sensitive().Local().ReadOnly(), binarySecretField()}
+		},
+		show: showSecretData,
+	},
+}
+
+func dataField(name string, scalar *attr.Scalar, doc string) attr.Field {
+	return attr.Map(name, scalar, doc).CheckKeys(attr.DataKey)
+}
+
+func binarySecretField() attr.Field {
+	return dataField("binary_data", attr.Base64, "Bytes in base64, by key. These keys are left out of data.").Sensitive().Local()
+}
+
+func immutableField() attr.Field {
+	return attr.Value("immutable", attr.Bool, "Forbids changes of the data, which then replace the object.")
+}
+
+func replaceIfImmutable(arguments ...string) func(*schema.ResourceDiff) error {
+	return func(d *schema.ResourceDiff) (err error) {
+		if attr.Arguments(d.GetRawState())["immutable"] != true {
+			return nil
+		}
+		for _, name := range append([]string{"immutable"}, arguments...) {
+			if d.HasChange(name) {
+				err = errors.Join(err, d.ForceNew(name))
+			}
+		}
+		return err
+	}
+}
+
+var writeOnlyArguments = []string{"data_wo", "binary_data_wo"}
+
+func warnOfMissingRevisions(ctx context.Context, config map[string]any) error {
+	for _, name := range writeOnlyArguments {
+		if config[name] != nil && config[name+"_revision"] == nil {
+			problem.Warn(ctx, problem.New("Write-only values are not sent", "%s is ignored without %[1]s_revision. Set that to 1.", name).At(name))
+		}
+	}
+	return nil
+}
+
+func revisionOf(arguments map[string]any, name string) string {
+	return attr.Digits(arguments[name+"_revision"])
+}
+
+func hasWriteOnly(arguments map[string]any) bool {
+	return slices.ContainsFunc(writeOnlyArguments, func(name string) bool { return revisionOf(arguments, name) != "" })
+}
+
+// sendSecretData joins the four maps of arguments into the object's one.
+func sendSecretData(ctx context.Context, o *operation, before, after map[string]any) error {
+	if revisionOf(o.plan, "data_wo") != "" && o.config["data"] == nil {
+		// The plan keeps a computed map, but text that has moved to data_wo must leave the state.
+		o.plan["data"] = nil
+	}
+	had, has := storedData(o.state), storedData(o.plan)
+	if o.state != nil && (hasWriteOnly(o.state) || hasWriteOnly(o.plan)) {
+		_, live, err := lifecycle.Get(ctx, o.client, o.ref)
+		if err != nil {
+			return err
+		}
+		had = maps.Clone(mapAt(live, "data"))
+	}
+	maps.Copy(has, unstoredData(o.request, had))
+	before["data"], after["data"] = had, has
+	if len(has) == 0 {
+		delete(after, "data")
+	}
+	return nil
+}
+
+func storedData(arguments map[string]any) map[string]any {
+	data := encodedData(arguments, "data")
+	maps.Copy(data, encodedData(arguments, "binary_data"))
+	return data
+}
+
+// unstoredData returns the write-only values: the configured ones under a new revision, and otherwise the live ones.
+func unstoredData(r request, live map[string]any) map[string]any {
+	data, revised := map[string]any{}, false
+	for _, name := range writeOnlyArguments {
+		changed := revisionOf(r.plan, name) != revisionOf(r.state, name)
+		if revised = revised || changed; revisionOf(r.plan, name) == "" {
+			continue
+		}
+		configured := encodedData(r.config, name)
+		if maps.Copy(data, configured); !changed {
+			maps.Copy(data, within(live, configured))
+		}
+	}
+	if revised || !hasWriteOnly(r.plan) {
+		return data
+	}
+	// With no new revision nothing comes or goes, but for the keys that the plan shows.
+	data, shown := maps.Clone(live), storedData(r.state)
+	maps.Copy(shown, storedData(r.plan))
+	maps.DeleteFunc(data, func(key string, _ any) bool { return shown[key] != nil })
+	return data
+}
+
+func encodedData(arguments map[string]any, name string) map[string]any {
+	data := map[string]any{}
+	for key, value := range mapAt(arguments, name) {
+		if text, ok := value.(string); ok && strings.HasPrefix(name, "binary_") {
+			data[key] = text
+		} else if ok {
+			data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+		}
+	}
+	return data
+}
+
+// showSecretData splits the object's data by the keys that binary_data had.
+func showSecretData(shown, live, prior map[string]any) {
+	binary, text, known := within(mapAt(live, "data"), mapAt(prior, "binary_data")), decoded(mapAt(live, "data")), mapAt(prior, "data")
+	maps.DeleteFunc(text, func(key string, _ any) bool {
+		byController := live["type"] == tokenType && len(known) > 0 && slices.Contains([]string{"token", "ca.crt", "namespace"}, key)
+		// Beside write-only values, any key that the state lacks may be one of them.
+		return binary[key] != nil || known[key] == nil && (byController || hasWriteOnly(prior))
+	})
+	shown["data"], shown["binary_data"] = text, binary
+}
+
+// decoded returns base64 values as text. Terraform's strings cannot hold other bytes.
+func decoded(data map[string]any) map[string]any {
+	text := make(map[string]any, len(data))
+	for key := range data {
+		// The server has validated the encoding.
+		raw, _ := base64.StdEncoding.DecodeString(textAt(data, key))
+		text[key] = strings.ToValidUTF8(string(raw), "\uFFFD")
+	}
+	return text
+}
+
+// within returns the entries whose keys the other map has too.
+func within(entries, keys map[string]any) map[string]any {
+	common := map[string]any{}
+	for key := range keys {
+		if value, ok := entries[key]; ok {
+			common[key] = value
+		}
+	}
+	return common
+}

@@ -1,0 +1,80 @@
+package legacy
+
+import (
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
+)
+
+var service = &kind{
+	name: "service", apiVersion: "v1", kind: "Service", version: 1, names: attr.DNSLabel,
+	doc:      "A Service: one address for a set of pods.",
+	timeouts: map[string]time.Duration{schema.TimeoutCreate: 10 * time.Minute},
+	fields: func() attr.Fields {
+		return attr.Fields{
+			attr.Block("spec", "What the Service exposes, and how.", append(serviceAddresses(), serviceRouting()...)...).Required(),
+			attr.Value("wait_for_load_balancer", attr.Bool, "Waits on create until a LoadBalancer has an address.").Default(true).Local(),
+			balancerStatus("hostname", "ip", "ip_mode"),
+		}
+	},
+	await:  readyIf("wait_for_load_balancer"),
+	lookup: &lookup{},
+}
+
+var (
+	portNumbers     = attr.Between(1, 65535)
+	protocols       = attr.OneOf("TCP", "UDP", "SCTP")
+	trafficPolicies = attr.OneOf("Cluster", "Local")
+)
+
+func serviceAddresses() attr.Fields {
+	isBalancer := func(spec map[string]any) bool { return spec["type"] == "LoadBalancer" }
+	return attr.Fields{
+		attr.Value("type", attr.String, "ClusterIP, NodePort, LoadBalancer or ExternalName.").
+			Default("ClusterIP").Check(attr.OneOf("ClusterIP", "NodePort", "LoadBalancer", "ExternalName")),
+		attr.Value("cluster_ip", attr.String, "The address in the cluster, or None for a headless Service.").
+			Key("clusterIP").Check(attr.Check(attr.IP).Or("None")).Computed().Replaces(),
+		attr.List("cluster_ips", attr.String, "The address in each IP family.").
+			Key("clusterIPs").Check(attr.Check(attr.IP).Or("None")).Computed().Replaces(),
+		attr.List("ip_families", attr.String, "IPv4, IPv6 or both.").Check(attr.OneOf("IPv4", "IPv6")).Computed(),
+		attr.Value("ip_family_policy", attr.String, "SingleStack, PreferDualStack or RequireDualStack.").
+			Check(attr.OneOf("SingleStack", "PreferDualStack", "RequireDualStack")).Computed(),
+		attr.Set("external_ips", attr.String, "Further addresses at which nodes accept its traffic.").Key("externalIPs").Check(attr.IP),
+		attr.Value("external_name", attr.String, "The host that an ExternalName Service stands for."),
+		attr.Value("allocate_load_balancer_node_ports", attr.Bool, "Gives a LoadBalancer node ports.").Default(true).SendsZero().OnlyIf(isBalancer),
+		attr.Value("load_balancer_class", attr.String, "The implementation that serves a LoadBalancer.").Replaces(),
+		attr.Value("load_balancer_ip", attr.String, "The address to ask of the load balancer.").Key("loadBalancerIP").Check(attr.IP),
+		attr.Set("load_balancer_source_ranges", attr.String, "The clients that the load balancer admits.").Check(attr.CIDR),
+		attr.Value("health_check_node_port", attr.Int, "Where a load balancer asks whether a node has pods.").Computed().Replaces(),
+	}
+}
+
+func serviceRouting() attr.Fields {
+	return attr.Fields{
+		labelsField("selector", "The labels of the pods that get the traffic."),
+		attr.Blocks("port", "A port to expose.",
+			attr.Value("name", attr.String, "Needed if there are several ports."),
+			attr.Value("port", attr.Int, "The Service's port.").Check(portNumbers).Required(),
+			attr.Value("protocol", attr.String, "TCP, UDP or SCTP.").Default("TCP").Check(protocols),
+			attr.Value("app_protocol", attr.String, "A hint at the application's protocol."),
+			attr.Value("target_port", attr.IntOrString, "The pods' port, by number or name.").Computed(),
+			attr.Value("node_port", attr.Int, "The port on each node.").Check(portNumbers.Or("0")).Computed(),
+		).Key("ports"),
+		attr.Value("external_traffic_policy", attr.String, "Local keeps outside traffic on the node it reached.").Check(trafficPolicies).Computed(),
+		attr.Value("internal_traffic_policy", attr.String, "Local keeps a pod's traffic on its node.").Check(trafficPolicies).Computed(),
+		attr.Value("publish_not_ready_addresses", attr.Bool, "Also routes to pods that are not ready.").Default(false),
+		attr.Value("session_affinity", attr.String, "ClientIP keeps a client with one pod.").Default("None").Check(attr.OneOf("ClientIP", "None")),
+		attr.Block("session_affinity_config", "Tunes session_affinity.",
+			attr.Block("client_ip", "Tunes ClientIP affinity.",
+				attr.Value("timeout_seconds", attr.Int, "How long it lasts.").Check(attr.Between(1, 86400)).Computed(),
+			).Key("clientIP").Computed(),
+		).Computed(),
+	}
+}
+
+func balancerStatus(address ...string) attr.Field {
+	return attr.Block("status", "The load balancer's addresses.",
+		attr.Block("load_balancer", "", attr.Blocks("ingress", "", texts(address...)...))).ReadOnly()
+}

@@ -1,0 +1,216 @@
+package legacy
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/patch"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// partial declares a resource that sets some keys of an object that something else owns.
+type partial struct {
+	typeName, doc string
+	// kind is a core kind, or "" if the arguments api_version and kind name one.
+	kind string
+	// maps are the arguments that hold the keys.
+	maps func() attr.Fields
+	// places returns the path in the object of each of those arguments.
+	places func(kind string) map[string]morph.Path
+	// encoded says that the object holds the values in base64.
+	encoded bool
+}
+
+var partials = []partial{
+	{
+		typeName: "kubernetes_labels", doc: "Sets labels on an object that something else owns.",
+		maps: func() attr.Fields { return attr.Fields{labelsField("labels", "The labels to set.").Required()} },
+		places: func(string) map[string]morph.Path {
+			return map[string]morph.Path{"labels": pathOf("metadata", "labels")}
+		},
+	},
+	{
+		typeName: "kubernetes_annotations", doc: "Sets annotations on an object that something else owns, or on its pod template.",
+		maps: func() attr.Fields {
+			return attr.Fields{
+				annotationsField("annotations", "The annotations to set on the object."),
+				annotationsField("template_annotations", "The annotations to set on its pod template."),
+			}
+		},
+		places: annotationPlaces,
+	},
+	{
+		typeName: "kubernetes_config_map_v1_data", doc: "Sets keys in a ConfigMap that something else owns.",
+		kind: "ConfigMap", maps: dataToSet, places: dataPlaces,
+	},
+	{
+		typeName: "kubernetes_secret_v1_data", doc: "Sets keys in a Secret that something else owns.",
+		kind: "Secret", maps: dataToSet, places: dataPlaces, encoded: true,
+	},
+}
+
+func annotationPlaces(kind string) map[string]morph.Path {
+	template := pathOf("spec", "template")
+	if kind == "CronJob" {
+		template = append(pathOf("spec", "jobTemplate"), template...)
+	}
+	return map[string]morph.Path{
+		"annotations": pathOf("metadata", "annotations"), "template_annotations": template.Field("metadata").Field("annotations"),
+	}
+}
+
+func dataToSet() attr.Fields {
+	return attr.Fields{dataField("data", attr.String, "The keys to set, with their text.").Required()}
+}
+
+func dataPlaces(string) map[string]morph.Path { return map[string]morph.Path{"data": pathOf("data")} }
+
+func pathOf(keys ...string) (path morph.Path) {
+	for _, key := range keys {
+		path = path.Field(key)
+	}
+	return path
+}
+
+func (p partial) fields() attr.Fields {
+	fields, namespace := p.maps(), namespaceField()
+	if p.kind == "" {
+		fields = append(fields,
+			attr.Value("api_version", attr.String, "The object's apiVersion.").Required().Replaces(),
+			attr.Value("kind", attr.String, "The object's kind.").Required().Replaces())
+	} else {
+		namespace = namespace.Default(defaultNamespace)
+	}
+	return append(fields,
+		attr.Block("metadata", "Names the object.",
+			attr.Value("name", attr.String, "The object's name.").Check(attr.PathSegment).Required().Replaces(), namespace).Required(),
+		attr.Value("field_manager", attr.String, "The name under which the keys are owned.").Default(lifecycle.DefaultManager),
+		attr.Value("force", attr.Bool, "Overwrites keys that another manager has set to other values."))
+}
+
+func (p partial) resource() *schema.Resource {
+	return &schema.Resource{
+		Description:          p.doc,
+		SchemaFunc:           lazySchema(p.fields),
+		CreateWithoutTimeout: p.handler(schema.TimeoutCreate, p.write),
+		ReadWithoutTimeout:   p.handler(schema.TimeoutRead, p.read),
+		UpdateWithoutTimeout: p.handler(schema.TimeoutUpdate, p.write),
+		DeleteWithoutTimeout: p.handler(schema.TimeoutDelete, p.revert),
+
+		ValidateRawResourceConfigFuncs: validator(func(_ context.Context, config map[string]any) error { return p.fields().Validate(config) }),
+	}
+}
+
+func (partial) handler(action string, work func(context.Context, request) error) handler {
+	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		return serve(ctx, d, meta, action, lifecycle.DefaultTimeout, work)
+	}
+}
+
+func (p partial) ref(arguments map[string]any) cluster.Ref {
+	metadata := attr.In(arguments, "metadata")
+	return cluster.Ref{
+		APIVersion: cmp.Or(textAt(arguments, "api_version"), "v1"), Kind: cmp.Or(p.kind, textAt(arguments, "kind")),
+		Namespace: cmp.Or(textAt(metadata, "namespace"), defaultNamespace), Name: textAt(metadata, "name"),
+	}
+}
+
+func (p partial) id(arguments map[string]any) string {
+	ref := p.ref(arguments)
+	if p.kind != "" {
+		return idOf(ref)
+	}
+	id := fmt.Sprintf("apiVersion=%s,kind=%s,name=%s", ref.APIVersion, ref.Kind, ref.Name)
+	if namespace := textAt(attr.In(arguments, "metadata"), "namespace"); namespace != "" {
+		id += ",namespace=" + namespace
+	}
+	return id
+}
+
+// manifest returns the partial manifest that arguments stand for.
+func (p partial) manifest(arguments map[string]any) map[string]any {
+	ref := p.ref(arguments)
+	manifest := lifecycle.WithName(nil, ref)
+	for name, path := range p.places(ref.Kind) {
+		for key, value := range mapAt(arguments, name) {
+			text, isSet := value.(string)
+			if p.encoded {
+				text = base64.StdEncoding.EncodeToString([]byte(text))
+			}
+			if isSet {
+				put(manifest, path.Field(key), text)
+			}
+		}
+	}
+	return manifest
+}
+
+func put(tree map[string]any, path morph.Path, value string) {
+	key, _ := path[0].Key()
+	if len(path) == 1 {
+		tree[key] = value
+		return
+	}
+	if tree[key] == nil {
+		tree[key] = map[string]any{}
+	}
+	put(mapAt(tree, key), path[1:], value)
+}
+
+func (p partial) prior(state map[string]any) *patch.Prior {
+	if state == nil {
+		return nil
+	}
+	record := lifecycle.Record{Ref: p.ref(state), Manager: managerIn(state)}
+	return &patch.Prior{Manifest: p.manifest(state), Record: patch.Record{Record: record}}
+}
+
+func managerIn(arguments map[string]any) string {
+	return cmp.Or(textAt(arguments, "field_manager"), lifecycle.DefaultManager)
+}
+
+func (p partial) write(ctx context.Context, r request) error {
+	spec := lifecycle.Spec{Manifest: p.manifest(r.plan), Manager: managerIn(r.plan), Force: new(r.plan["force"] == true)}
+	_, err := patch.Apply(ctx, r.client, spec, p.prior(r.state))
+	if err == nil {
+		r.d.Partial(false)
+		r.d.SetId(p.id(r.plan))
+	}
+	return err
+}
+
+func (p partial) revert(ctx context.Context, r request) error {
+	return patch.Revert(ctx, r.client, nil, *p.prior(r.state))
+}
+
+// read shows only the keys that the state has. One that is missing comes back as a change in the plan.
+func (p partial) read(ctx context.Context, r request) error {
+	prior := p.prior(r.state)
+	seen, _, err := patch.Refresh(ctx, r.client, lifecycle.Spec{Manifest: prior.Manifest}, prior.Record)
+	switch {
+	case err != nil, seen != nil && seen.Retired:
+		return err
+	case seen == nil:
+		problem.Warn(ctx, problem.New("The object is gone", "%s no longer exists, and the keys that were set on it went with it.", prior.Record.Ref))
+		r.d.SetId("")
+		return nil
+	}
+	shown := map[string]any{}
+	for name, path := range p.places(prior.Record.Ref.Kind) {
+		live, _ := path.Get(seen.Live).(map[string]any)
+		if p.encoded {
+			live = decoded(live)
+		}
+		shown[name] = within(live, mapAt(r.state, name))
+	}
+	return store(r.d, shown)
+}
