@@ -31,7 +31,9 @@ func (o *operation) emptyingPatch() map[string]any {
 	if o.live == nil || o.kind().BuiltIn() {
 		return nil
 	}
-	return mergePatch(o.live, ownership.Emptied(o.outgoing(), o.live, o.schema, o.manager()))
+	sent := o.outgoing()
+	swept := ownership.WithoutLeftovers(o.yield().Before, sent, o.live, o.schema)
+	return mergePatch(o.live, ownership.Emptied(sent, swept, o.schema, o.manager()))
 }
 
 func mergePatch(from, to map[string]any) map[string]any {

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
@@ -55,4 +56,56 @@ func emptyItems(p place, sent, live []any, others Fields) any {
 		}
 	}
 	return live
+}
+
+// WithoutLeftovers returns live without the empty lists that before had and body has dropped.
+// The server records no owner for an empty list that merges, so no apply ever removes one.
+func WithoutLeftovers(before, body, live map[string]any, schema *openapi.Schema) map[string]any {
+	anyone := Owned(live, func(Manager) bool { return true })
+	swept, _ := sweep(place{sent: body, before: before, live: live, schema: schema, ours: anyone}).(map[string]any)
+	return swept
+}
+
+func sweep(p place) any {
+	switch live := p.live.(type) {
+	case map[string]any:
+		if p.schema == nil || !p.schema.Atomic {
+			return sweepFields(p, maps.Clone(live))
+		}
+	case []any:
+		sent, _ := p.sent.([]any)
+		live = slices.Clone(live)
+		for i, item := range sent {
+			if at := p.schema.Find(live, item); at >= 0 && p.schema.Merges() {
+				live[at] = sweep(p.item(i))
+			}
+		}
+		return live
+	}
+	return p.live
+}
+
+func sweepFields(p place, live map[string]any) any {
+	before, _ := p.before.(map[string]any)
+	for key := range before {
+		switch field := p.field(key); {
+		case field.live == nil:
+		case field.sent == nil && len(field.ours) == 0 && isHollow(field.live, field.schema):
+			delete(live, key)
+		default:
+			live[key] = sweep(field)
+		}
+	}
+	return live
+}
+
+// isHollow reports whether a value holds nothing but empty lists that merge.
+func isHollow(value any, schema *openapi.Schema) bool {
+	fields, _ := value.(map[string]any)
+	for key, value := range fields {
+		if field, _ := schema.Field(key); !isHollow(value, field) {
+			return false
+		}
+	}
+	return len(fields) > 0 || schema.Merges() && morph.IsZero(value)
 }

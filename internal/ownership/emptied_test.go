@@ -32,3 +32,22 @@ func TestOnlyAContainerOfOurOwnValuesIsEmptied(t *testing.T) {
 		})
 	}
 }
+
+func TestADroppedEmptyListThatNobodyOwnsIsRemoved(t *testing.T) {
+	// The result is the live object unless given.
+	for name, c := range map[string]struct{ before, body, live, theirs, result string }{
+		"dropped":         {`{"set": []}`, `{}`, `{"set": [], "a": 1}`, `{}`, `{"a": 1}`},
+		"still sent":      {`{"set": []}`, `{"set": []}`, `{"set": []}`, `{}`, ""},
+		"never sent":      {`{}`, `{}`, `{"set": []}`, `{}`, ""},
+		"filled since":    {`{"set": []}`, `{}`, `{"set": ["x"]}`, `{}`, ""},
+		"owned by others": {`{"set": []}`, `{}`, `{"set": []}`, `{"f:set": {}}`, ""},
+		"another value":   {`{"a": 0, "b": {}}`, `{}`, `{"a": 0, "b": {}}`, `{}`, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			owner := entry("other Update", c.theirs)
+			live := managed(t, c.live, owner)
+			assert.Equal(t, managed(t, cmp.Or(c.result, c.live), owner), WithoutLeftovers(tree(t, c.before), tree(t, c.body), live, schema))
+			assert.Equal(t, managed(t, c.live, owner), live, "the live object was mutated")
+		})
+	}
+}
