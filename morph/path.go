@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -48,7 +49,7 @@ func ParsePath(text string) (Path, error) {
 		root = "_"
 	}
 	traversal, faults := hclsyntax.ParseTraversalPartial([]byte(root+text), "", hcl.InitialPos)
-	if faults.HasErrors() {
+	if faults.HasErrors() || !utf8.ValidString(text) {
 		return nil, malformed
 	}
 	traversal = traversal[len(root):]

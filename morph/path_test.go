@@ -69,7 +69,7 @@ func TestAPathLeadsThroughASchema(t *testing.T) {
 
 func FuzzAParsedPathReadsBack(f *testing.F) {
 	for _, seed := range []string{
-		`spec.ports[0].port`, `a["b.c/d"][*]`, `é.b`, `a["$${b}"]`, `a["%%{b}"]`, `a["\u0000\u0007\n\"\\"]`, `a["$"]`, `a[1e3]`, `a[""]`, "a[\"\u00a0\"]",
+		`spec.ports[0].port`, `a["b.c/d"][*]`, `é.b`, `a["$${b}"]`, `a["%%{b}"]`, `a["\u0000\u0007\n\"\\"]`, `a["$"]`, `a[1e3]`, `a[""]`, "a[\"\u00a0\"]", "\xd50",
 	} {
 		f.Add(seed)
 	}
