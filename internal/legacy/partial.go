@@ -3,7 +3,6 @@ package legacy
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
@@ -12,8 +11,6 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/patch"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -134,83 +131,4 @@ func (p partial) id(arguments map[string]any) string {
 		id += ",namespace=" + namespace
 	}
 	return id
-}
-
-// manifest returns the partial manifest that arguments stand for.
-func (p partial) manifest(arguments map[string]any) map[string]any {
-	ref := p.ref(arguments)
-	manifest := lifecycle.WithName(nil, ref)
-	for name, path := range p.places(ref.Kind) {
-		for key, value := range mapAt(arguments, name) {
-			text, isSet := value.(string)
-			if p.encoded {
-				text = base64.StdEncoding.EncodeToString([]byte(text))
-			}
-			if isSet {
-				put(manifest, path.Field(key), text)
-			}
-		}
-	}
-	return manifest
-}
-
-func put(tree map[string]any, path morph.Path, value string) {
-	key, _ := path[0].Key()
-	if len(path) == 1 {
-		tree[key] = value
-		return
-	}
-	if tree[key] == nil {
-		tree[key] = map[string]any{}
-	}
-	put(mapAt(tree, key), path[1:], value)
-}
-
-func (p partial) prior(state map[string]any) *patch.Prior {
-	if state == nil {
-		return nil
-	}
-	record := lifecycle.Record{Ref: p.ref(state), Manager: managerIn(state)}
-	return &patch.Prior{Manifest: p.manifest(state), Record: patch.Record{Record: record}}
-}
-
-func managerIn(arguments map[string]any) string {
-	return cmp.Or(textAt(arguments, "field_manager"), lifecycle.DefaultManager)
-}
-
-func (p partial) write(ctx context.Context, r request) error {
-	spec := lifecycle.Spec{Manifest: p.manifest(r.plan), Manager: managerIn(r.plan), Force: new(r.plan["force"] == true)}
-	_, err := patch.Apply(ctx, r.client, spec, p.prior(r.state))
-	if err == nil {
-		r.d.Partial(false)
-		r.d.SetId(p.id(r.plan))
-	}
-	return err
-}
-
-func (p partial) revert(ctx context.Context, r request) error {
-	return patch.Revert(ctx, r.client, nil, *p.prior(r.state))
-}
-
-// read shows only the keys that the state has. One that is missing comes back as a change in the plan.
-func (p partial) read(ctx context.Context, r request) error {
-	prior := p.prior(r.state)
-	seen, _, err := patch.Refresh(ctx, r.client, lifecycle.Spec{Manifest: prior.Manifest}, prior.Record)
-	switch {
-	case err != nil, seen != nil && seen.Retired:
-		return err
-	case seen == nil:
-		problem.Warn(ctx, problem.New("The object is gone", "%s no longer exists, and the keys that were set on it went with it.", prior.Record.Ref))
-		r.d.SetId("")
-		return nil
-	}
-	shown := map[string]any{}
-	for name, path := range p.places(prior.Record.Ref.Kind) {
-		live, _ := path.Get(seen.Live).(map[string]any)
-		if p.encoded {
-			live = decoded(live)
-		}
-		shown[name] = within(live, mapAt(r.state, name))
-	}
-	return store(r.d, shown)
 }

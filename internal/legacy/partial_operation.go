@@ -1,0 +1,127 @@
+package legacy
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/patch"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+func (p partial) write(ctx context.Context, r request) error {
+	prior, err := p.prior(ctx, r)
+	if err != nil {
+		return err
+	}
+	spec := lifecycle.Spec{Manifest: p.manifest(r.plan), Manager: managerIn(r.plan), Force: new(r.plan["force"] == true)}
+	if _, err := patch.Apply(ctx, r.client, spec, prior); err != nil {
+		return err
+	}
+	r.d.Partial(false)
+	r.d.SetId(p.id(r.plan))
+	return nil
+}
+
+func (p partial) revert(ctx context.Context, r request) error {
+	prior, err := p.prior(ctx, r)
+	if err != nil {
+		return err
+	}
+	return patch.Revert(ctx, r.client, nil, *prior)
+}
+
+// read shows only the keys that the state has. One that is missing comes back as a change in the plan.
+func (p partial) read(ctx context.Context, r request) error {
+	ref := p.ref(r.state)
+	seen, err := p.observe(ctx, r)
+	switch {
+	case err != nil, seen != nil && seen.Retired:
+		return err
+	case seen == nil:
+		problem.Warn(ctx, problem.New("The object is gone", "%s no longer exists, and the keys that were set on it went with it.", ref))
+		r.d.SetId("")
+		return nil
+	}
+	shown := map[string]any{}
+	for name, path := range p.places(ref.Kind) {
+		live, _ := path.Get(seen.Live).(map[string]any)
+		if p.encoded {
+			live = decoded(live)
+		}
+		shown[name] = within(live, mapAt(r.state, name))
+	}
+	return store(r.d, shown)
+}
+
+func (p partial) observe(ctx context.Context, r request) (*lifecycle.Observation, error) {
+	return lifecycle.Refresh(ctx, r.client, lifecycle.Spec{Manifest: p.manifest(r.state)}, lifecycle.Record{Ref: p.ref(r.state)})
+}
+
+// prior is nil for a new resource. The state does not tell what the object had before,
+// so the keys that another manager owns stand for that, and outlast the resource.
+func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
+	if r.state == nil {
+		return nil, nil
+	}
+	record := patch.Record{Record: lifecycle.Record{Ref: p.ref(r.state), Manager: managerIn(r.state)}, Original: map[string]any{}}
+	seen, err := p.observe(ctx, r)
+	if seen != nil && !seen.Retired {
+		others := ownership.Owned(seen.Live, func(m ownership.Manager) bool { return m.Name != record.Manager })
+		for _, path := range p.places(record.Ref.Kind) {
+			copyOwned(record.Original, seen.Live, path, others)
+		}
+	}
+	return &patch.Prior{Manifest: p.manifest(r.state), Record: record}, err
+}
+
+// copyOwned copies from live the way to the map at path, and those of its entries that are owned.
+func copyOwned(target, live map[string]any, path morph.Path, owned ownership.Fields) {
+	for _, step := range path {
+		key, _ := step.Key()
+		live, owned = mapAt(live, key), owned.Field(key)
+	}
+	entries := makePath(target, path)
+	for key, value := range live {
+		if len(owned.Field(key)) > 0 {
+			entries[key] = value
+		}
+	}
+}
+
+// manifest returns the partial manifest that arguments stand for.
+func (p partial) manifest(arguments map[string]any) map[string]any {
+	ref := p.ref(arguments)
+	manifest := lifecycle.WithName(nil, ref)
+	for name, path := range p.places(ref.Kind) {
+		for key, value := range mapAt(arguments, name) {
+			text, isSet := value.(string)
+			if p.encoded {
+				text = base64.StdEncoding.EncodeToString([]byte(text))
+			}
+			if isSet {
+				makePath(manifest, path)[key] = text
+			}
+		}
+	}
+	return manifest
+}
+
+// makePath returns the map at a path of keys, and makes any that is missing on the way.
+func makePath(tree map[string]any, path morph.Path) map[string]any {
+	for _, step := range path {
+		key, _ := step.Key()
+		if tree[key] == nil {
+			tree[key] = map[string]any{}
+		}
+		tree = mapAt(tree, key)
+	}
+	return tree
+}
+
+func managerIn(arguments map[string]any) string {
+	return cmp.Or(textAt(arguments, "field_manager"), lifecycle.DefaultManager)
+}
