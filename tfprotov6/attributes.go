@@ -49,7 +49,7 @@ func split(value tftypes.Value) (attributes, error) {
 	for name, value := range values {
 		tree, err := payload.Decode(value)
 		if err != nil {
-			return nil, problem.New("Invalid value", "%s cannot be sent to Kubernetes: %w.", name, err).At(name)
+			return nil, problem.New("Invalid value", "%s cannot be sent to Kubernetes: %w.", name, err)
 		}
 		all[name] = attribute{tree: tree, original: value}
 	}

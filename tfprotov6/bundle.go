@@ -11,7 +11,6 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 // bundleResource manages all the objects of one YAML text.
@@ -69,10 +68,10 @@ func (r bundleResource) read(ctx context.Context, stored instance) (instance, er
 	return state.close()
 }
 
-func (r bundleResource) plan(ctx context.Context, prior instance, config attributes) (attributes, morph.Path, error) {
+func (r bundleResource) plan(ctx context.Context, prior instance, config attributes) (attributes, string, error) {
 	state, err := openBundle(prior)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	planned := config.with(map[string]any{"objects": unknown, "pending": nil, "owner_id": plannedOwner(config, prior.values.get("owner_id"))})
 	if len(state.members) > 0 && !config.known("yaml", "namespace", "kube_config") {
@@ -80,11 +79,11 @@ func (r bundleResource) plan(ctx context.Context, prior instance, config attribu
 			"Objects that turn out to have left it will be deleted, and any whose immutable fields change will be recreated."))
 	}
 	if !config.known("yaml", "namespace") {
-		return planned, nil, nil
+		return planned, "", nil
 	}
 	spec, err := state.specFor(config)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	if config.known("sensitive_fields") {
 		planned = planned.with(map[string]any{"objects": textTree(state.members.Plan(spec.Documents, spec.Each.Sensitive))})
@@ -92,7 +91,7 @@ func (r bundleResource) plan(ctx context.Context, prior instance, config attribu
 	if spec.Policy != lifecycle.Keep && !r.applying.Load() {
 		state.members.WarnOfLoss(ctx, spec.Documents)
 	}
-	return planned, nil, r.checking(config, func(client *cluster.Client) error {
+	return planned, "", r.checking(config, func(client *cluster.Client) error {
 		return bundle.Check(ctx, client, spec, state.members, r.manages)
 	})
 }

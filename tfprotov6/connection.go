@@ -93,7 +93,7 @@ func ownSettings(values attributes) (cluster.Settings, error) {
 		return own, err
 	}
 	return own, problem.New("Invalid connection settings", "kube_config does not say where the cluster is. "+
-		"Set host, config_path or config_raw in it, or remove it to use the provider's connection.").At("kube_config").Because(cluster.ErrNoAccess)
+		"Set host, config_path or config_raw in it, or remove it to use the provider's connection.").Because(cluster.ErrNoAccess)
 }
 
 func validateKubeConfig(config attributes) error {

@@ -39,6 +39,10 @@ func (s *server) GetResourceIdentitySchemas(context.Context, *proto.GetResourceI
 func (s *server) UpgradeResourceIdentity(ctx context.Context, request *proto.UpgradeResourceIdentityRequest) (*proto.UpgradeResourceIdentityResponse, error) {
 	response := &proto.UpgradeResourceIdentityResponse{}
 	response.Diagnostics = s.run(ctx, func(context.Context) error {
+		// Terraform also asks for a state that was written before there were identities.
+		if request.RawIdentity == nil || len(request.RawIdentity.JSON) == 0 {
+			return nil
+		}
 		var stored identity
 		err := json.Unmarshal(request.RawIdentity.JSON, &stored)
 		if err == nil {

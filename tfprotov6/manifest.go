@@ -42,7 +42,7 @@ func (manifestResource) validate(ctx context.Context, config attributes) error {
 		problem.Warn(ctx, problem.New("wait_for is deprecated", "Write wait { fields = { ... } } instead.").At("wait_for"))
 	}
 	return errors.Join(
-		lifecycle.CheckName(config.get("manifest"), "manifest", "manifest"),
+		lifecycle.CheckName(config.get("manifest"), "manifest", quotable(config)),
 		validateWriteOnly(config), validateShared(config),
 	)
 }
@@ -66,8 +66,19 @@ func validateWriteOnly(config attributes) error {
 // manifestSpec decodes what the lifecycle needs. The write-only values come from config, since a plan has none.
 func manifestSpec(values, config attributes) (lifecycle.Spec, error) {
 	spec, err := specOf(values)
-	spec.Manifest, spec.Attribute, spec.WriteOnly = values.object("manifest"), "manifest", config.object("manifest_wo")
+	spec.Manifest, spec.Attribute, spec.WriteOnly = values.object("manifest"), quotable(values), config.object("manifest_wo")
 	return spec, err
+}
+
+// quotable returns the attribute for problems in a manifest to point into. The CLI quotes the
+// lines that they point at, so there is none for a manifest that holds hidden values.
+func quotable(values attributes) string {
+	// A malformed path has its own error.
+	sensitive, _ := sensitivePaths(values)
+	if manifest := values.object("manifest"); manifest == nil || morph.NewMask(manifest, sensitive).Pick(manifest) != nil {
+		return ""
+	}
+	return "manifest"
 }
 
 func viewOptions(values attributes, spec lifecycle.Spec) morph.Options {

@@ -11,23 +11,23 @@ import (
 
 // plan works out the values from the configuration and the prior state alone.
 // The cluster gives only diagnostics and the decision to replace.
-func (r manifestResource) plan(ctx context.Context, prior instance, config attributes) (attributes, morph.Path, error) {
+func (r manifestResource) plan(ctx context.Context, prior instance, config attributes) (attributes, string, error) {
 	spec, err := manifestSpec(config, config)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	spec.Owner = ownerFor(config, "")
 	if prior.values == nil {
 		_, err := r.check(ctx, config, spec, lifecycle.Plan{Replacing: r.manages})
-		return plannedManifest(config, morph.PlanCreate(config.get("manifest"), viewOptions(config, spec)), plannedOwner(config, nil)), nil, err
+		return plannedManifest(config, morph.PlanCreate(config.get("manifest"), viewOptions(config, spec)), plannedOwner(config, nil)), "", err
 	}
 	state, err := openManifest(prior)
 	if err != nil {
-		return nil, nil, err
+		return nil, "", err
 	}
 	r.managed.Store(state.Record.Ref.AnyVersion(), true)
 	if state.settled(config, config) {
-		return config.with(map[string]any{"manifest_wo": nil}).keep(state.values, "object", "sensitive_object", "pending", "owner_id"), nil, nil
+		return config.with(map[string]any{"manifest_wo": nil}).keep(state.values, "object", "sensitive_object", "pending", "owner_id"), "", nil
 	}
 	owner := state.values.get("owner_id")
 	if !sameTarget(state.values, config) {
@@ -69,7 +69,7 @@ func (m manifestState) planView(config attributes, spec lifecycle.Spec) morph.Vi
 	update := morph.Update{
 		Before: m.values.get("manifest"), After: config.get("manifest"), Prior: m.view(),
 		Computed:  slices.Concat(spec.Computed, before.Computed),
-		Reshaped:  m.Stub || m.resendsWriteOnly(config, config) || config.get("manifest_wo") == unknown,
+		Reshaped:  m.Stub || m.resendsWriteOnly(config, config) || config.get("manifest_wo") == unknown || m.values.get("pending") == pendingWriteOnly,
 		Recreated: !sameTarget(m.values, config) || m.values.get("pending") == pendingUnknownCluster,
 	}
 	rehidden := !m.values.same(config, "sensitive_fields")
@@ -84,21 +84,21 @@ func (m manifestState) planView(config attributes, spec lifecycle.Spec) morph.Vi
 }
 
 // checkUpdate returns the argument that forces a replacement, if any.
-func (r manifestResource) checkUpdate(ctx context.Context, state manifestState, config attributes, spec lifecycle.Spec) (morph.Path, error) {
+func (r manifestResource) checkUpdate(ctx context.Context, state manifestState, config attributes, spec lifecycle.Spec) (string, error) {
 	prior := state.prior(config)
-	if renamed, settled := r.planName(ctx, spec.Manifest, *prior, state.Refreshed); settled {
-		return forcing(state.values, config, renamed), nil
+	if replace, settled := r.planName(ctx, spec.Manifest, *prior, state.Refreshed); settled {
+		return forcing(state.values, config, replace), nil
 	}
 	spec.KeepWriteOnly = !state.resendsWriteOnly(config, config)
 	mayReplace := r.wasRefreshed(state.Record.Ref) && state.values.text("deletion_policy") != string(lifecycle.Keep)
-	field, err := r.check(ctx, config, spec, lifecycle.Plan{Prior: prior, MayReplace: mayReplace})
-	return forcing(state.values, config, field), err
+	replace, err := r.check(ctx, config, spec, lifecycle.Plan{Prior: prior, MayReplace: mayReplace})
+	return forcing(state.values, config, replace), err
 }
 
-func (r manifestResource) check(ctx context.Context, config attributes, spec lifecycle.Spec, plan lifecycle.Plan) (immutable morph.Path, err error) {
+func (r manifestResource) check(ctx context.Context, config attributes, spec lifecycle.Spec, plan lifecycle.Plan) (replace bool, err error) {
 	err = r.checking(config, func(client *cluster.Client) (err error) {
-		immutable, err = lifecycle.Check(ctx, client, spec, plan)
+		replace, err = lifecycle.Check(ctx, client, spec, plan)
 		return err
 	})
-	return immutable, err
+	return replace, err
 }

@@ -36,9 +36,9 @@ type patchPrivate struct {
 func (patchResource) schema() *proto.Schema { return patchSchema }
 
 func (patchResource) validate(_ context.Context, config attributes) error {
-	err := lifecycle.CheckName(config.get("manifest"), "manifest", "manifest")
+	err := lifecycle.CheckName(config.get("manifest"), "manifest", quotable(config))
 	if metadata, ok := config.object("manifest")["metadata"].(map[string]any); ok && err == nil && morph.IsZero(metadata["name"]) {
-		err = problem.New("Invalid manifest", "manifest lacks metadata.name. A patch must name an object that exists.").At("manifest.metadata")
+		err = problem.New("Invalid manifest", "manifest lacks metadata.name. A patch must name an object that exists.")
 	}
 	return errors.Join(err, validateShared(config))
 }
@@ -77,24 +77,24 @@ func patchSettled(prior, after attributes) bool {
 	return prior.get("pending") == nil && sameTarget(prior, after) && prior.same(after, "manifest", "field_manager")
 }
 
-func (r patchResource) plan(ctx context.Context, state instance, config attributes) (attributes, morph.Path, error) {
+func (r patchResource) plan(ctx context.Context, state instance, config attributes) (attributes, string, error) {
 	planned := config.with(map[string]any{"pending": nil})
 	spec, err := manifestSpec(config, nil)
 	if err != nil || state.values != nil && patchSettled(state.values, config) {
-		return planned, nil, err
+		return planned, "", err
 	}
 	var prior *patch.Prior
 	if state.values != nil {
 		var private patchPrivate
 		if private, prior, _, err = openPatch(state); err != nil {
-			return nil, nil, err
+			return nil, "", err
 		}
 		known := lifecycle.Prior{Manifest: prior.Manifest, Record: prior.Record.Record}
-		if renamed, settled := r.planName(ctx, spec.Manifest, known, private.Refreshed); settled {
-			return planned, forcing(state.values, config, renamed), nil
+		if replace, settled := r.planName(ctx, spec.Manifest, known, private.Refreshed); settled {
+			return planned, forcing(state.values, config, replace), nil
 		}
 	}
-	return planned, nil, r.checking(config, func(client *cluster.Client) error { return patch.Check(ctx, client, spec, prior) })
+	return planned, "", r.checking(config, func(client *cluster.Client) error { return patch.Check(ctx, client, spec, prior) })
 }
 
 func (r patchResource) apply(ctx context.Context, state instance, planned, _ attributes) (*instance, error) {

@@ -8,8 +8,6 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
-	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // This file says how each phase of a resource's life gets to the cluster, and what it does if it cannot.
@@ -55,21 +53,22 @@ func (s *server) checking(config attributes, work func(*cluster.Client) error) e
 }
 
 // planName compares a manifest with the prior object, and warns of drift. Settled says that no more is to be
-// checked: either renamed forces a replacement, or this is the second plan, in which Terraform accepts no new one.
+// checked: either it names another object, or this is the second plan, in which Terraform accepts no new replacement.
 // That is taken to be so if a refresh wrote the private data and this process served none.
-func (s *server) planName(ctx context.Context, manifest map[string]any, prior lifecycle.Prior, refreshed bool) (renamed morph.Path, settled bool) {
-	renamed = lifecycle.Renamed(manifest, prior)
-	if refreshed && !s.wasRefreshed(prior.Record.Ref) || s.applying.Load() {
-		if renamed != nil {
-			problem.Warn(ctx, problem.New("The manifest names another object", "%s now has another %s, and the apply will refuse that. "+
-				"Only a plan that refreshes and knows the new name can replace it.", prior.Record.Ref, renamed))
-		}
-		return nil, true
-	}
-	if renamed == nil && manifest != nil {
+func (s *server) planName(ctx context.Context, manifest map[string]any, prior lifecycle.Prior, refreshed bool) (replace, settled bool) {
+	renamed := lifecycle.Renamed(manifest, prior)
+	second := refreshed && !s.wasRefreshed(prior.Record.Ref) || s.applying.Load()
+	switch {
+	case renamed != nil && second:
+		problem.Warn(ctx, problem.New("The manifest names another object", "%s now has another %s, and the apply will refuse that. "+
+			"Only a plan that refreshes and knows the new name can replace it.", prior.Record.Ref, renamed))
+	case renamed != nil:
+		problem.Warn(ctx, problem.New("The resource must be replaced",
+			"%s is no longer the object that the manifest names: its %s changes, or is not known until apply.", prior.Record.Ref, renamed))
+	case !second && manifest != nil:
 		lifecycle.WarnOfDrift(ctx, manifest, prior)
 	}
-	return renamed, renamed != nil
+	return renamed != nil && !second, renamed != nil || second
 }
 
 func (s *server) noteRefreshed(ref cluster.Ref) {
@@ -87,25 +86,18 @@ func (s *server) manages(ref cluster.Ref) bool {
 	return ok
 }
 
-// forcing returns the attribute to mark as forcing a replacement, or nil for a nil field. Terraform
-// ignores one that did not change, so it is the changed value nearest to the field.
-func forcing(before, after attributes, field morph.Path) morph.Path {
+// forcing returns the attribute to mark as forcing a replacement, or "" if there is to be none.
+// Terraform ignores one that did not change. It prints no mark on a value of open type, so a warning says why.
+func forcing(before, after attributes, replace bool) string {
 	switch {
-	case field == nil:
-		return nil
-	case before.same(after, "manifest") && before.same(after, "manifest_wo_revision"):
-		return morph.Path{}.Field("object")
-	case before.same(after, "manifest"):
-		return morph.Path{}.Field("manifest_wo_revision")
+	case !replace:
+		return ""
+	case !before.same(after, "manifest"):
+		return "manifest"
+	case !before.same(after, "manifest_wo_revision"):
+		return "manifest_wo_revision"
 	}
-	depth := 0
-	for ; depth < len(field); depth++ {
-		_, isKey := field[depth].Key()
-		if !isKey || payload.Equal(field[:depth+1].Get(before.get("manifest")), field[:depth+1].Get(after.get("manifest"))) {
-			break
-		}
-	}
-	return append(morph.Path{}.Field("manifest"), field[:depth]...)
+	return "object"
 }
 
 // working runs an apply's work under the operation's timeout.

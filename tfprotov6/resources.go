@@ -6,10 +6,10 @@ import (
 	"fmt"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 // resource is a managed resource type, in terms of decoded values.
@@ -18,8 +18,8 @@ type resource interface {
 	validate(ctx context.Context, config attributes) error
 	// read returns nil values if the thing is gone.
 	read(ctx context.Context, state instance) (instance, error)
-	// plan is called for a create, where prior has nil values, and an update. Replace is the argument that forces a new thing.
-	plan(ctx context.Context, prior instance, config attributes) (planned attributes, replace morph.Path, err error)
+	// plan is called for a create, where prior has nil values, and an update. Replace is the attribute that forces a new thing, if any.
+	plan(ctx context.Context, prior instance, config attributes) (planned attributes, replace string, err error)
 	// apply creates or updates. With an error it returns what the state must hold, or nil for the prior state.
 	apply(ctx context.Context, prior instance, planned, config attributes) (*instance, error)
 	destroy(ctx context.Context, prior instance) error
@@ -62,7 +62,7 @@ func checkWriteOnlySupport(schema *proto.Schema, config attributes, client *prot
 	for _, attribute := range schema.Block.Attributes {
 		if attribute.WriteOnly && config.get(attribute.Name) != nil && (client == nil || !client.WriteOnlyAttributesAllowed) {
 			return problem.New("Write-only arguments are not supported",
-				"%s needs Terraform or OpenTofu 1.11 or newer.", attribute.Name).At(attribute.Name)
+				"%s needs Terraform or OpenTofu 1.11 or newer.", attribute.Name)
 		}
 	}
 	return nil
@@ -139,8 +139,8 @@ func planChange(ctx context.Context, r resource, request *proto.PlanResourceChan
 	if err != nil {
 		return err
 	}
-	if replace != nil {
-		response.RequiresReplace = append(response.RequiresReplace, attributePath(replace))
+	if replace != "" {
+		response.RequiresReplace = append(response.RequiresReplace, tftypes.NewAttributePath().WithAttributeName(replace))
 	}
 	response.PlannedState, err = planned.encode(r.schema())
 	return err

@@ -44,11 +44,11 @@ func waitsAgain(prior instance, after attributes) bool {
 		!prior.values.same(after, "api_version", "kind", "name", "namespace", "triggers", "wait", "sensitive_fields")
 }
 
-func (waitResource) plan(_ context.Context, prior instance, config attributes) (attributes, morph.Path, error) {
+func (waitResource) plan(_ context.Context, prior instance, config attributes) (attributes, string, error) {
 	if waitsAgain(prior, config) {
-		return config.with(viewAttributes(morph.View{Object: unknown, Hidden: unknown})), nil, nil
+		return config.with(viewAttributes(morph.View{Object: unknown, Hidden: unknown})), "", nil
 	}
-	return config.keep(prior.values, "object", "sensitive_object"), nil, nil
+	return config.keep(prior.values, "object", "sensitive_object"), "", nil
 }
 
 func (r waitResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {

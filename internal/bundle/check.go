@@ -39,8 +39,8 @@ func (r *run) check(ctx context.Context, document Document, replacing func(clust
 		lifecycle.WarnOfDrift(ctx, document.Manifest, lifecycle.Prior{Record: member.Record})
 	}
 	spec := r.specFor(document.Manifest)
-	immutable, err := lifecycle.Check(ctx, r.client, spec, plan)
-	if immutable != nil {
+	replace, err := lifecycle.Check(ctx, r.client, spec, plan)
+	if replace {
 		// What could not be created again must not be deleted.
 		spec.Owner = ""
 		_, err = lifecycle.Check(ctx, r.client, spec, lifecycle.Plan{Replacing: func(cluster.Ref) bool { return true }})

@@ -59,6 +59,13 @@ func (r *Refusal) Mistyped() bool {
 			strings.Contains(r.Message, "failed to convert live object"))
 }
 
+// RetiredVersion returns the version that stands in the way of a server-side apply because
+// the object's managedFields still name it and its CRD no longer does, or "".
+func (r *Refusal) RetiredVersion() string {
+	_, version, _ := strings.Cut(r.Message, "request to convert CR to an invalid group/version: ")
+	return version
+}
+
 // WebhookDown reports whether an admission or conversion webhook did not answer.
 func (r *Refusal) WebhookDown() bool {
 	return strings.Contains(r.Message, "failed calling webhook") || strings.Contains(r.Message, "conversion webhook for")

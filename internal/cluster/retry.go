@@ -100,7 +100,7 @@ func mayPass(err error, r request) bool {
 		return true
 	case http.StatusInternalServerError:
 		// A plan does not wait for a webhook that the apply may yet install.
-		return !refusal.Mistyped() && (!r.dryRun() || !refusal.WebhookDown())
+		return !refusal.Mistyped() && refusal.RetiredVersion() == "" && (!r.dryRun() || !refusal.WebhookDown())
 	default:
 		return false
 	}

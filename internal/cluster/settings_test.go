@@ -19,7 +19,8 @@ func assertRefused(t *testing.T, argument string, settings Settings) {
 	settings.Prefix = "kube_config."
 	_, err := Connect(settings, "test")
 	assertNoAccess(t, err, "kube_config."+argument+" ")
-	assert.Equal(t, "kube_config."+argument, problem.List(err)[0].Attribute)
+	assert.Regexp(t, `^kube_config\.`+argument+`\b`, err.Error())
+	assert.Empty(t, problem.List(err)[0].Attribute, "the CLI would quote the line")
 }
 
 func TestHalfAConnectionNamesItsArgument(t *testing.T) {

@@ -27,22 +27,22 @@ type Plan struct {
 
 // Check tries a planned change against the schema and by a dry run. What is sure to fail is an error,
 // and what the same apply may yet mend is at most a warning. The manifest may hold unknowns.
-// The path is not nil if the object must be replaced, and names the field that demands it where the server does.
-func Check(ctx context.Context, client *cluster.Client, spec Spec, plan Plan) (morph.Path, error) {
+// If only a new object can take the change, a warning says why.
+func Check(ctx context.Context, client *cluster.Client, spec Spec, plan Plan) (replace bool, err error) {
 	o := newOperation(client, spec, plan.Prior)
 	ctx, done := o.relay(ctx)
 	defer done()
 	if o.announce(); !o.knowsKind() {
-		return nil, nil
+		return false, nil
 	}
 	if err := o.open(ctx); err != nil {
-		return nil, o.judge(ctx, err)
+		return false, o.judge(ctx, err)
 	}
 	if fit, err := o.checkFindings(ctx); !fit {
-		return nil, err
+		return false, err
 	}
 	if plan.Prior == nil {
-		return nil, o.judge(ctx, o.checkCreate(ctx, plan))
+		return false, o.judge(ctx, o.checkCreate(ctx, plan))
 	}
 	return o.checkUpdate(ctx, plan)
 }
@@ -88,7 +88,7 @@ func (o *operation) checkCreate(ctx context.Context, plan Plan) error {
 	return err
 }
 
-func (o *operation) checkUpdate(ctx context.Context, plan Plan) (morph.Path, error) {
+func (o *operation) checkUpdate(ctx context.Context, plan Plan) (replace bool, err error) {
 	// With its unknowns at their old values, a manifest still shows an immutable change in what is known.
 	guessed := !payload.Known(o.Manifest) || !payload.Known(o.WriteOnly)
 	if guessed {
@@ -97,7 +97,7 @@ func (o *operation) checkUpdate(ctx context.Context, plan Plan) (morph.Path, err
 		o.body, _ = o.bodyOf(o.Manifest)
 	}
 	if err := o.find(ctx); err != nil {
-		return nil, o.judge(ctx, err)
+		return false, o.judge(ctx, err)
 	}
 	failure := o.rehearse(ctx)
 	cause := o.immutableCause(cluster.Refused(failure))
@@ -105,12 +105,12 @@ func (o *operation) checkUpdate(ctx context.Context, plan Plan) (morph.Path, err
 	case cause != nil:
 		return o.judgeImmutable(ctx, *cause, plan.MayReplace && !o.adopting), nil
 	case failure == nil || guessed && !errors.Is(failure, cluster.ErrNoAccess):
-		return nil, nil
-	case len(conflicts(failure)) == 0 && (o.retyped(failure) != nil || len(o.emptyingPatch()) > 0):
+		return false, nil
+	case len(conflicts(failure)) == 0 && (o.repairFor(failure) != nil || len(o.emptyingPatch()) > 0):
 		// The apply repairs these first, which a dry run cannot.
-		return nil, nil
+		return false, nil
 	}
-	return nil, o.judge(ctx, failure)
+	return false, o.judge(ctx, failure)
 }
 
 // rehearse makes the dry run. A conflict would mask every other fault, so a forced one follows it.
@@ -145,15 +145,15 @@ func assumeUnchanged(after, before any) any {
 	return after
 }
 
-func (o *operation) judgeImmutable(ctx context.Context, cause metav1.StatusCause, mayReplace bool) morph.Path {
+func (o *operation) judgeImmutable(ctx context.Context, cause metav1.StatusCause, mayReplace bool) bool {
 	if mayReplace && !o.kind().Precious() {
 		problem.Warn(ctx, problem.New("The object must be replaced",
 			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", o.ref, o.causeText(cause)))
-		return append(morph.Path{}, serverPath(cause.Field)...)
+		return true
 	}
 	problem.Warn(ctx, problem.New("The apply will fail",
 		"%s cannot be changed in place:\n\n%s\n\n%s", o.ref, o.causeText(cause), o.immutableAdvice()))
-	return nil
+	return false
 }
 
 // judge returns the error for a fault that is sure to recur in the apply, and warns of any other.

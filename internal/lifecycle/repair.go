@@ -57,10 +57,35 @@ func mergePatch(from, to map[string]any) map[string]any {
 	return patch
 }
 
+// lostEmpty reports whether the answer lacks a {} or [] that was sent outside any list.
+func lostEmpty(sent, answer any) bool {
+	fields, isObject := sent.(map[string]any)
+	if _, isList := sent.([]any); (isObject || isList) && morph.IsZero(sent) {
+		return answer == nil
+	}
+	for key, value := range fields {
+		if lostEmpty(value, morph.Path{}.Field(key).Get(answer)) {
+			return true
+		}
+	}
+	return false
+}
+
+// repairFor returns what clears the way after a change to a CRD has made every apply fail, or nil.
+func (o *operation) repairFor(err error) func(context.Context) error {
+	if paths := o.retyped(err); paths != nil {
+		return func(ctx context.Context) error { return o.retype(ctx, paths) }
+	}
+	if o.live != nil && cluster.Refused(err).RetiredVersion() != "" {
+		return func(ctx context.Context) error { return o.patch(ctx, mergePatch(o.live, ownership.InOwnVersion(o.live))) }
+	}
+	return nil
+}
+
 // mistypedField finds paths in the server's complaint. Inside a list, it stops at the list.
 var mistypedField = regexp.MustCompile(`\s\.([^\s:\[]+)(?:\[\S*)?: (?:expected|field not declared)`)
 
-// retyped returns the stored fields whose type the CRD has changed since. While they are there, every apply fails.
+// retyped returns the stored fields whose type the CRD has changed since.
 func (o *operation) retyped(err error) []morph.Path {
 	refusal := cluster.Refused(err)
 	if o.live == nil || !refusal.Mistyped() || !strings.Contains(refusal.Message, "live object") {

@@ -27,10 +27,15 @@ func (o *operation) send(ctx context.Context) (map[string]any, error) {
 		}
 	}
 	answer, err := o.apply(ctx, false)
-	if retyped := o.retyped(err); retyped != nil {
-		if err := o.retype(ctx, retyped); err != nil {
+	if repair := o.repairFor(err); repair != nil {
+		if err := repair(ctx); err != nil {
 			return nil, err
 		}
+		answer, err = o.apply(ctx, false)
+	}
+	if err == nil && o.live != nil && !o.kind().BuiltIn() && lostEmpty(o.outgoing(), answer) {
+		// Pruning what we dropped took an empty container along. Now that there is nothing to prune, it stays.
+		o.live = answer
 		return o.apply(ctx, false)
 	}
 	return answer, err
@@ -92,7 +97,7 @@ func (o *operation) takeOver(ctx context.Context) error {
 		return nil
 	}
 	rehearsal, err := o.apply(ctx, true)
-	if err != nil && o.retyped(err) == nil {
+	if err != nil && o.repairFor(err) == nil {
 		return err
 	}
 	takeover := ownership.Takeover{Manager: o.manager(), Predecessor: o.succeeds}

@@ -63,8 +63,26 @@ func Release(live map[string]any, manager Manager) map[string]any {
 			list = append(list, entry)
 		}
 	}
+	if len(list) == len(entries(live)) {
+		return live
+	}
+	return withEntries(live, list)
+}
+
+// InOwnVersion returns live with every manager's fields counted in the version that it was read in.
+func InOwnVersion(live map[string]any) map[string]any {
+	var list []any
+	for _, entry := range entries(live) {
+		entry = maps.Clone(entry)
+		entry["apiVersion"] = live["apiVersion"]
+		list = append(list, entry)
+	}
+	return withEntries(live, list)
+}
+
+func withEntries(live map[string]any, list []any) map[string]any {
 	metadata, ok := live["metadata"].(map[string]any)
-	if !ok || len(list) == len(entries(live)) {
+	if !ok {
 		return live
 	}
 	live, metadata = maps.Clone(live), maps.Clone(metadata)
