@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -53,8 +54,9 @@ func (w *world) run() {
 	w.begin()
 	for step := range *steps {
 		w.t.Logf("--- step %d", step)
-		early := pick(w, w.edit, w.edit, w.edit, w.edit, w.drift, w.drift, w.drift, w.rotate, w.rotate, w.remove, w.replace)()
+		early := pick(w, w.edit, w.edit, w.edit, w.edit, w.drift, w.drift, w.drift, w.race, w.rotate, w.rotate, w.remove, w.replace)()
 		w.converge(early)
+		w.tf.meanwhile = nil
 	}
 	require.NoError(w.t, w.tf.destroy(start(w.t, w.proxy.URL)))
 	require.Nil(w.t, w.live(), "the destroy left the object")
@@ -138,16 +140,28 @@ func (w *world) veiled() any {
 // drift changes a scalar behind the provider's back, and half of the time comes with an edit.
 func (w *world) drift() any {
 	scalars := slices.DeleteFunc(w.allKnobs(), func(k knob) bool { return strings.ContainsAny(k.values[0][:1], "[{") })
-	k, manager := pick(w, w.shared, pick(w, scalars...)), pick(w, "kubectl-edit", testcluster.OtherManager)
-	value := parse(w.t, pick(w, k.values...))
-	w.t.Logf("%s sets %s = %v", manager, k.path, value)
-	path, stored := k.stored(value)
-	w.update(manager, func(live any) any { return with(live, pathOf(w.t, path), stored) })
-	w.theirs[k.path] = value
+	k := pick(w, w.shared, pick(w, scalars...))
+	w.meddle(k, parse(w.t, pick(w, k.values...)))
 	if pick(w, true, false) {
 		return w.edit()
 	}
 	return w.manifest
+}
+
+// race changes the shared field before the plan and again after it, so that the refreshed value is stale at the apply.
+func (w *world) race() any {
+	meddle := func() { w.meddle(w.shared, "v"+strconv.Itoa(w.random.IntN(1e9))) }
+	meddle()
+	w.tf.meanwhile = meddle
+	return w.edit()
+}
+
+func (w *world) meddle(k knob, value any) {
+	manager := pick(w, "kubectl-edit", testcluster.OtherManager)
+	w.t.Logf("%s sets %s = %v", manager, k.path, value)
+	path, stored := k.stored(value)
+	w.update(manager, func(live any) any { return with(live, pathOf(w.t, path), stored) })
+	w.theirs[k.path] = value
 }
 
 func (w *world) update(manager string, change func(live any) any) {

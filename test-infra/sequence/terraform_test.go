@@ -15,6 +15,8 @@ type terraform struct {
 	host    string
 	state   instance
 	tainted bool
+	// meanwhile, if set, happens once between a plan and its apply.
+	meanwhile func()
 }
 
 // configuration gives the arguments. It sees the prior state for the sake of ignore_changes.
@@ -58,6 +60,14 @@ func (tf *terraform) apply(early, final configuration) error {
 	if err != nil || tf.isEmpty(first) {
 		return err
 	}
+	if tf.meanwhile != nil {
+		tf.meanwhile()
+		tf.meanwhile = nil
+	}
+	return tf.carryOut(first, final)
+}
+
+func (tf *terraform) carryOut(first change, final configuration) error {
 	p := start(tf.t, tf.host)
 	if first.replace {
 		if err := tf.destroy(p); err != nil {
