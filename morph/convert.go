@@ -112,7 +112,8 @@ func (c *converter) decode(text string, schema *openapi.Schema, path Path) any {
 	tree, err := payload.Parse([]byte(text))
 	fields, isObject := tree.(map[string]any)
 	items, isList := tree.([]any)
-	if err != nil || !(isObject && schema.Is(openapi.Object) || isList && schema.Is(openapi.List)) {
+	fits := isObject && schema.Is(openapi.Object) || isList && schema.Is(openapi.List)
+	if err != nil || !fits {
 		return text
 	}
 	advice := "Write it without quotes or jsonencode()."

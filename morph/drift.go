@@ -79,7 +79,7 @@ func differences(sent, live any, schema *openapi.Schema, path Path) []Difference
 		for i, item := range items {
 			found = append(found, differences(item, liveItems[i], schema.Item(), path.Item(i))...)
 		}
-	case !payload.Equal(sent, live) && !(schema.Is(openapi.Quantity) && sameQuantity(sent, live)):
+	case !payload.Equal(sent, live) && (!schema.Is(openapi.Quantity) || !sameQuantity(sent, live)):
 		found = []Difference{{path, live}}
 	}
 	return found

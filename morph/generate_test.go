@@ -121,7 +121,7 @@ func (d dice) editFields(fields map[string]any, schema *openapi.Schema, keys []s
 		case slices.Contains(keys, key), d.oneIn(2):
 		case d.oneIn(5):
 			delete(fields, key)
-		case d.oneIn(5):
+		case d.oneIn(4):
 			fields[key] = d.valueOrNull(field)
 		default:
 			fields[key] = d.edit(fields[key], field)
@@ -141,7 +141,7 @@ func (d dice) editItems(items []any, schema *openapi.Schema) any {
 	switch {
 	case d.oneIn(6):
 		return d.withItem(items, schema)
-	case d.oneIn(6):
+	case d.oneIn(5):
 		slices.Reverse(items)
 	case d.oneIn(6) && len(items) > 0:
 		return items[1:]

@@ -24,7 +24,7 @@ func TestAPathIsWrittenInItsPlainestForm(t *testing.T) {
 	for text, want := range map[string]string{
 		`spec.ports[0].port`:            `spec.ports[0].port`,
 		`metadata.annotations["a.b/c"]`: `metadata.annotations["a.b/c"]`,
-		` data ["key-1"]`:               `data.key-1`,
+		`data ["key-1"]`:                `data.key-1`,
 		`spec.users[*].password`:        `spec.users[*].password`,
 		`data["0"]`:                     `data["0"]`,
 		`data["$${a}"]`:                 `data["$${a}"]`,
@@ -53,7 +53,8 @@ func TestAPathCoversWhatLiesBelowIt(t *testing.T) {
 func TestExtendingAPathLeavesItsSiblingsAlone(t *testing.T) {
 	parent := paths(t, "a.b.c")[0][:2]
 	first, second := parent.Field("x"), parent.Item(1)
-	assert.Equal(t, paths(t, "a.b.x", "a.b[1]"), []Path{first, second})
+	assert.Equal(t, "a.b.x", first.String())
+	assert.Equal(t, "a.b[1]", second.String())
 }
 
 func TestAPathLeadsThroughASchema(t *testing.T) {

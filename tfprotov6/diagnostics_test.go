@@ -32,12 +32,11 @@ func TestAPanicBecomesADiagnosticThatKeepsTheState(t *testing.T) {
 	s := unconnected()
 	s.resources[manifestType] = panicking{}
 	state, private, identity := upgrade(t, manifestType, golden(t, "state")).UpgradedState, golden(t, "private"), &proto.ResourceIdentityData{}
-	kept := []any{state, private, identity}
 
 	read, err := s.ReadResource(t.Context(), &proto.ReadResourceRequest{TypeName: manifestType, CurrentState: state, Private: private, CurrentIdentity: identity})
 	require.NoError(t, err)
 	assertInternalError(t, read.Diagnostics)
-	assert.Equal(t, kept, []any{read.NewState, read.Private, read.NewIdentity})
+	assert.Equal(t, []any{state, private, identity}, []any{read.NewState, read.Private, read.NewIdentity})
 
 	for _, values := range []attributes{attributes{}.with(map[string]any{"object": unknown}), nil} {
 		planned, err := values.encode(manifestSchema)
@@ -47,6 +46,6 @@ func TestAPanicBecomesADiagnosticThatKeepsTheState(t *testing.T) {
 		})
 		require.NoError(t, err)
 		assertInternalError(t, applied.Diagnostics)
-		assert.Equal(t, kept, []any{applied.NewState, applied.Private, applied.NewIdentity})
+		assert.Equal(t, []any{state, private, identity}, []any{applied.NewState, applied.Private, applied.NewIdentity})
 	}
 }
