@@ -2,6 +2,7 @@ VERSION    ?= 0.1.0
 CLI        ?= terraform
 PACKAGES   ?= ./...
 TESTFLAGS  ?=
+PLATFORMS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 
 BINARY       := terraform-provider-kubernetes
@@ -9,20 +10,30 @@ PLATFORM      = $(shell go env GOOS)_$(shell go env GOARCH)
 TOOL         := go run ./test-infra/cmd/tool
 WITH_CLUSTER := go run ./test-infra/cmd/with-cluster
 
-.PHONY: help demo test build install lint tools
+.PHONY: help demo test test-race test-matrix bench build install dist docs docs-check lint tools
 
 help: ## List the targets
-	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-8s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 	@echo
 	@echo '  demo and test start a throwaway cluster on loopback. CLUSTER=kind makes it a kind cluster;'
 	@echo '  TEST_KUBECONFIG=FILE uses an existing one, where they create and delete cluster-wide objects.'
 	@echo '  TERRAFORM_VERSION, TOFU_VERSION, KUBERNETES_VERSION and ETCD_VERSION choose conda-forge versions.'
 
 demo: ## Apply, plan again and destroy examples/quickstart (CLI=tofu for OpenTofu)
-	$(WITH_CLUSTER) test-infra/demo.sh $(CLI)
+	$(WITH_CLUSTER) scripts/demo.sh $(CLI)
 
 test: ## Run the tests (narrow them with PACKAGES=./morph TESTFLAGS='-run Name -v')
-	$(WITH_CLUSTER) go test -count=1 -timeout=30m $(PACKAGES) $(TESTFLAGS)
+	$(WITH_CLUSTER) go test -count=1 -timeout=30m -parallel=4 $(PACKAGES) $(TESTFLAGS)
+
+# The CLI-driven packages run the provider in another process, where the detector does not reach.
+test-race: ## Run the in-process tests with the race detector
+	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|typed|cli|bench)$$' | tr '\n' ' ')"
+
+test-matrix: ## Run the end-to-end tests on old and new CLIs and Kubernetes releases
+	scripts/matrix.sh
+
+bench: ## Time plan, apply, second plan and destroy beside the two peer providers
+	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test-infra/bench
 
 build: ## Build bin/terraform-provider-kubernetes
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(BINARY) .
@@ -37,9 +48,20 @@ install: build ## Install the provider where terraform init and tofu init find i
 	@echo 'Installed kubemorph/kubernetes $(VERSION) in $(PLUGIN_DIR).'
 	@echo 'Where an earlier build was in use, remove its entry from .terraform.lock.hcl and run init again.'
 
-lint: ## Run go vet and golangci-lint, on the tests too
+dist: ## Build the release zips, checksums and manifest into dist/, a filesystem mirror
+	rm -rf dist
+	go run ./release -version '$(VERSION)' -platforms '$(PLATFORMS)'
+
+docs: build ## Render the reference pages from the schemas
+	scripts/docs.sh write
+
+docs-check: build ## Fail if the reference pages are out of date
+	scripts/docs.sh check
+
+lint: ## Run go vet and golangci-lint, on the tests too, and actionlint
 	go vet $(PACKAGES)
 	linter=$$($(TOOL) golangci-lint) && "$$linter" run $(PACKAGES)
+	linter=$$($(TOOL) actionlint) && "$$linter" .github/workflows/*.yml
 
 tools: ## Install the test and lint programs now, not on first use
 	$(TOOL)

@@ -120,8 +120,7 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 		return err
 	})
 	if failure != nil && prior.values == nil {
-		// A failed create is tainted, and the next apply would delete what this one merely adopted.
-		state.members = state.members.Made()
+		state.members = state.members.Tainted(spec.Each.Sensitive)
 		began = len(state.members) > 0
 	}
 	if !began {

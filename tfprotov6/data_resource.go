@@ -1,6 +1,7 @@
 package tfprotov6
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -19,7 +20,7 @@ var objectSourceSchema = &proto.Schema{Version: 1, Block: body("Reads one object
 		computed("object", dynamic, "The object, with its status, or null if it does not exist. Hidden values are null."),
 		sensitiveObjectAttribute(), sensitiveFieldsArgument(), kubeConfigArgument(),
 	),
-	mandatory(block("metadata", "Which object to read.", []*declared{required("name", tftypes.String, "The object's name."), namespaceArgument()})),
+	mandatory(block("metadata", "Which object to read.", []*declared{required("name", tftypes.String, "The object's name."), namespaceArgument("`default`")})),
 	waitBlock(), timeoutsBlock("read"),
 )}
 
@@ -39,6 +40,7 @@ func (d objectSource) read(ctx context.Context, config attributes) (map[string]a
 	if err := config.bindBlock("metadata", &ref); err != nil {
 		return nil, err
 	}
+	ref.Namespace = cmp.Or(ref.Namespace, sourceNamespace)
 	var view morph.View
 	err := timed(ctx, config, "read", func(ctx context.Context) (err error) {
 		view, err = d.observe(ctx, config, ref, waits(config))

@@ -22,7 +22,7 @@ type listSource struct{ *server }
 
 var listSourceSchema = &proto.Schema{Version: 1, Block: body("Lists objects of any kind.",
 	append(kindArguments(),
-		namespaceArgument(),
+		namespaceArgument("`default`"),
 		optional("all_namespaces", tftypes.Bool, "List the objects of every namespace."),
 		optional("label_selector", tftypes.String, "A selector such as `app=web,tier!=cache`."),
 		optional("field_selector", tftypes.String, "A selector such as `status.phase=Running`."),
@@ -71,7 +71,7 @@ func (d listSource) read(ctx context.Context, config attributes) (map[string]any
 		return nil, err
 	}
 	if selection.Namespace == "" && config.get("all_namespaces") != true {
-		selection.Namespace = client.Namespace
+		selection.Namespace = sourceNamespace
 	}
 	ref := cluster.Ref{APIVersion: config.text("api_version"), Kind: config.text("kind")}
 	views, err := listViews(ctx, client, ref, selection, morph.Options{Status: true, Snapshot: true, Sensitive: sensitive})

@@ -21,8 +21,11 @@ func kindArguments() []*declared {
 	}
 }
 
-func namespaceArgument() *declared {
-	return optional("namespace", tftypes.String, "The namespace. Defaults to the context's, else `default`. Ignored for a cluster-wide kind.")
+// sourceNamespace is where the data sources look if they name none, whatever the context says, as in hashicorp/kubernetes.
+const sourceNamespace = "default"
+
+func namespaceArgument(fallback string) *declared {
+	return optional("namespace", tftypes.String, "The namespace. Defaults to "+fallback+". Ignored for a cluster-wide kind.")
 }
 
 // checkNamed checks api_version and kind together with a name and namespace, any of which may be unknown.

@@ -18,7 +18,7 @@ var waitSchema = &proto.Schema{Version: 1, Block: body(
 	"Waits for an object that something else makes, and never changes it. It waits again when what it names, `wait` or `triggers` change.",
 	append(kindArguments(),
 		required("name", tftypes.String, "The object's name."),
-		namespaceArgument(),
+		namespaceArgument("the context's, else `default`"),
 		optional("triggers", dynamic, "Any value. A change makes the resource wait again."),
 		computed("object", dynamic, "The object, with its status, as it was when the wait ended. Hidden values are null."),
 		sensitiveObjectAttribute(), sensitiveFieldsArgument(), kubeConfigArgument(),

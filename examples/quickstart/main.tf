@@ -1,4 +1,4 @@
-# A namespace, two custom kinds and an object of each, all in one apply.
+# A namespace, two custom kinds, an object of each and a bundle, all in one apply.
 
 resource "kubernetes_manifest" "namespace" {
   manifest = {

@@ -68,8 +68,8 @@ func (a *applying) apply(ctx context.Context, document Document) error {
 		member.adopted = result.Adopted
 	}
 	member.Revisions, member.manifest = a.prior[document.Key].revise(document.Manifest, a.Each.Sensitive), document.Manifest
-	member.text = render(document.Manifest, member.Revisions, a.Each.Sensitive)
-	a.move(a.pairs[document.Key], document.Key, member)
+	member.Tainted = false
+	a.move(a.pairs[document.Key], document.Key, member.showing(document.Manifest, a.Each.Sensitive))
 	if err != nil || result == nil {
 		return err
 	}
@@ -96,9 +96,9 @@ func (a *applying) send(ctx context.Context, document Document, member Member, e
 	}
 	a.move(a.pairs[document.Key], "", member)
 	if document.Ref.Name != "" {
-		spec.Manifest = lifecycle.WithName(document.Manifest, cluster.Ref{
-			APIVersion: document.Ref.APIVersion, Kind: document.Ref.Kind, Namespace: member.Record.Ref.Namespace, Name: document.Ref.Name,
-		})
+		// It stays in the namespace that it was first given.
+		document.Ref.Namespace = member.Record.Ref.Namespace
+		spec.Manifest = lifecycle.WithName(document.Manifest, document.Ref)
 	}
 	return lifecycle.Apply(ctx, a.client, spec, nil)
 }

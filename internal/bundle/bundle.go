@@ -98,11 +98,10 @@ func Refresh(ctx context.Context, client *cluster.Client, options lifecycle.Spec
 		case err != nil || seen != nil && seen.Retired:
 			return err
 		case seen != nil:
-			member = member.remember(seen.Result)
-			member.text = render(seen.Manifest, member.Revisions, options.Sensitive)
+			member = member.remember(seen.Result).showing(seen.Manifest, options.Sensitive)
 		case member.expires():
 			member.Expired, member.Record.Drift = true, nil
-			member.text = render(member.manifest, member.Revisions, options.Sensitive)
+			member = member.showing(member.manifest, options.Sensitive)
 		default:
 			r.move(key, "", member)
 			return nil

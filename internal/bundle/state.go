@@ -9,6 +9,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -23,6 +24,8 @@ type Member struct {
 	Revisions map[string]int `json:"revisions,omitempty"`
 	// Expired says that it is a Job which removed itself after finishing.
 	Expired bool `json:"expired,omitempty"`
+	// Tainted says that a failed create made it. Its text then spells out its whole name, since a delete will have nothing else.
+	Tainted bool `json:"tainted,omitempty"`
 
 	// manifest is Behind, or else the stored text's document.
 	manifest map[string]any
@@ -81,11 +84,24 @@ func (s State) Close(documents []Document) (members map[string]Member, texts map
 	return members, texts
 }
 
-// Made returns the members that the bundle created, without those that the last apply adopted.
-func (s State) Made() State {
-	made := maps.Clone(s)
-	maps.DeleteFunc(made, func(_ string, member Member) bool { return member.adopted })
+// Tainted returns what a failed create may record: the members that it made. The next apply deletes them, so not those that it adopted.
+func (s State) Tainted(sensitive []morph.Path) State {
+	made := State{}
+	for key, member := range s {
+		if member.Tainted = true; !member.adopted {
+			made[key] = member.showing(member.manifest, sensitive)
+		}
+	}
 	return made
+}
+
+// showing returns the member with the text for that manifest.
+func (m Member) showing(manifest map[string]any, sensitive []morph.Path) Member {
+	if m.Tainted {
+		manifest = lifecycle.WithName(manifest, m.Record.Ref)
+	}
+	m.text = render(manifest, m.Revisions, sensitive)
+	return m
 }
 
 func (s State) keys() []string { return slices.Sorted(maps.Keys(s)) }

@@ -50,17 +50,9 @@ func (o *operation) breaksFrozenRule(cause metav1.StatusCause) bool {
 		return demandsOldValue(rule.Expression) && strings.HasSuffix(cause.Message, ": "+strings.TrimSpace(said))
 	}
 	path := serverPath(cause.Field)
-	for i, schema := 0, o.schema; schema != nil; i++ {
-		if slices.ContainsFunc(schema.Rules, broken) {
+	for depth := range len(path) + 1 {
+		if schema := path[:depth].Schema(o.schema); schema != nil && slices.ContainsFunc(schema.Rules, broken) {
 			return true
-		}
-		if i == len(path) {
-			break
-		}
-		if key, ok := path[i].Key(); ok {
-			schema, _ = schema.Field(key)
-		} else {
-			schema = schema.Item()
 		}
 	}
 	return false

@@ -69,27 +69,35 @@ func (o *operation) keepsWriteOnly() bool {
 	return o.KeepWriteOnly && o.live != nil && !o.adopting && o.prior.Record.WriteOnly != nil
 }
 
-// writeOnlyValues are the configured ones or, while their revision stands, those in the cluster.
-func (o *operation) writeOnlyValues() any {
-	if !o.keepsWriteOnly() {
-		if o.secret == nil {
-			return nil
-		}
-		return o.secret
+// writeOnlyOutline follows the configuration, unless a plan does not know that yet.
+func (o *operation) writeOnlyOutline() any {
+	if o.secret != nil {
+		return writeonly.Outline(o.secret, o.schema)
 	}
-	configured, _ := writeonly.Pick(o.secret, o.prior.Record.WriteOnly)
-	kept, _ := writeonly.Pick(o.live, o.prior.Record.WriteOnly)
+	if o.keepsWriteOnly() {
+		return o.prior.Record.WriteOnly
+	}
+	return nil
+}
+
+// writeOnlyValues are the configured ones. While their revision stands, those that the cluster has from us take their place.
+func (o *operation) writeOnlyValues() any {
+	outline := o.writeOnlyOutline()
+	if outline == nil {
+		return nil
+	}
+	configured, _ := writeonly.Pick(o.secret, outline)
+	if !o.keepsWriteOnly() {
+		return configured
+	}
+	sent, _ := writeonly.Pick(o.live, o.prior.Record.WriteOnly)
+	kept, _ := writeonly.Pick(sent, outline)
 	return writeonly.Merge(configured, kept, o.schema)
 }
 
 // record describes an apply that the server gave this answer to.
 func (o *operation) record(answer map[string]any) Record {
-	record := Record{Manager: o.manager()}
-	if o.keepsWriteOnly() {
-		record.WriteOnly = o.prior.Record.WriteOnly
-	} else if o.secret != nil {
-		record.WriteOnly = writeonly.Outline(o.secret, o.schema)
-	}
+	record := Record{Manager: o.manager(), WriteOnly: o.writeOnlyOutline()}
 	if answer == nil {
 		return record
 	}
@@ -106,15 +114,11 @@ func (o *operation) record(answer map[string]any) Record {
 
 // sameItems reports whether path leads through the same items of merging lists in both bodies.
 func sameItems(path morph.Path, a, b any, schema *openapi.Schema) bool {
-	for i, step := range path {
-		if key, ok := step.Key(); ok {
-			schema, _ = schema.Field(key)
-			continue
-		}
-		if schema.Merges() && schema.Identify(path[:i+1].Get(a)) != schema.Identify(path[:i+1].Get(b)) {
+	for i := range path {
+		list, item := path[:i].Schema(schema), path[:i+1]
+		if list.Merges() && list.Identify(item.Get(a)) != list.Identify(item.Get(b)) {
 			return false
 		}
-		schema = schema.Item()
 	}
 	return true
 }

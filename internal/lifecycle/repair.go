@@ -5,6 +5,7 @@ import (
 	"maps"
 	"net/http"
 	"regexp"
+	"slices"
 
 	"strings"
 
@@ -71,13 +72,51 @@ func lostEmpty(sent, answer any) bool {
 	return false
 }
 
-// repairFor returns what clears the way after a change to a CRD has made every apply fail, or nil.
+// staleDefaults returns the fields to overwrite if all that the server refuses is what it once filled in itself. Nobody
+// owns a Deployment's default rollingUpdate, so no apply removes it. It has to go together with the change beside it.
+func (o *operation) staleDefaults(err error) []morph.Path {
+	refusal := cluster.Refused(err)
+	if o.live == nil || !o.kind().BuiltIn() || refusal.Code != http.StatusUnprocessableEntity || o.immutableCause(refusal) != nil {
+		return nil
+	}
+	body := o.outgoing()
+	var paths []morph.Path
+	for _, cause := range refusal.Causes {
+		path := serverPath(cause.Field)
+		if !o.isStaleDefault(body, path) {
+			return nil
+		}
+		paths = append(paths, path)
+		parent := path[:len(path)-1]
+		beside, _ := parent.Get(body).(map[string]any)
+		for key, value := range beside {
+			if text, isText := value.(string); isText && text != parent.Field(key).Get(o.live) {
+				paths = append(paths, parent.Field(key))
+			}
+		}
+	}
+	return paths
+}
+
+func (o *operation) isStaleDefault(body map[string]any, path morph.Path) bool {
+	isIndex := func(step morph.Step) bool {
+		_, is := step.Index()
+		return is
+	}
+	objects := func(name string) bool { return name != o.manager() && o.stopsAt(conflict{manager: name}) }
+	return len(path) > 1 && !slices.ContainsFunc(path, isIndex) && path.Get(body) == nil && path.Get(o.live) != nil &&
+		!slices.ContainsFunc(ownership.Owners(o.live, body, path), objects)
+}
+
+// repairFor returns what clears the way for an apply that could never succeed by itself, or nil.
 func (o *operation) repairFor(err error) func(context.Context) error {
-	if paths := o.retyped(err); paths != nil {
-		return func(ctx context.Context) error { return o.retype(ctx, paths) }
+	if paths := append(o.retyped(err), o.staleDefaults(err)...); paths != nil {
+		return func(ctx context.Context) error { return o.overwrite(ctx, paths) }
 	}
 	if o.live != nil && cluster.Refused(err).RetiredVersion() != "" {
-		return func(ctx context.Context) error { return o.patch(ctx, mergePatch(o.live, ownership.InOwnVersion(o.live))) }
+		return func(ctx context.Context) error {
+			return o.patch(ctx, mergePatch(o.live, ownership.InOwnVersion(o.live)))
+		}
 	}
 	return nil
 }
@@ -116,9 +155,9 @@ func resolveDotted(tree any, dotted string) morph.Path {
 	return nil
 }
 
-// retype writes our values, or none, over the fields of the wrong type. The merge patch
+// overwrite writes our values, or none, over some fields. The merge patch
 // makes us their owner a second time, as an updater, and that entry is then folded into our own.
-func (o *operation) retype(ctx context.Context, paths []morph.Path) error {
+func (o *operation) overwrite(ctx context.Context, paths []morph.Path) error {
 	body, mended := o.outgoing(), any(o.live)
 	for _, path := range paths {
 		mended = Replaced(mended, path, path.Get(body))

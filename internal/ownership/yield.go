@@ -45,16 +45,8 @@ func (p place) item(i int) place {
 	if !p.schema.Merges() {
 		return place{sent, step.Get(p.before), step.Get(p.live), p.schema.Item(), p.ours, p.path.Item(i)}
 	}
-	live := match(p.live, sent, p.schema)
-	return place{sent, match(p.before, sent, p.schema), live, p.schema.Item(), p.ours.Item(live), p.path.Item(i)}
-}
-
-func match(list, item any, schema *openapi.Schema) any {
-	items, _ := list.([]any)
-	if at := schema.Find(items, item); at >= 0 {
-		return items[at]
-	}
-	return nil
+	live := p.schema.Match(p.live, sent)
+	return place{sent, p.schema.Match(p.before, sent), live, p.schema.Item(), p.ours.Item(live), p.path.Item(i)}
 }
 
 // From returns what to send in place of body.

@@ -140,9 +140,12 @@ func Omit(tree, outline any) any {
 			return tree
 		}
 		items = slices.Clone(items)
-		for i, shape := range outline {
-			if at := find(items, shape, i); at >= 0 {
-				items[at] = Omit(items[at], shape)
+		for _, shape := range outline {
+			// An item without keys may have moved, so its value is left out of them all.
+			for at, item := range items {
+				if hasKeysOf(item, shape) {
+					items[at] = Omit(item, shape)
+				}
 			}
 		}
 		return items
@@ -152,26 +155,26 @@ func Omit(tree, outline any) any {
 
 // find returns the item that has the shape's merge keys or, if it has none, the one at its position.
 func find(items []any, shape any, position int) int {
-	fields, _ := shape.(map[string]any)
-	keys := maps.Clone(fields)
-	maps.DeleteFunc(keys, func(_ string, value any) bool {
-		_, isObject := value.(map[string]any)
-		_, isList := value.([]any)
-		return value == nil || isObject || isList
-	})
-	if len(keys) == 0 {
-		if position < len(items) {
-			return position
-		}
+	if position < len(items) && hasKeysOf(items[position], shape) {
+		return position
+	}
+	if hasKeysOf(nil, shape) {
 		return -1
 	}
-	return slices.IndexFunc(items, func(item any) bool {
-		own, _ := item.(map[string]any)
-		for key, value := range keys {
+	return slices.IndexFunc(items, func(item any) bool { return hasKeysOf(item, shape) })
+}
+
+func hasKeysOf(item, shape any) bool {
+	own, _ := item.(map[string]any)
+	fields, _ := shape.(map[string]any)
+	for key, value := range fields {
+		switch value.(type) {
+		case nil, map[string]any, []any:
+		default:
 			if !payload.Equal(own[key], value) {
 				return false
 			}
 		}
-		return true
-	})
+	}
+	return true
 }

@@ -2,12 +2,9 @@ package e2e
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
@@ -95,9 +92,7 @@ resource "kubernetes_manifest" "namespace" {
 // The example's cluster is a stand-in whose outputs are unknown until it is applied, as a real one's are.
 func TestBootstrapExampleRemovesManifestsWhileTheClusterChanges(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
-		example, err := os.ReadFile(filepath.Join("..", "..", "examples", "bootstrap", "main.tf"))
-		require.NoError(t, err)
-		s.Write("providers.tf", string(example))
+		s.Write("providers.tf", example(t, "bootstrap", "main.tf"))
 		token := s.account("admin", "*", "configmaps")
 		s.Setenv("TF_VAR_host", s.cluster.Config.Host)
 		s.Setenv("TF_VAR_ca_certificate", string(s.cluster.Config.CAData))

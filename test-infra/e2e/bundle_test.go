@@ -129,12 +129,14 @@ func TestPartlyFailedBundleLosesNothing(t *testing.T) {
 		s.kubectl("create", "configmap", "adopted")
 		uid := s.object("v1", "ConfigMap", "adopted").uid()
 		refuse()
-		s.bundle("b", "adopt = true", mapDocument("adopted", "1"), mapDocument("made", "1"), mapDocument("refused", "1"))
+		s.bundle("b", "adopt = true", mapDocument("adopted", "1"), mapDocument("made", "1"), mapDocument("refused", "1"),
+			"{apiVersion: v1, kind: Secret, metadata: {generateName: made-}}")
 		s.failsOnce(s.ApplyFails(), "ConfigMap @NS@/refused cannot be created")
 		proxy.Clear()
 		s.bundle("b", "adopt = true", mapDocument("adopted", "1"), mapDocument("old", "1"), mapDocument("refused", "1"))
 		s.Apply()
 		s.object("v1", "ConfigMap", "made").isGone()
+		assert.Empty(t, s.kubectl("get", "secrets", "-o", "name"))
 		assert.Equal(t, uid, s.object("v1", "ConfigMap", "adopted").uid())
 
 		refuse()

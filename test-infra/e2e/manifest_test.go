@@ -180,6 +180,18 @@ func TestEmptiedBlocksOfACustomObjectStayEmpty(t *testing.T) {
 	}
 }
 
+func TestServerDefaultsDoNotBlockAChangeOfStrategy(t *testing.T) {
+	s := underOne(t)
+	for _, strategy := range []string{"null", `{ type = "Recreate" }`, `{ type = "RollingUpdate" }`, `{ type = "Recreate" }`} {
+		s.manifest("apps/v1", "Deployment", `spec = {
+      replicas = 0, strategy = `+strategy+`, selector = { matchLabels = { app = "it" } }
+      template = { metadata = { labels = { app = "it" } }, spec = { containers = [{ name = "main", image = "example.test/app:1" }] } }
+    }`)
+		s.settles()
+	}
+	s.it("apps/v1", "Deployment").has("spec.strategy", `{"type":"Recreate"}`)
+}
+
 func TestDeletionPolicies(t *testing.T) {
 	for policy, want := range map[string]struct{ object, dependent bool }{
 		"background": {}, "foreground": {}, "orphan": {dependent: true}, "keep": {true, true},

@@ -36,7 +36,7 @@ for host in registry.terraform.io registry.opentofu.org; do
 done
 printf 'provider_installation {\n  filesystem_mirror { path = "%s" }\n}\n' "$work/mirror" >"$work/cli.tfrc"
 mkdir "$work/quickstart"
-cp examples/quickstart/*.tf "$work/quickstart"
+cp examples/quickstart/*.{tf,yaml} "$work/quickstart"
 
 run init >/dev/null
 applied=yes
