@@ -72,7 +72,8 @@ func replaceIfShrunk(d *schema.ResourceDiff) error {
 	size := func(arguments map[string]any) string {
 		return textAt(mapAt(attr.In(attr.In(arguments, "spec"), "resources"), "requests"), "storage")
 	}
-	if order, ok := attr.CompareQuantities(size(attr.Arguments(d.GetRawConfig())), size(attr.Arguments(d.GetRawState()))); ok && order < 0 && d.HasChange(requests) {
+	order, ok := attr.CompareQuantities(size(attr.Arguments(d.GetRawConfig())), size(attr.Arguments(d.GetRawState())))
+	if ok && order < 0 && d.HasChange(requests) {
 		return d.ForceNew(requests)
 	}
 	return nil

@@ -179,6 +179,7 @@ func inArguments(err error, fields attr.Fields) error {
 		return err
 	}
 	reworded := *refused
+	reworded.Summary = strings.Replace(refused.Summary, "The manifest", "The configuration", 1)
 	for _, cause := range cluster.Refused(err).Causes {
 		path, _ := morph.ParsePath(cause.Field)
 		if argument := fields.Argument(path); argument != nil {

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -11,6 +14,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -103,8 +107,17 @@ func (p partial) resource() *schema.Resource {
 		UpdateWithoutTimeout: p.handler(schema.TimeoutUpdate, p.write),
 		DeleteWithoutTimeout: p.handler(schema.TimeoutDelete, p.revert),
 
-		ValidateRawResourceConfigFuncs: validator(func(_ context.Context, config map[string]any) error { return p.fields().Validate(config) }),
+		ValidateRawResourceConfigFuncs: validator(p.validate),
 	}
+}
+
+func (p partial) validate(_ context.Context, config map[string]any) error {
+	names := slices.Sorted(maps.Keys(p.places("")))
+	// Where there is one map, the schema demands it.
+	if len(names) > 1 && !slices.ContainsFunc(names, func(name string) bool { return config[name] != nil }) {
+		return problem.New("Nothing to set", "Set %s.", strings.Join(names, " or "))
+	}
+	return p.fields().Validate(config)
 }
 
 func (partial) handler(action string, work func(context.Context, request) error) handler {

@@ -38,6 +38,8 @@ func (f Field) sdkType() (_ schema.ValueType, element any) {
 		element = &schema.Resource{Schema: f.fields.Schema()}
 	case f.shape == single:
 		return f.scalar.sdk, nil
+	case f.writeOnly && f.shape == mapping:
+		// The SDK allows a write-only map only without an element type, and then takes it for strings.
 	default:
 		element = &schema.Schema{Type: f.scalar.sdk}
 	}

@@ -1,0 +1,60 @@
+package legacy
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+)
+
+func TestTheSDKAcceptsEveryDeclaration(t *testing.T) {
+	require.NoError(t, newProvider().InternalValidate())
+}
+
+func TestEveryTypeHasAnExample(t *testing.T) {
+	sdk := newProvider()
+	for pattern, types := range map[[2]string]map[string]*schema.Resource{
+		{"resources", "resource.tf"}: sdk.ResourcesMap, {"data-sources", "data-source.tf"}: sdk.DataSourcesMap,
+	} {
+		for name := range types {
+			text, err := os.ReadFile(filepath.Join("..", "..", "examples", pattern[0], name, pattern[1]))
+			require.NoError(t, err)
+			assert.Contains(t, string(text), `"`+name+`"`)
+		}
+	}
+}
+
+func TestAnIDHasANamespaceExactlyIfItsKindDoes(t *testing.T) {
+	ref, err := role.parseID("shop/system:reader")
+	require.NoError(t, err)
+	assert.Equal(t, "Role shop/system:reader", ref.String())
+	for _, id := range []string{"reader", "shop/", "a/b/c"} {
+		_, err = role.parseID(id)
+		require.ErrorContains(t, err, "NAMESPACE/NAME")
+	}
+	_, err = clusterRole.parseID("shop/reader")
+	require.ErrorContains(t, err, "as NAME")
+}
+
+func TestKubernetesOwnKeysAreInternalUnlessMeantForUsers(t *testing.T) {
+	for _, key := range []string{"kubernetes.io/metadata.name", "pv.kubernetes.io/bind-completed", "deprecated.daemonset.template.generation"} {
+		assert.True(t, isInternal(key), key)
+	}
+	for _, key := range []string{"app", "app.kubernetes.io/name", "service.beta.kubernetes.io/aws-load-balancer-type", "x.k8s.io/a"} {
+		assert.False(t, isInternal(key), key)
+	}
+}
+
+func TestAResourceCannotMoveToAnotherKind(t *testing.T) {
+	response, err := New(provider.New("test")).MoveResourceState(t.Context(),
+		&tfprotov5.MoveResourceStateRequest{SourceTypeName: "kubernetes_role", TargetTypeName: "kubernetes_cluster_role_v1"})
+	require.NoError(t, err)
+	require.Len(t, response.Diagnostics, 1)
+	assert.Contains(t, response.Diagnostics[0].Detail, "import block")
+}
