@@ -1,0 +1,5 @@
+data "kubernetes_all_namespaces" "all" {}
+
+output "namespaces" {
+  value = data.kubernetes_all_namespaces.all.namespaces
+}

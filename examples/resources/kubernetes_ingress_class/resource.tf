@@ -1,0 +1,8 @@
+resource "kubernetes_ingress_class" "public" {
+  metadata {
+    name = "public"
+  }
+  spec {
+    controller = "example.com/ingress"
+  }
+}

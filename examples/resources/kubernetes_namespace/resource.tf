@@ -1,0 +1,6 @@
+resource "kubernetes_namespace" "shop" {
+  metadata {
+    name   = "shop"
+    labels = { team = "sales" }
+  }
+}

@@ -1,0 +1,9 @@
+resource "kubernetes_service_account" "web" {
+  metadata {
+    name      = "web"
+    namespace = "shop"
+  }
+  image_pull_secret {
+    name = "registry"
+  }
+}

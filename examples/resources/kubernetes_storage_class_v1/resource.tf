@@ -1,0 +1,8 @@
+resource "kubernetes_storage_class_v1" "fast" {
+  metadata {
+    name = "fast"
+  }
+  storage_provisioner = "disk.example.com"
+  volume_binding_mode = "WaitForFirstConsumer"
+  parameters          = { type = "ssd" }
+}
