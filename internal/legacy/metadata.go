@@ -80,16 +80,6 @@ func isInternal(key string) bool {
 	return strings.HasSuffix(domain, "kubernetes.io") && !meantForUsers || key == "deprecated.daemonset.template.generation"
 }
 
-// keepSharedMaps empties labels or annotations rather than drop them, which would take the hidden keys along.
-func keepSharedMaps(before, after map[string]any) {
-	had, has := mapAt(before, "metadata"), mapAt(after, "metadata")
-	for _, name := range []string{"labels", "annotations"} {
-		if had[name] != nil && has[name] == nil {
-			has[name] = map[string]any{}
-		}
-	}
-}
-
 func mapAt(tree map[string]any, key string) map[string]any {
 	value, _ := tree[key].(map[string]any)
 	return value

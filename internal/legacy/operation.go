@@ -116,7 +116,6 @@ func (o *operation) objects(ctx context.Context) (before, after map[string]any, 
 	if o.state != nil {
 		before = lifecycle.WithName(o.kind.arguments().Object(o.state), o.ref)
 	}
-	keepSharedMaps(before, after)
 	if o.kind.send != nil {
 		err = o.kind.send(ctx, o, before, after)
 	}

@@ -21,22 +21,46 @@ func (o *operation) takeDropped(ctx context.Context) error {
 		return nil
 	}
 	before, _ := o.bodyOf(o.prior.Manifest)
-	fields := dropped(before, o.body, o.live, o.schema)
-	if len(fields) == 0 {
+	metadata, fields := o.droppedKeys(before), dropped(before, o.body, o.live, o.schema)
+	if delete(fields, "f:metadata"); len(fields) > 0 {
+		list, err := o.soleOwnership(fields)
+		if err != nil {
+			return err
+		}
+		metadata["managedFields"] = list
+	}
+	if len(metadata) == 0 {
 		return nil
 	}
+	return o.patch(ctx, map[string]any{"metadata": metadata})
+}
+
+// droppedKeys returns the merge patch of metadata that removes dropped labels and annotations.
+// An apply that removes our last one would take along those that have no owner.
+func (o *operation) droppedKeys(before map[string]any) map[string]any {
+	metadata := map[string]any{}
+	for _, name := range []string{"labels", "annotations"} {
+		path, removals := metadataPath.Field(name), map[string]any{}
+		had, _ := path.Get(before).(map[string]any)
+		for key := range had {
+			if path.Field(key).Get(o.body) == nil {
+				removals[key], metadata[name] = nil, removals
+			}
+		}
+	}
+	return metadata
+}
+
+// soleOwnership returns the managedFields in which those fields are ours alone.
+func (o *operation) soleOwnership(fields map[string]any) ([]any, error) {
 	// A stand-in holds the fields, since those that admission added have no owner to be taken from.
 	standIn := ownership.Manager{Name: o.manager() + "-dropped", Applies: true}
-	list, err := ownership.Takeover{
+	return ownership.Takeover{
 		Manager:     o.manager(),
 		Predecessor: func(m ownership.Manager) bool { return m == standIn },
 		Contributor: func(m ownership.Manager) bool { return m.Subresource == "" },
 		Rehearsal:   withApplier(WithName(nil, o.ref), o.manager(), fields),
 	}.ManagedFields(withApplier(o.live, standIn.Name, fields))
-	if err != nil {
-		return err
-	}
-	return o.patch(ctx, map[string]any{"metadata": map[string]any{"managedFields": list}})
 }
 
 func withApplier(object map[string]any, manager string, fields map[string]any) map[string]any {

@@ -48,6 +48,20 @@ provider "kubernetes" {
 	s.RequireEmptyPlan("-var", "step=1")
 }
 
+func TestDroppingTheLastLabelLeavesThoseWithNoOwnerAndClaimsNone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, cli.New(t, "terraform"))
+	s.configure(resource("config_map_v1", "both", `labels = var.step == "0" ? { last = "yes" } : {}`, "data = { step = var.step }") +
+		resource("labels", "both", "", "api_version = \"v1\"\nkind = \"ConfigMap\"\ndepends_on = [kubernetes_config_map_v1.both]\n"+
+			`labels = var.step == "0" ? {} : { "part.kubernetes.io/step" = var.step }`))
+	s.Apply()
+	s.cluster.Patch(t, "v1", "ConfigMap", s.namespace, "both", `{"metadata": {"labels": {"admitted.kubernetes.io/by": "hook"}}}`)
+	s.kubectl("patch", "configmap/both", "--type=json", "--patch", `[{"op": "remove", "path": "/metadata/managedFields/1"}]`)
+	s.Apply("-var", "step=1")
+	s.Apply("-var", "step=2")
+	assert.JSONEq(t, `{"admitted.kubernetes.io/by": "hook", "part.kubernetes.io/step": "2"}`, s.field("configmap/both", ".metadata.labels"))
+}
+
 func TestAWholeAndAPartialResourceShareAnObject(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, cli.New(t, "terraform"))
