@@ -3,9 +3,13 @@ package main
 
 import (
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"os"
+	rundebug "runtime/debug"
+	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -39,15 +43,30 @@ func main() {
 }
 
 func serve(debug bool) error {
+	// The heap is small and short-lived, and the CLI wants the cores.
+	if os.Getenv("GOGC") == "" {
+		rundebug.SetGCPercent(200)
+	}
 	server, err := newServer(context.Background())
 	if err != nil {
 		return err
 	}
-	var options []tf6server.ServeOpt
 	if debug {
-		options = append(options, tf6server.WithManagedDebug())
+		return tf6server.Serve(address, server, tf6server.WithManagedDebug())
 	}
-	return tf6server.Serve(address, server, options...)
+	if err := silenceUnreadLogs(); err != nil {
+		return err
+	}
+	return tf6server.Serve(address, server)
+}
+
+// silenceUnreadLogs turns logging off unless the user has asked for any. Left
+// alone, the libraries trace every call, and the CLI parses each line to drop it.
+func silenceUnreadLogs() error {
+	if slices.ContainsFunc(os.Environ(), func(variable string) bool { return strings.HasPrefix(variable, "TF_LOG") }) {
+		return nil
+	}
+	return errors.Join(os.Setenv("TF_LOG_SDK", "off"), os.Setenv("TF_LOG_PROVIDER_KUBERNETES", "off"))
 }
 
 // newServer joins the two halves, which share one connection.

@@ -29,6 +29,16 @@ type groupVersionKind struct {
 
 // Parse reads what the API server serves at /openapi/v3/apis/GROUP/VERSION.
 func Parse(text []byte) (*Document, error) {
+	// The paths come first and are most of the text. If this is not their end, the rest is no document.
+	if at := bytes.Index(text, []byte(`},"components":{"schemas":`)); at >= 0 && text[0] == '{' {
+		if document, err := parse(append([]byte("{"), text[at+2:]...)); err == nil {
+			return document, nil
+		}
+	}
+	return parse(text)
+}
+
+func parse(text []byte) (*Document, error) {
 	var document struct {
 		Components struct {
 			Schemas map[string]json.RawMessage `json:"schemas"`

@@ -2,92 +2,24 @@ package tfprotov6
 
 import (
 	"encoding/json"
-	"fmt"
 	"maps"
 	"slices"
 
-	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
-
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // attributes are the values of a configuration, plan or state, by name. Nil is the null object.
 type attributes map[string]attribute
 
-// attribute is a value as a tree, with the Terraform value that it came from, if any.
+// attribute is a value as a tree, with the encoding that it came in, if any.
 type attribute struct {
-	tree     any
-	original tftypes.Value
-	// edited says that original now only guides the types.
+	tree    any
+	encoded []byte
+	// edited says that encoded now only guides the types.
 	edited bool
 }
 
 var unknown = payload.Unknown{}
-
-func decode(encoded *proto.DynamicValue, schema *proto.Schema) (attributes, error) {
-	if encoded == nil {
-		return nil, nil
-	}
-	value, err := encoded.Unmarshal(schema.ValueType())
-	if err != nil {
-		return nil, err
-	}
-	return split(value)
-}
-
-func split(value tftypes.Value) (attributes, error) {
-	if value.IsNull() {
-		return nil, nil
-	}
-	var values map[string]tftypes.Value
-	if err := value.As(&values); err != nil {
-		return nil, err
-	}
-	all := make(attributes, len(values))
-	for name, value := range values {
-		tree, err := payload.Decode(value)
-		if err != nil {
-			return nil, problem.New("Invalid value", "%s cannot be sent to Kubernetes: %w.", name, err)
-		}
-		all[name] = attribute{tree: tree, original: value}
-	}
-	return all, nil
-}
-
-// encode fills in what is absent as Terraform would: a block as an empty list, anything else as null.
-func (a attributes) encode(schema *proto.Schema) (*proto.DynamicValue, error) {
-	object, _ := schema.ValueType().(tftypes.Object)
-	value := tftypes.NewValue(object, nil)
-	if a != nil {
-		values := make(map[string]tftypes.Value, len(object.AttributeTypes))
-		for name, declared := range object.AttributeTypes {
-			attribute := a[name]
-			isBlock := slices.ContainsFunc(schema.Block.BlockTypes, func(b *proto.SchemaNestedBlock) bool { return b.TypeName == name })
-			if isBlock && attribute.tree == nil {
-				attribute.tree, attribute.edited = []any{}, true
-			}
-			var err error
-			if values[name], err = attribute.value(declared); err != nil {
-				return nil, fmt.Errorf("encoding %s: %w", name, err)
-			}
-		}
-		value = tftypes.NewValue(object, values)
-	}
-	encoded, err := proto.NewDynamicValue(object, value)
-	return &encoded, err
-}
-
-func (a attribute) value(declared tftypes.Type) (tftypes.Value, error) {
-	switch {
-	case a.original.Type() == nil:
-		return payload.EncodeLike(a.tree, declared)
-	case a.edited:
-		return payload.EncodeLike(a.tree, a.original.Type())
-	}
-	return a.original, nil
-}
 
 func (a attributes) get(name string) any { return a[name].tree }
 
@@ -117,7 +49,7 @@ func (a attributes) edit(name string, tree any) attributes {
 		return a
 	}
 	changed := maps.Clone(a)
-	changed[name] = attribute{tree, a[name].original, true}
+	changed[name] = attribute{tree, a[name].encoded, true}
 	return changed
 }
 

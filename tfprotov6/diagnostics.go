@@ -13,11 +13,8 @@ import (
 
 // run does a handler's work, which StopProvider can end, and returns its warnings, errors and panics as diagnostics.
 func (s *server) run(ctx context.Context, work func(context.Context) error) []*proto.Diagnostic {
-	stoppable, interrupt := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer interrupt(nil)
-	for _, signal := range []context.Context{ctx, s.stopped} {
-		defer context.AfterFunc(signal, func() { interrupt(lifecycle.ErrInterrupted) })()
-	}
+	stoppable, release := lifecycle.Interruptible(ctx, s.stopped)
+	defer release()
 	stoppable, warnings := problem.Collect(stoppable)
 	err := problem.Guard(func() error { return work(stoppable) })
 	var diagnostics []*proto.Diagnostic

@@ -71,11 +71,7 @@ func (s *server) CallFunction(_ context.Context, request *proto.CallFunctionRequ
 }
 
 func (f function) evaluate(encoded *proto.DynamicValue) (*proto.DynamicValue, error) {
-	value, err := encoded.Unmarshal(f.takes)
-	if err != nil {
-		return nil, err
-	}
-	argument, err := payload.Decode(value)
+	argument, err := decodeValue(encoded.MsgPack, f.takes)
 	if err != nil {
 		return nil, err
 	}
@@ -85,11 +81,8 @@ func (f function) evaluate(encoded *proto.DynamicValue) (*proto.DynamicValue, er
 			return nil, err
 		}
 	}
-	if value, err = payload.EncodeLike(result, f.returns); err != nil {
-		return nil, err
-	}
-	answer, err := proto.NewDynamicValue(f.returns, value)
-	return &answer, err
+	answer, err := attribute{tree: result}.encode(f.returns)
+	return &proto.DynamicValue{MsgPack: answer}, err
 }
 
 func decodeManifest(argument any) (any, error) {

@@ -4,9 +4,7 @@ import (
 	"context"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -29,18 +27,6 @@ func (s *server) UpgradeResourceState(ctx context.Context, request *proto.Upgrad
 		return err
 	})
 	return response, nil
-}
-
-func decodeStored(stored *proto.RawState, schema *proto.Schema) (attributes, error) {
-	lenient := proto.UnmarshalOpts{ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true}}
-	if stored != nil {
-		if value, err := stored.UnmarshalWithOpts(schema.ValueType(), lenient); err == nil {
-			return split(value)
-		}
-	}
-	// The decoder's complaint may quote a value.
-	return nil, problem.New("The state is damaged",
-		"This resource's stored attributes cannot be read. Restore the state from a backup, or remove the resource from the state and import it.")
 }
 
 // hideStored moves the hidden values out of an `object` that hashicorp/kubernetes wrote, so that not even a plan without a refresh prints them.

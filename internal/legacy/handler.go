@@ -40,9 +40,8 @@ func serve(ctx context.Context, d *schema.ResourceData, meta any, action string,
 	}
 	// Otherwise the SDK would store the plan of a failed update as if it had been applied.
 	d.Partial(action == schema.TimeoutUpdate)
-	stoppable, interrupt := context.WithCancelCause(context.WithoutCancel(ctx))
-	defer interrupt(nil)
-	defer context.AfterFunc(ctx, func() { interrupt(lifecycle.ErrInterrupted) })()
+	stoppable, release := lifecycle.Interruptible(ctx)
+	defer release()
 	bounded, cancel := lifecycle.WithTimeout(stoppable, action, limit)
 	defer cancel()
 	return diagnose(bounded, func(ctx context.Context) (err error) {
@@ -80,7 +79,7 @@ func validator(check func(ctx context.Context, config map[string]any) error) []s
 
 func diagnose(ctx context.Context, work func(context.Context) error) diag.Diagnostics {
 	ctx, warnings := problem.Collect(ctx)
-	err := work(ctx)
+	err := problem.Guard(func() error { return work(ctx) })
 	var all diag.Diagnostics
 	for _, warning := range warnings.List() {
 		all = append(all, diagnostic(diag.Warning, warning))

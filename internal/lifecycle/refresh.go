@@ -70,7 +70,7 @@ func (o *operation) observe(record Record) *Observation {
 	for _, d := range drift {
 		var by []string
 		if d.Live != nil {
-			by = ownership.Owners(o.live, o.body, d.Path)
+			by = ownership.Owners(o.live, o.body, o.schema, d.Path)
 		}
 		record.Drift = append(record.Drift, Drift{d.Path, by})
 	}

@@ -105,7 +105,7 @@ func (o *operation) isStaleDefault(body map[string]any, path morph.Path) bool {
 	}
 	objects := func(name string) bool { return name != o.manager() && o.stopsAt(conflict{manager: name}) }
 	return len(path) > 1 && !slices.ContainsFunc(path, isIndex) && path.Get(body) == nil && path.Get(o.live) != nil &&
-		!slices.ContainsFunc(ownership.Owners(o.live, body, path), objects)
+		!slices.ContainsFunc(ownership.Owners(o.live, body, o.schema, path), objects)
 }
 
 // repairFor returns what clears the way for an apply that could never succeed by itself, or nil.

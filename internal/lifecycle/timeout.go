@@ -14,8 +14,20 @@ func WithTimeout(ctx context.Context, operation string, limit time.Duration) (co
 	return context.WithTimeoutCause(ctx, limit, ending{fmt.Sprintf("the %s timeout of %s ran out", operation, limit), context.DeadlineExceeded})
 }
 
-// ErrInterrupted is the cause to cancel a context with when the user stops the run.
-var ErrInterrupted error = ending{"the run was interrupted", context.Canceled}
+// Interruptible returns a context that ends when ctx or another signal does, with a cause that messages can quote.
+func Interruptible(ctx context.Context, signals ...context.Context) (_ context.Context, release func()) {
+	inner, interrupt := context.WithCancelCause(context.WithoutCancel(ctx))
+	var stops []func() bool
+	for _, signal := range append(signals, ctx) {
+		stops = append(stops, context.AfterFunc(signal, func() { interrupt(ending{"the run was interrupted", context.Canceled}) }))
+	}
+	return inner, func() {
+		for _, stop := range stops {
+			stop()
+		}
+		interrupt(nil)
+	}
+}
 
 // ending is a context's cause, as a clause for messages.
 type ending struct {

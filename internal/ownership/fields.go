@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -104,13 +105,18 @@ func selects(selector string, item any) bool {
 }
 
 // Owners returns the managers that own the live value at a path of body.
-func Owners(live, body map[string]any, path morph.Path) []string {
+func Owners(live, body map[string]any, schema *openapi.Schema, path morph.Path) []string {
 	var names []string
 	for _, entry := range entries(live) {
 		manager := managerOf(entry)
 		fields := Owned(live, func(m Manager) bool { return m == manager })
-		for i := 0; i < len(path) && !fields.Whole(); i++ {
-			if key, ok := path[i].Key(); ok {
+		for i, step := range path {
+			key, isKey := step.Key()
+			// Who applied an empty map owns the map, but not the keys that others add to it.
+			if container := path[:i].Schema(schema); fields.Whole() && (!isKey || container != nil && container.Atomic) {
+				break
+			}
+			if isKey {
 				fields = fields.Field(key)
 			} else {
 				fields = fields.Item(path[:i+1].Get(body))

@@ -55,12 +55,13 @@ func TestOwnersAreFoundThroughEverySortOfList(t *testing.T) {
 	const object = `{"a": 1, "list": [{"b": 1}], "set": ["x", "y"], "ports": [{"port": 80, "name": "web"}]}`
 	live := managed(t, object,
 		entry("one Apply", `{"f:a": {}, "f:set": {"v:\"x\"": {}}}`),
-		entry("one Update", `{"f:a": {}}`),
+		entry("one Update", `{"f:a": {}, "f:emptied": {}}`),
 		entry("two Update", `{"f:a": {}, "f:list": {}, "f:ports": {"k:{\"port\":80,\"protocol\":\"TCP\"}": {".": {}, "f:name": {}}}}`))
 	for path, want := range map[string][]string{
 		"a": {"one", "two"}, "list[0].b": {"two"}, "set[0]": {"one"}, "set[1]": nil, "ports[0].name": {"two"}, "ports[0].other": nil, "absent": nil,
+		"emptied.theirs": nil,
 	} {
-		assert.Equal(t, want, Owners(live, tree(t, object), paths(t, path)[0]), path)
+		assert.Equal(t, want, Owners(live, tree(t, object), nil, paths(t, path)[0]), path)
 	}
 }
 

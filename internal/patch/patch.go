@@ -153,7 +153,7 @@ func (c *change) checkConflicts(d lifecycle.Draft) error {
 	}
 	var lines []string
 	for _, difference := range (morph.Baseline{}).Drift(d.Body, d.Live, d.Schema) {
-		owners := slices.DeleteFunc(ownership.Owners(d.Live, d.Body, difference.Path), func(name string) bool {
+		owners := slices.DeleteFunc(ownership.Owners(d.Live, d.Body, d.Schema, difference.Path), func(name string) bool {
 			return c.isOurs(name) || c.spec.Force == nil && !strings.HasPrefix(name, managerPrefix)
 		})
 		if difference.Live != nil && len(owners) > 0 {

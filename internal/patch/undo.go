@@ -23,6 +23,10 @@ type spot struct {
 }
 
 func (u undoing) object(live, body, original, kept map[string]any, schema *openapi.Schema, others ownership.Fields) map[string]any {
+	if original == nil {
+		// The metadata is never the patch's own, whatever is remembered.
+		original = map[string]any{"metadata": map[string]any{}}
+	}
 	return u.fields(spot{live, body, original, kept, schema, others, nil}, live, nil)
 }
 

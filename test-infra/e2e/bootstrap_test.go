@@ -93,7 +93,7 @@ resource "kubernetes_manifest" "namespace" {
 func TestBootstrapExampleRemovesManifestsWhileTheClusterChanges(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
 		s.Write("providers.tf", example(t, "bootstrap", "main.tf"))
-		token := s.account("admin", "*", "configmaps")
+		token := s.account("admin", "*")
 		s.Setenv("TF_VAR_host", s.cluster.Config.Host)
 		s.Setenv("TF_VAR_ca_certificate", string(s.cluster.Config.CAData))
 		s.Setenv("TF_VAR_namespace", s.ns)

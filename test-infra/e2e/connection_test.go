@@ -68,7 +68,7 @@ const execPlugin = `{
 
 func TestExecPluginSignsInFromTheBlockAndFromKubeConfig(t *testing.T) {
 	s := underOne(t)
-	plugin := fmt.Sprintf(execPlugin, s.account("writer", "get,create,patch,delete", "configmaps"))
+	plugin := fmt.Sprintf(execPlugin, s.account("writer", "get,create,patch,delete"))
 	server := fmt.Sprintf("host = \"@HOST@\"\ncluster_ca_certificate = %q\n", s.cluster.Config.CAData)
 	s.provider("%sexec %s", server, plugin)
 	s.configMap(`{ a = "1" }`)
@@ -89,7 +89,7 @@ func TestExpiredStoredTokenDoesNotLockOutANewOne(t *testing.T) {
 			s.configMap(`{ a = "`+value+`" }`, append(more, "kube_config = {\n"+s.signIn(token)+"}")...)
 		}
 		s.provider("")
-		old := s.account("old", "get,create,patch,delete", "configmaps")
+		old := s.account("old", "get,create,patch,delete")
 		write(old, "1")
 		assert.NotContains(t, s.Apply().Output, old)
 		write("ignored", "1", "lifecycle { ignore_changes = [kube_config.token] }")
@@ -97,7 +97,7 @@ func TestExpiredStoredTokenDoesNotLockOutANewOne(t *testing.T) {
 
 		// A stored token that the server does not know stands for an expired one.
 		s.Write("terraform.tfstate", strings.ReplaceAll(s.read("terraform.tfstate"), old, "expired"))
-		write(s.account("new", "get,create,patch,delete", "configmaps"), "2")
+		write(s.account("new", "get,create,patch,delete"), "2")
 		s.warnsOnce(s.Apply(), "The stored kube_config does not work")
 		s.it("v1", "ConfigMap").has("data.a", `"2"`)
 		s.RequireEmptyPlan()

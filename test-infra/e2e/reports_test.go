@@ -51,7 +51,7 @@ JSON
 
 func TestRefusedWriteIsOneErrorThatSaysWhoMayNotDoWhat(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
-		reader := s.signIn(s.account("reader", "get", "configmaps"))
+		reader := s.signIn(s.account("reader", "get"))
 		s.provider("%s", reader)
 		s.configMap(`{ a = "1" }`)
 		s.output("data", address+".object.data")

@@ -80,10 +80,10 @@ func (s *scene) signIn(token string) string {
 	return fmt.Sprintf("host = %q\ntoken = %q\ncluster_ca_certificate = %q\n", s.cluster.Config.Host, token, s.cluster.Config.CAData)
 }
 
-// account returns the token of an account that has those verbs on those resources in the namespace.
-func (s *scene) account(name, verbs, resources string) string {
+// account returns the token of an account that has those verbs on ConfigMaps in the namespace.
+func (s *scene) account(name, verbs string) string {
 	token := s.cluster.ServiceAccountToken(s.t, s.ns, name)
-	s.kubectl("create", "role", name, "--verb", verbs, "--resource", resources)
+	s.kubectl("create", "role", name, "--verb", verbs, "--resource", "configmaps")
 	s.kubectl("create", "rolebinding", name, "--role", name, "--serviceaccount", s.ns+":"+name)
 	return token
 }
@@ -163,13 +163,7 @@ func (o target) isGone() {
 	assert.Nil(o.t, o.get(), "%s %s still exists", o.kind, o.name)
 }
 
-func (o target) awaitExistence() {
-	testcluster.Eventually(o.t, func(t *assert.CollectT) { assert.NotNil(t, o.cluster.Get(t, o.apiVersion, o.kind, o.ns, o.name)) })
-}
-
-func (o target) patch(patch string, subresources ...string) {
-	o.cluster.Patch(o.t, o.apiVersion, o.kind, o.ns, o.name, patch, subresources...)
-}
+func (o target) patch(patch string) { o.cluster.Patch(o.t, o.apiVersion, o.kind, o.ns, o.name, patch) }
 
 func (o target) delete() { o.cluster.Delete(o.t, o.apiVersion, o.kind, o.ns, o.name) }
 
@@ -184,9 +178,9 @@ func (s *scene) outputIs(name, wantJSON string) {
 	assert.JSONEq(s.t, s.fill(wantJSON), asJSON(s.t, s.Output(name)), "output %s", name)
 }
 
-func (s *scene) plans(address, action string, args ...string) {
+func (s *scene) plans(address, action string) {
 	s.t.Helper()
-	assert.Equal(s.t, action, s.PlannedActions(args...)[address], "planned action for %s", address)
+	assert.Equal(s.t, action, s.PlannedActions()[address], "planned action for %s", address)
 }
 
 // settles applies, and demands no warning and an empty plan afterwards.

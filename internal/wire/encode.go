@@ -1,0 +1,119 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// unknownValue is the extension that stands for an unknown.
+var unknownValue = []byte{0xd4, 0, 0}
+
+// Encode writes a tree for the open type, as objects and tuples with untyped nulls and unknowns.
+func Encode(tree any) ([]byte, error) {
+	encoded, _, err := encode(tree)
+	return encoded, err
+}
+
+// FromState converts a value of open type as a state file holds it. It reports false
+// unless the value has just the types that Encode would give it, so that none is lost.
+func FromState(stored []byte) (tree any, encoded []byte, ok bool) {
+	var parts struct{ Value, Type json.RawMessage }
+	var storedType bytes.Buffer
+	if json.Unmarshal(stored, &parts) != nil || json.Compact(&storedType, parts.Type) != nil {
+		return nil, nil, false
+	}
+	tree, err := payload.Parse(parts.Value)
+	if err != nil {
+		return nil, nil, false
+	}
+	encoded, ownType, err := encode(tree)
+	return tree, encoded, err == nil && bytes.Equal(ownType, storedType.Bytes())
+}
+
+func encode(tree any) (encoded, typeJSON []byte, err error) {
+	var value, whole bytes.Buffer
+	e := encoder{values: msgpack.NewEncoder(&value)}
+	if err := e.value(tree); err != nil || tree == nil || tree == (payload.Unknown{}) {
+		return value.Bytes(), e.types, err
+	}
+	whole.Grow(len(e.types) + value.Len() + 8)
+	outer := msgpack.NewEncoder(&whole)
+	err = errors.Join(outer.EncodeArrayLen(2), outer.EncodeBytes(e.types), outer.Encode(msgpack.RawMessage(value.Bytes())))
+	return whole.Bytes(), e.types, err
+}
+
+// encoder writes a value and its type side by side.
+type encoder struct {
+	values *msgpack.Encoder
+	types  []byte
+}
+
+func (e *encoder) typed(text string) { e.types = append(e.types, text...) }
+
+func (e *encoder) value(tree any) error {
+	switch tree := tree.(type) {
+	case nil:
+		e.typed(`"dynamic"`)
+		return e.values.EncodeNil()
+	case payload.Unknown:
+		e.typed(`"dynamic"`)
+		return e.values.Encode(msgpack.RawMessage(unknownValue))
+	case string:
+		e.typed(`"string"`)
+		return e.values.EncodeString(tree)
+	case bool:
+		e.typed(`"bool"`)
+		return e.values.EncodeBool(tree)
+	case json.Number:
+		e.typed(`"number"`)
+		if whole, err := tree.Int64(); err == nil {
+			return e.values.EncodeInt(whole)
+		}
+		return e.values.EncodeString(string(tree))
+	case map[string]any:
+		return e.fields(tree)
+	case []any:
+		return e.items(tree)
+	}
+	return fmt.Errorf("a %T is not part of a JSON tree", tree)
+}
+
+func (e *encoder) fields(fields map[string]any) error {
+	e.typed(`["object",{`)
+	defer e.typed(`}]`)
+	if err := e.values.EncodeMapLen(len(fields)); err != nil {
+		return err
+	}
+	for i, key := range slices.Sorted(maps.Keys(fields)) {
+		if i > 0 {
+			e.typed(",")
+		}
+		quoted, err := json.Marshal(key)
+		e.types = append(append(e.types, quoted...), ':')
+		if err := errors.Join(err, e.values.EncodeString(key), e.value(fields[key])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (e *encoder) items(items []any) error {
+	e.typed(`["tuple",[`)
+	defer e.typed(`]]`)
+	err := e.values.EncodeArrayLen(len(items))
+	for i := 0; i < len(items) && err == nil; i++ {
+		if i > 0 {
+			e.typed(",")
+		}
+		err = e.value(items[i])
+	}
+	return err
+}

@@ -1,0 +1,148 @@
+package tfprotov6
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/vmihailenco/msgpack/v5"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wire"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// This file moves attributes in and out of the protocol one by one, so that an
+// unchanged one is copied as it came. Those of open type can be large, and take the direct way.
+
+func attributeTypes(schema *proto.Schema) map[string]tftypes.Type {
+	object, _ := schema.ValueType().(tftypes.Object)
+	return object.AttributeTypes
+}
+
+func decode(encoded *proto.DynamicValue, schema *proto.Schema) (attributes, error) {
+	if encoded == nil {
+		return nil, nil
+	}
+	if encoded.MsgPack == nil {
+		return decodeStored(&proto.RawState{JSON: encoded.JSON}, schema)
+	}
+	parts, err := wire.Split(encoded.MsgPack)
+	if err != nil || parts == nil {
+		return nil, err
+	}
+	all := make(attributes, len(parts))
+	for name, declared := range attributeTypes(schema) {
+		tree, err := decodeValue(parts[name], declared)
+		if err != nil {
+			return nil, problem.New("Invalid value", "%s cannot be sent to Kubernetes: %w.", name, err)
+		}
+		all[name] = attribute{tree: tree, encoded: parts[name]}
+	}
+	return all, nil
+}
+
+func decodeValue(encoded []byte, declared tftypes.Type) (any, error) {
+	if declared.Is(dynamic) {
+		return wire.Decode(encoded)
+	}
+	value, err := proto.DynamicValue{MsgPack: encoded}.Unmarshal(declared)
+	if err != nil {
+		return nil, err
+	}
+	return payload.Decode(value)
+}
+
+// decodeStored reads a state file's attributes. One that is missing is null, and one that the schema lacks is dropped.
+func decodeStored(stored *proto.RawState, schema *proto.Schema) (attributes, error) {
+	// A decoder's complaint may quote a value.
+	damaged := problem.New("The state is damaged",
+		"This resource's stored attributes cannot be read. Restore the state from a backup, or remove the resource from the state and import it.")
+	var parts map[string]json.RawMessage
+	if stored == nil || json.Unmarshal(stored.JSON, &parts) != nil {
+		return nil, damaged
+	}
+	if parts == nil {
+		return nil, nil
+	}
+	all := attributes{}
+	for name, declared := range attributeTypes(schema) {
+		var err error
+		if all[name], err = storedValue(parts[name], declared); err != nil {
+			return nil, damaged
+		}
+	}
+	return all, nil
+}
+
+func storedValue(stored []byte, declared tftypes.Type) (result attribute, err error) {
+	if stored == nil || string(stored) == "null" {
+		return attribute{}, nil
+	}
+	if declared.Is(dynamic) {
+		if tree, encoded, ok := wire.FromState(stored); ok {
+			return attribute{tree: tree, encoded: encoded}, nil
+		}
+	}
+	// The library panics on some values that don't match their type.
+	err = problem.Guard(func() error {
+		lenient := proto.UnmarshalOpts{ValueFromJSONOpts: tftypes.ValueFromJSONOpts{IgnoreUndefinedAttributes: true}}
+		value, err := proto.RawState{JSON: stored}.UnmarshalWithOpts(declared, lenient)
+		if err != nil {
+			return err
+		}
+		if result.tree, err = payload.Decode(value); err == nil {
+			result.encoded, err = encodeValue(value, declared)
+		}
+		return err
+	})
+	return result, err
+}
+
+// encode fills in what is absent as Terraform would: a block as an empty list, anything else as null.
+func (a attributes) encode(schema *proto.Schema) (*proto.DynamicValue, error) {
+	var parts map[string]msgpack.RawMessage
+	if a != nil {
+		parts = map[string]msgpack.RawMessage{}
+		for name, declared := range attributeTypes(schema) {
+			value := a[name]
+			if value.tree == nil && slices.ContainsFunc(schema.Block.BlockTypes, func(b *nested) bool { return b.TypeName == name }) {
+				value = attribute{tree: []any{}}
+			}
+			var err error
+			if parts[name], err = value.encode(declared); err != nil {
+				return nil, fmt.Errorf("encoding %s: %w", name, err)
+			}
+		}
+	}
+	joined, err := wire.Join(parts)
+	return &proto.DynamicValue{MsgPack: joined}, err
+}
+
+func (a attribute) encode(declared tftypes.Type) ([]byte, error) {
+	like := declared
+	switch {
+	case a.encoded != nil && !a.edited:
+		return a.encoded, nil
+	case a.encoded != nil:
+		original, err := proto.DynamicValue{MsgPack: a.encoded}.Unmarshal(declared)
+		if err != nil {
+			return nil, err
+		}
+		like = original.Type()
+	case declared.Is(dynamic):
+		return wire.Encode(a.tree)
+	}
+	value, err := payload.EncodeLike(a.tree, like)
+	if err != nil {
+		return nil, err
+	}
+	return encodeValue(value, declared)
+}
+
+func encodeValue(value tftypes.Value, declared tftypes.Type) ([]byte, error) {
+	encoded, err := proto.NewDynamicValue(declared, value)
+	return encoded.MsgPack, err
+}
