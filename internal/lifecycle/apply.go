@@ -43,11 +43,16 @@ func Apply(ctx context.Context, client *cluster.Client, spec Spec, prior *Prior)
 // Stale tells the attempt that an earlier one failed, perhaps on an outdated schema.
 func (o *operation) persist(ctx context.Context, try func(ctx context.Context, stale bool) (*Result, error)) (*Result, error) {
 	var backoff cluster.Backoff
-	for stale := false; ; stale = true {
-		result, err := try(ctx, stale)
+	for earlier := error(nil); ; {
+		result, err := try(ctx, earlier != nil)
 		if err == nil {
 			return result, nil
 		}
+		// What was being waited out says more than the timeout that cut this attempt short.
+		if earlier != nil && errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, cluster.ErrUncertain) {
+			err = earlier
+		}
+		earlier = err
 		again, limit := o.mayPass(err), cluster.Patience
 		if o.Patient && cluster.Refused(err).WebhookDown() {
 			again, limit = true, webhookPatience

@@ -122,6 +122,13 @@ func TestCreateWhoseOutcomeStaysUnknownIsRecorded(t *testing.T) {
 	s.it("v1", "ConfigMap").isGone()
 }
 
+func TestTimeoutAmidARetrySaysWhatWasWaitedFor(t *testing.T) {
+	s := underOne(t)
+	s.proxy().Add(faults.Rule{Method: http.MethodGet, Path: "/configmaps/", After: 1, Fault: faults.Hang})
+	s.config("%s", strings.Replace(manifest("v1", "ConfigMap", "", `timeouts { create = "4s" }`), "@NS@", "@NS@-absent", 1))
+	s.failsOnce(s.ApplyFails(), `the namespace "@NS@-absent" does not exist`)
+}
+
 func TestRefreshThatCannotTellKeepsTheObject(t *testing.T) {
 	s := underOne(t)
 	proxy := s.proxy()
