@@ -69,7 +69,6 @@ func CheckName(manifest any, subject, attribute string) error {
 
 func nameFault(manifest map[string]any) (path morph.Path, complaint string) {
 	lacks := func(path morph.Path) bool { return textAt(manifest, path) == "" && !isUnknown(path.Get(manifest)) }
-	_, hasMetadata := manifest["metadata"].(map[string]any)
 	_, kindIsText := manifest["kind"].(string)
 	version, versionIsText := manifest["apiVersion"].(string)
 	switch {
@@ -81,16 +80,17 @@ func nameFault(manifest map[string]any) (path morph.Path, complaint string) {
 		return kindPath, `lacks kind. Set it to a string such as "ConfigMap".`
 	case isUnknown(manifest["metadata"]):
 		return nil, ""
-	case !hasMetadata || lacks(namePath) && lacks(generateNamePath):
-		return namePath, "lacks metadata.name. Set it, or metadata.generateName, to a string."
 	}
 	for _, path := range []morph.Path{namePath, generateNamePath, namespacePath} {
 		if value := path.Get(manifest); lacks(path) && value != nil && value != "" {
-			return path, fmt.Sprintf("has a %s that is not a string.", path)
+			return path, fmt.Sprintf("has a %s that is not a string. In YAML, quote words such as no, n and on.", path)
 		}
 		if text := textAt(manifest, path); text == "." || text == ".." || strings.ContainsAny(text, "/%") {
 			return path, fmt.Sprintf(`has an invalid %s: it cannot be "." or "..", or contain "/" or "%%".`, path)
 		}
+	}
+	if lacks(namePath) && lacks(generateNamePath) {
+		return namePath, "lacks metadata.name. Set it, or metadata.generateName, to a string."
 	}
 	return nil, ""
 }

@@ -18,6 +18,7 @@ func TestBadArgumentsAreRefusedAtValidateTime(t *testing.T) {
 		{`manifest = { apiVersion = "v1", metadata = { name = "a" } }`, `lacks kind`},
 		{`manifest = { apiVersion = "v1", kind = "A", metadata = "a" }`, `lacks metadata\.name`},
 		{`manifest = { apiVersion = "v1", kind = "A", metadata = { name = "a/b" } }`, `invalid metadata\.name`},
+		{`manifest = yamldecode("{apiVersion: v1, kind: A, metadata: {name: no}}")`, `metadata\.name that is not a string\. In YAML, quote`},
 		{good + `computed_fields = ["spec..a"]`, `computed_fields\[0\]: "spec\.\.a" is not a path`},
 		{good + `sensitive_fields = ["metadata"]`, `metadata names the object`},
 		{good + `deletion_policy = "soon"`, `deletion_policy is "soon"`},
