@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -41,6 +42,15 @@ func TestQuickstartAppliesWithoutAWarningAndPlansClean(t *testing.T) {
 	}
 }
 
+// moduleCall returns the block that calls the module in a folder, with a value for each variable that its text declares.
+func moduleCall(folder, text string) string {
+	call := fmt.Sprintf("module %q {\nsource = %q\n", folder, "./"+folder)
+	for _, variable := range regexp.MustCompile(`(?m)^variable "(\w+)"`).FindAllStringSubmatch(text, -1) {
+		call += variable[1] + " = \"some text\"\n"
+	}
+	return call + "}\n"
+}
+
 func TestFunctionsResourcesAndDataSourcesEachHaveAValidExample(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
 		var described struct {
@@ -60,8 +70,9 @@ func TestFunctionsResourcesAndDataSourcesEachHaveAValidExample(t *testing.T) {
 			} {
 				require.NotEmpty(t, types, kind)
 				for name := range types {
-					s.Write(filepath.Join(kind+"-"+name, "main.tf"), requirements+example(t, kind+"s", name, kind+".tf"))
-					fmt.Fprintf(&modules, "module \"%[1]s\" { source = \"./%[1]s\" }\n", kind+"-"+name)
+					text := example(t, kind+"s", name, kind+".tf")
+					s.Write(filepath.Join(kind+"-"+name, "main.tf"), requirements+text)
+					modules.WriteString(moduleCall(kind+"-"+name, text))
 				}
 			}
 		}
