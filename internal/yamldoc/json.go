@@ -24,7 +24,7 @@ func readJSON(s section) (documents []Document, _ *fault) {
 			return documents, nil
 		}
 		s = section{rest, s.lineAt(len(s.text) - len(rest))}
-		value, length, f := readJSONValue(s)
+		value, length, f := readJSONValue(s, len(documents) == 0)
 		if f != nil {
 			return documents, f
 		}
@@ -33,10 +33,16 @@ func readJSON(s section) (documents []Document, _ *fault) {
 	}
 }
 
-func readJSONValue(s section) (value any, length int, _ *fault) {
+// readJSONValue reads the value that the section begins with. The first is mostly the only one, so its end need not be looked for.
+func readJSONValue(s section, first bool) (value any, length int, _ *fault) {
 	const invalid = "it is not valid JSON"
 	if s.text[0] != '{' && s.text[0] != '[' {
 		return nil, 0, &fault{s.line, invalid}
+	}
+	if first {
+		if only, err := payload.Parse([]byte(s.text)); err == nil && !nestsBeyond(only, maxDepth) {
+			return only, len(s.text), nil
+		}
 	}
 	var raw json.RawMessage
 	err := json.NewDecoder(strings.NewReader(s.text)).Decode(&raw)
