@@ -93,7 +93,9 @@ func (o *operation) renamesManager() bool {
 // takeOver moves an earlier tool's fields, or those under our earlier name, to our manager.
 // The dry run comes first, so that an apply which cannot succeed leaves their ownership alone.
 func (o *operation) takeOver(ctx context.Context) error {
-	if !o.arriving() && !o.renamesManager() {
+	// hashicorp/kubernetes writes under our name, and sends stringData as it is.
+	inherited := ownership.HoldsStringData(o.live, ownership.Owned(o.live, ownership.Is(o.manager())))
+	if !o.arriving() && !o.renamesManager() && !inherited {
 		return nil
 	}
 	rehearsal, err := o.apply(ctx, true)

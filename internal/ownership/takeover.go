@@ -7,6 +7,7 @@ import (
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -32,7 +33,11 @@ func (t Takeover) ManagedFields(live map[string]any) ([]any, error) {
 	ours, list, moved := fieldpath.NewSet(), []any{}, false
 	for _, entry := range entries(live) {
 		tree, _ := entry["fieldsV1"].(map[string]any)
-		held, err := union(Fields{tree})
+		fields := Fields{tree}
+		if t.takesAll(managerOf(entry)) && HoldsStringData(live, fields) {
+			fields, moved = stringDataAsData(tree), true
+		}
+		held, err := union(fields)
 		if err != nil {
 			return nil, err
 		}
@@ -98,9 +103,25 @@ func sendable(list []any) []any {
 	return list
 }
 
+// HoldsStringData reports whether an apply of a Secret's stringData left those fields.
+// Its values are stored in data, where nobody owns them, so that no later apply would remove one.
+func HoldsStringData(live map[string]any, fields Fields) bool {
+	return kinds.Of(live) == kinds.Secret && len(fields.Field("stringData")) > 0
+}
+
+func stringDataAsData(tree map[string]any) Fields {
+	rest := maps.Clone(tree)
+	delete(rest, "f:stringData")
+	return Fields{rest, {"f:data": tree["f:stringData"]}}
+}
+
+func (t Takeover) takesAll(manager Manager) bool {
+	return Is(t.Manager)(manager) || t.Predecessor(manager)
+}
+
 func (t Takeover) taken(manager Manager, held, wanted *fieldpath.Set) *fieldpath.Set {
 	switch {
-	case Is(t.Manager)(manager) || t.Predecessor(manager):
+	case t.takesAll(manager):
 		return held.RecursiveDifference(fieldpath.NewSet(fieldpath.MakePathOrDie(t.Except)))
 	case t.Contributor != nil && t.Contributor(manager):
 		return held.Intersection(wanted)

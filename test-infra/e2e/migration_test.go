@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -39,6 +40,27 @@ func TestPeerStateOpensWithAnEmptyPlan(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestKeyDroppedFromAnEarlierToolsStringDataIsRemoved(t *testing.T) {
+	s := underOne(t)
+	const computed = `computed_fields = ["stringData"]`
+	s.UsePeer(peer, "3.1.0")
+	s.UseProvider(peer)
+	s.manifest("v1", "Secret", `stringData = { a = "1", b = "2" }`, computed)
+	s.Apply()
+	require.Zero(t, s.Run("state", "replace-provider", "-auto-approve", peer, cli.Source).ExitCode)
+	s.UseProvider(cli.Source)
+	s.manifest("v1", "Secret", `stringData = { a = "1" }`, computed)
+	s.settles()
+	s.it("v1", "Secret").has("data", `{"a":"MQ=="}`)
+	s.Destroy()
+
+	s.file("secret.yaml", `{apiVersion: v1, kind: Secret, metadata: {name: it}, stringData: {a: "1", b: "2"}}`)
+	s.kubectl("apply", "--server-side", "-f", filepath.Join(s.Dir, "secret.yaml"))
+	s.manifest("v1", "Secret", `stringData = { a = "1" }`, "adopt = true")
+	s.settles()
+	s.it("v1", "Secret").has("data", `{"a":"MQ=="}`)
 }
 
 func TestMovedBlocksReplaceNothing(t *testing.T) {
