@@ -31,7 +31,7 @@ func assertInternalError(t *testing.T, diagnostics []*proto.Diagnostic) {
 func TestAPanicBecomesADiagnosticThatKeepsTheState(t *testing.T) {
 	s := unconnected()
 	s.resources[manifestType] = panicking{}
-	state, private, identity := upgrade(t, manifestType, golden(t, "state")).UpgradedState, golden(t, "private"), &proto.ResourceIdentityData{}
+	state, private, identity := upgrade(t, manifestType, golden(t, "manifest-state")).UpgradedState, golden(t, "manifest-private"), &proto.ResourceIdentityData{}
 
 	read, err := s.ReadResource(t.Context(), &proto.ReadResourceRequest{TypeName: manifestType, CurrentState: state, Private: private, CurrentIdentity: identity})
 	require.NoError(t, err)

@@ -2,6 +2,7 @@ package tfprotov6
 
 import (
 	"os"
+	"strings"
 	"testing"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -15,7 +16,7 @@ import (
 
 // The files in testdata are what users have on disk. Add files for a new format, and never edit these.
 func golden(t testing.TB, name string) []byte {
-	text, err := os.ReadFile("testdata/manifest-" + name + "-1.json")
+	text, err := os.ReadFile("testdata/" + name + "-1.json")
 	require.NoError(t, err)
 	return text
 }
@@ -55,31 +56,45 @@ func requireNoCrash(t *testing.T, lists ...[]*proto.Diagnostic) {
 	}
 }
 
-func TestAStoredStateOpensWhole(t *testing.T) {
-	// Unlike the upgrade, this refuses an attribute that the schema has lost.
-	want, err := proto.RawState{JSON: golden(t, "state")}.Unmarshal(manifestSchema.ValueType())
-	require.NoError(t, err)
-	response := upgrade(t, manifestType, golden(t, "state"))
-	require.Empty(t, response.Diagnostics)
-	got, err := response.UpgradedState.Unmarshal(manifestSchema.ValueType())
-	require.NoError(t, err)
-	assert.Equal(t, want.String(), got.String())
+// stateOf returns a type's stored state.
+func stateOf(t testing.TB, typeName string) []byte {
+	return golden(t, strings.TrimPrefix(typeName, "kubernetes_")+"-state")
 }
 
-func TestStoredPrivateDataOpensWhole(t *testing.T) {
-	state, err := openManifest(instance{private: golden(t, "private")})
+func TestAStoredStateOpensWhole(t *testing.T) {
+	for typeName, r := range unconnected().resources {
+		// Unlike the upgrade, this refuses an attribute that the schema has lost.
+		want, err := proto.RawState{JSON: stateOf(t, typeName)}.Unmarshal(r.schema().ValueType())
+		require.NoError(t, err, typeName)
+		response := upgrade(t, typeName, stateOf(t, typeName))
+		require.Empty(t, response.Diagnostics, typeName)
+		got, err := response.UpgradedState.Unmarshal(r.schema().ValueType())
+		require.NoError(t, err, typeName)
+		assert.Equal(t, want.String(), got.String())
+	}
+}
+
+func assertOpensWhole[Private any](t *testing.T, name string) {
+	data, found, err := decodePrivate[Private](golden(t, name))
+	require.NoError(t, err, name)
+	require.True(t, found, name)
+	again, err := encodePrivate(data)
 	require.NoError(t, err)
-	again, err := state.close()
+	want, err := payload.Parse(golden(t, name))
 	require.NoError(t, err)
-	want, err := payload.Parse(golden(t, "private"))
-	require.NoError(t, err)
-	got, err := payload.Parse(again.private)
+	got, err := payload.Parse(again)
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 }
 
+func TestStoredPrivateDataOpensWhole(t *testing.T) {
+	assertOpensWhole[manifestPrivate](t, "manifest-private")
+	assertOpensWhole[bundlePrivate](t, "bundle-private")
+	assertOpensWhole[patchPrivate](t, "patch-private")
+}
+
 func TestUnreadablePrivateDataIsRefusedWithAWayOut(t *testing.T) {
-	state := upgrade(t, manifestType, golden(t, "state")).UpgradedState
+	state := upgrade(t, manifestType, golden(t, "manifest-state")).UpgradedState
 	for private, says := range map[string]string{
 		`{"kubemorph": 2, "data": {"record": []}}`: "format 2, and this release reads up to 1. Upgrade the provider",
 		`{"kubemorph": 1, "data": {"record": []}}`: "Restore the state",
@@ -93,7 +108,7 @@ func TestUnreadablePrivateDataIsRefusedWithAWayOut(t *testing.T) {
 }
 
 func TestAnotherProvidersPrivateDataIsIgnored(t *testing.T) {
-	values, err := decode(upgrade(t, manifestType, golden(t, "state")).UpgradedState, manifestSchema)
+	values, err := decode(upgrade(t, manifestType, golden(t, "manifest-state")).UpgradedState, manifestSchema)
 	require.NoError(t, err)
 	for _, private := range []string{``, `null`, `{"schema_version": "1"}`, "\x81\xa1a"} {
 		state, err := openManifest(instance{values: values, private: []byte(private)})
@@ -112,7 +127,7 @@ var damagedStates = []string{
 }
 
 func FuzzAStoredStateNeverCrashesTheProvider(f *testing.F) {
-	f.Add(golden(f, "state"))
+	f.Add(golden(f, "manifest-state"))
 	for _, state := range damagedStates {
 		f.Add([]byte(state))
 	}
@@ -128,7 +143,7 @@ func FuzzAStoredStateNeverCrashesTheProvider(f *testing.F) {
 }
 
 func FuzzAMovedStateNeverCrashesTheProvider(f *testing.F) {
-	f.Add(manifestType, golden(f, "state"))
+	f.Add(manifestType, golden(f, "manifest-state"))
 	f.Add("kubernetes_deployment_v1", []byte(`{"id": "shop/web", "metadata": [{"name": "web"}]}`))
 	f.Add("kubectl_manifest", []byte(`{"api_version": "v1", "kind": "A", "name": "a", "yaml_body": "a: {b: [1]}", "sensitive_fields": ["a.b", ""]}`))
 	for _, state := range damagedStates {
@@ -147,14 +162,38 @@ func FuzzAMovedStateNeverCrashesTheProvider(f *testing.F) {
 }
 
 func FuzzPrivateDataNeverCrashesTheProvider(f *testing.F) {
-	f.Add(golden(f, "private"))
+	f.Add(golden(f, "manifest-private"))
 	for _, data := range []string{`null`, `{}`, `{"irregular": [[], null, [null]]}`, `{"record": {"drift": [{"path": []}, {"path": [9]}], "writeOnly": 1}}`} {
 		f.Add([]byte(`{"kubemorph": 1, "data": ` + data + `}`))
 	}
-	state := upgrade(f, manifestType, golden(f, "state")).UpgradedState
+	state := upgrade(f, manifestType, golden(f, "manifest-state")).UpgradedState
 	f.Fuzz(func(t *testing.T, private []byte) {
 		read, planned := useState(t, state, private)
 		requireNoCrash(t, read, planned)
+	})
+}
+
+// A refresh and a plan of the stored values decode a bundle's and a patch's private data, and need no cluster for that.
+func FuzzOtherPrivateDataNeverCrashesTheProvider(f *testing.F) {
+	f.Add(golden(f, "bundle-private"))
+	f.Add(golden(f, "patch-private"))
+	f.Add([]byte(`{"kubemorph": 1, "data": {"members": {"": {}, "Job.batch/shop/migrate": {"behind": {"spec": 1}, "revisions": {"": -1}}}}}`))
+	f.Fuzz(func(t *testing.T, private []byte) {
+		for _, typeName := range []string{"kubernetes_bundle", "kubernetes_patch"} {
+			s := unconnected()
+			schema := s.resources[typeName].schema()
+			values, err := decodeStored(&proto.RawState{JSON: stateOf(t, typeName)}, schema)
+			require.NoError(t, err)
+			state, err := values.with(map[string]any{"kube_config": nil}).encode(schema)
+			require.NoError(t, err)
+			refresh, err := s.ReadResource(t.Context(), &proto.ReadResourceRequest{TypeName: typeName, CurrentState: state, Private: private})
+			require.NoError(t, err)
+			plan, err := s.PlanResourceChange(t.Context(), &proto.PlanResourceChangeRequest{
+				TypeName: typeName, PriorState: refresh.NewState, PriorPrivate: refresh.Private, Config: state, ProposedNewState: state,
+			})
+			require.NoError(t, err)
+			requireNoCrash(t, refresh.Diagnostics, plan.Diagnostics)
+		}
 	})
 }
 
