@@ -29,7 +29,7 @@ type groupVersionKind struct {
 
 // Parse reads what the API server serves at /openapi/v3/apis/GROUP/VERSION.
 func Parse(text []byte) (*Document, error) {
-	// The paths come first and are most of the text. If this is not their end, the rest is no document.
+	// The paths come first, are most of the text, and are skipped. After a false match the rest does not parse.
 	if at := bytes.Index(text, []byte(`},"components":{"schemas":`)); at >= 0 && text[0] == '{' {
 		if document, err := parse(append([]byte("{"), text[at+2:]...)); err == nil {
 			return document, nil

@@ -2,17 +2,14 @@ package lifecycle
 
 import (
 	"context"
-	"maps"
 	"net/http"
 	"regexp"
 	"slices"
-
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
-	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // clearEmptied empties by merge patch what the body empties, since an apply gets that wrong on custom objects.
@@ -35,27 +32,6 @@ func (o *operation) emptyingPatch() map[string]any {
 	sent := o.outgoing()
 	swept := ownership.WithoutLeftovers(o.yield().Before, sent, o.live, o.schema)
 	return mergePatch(o.live, ownership.Emptied(sent, swept, o.schema, o.manager()))
-}
-
-func mergePatch(from, to map[string]any) map[string]any {
-	patch := map[string]any{}
-	for key := range from {
-		if _, kept := to[key]; !kept {
-			patch[key] = nil
-		}
-	}
-	for key, value := range to {
-		old, wasObject := from[key].(map[string]any)
-		fields, isObject := value.(map[string]any)
-		switch {
-		case payload.Equal(from[key], value):
-		case wasObject && isObject:
-			patch[key] = mergePatch(old, fields)
-		default:
-			patch[key] = value
-		}
-	}
-	return patch
 }
 
 // lostEmpty reports whether the answer lacks a {} or [] that was sent outside any list.
@@ -168,16 +144,4 @@ func (o *operation) overwrite(ctx context.Context, paths []morph.Path) error {
 	}
 	updater := func(m ownership.Manager) bool { return m == ownership.Manager{Name: o.manager()} }
 	return o.moveFields(ctx, ownership.Takeover{Manager: o.manager(), Predecessor: updater})
-}
-
-// Replaced returns a copy of tree with value at a path of keys.
-func Replaced(tree any, path morph.Path, value any) any {
-	fields, ok := tree.(map[string]any)
-	if len(path) == 0 || !ok {
-		return value
-	}
-	key, _ := path[0].Key()
-	fields = maps.Clone(fields)
-	fields[key] = Replaced(fields[key], path[1:], value)
-	return fields
 }
