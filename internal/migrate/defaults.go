@@ -21,6 +21,7 @@ var defaults = map[string]string{
 	"spec.volumeMode": `"Filesystem"`, "spec.completionMode": `"NonIndexed"`, "spec.manualSelector": `false`,
 
 	"containers.resources": `{}`, "containers.terminationMessagePath": `"/dev/termination-log"`, "containers.terminationMessagePolicy": `"File"`,
+	"volumeClaimTemplates.status": `{"phase":"Pending"}`, "resourceFieldRef.divisor": `"0"`,
 	"ports.protocol": `"TCP"`, "httpGet.scheme": `"HTTP"`, "fieldRef.apiVersion": `"v1"`,
 	"configMap.defaultMode": `420`, "secret.defaultMode": `420`, "projected.defaultMode": `420`, "downwardAPI.defaultMode": `420`,
 	"probe.failureThreshold": `3`, "probe.periodSeconds": `10`, "probe.successThreshold": `1`, "probe.timeoutSeconds": `1`,
