@@ -18,6 +18,8 @@ type revision struct {
 	// maker is the object whose controller creates the pods, or nil while there is none.
 	maker node
 	pods  []node
+	// blocking are pods of an earlier revision that the controller waits for instead of replacing them.
+	blocking []node
 }
 
 // revision finds the current pods. Until the controller has seen the spec, those that exist are of an earlier one.
@@ -55,7 +57,17 @@ func revisionNumber(set node) int {
 }
 
 func statefulSetPods(ctx context.Context, s sighting) (revision, error) {
-	return s.lookout.podsOf(ctx, s.node, labels.Set{hashLabel: s.text("status.updateRevision")})
+	all, err := ownPods(ctx, s)
+	current := revision{maker: s.node}
+	for _, pod := range all.pods {
+		switch {
+		case pod.text("metadata.labels."+hashLabel) == s.text("status.updateRevision"):
+			current.pods = append(current.pods, pod)
+		case podTroubles(pod) != nil && s.text("spec.podManagementPolicy") != "Parallel":
+			current.blocking = append(current.blocking, pod)
+		}
+	}
+	return current, err
 }
 
 func daemonSetPods(ctx context.Context, s sighting) (revision, error) {
@@ -69,7 +81,7 @@ func daemonSetPods(ctx context.Context, s sighting) (revision, error) {
 
 func (l *lookout) podsOf(ctx context.Context, maker node, narrowed labels.Set) (revision, error) {
 	pods, err := l.dependents(ctx, maker, podResource, narrowed)
-	return revision{maker, pods}, err
+	return revision{maker: maker, pods: pods}, err
 }
 
 // dependents lists what a workload owns, less what is on its way out.

@@ -95,6 +95,19 @@ func TestLoadBalancersAndIngressesNeedAnAddress(t *testing.T) {
 	}
 }
 
+// The cluster may have these CRDs already, and a controller for them, so the objects are made up.
+func TestGatewaysHaveConditionsOfTheirOwn(t *testing.T) {
+	isReady := func(kind, condition string) bool {
+		return sighting{node: node{
+			"apiVersion": gateway + "/v1", "kind": kind,
+			"status": map[string]any{"conditions": []any{map[string]any{"type": condition, "status": "True"}}},
+		}}.readiness(t.Context()).reached
+	}
+	assert.False(t, isReady("Gateway", "Accepted"))
+	assert.True(t, isReady("Gateway", "Programmed"))
+	assert.True(t, isReady("GatewayClass", "Accepted"))
+}
+
 // define makes a kind that has no status, with a plural of its own.
 func (s *scene) define(group, plural string) cluster.Ref {
 	definition := s.apply(cluster.Ref{APIVersion: "apiextensions.k8s.io/v1", Kind: "CustomResourceDefinition", Name: plural + "." + group}, fmt.Sprintf(

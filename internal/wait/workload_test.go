@@ -64,6 +64,9 @@ func TestABrokenPodOfAnEarlierRevisionIsNoFailure(t *testing.T) {
 			s.await(s.workload(kind, spec, running(kubelet.Invalid)), rollout).hasFailed()
 			found := s.await(s.workload(kind, spec, running(kubelet.Unready)), rollout).outlastsPatrol().timesOut()
 			assert.NotContains(t, found.Detail, "InvalidImageName")
+			if kind == "StatefulSet" {
+				assert.Contains(t, found.Detail, "web-0: is of an earlier revision, and holds up the rollout")
+			}
 		})
 	}
 }
