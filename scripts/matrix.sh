@@ -1,20 +1,23 @@
 #!/usr/bin/env bash
-# Runs the end-to-end tests on the oldest and newest supported releases, which come from conda-forge.
+# Runs the tests that drive a CLI on the oldest and newest supported releases, which come from conda-forge.
 set -uo pipefail
 cd "$(dirname "$0")/.."
 
-# What the old CLIs lack: provider functions and moves between types (Terraform 1.8, OpenTofu 1.10 for the moves),
-# write-only arguments (1.11) and import by identity (Terraform 1.12).
-too_new='^TestFunctions.*/terraform|^TestMovedBlocks|^TestWriteOnly|^TestImportByIdentity'
+# Tests that use what the old CLIs lack: provider functions (Terraform), moves between types, import by identity,
+# and write-only arguments, which the examples and the typed resources' fullest configuration have too.
+new_clis='^TestFunctionsDecode/terraform|MovedBlock|ByIdentity|^TestWriteOnly|ValidExample'
+new_clis+='|^TestEveryTypeDoes|^TestThePeersStateOpens|^TestWhatCannotChangeInPlace'
+# This one needs a Service field that has no argument, and the first such came with Kubernetes 1.30.
+new_kubernetes='^TestWhatOthersAdd'
 
 failed=0
-row() { # row TERRAFORM TOFU KUBERNETES [TESTS_LEFT_OUT]
+row() { # row TERRAFORM TOFU KUBERNETES TESTS_LEFT_OUT
   local verdict=passed
-  TERRAFORM_VERSION=$1 TOFU_VERSION=$2 KUBERNETES_VERSION=$3 \
-    go run ./test-infra/cmd/with-cluster go test -count=1 -timeout=30m -parallel=4 -skip "${4:-^$}" ./test-infra/e2e || { verdict=FAILED; failed=1; }
+  TERRAFORM_VERSION=$1 TOFU_VERSION=$2 KUBERNETES_VERSION=$3 go run ./test-infra/cmd/with-cluster \
+    go test -count=1 -timeout=30m -parallel=4 -skip "$4" ./test-infra/e2e ./test-infra/typed || { verdict=FAILED; failed=1; }
   echo "Terraform $1, OpenTofu $2, Kubernetes $3: $verdict"
 }
 
-row 1.5.7 1.9.1 1.34.3 "$too_new"
-row 1.15.5 1.11.5 1.29.4
+row 1.5.7 1.9.1 1.34.3 "$new_clis"
+row 1.15.5 1.11.5 1.29.4 "$new_kubernetes"
 exit "$failed"

@@ -54,7 +54,10 @@ func (s *server) ValidateResourceConfig(ctx context.Context, request *proto.Vali
 		if err != nil {
 			return err
 		}
-		return errors.Join(r.validate(ctx, config), checkWriteOnlySupport(r.schema(), config, request.ClientCapabilities))
+		if err := r.validate(ctx, config); err != nil {
+			return err
+		}
+		return checkWriteOnlySupport(r.schema(), config, request.ClientCapabilities)
 	})}, nil
 }
 

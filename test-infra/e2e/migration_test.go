@@ -56,7 +56,7 @@ func TestKeyDroppedFromAnEarlierToolsStringDataIsRemoved(t *testing.T) {
 	s.it("v1", "Secret").has("data", `{"a":"MQ=="}`)
 	s.Destroy()
 
-	s.file("secret.yaml", `{apiVersion: v1, kind: Secret, metadata: {name: it}, stringData: {a: "1", b: "2"}}`)
+	s.file("secret.yaml", `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "it"}, "stringData": {"a": "1", "b": "2"}}`)
 	s.kubectl("apply", "--server-side", "-f", filepath.Join(s.Dir, "secret.yaml"))
 	s.manifest("v1", "Secret", `stringData = { a = "1" }`, "adopt = true")
 	s.settles()

@@ -95,6 +95,18 @@ func TestWaitsEndWithTheirGoalAndFailedOnesKeepTheObject(t *testing.T) {
 	}, s.changes())
 }
 
+func TestAnIngressIsAwaitedUntilItHasAnAddress(t *testing.T) {
+	t.Parallel()
+	const api = "networking.k8s.io/v1"
+	s := newSite(t, cli.New(t, "terraform"))
+	s.configure(resource("ingress_v1", "front", "", "wait_for_load_balancer = true\nspec {\nrule { host = \"shop.example.test\" }\n}\n"))
+	apply := s.Start("apply", "-auto-approve")
+	testcluster.Eventually(t, func(t *assert.CollectT) { require.NotNil(t, s.cluster.Get(t, api, "Ingress", s.namespace, "front")) })
+	s.cluster.Patch(t, api, "Ingress", s.namespace, "front", `{"status": {"loadBalancer": {"ingress": [{"hostname": "edge.example.test"}]}}}`, "status")
+	require.Empty(t, apply.Wait().Errors)
+	assert.Contains(t, s.Run("state", "show", "kubernetes_ingress_v1.front").Output, "edge.example.test")
+}
+
 func TestUnknownSettingsPlanAndKeepTheState(t *testing.T) {
 	t.Parallel()
 	cli.Each(t, func(t *testing.T, w *cli.Workspace) {
