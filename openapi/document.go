@@ -2,21 +2,20 @@ package openapi
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 
-	"k8s.io/kube-openapi/pkg/validation/spec"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Document is the OpenAPI v3 document of one API group and version. It decodes
 // a kind's schema when first asked for it, and is safe for concurrent use.
 type Document struct {
 	mu         sync.Mutex
-	components map[string]json.RawMessage
+	components map[string]jsontext.Value
 	built      map[string]*Schema
 	kinds      map[groupVersionKind]*Schema
 }
@@ -41,10 +40,10 @@ func Parse(text []byte) (*Document, error) {
 func parse(text []byte) (*Document, error) {
 	var document struct {
 		Components struct {
-			Schemas map[string]json.RawMessage `json:"schemas"`
+			Schemas map[string]jsontext.Value `json:"schemas"`
 		} `json:"components"`
 	}
-	if err := json.Unmarshal(text, &document); err != nil {
+	if err := unmarshal(text, &document); err != nil {
 		return nil, fmt.Errorf("not an OpenAPI v3 document: %w", err)
 	}
 	return &Document{
@@ -89,7 +88,7 @@ func (d *Document) find(wanted groupVersionKind) (name string, found bool) {
 		var header struct {
 			Kinds []groupVersionKind `json:"x-kubernetes-group-version-kind"`
 		}
-		if json.Unmarshal(d.components[name], &header) == nil && slices.Contains(header.Kinds, wanted) {
+		if unmarshal(d.components[name], &header) == nil && slices.Contains(header.Kinds, wanted) {
 			return name, true
 		}
 	}
@@ -105,8 +104,8 @@ func (d *Document) component(name string) (*Schema, error) {
 	if !ok {
 		return nil, nil
 	}
-	var source spec.Schema
-	if err := source.UnmarshalJSON(text); err != nil {
+	var source definition
+	if err := unmarshal(text, &source); err != nil {
 		return nil, fmt.Errorf("the schema %s is malformed: %w", name, err)
 	}
 	schema := &Schema{}

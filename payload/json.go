@@ -8,6 +8,8 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // precision is the number of mantissa bits in Terraform's numbers.
@@ -22,41 +24,69 @@ const (
 
 var errNumberRange = errors.New("a number is too large for JSON")
 
-// Parse reads one JSON value into a tree.
+// Parse reads one JSON value into a tree. Of a repeated key the last value counts, and invalid UTF-8 becomes U+FFFD.
 func Parse(text []byte) (any, error) {
-	decoder := json.NewDecoder(bytes.NewReader(text))
-	decoder.UseNumber()
-	var tree any
-	if err := decoder.Decode(&tree); err != nil {
+	// The decoder reads a Buffer in place.
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	tree, err := parseValue(decoder)
+	if err != nil {
 		return nil, err
 	}
-	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+	if _, err := decoder.ReadToken(); !errors.Is(err, io.EOF) {
 		return nil, errors.New("text follows the JSON value")
-	}
-	return respell(tree)
-}
-
-// respell rewrites a freshly decoded tree's numbers, in place, to their one spelling.
-func respell(tree any) (_ any, err error) {
-	switch tree := tree.(type) {
-	case json.Number:
-		return respellNumber(tree)
-	case map[string]any:
-		for key, value := range tree {
-			if tree[key], err = respell(value); err != nil {
-				return nil, err
-			}
-		}
-	case []any:
-		for i, item := range tree {
-			if tree[i], err = respell(item); err != nil {
-				return nil, err
-			}
-		}
 	}
 	return tree, nil
 }
 
+func parseValue(decoder *jsontext.Decoder) (any, error) {
+	token, err := decoder.ReadToken()
+	if err != nil {
+		return nil, err
+	}
+	switch token.Kind() {
+	case '{':
+		return parseFields(decoder)
+	case '[':
+		return parseItems(decoder)
+	case '"':
+		return token.String(), nil
+	case '0':
+		return respellNumber(json.Number(token.String()))
+	case 't', 'f':
+		return token.Bool(), nil
+	default:
+		return nil, nil
+	}
+}
+
+func parseFields(decoder *jsontext.Decoder) (any, error) {
+	fields := map[string]any{}
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return fields, err
+		}
+		key := token.String()
+		if fields[key], err = parseValue(decoder); err != nil {
+			return nil, err
+		}
+	}
+}
+
+func parseItems(decoder *jsontext.Decoder) (any, error) {
+	items := []any{}
+	for decoder.PeekKind() != ']' {
+		item, err := parseValue(decoder)
+		if err != nil {
+			return nil, err
+		}
+		items = append(items, item)
+	}
+	_, err := decoder.ReadToken()
+	return items, err
+}
+
+// respellNumber gives a number its one spelling.
 func respellNumber(number json.Number) (json.Number, error) {
 	text := string(number)
 	if !strings.ContainsAny(text, ".eE") && text != "-0" && len(text) <= exactDigits {

@@ -1,9 +1,9 @@
 package tfprotov6
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
+	"sync"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -17,8 +17,15 @@ import (
 // This file moves attributes in and out of the protocol one by one, so that an
 // unchanged one is copied as it came. Those of open type can be large, and take the direct way.
 
+// valueTypes holds each schema's type, which the library works out anew at every call.
+var valueTypes sync.Map
+
 func attributeTypes(schema *proto.Schema) map[string]tftypes.Type {
-	object, _ := schema.ValueType().(tftypes.Object)
+	known, ok := valueTypes.Load(schema)
+	if !ok {
+		known, _ = valueTypes.LoadOrStore(schema, schema.ValueType())
+	}
+	object, _ := known.(tftypes.Object)
 	return object.AttributeTypes
 }
 
@@ -45,7 +52,7 @@ func decode(encoded *proto.DynamicValue, schema *proto.Schema) (attributes, erro
 }
 
 func decodeValue(encoded []byte, declared tftypes.Type) (any, error) {
-	if declared.Is(dynamic) {
+	if declared.Is(dynamic) || wire.IsNull(encoded) {
 		return wire.Decode(encoded)
 	}
 	value, err := proto.DynamicValue{MsgPack: encoded}.Unmarshal(declared)
@@ -60,8 +67,11 @@ func decodeStored(stored *proto.RawState, schema *proto.Schema) (attributes, err
 	// A decoder's complaint may quote a value.
 	damaged := problem.New("The state is damaged",
 		"This resource's stored attributes cannot be read. Restore the state from a backup, or remove the resource from the state and import it.")
-	var parts map[string]json.RawMessage
-	if stored == nil || json.Unmarshal(stored.JSON, &parts) != nil {
+	if stored == nil {
+		return nil, damaged
+	}
+	parts, err := wire.SplitState(stored.JSON)
+	if err != nil {
 		return nil, damaged
 	}
 	if parts == nil {
@@ -69,7 +79,6 @@ func decodeStored(stored *proto.RawState, schema *proto.Schema) (attributes, err
 	}
 	all := attributes{}
 	for name, declared := range attributeTypes(schema) {
-		var err error
 		if all[name], err = storedValue(parts[name], declared); err != nil {
 			return nil, damaged
 		}
@@ -81,10 +90,8 @@ func storedValue(stored []byte, declared tftypes.Type) (result attribute, err er
 	if stored == nil || string(stored) == "null" {
 		return attribute{}, nil
 	}
-	if declared.Is(dynamic) {
-		if tree, encoded, ok := wire.FromState(stored); ok {
-			return attribute{tree: tree, encoded: encoded}, nil
-		}
+	if exact, ok := exactValue(stored, declared); ok {
+		return exact, nil
 	}
 	// The library panics on some values that don't match their type.
 	err = problem.Guard(func() error {
@@ -99,6 +106,20 @@ func storedValue(stored []byte, declared tftypes.Type) (result attribute, err er
 		return err
 	})
 	return result, err
+}
+
+// exactValue is the quick way for a stored value that needs no conversion to have its type.
+func exactValue(stored []byte, declared tftypes.Type) (_ attribute, ok bool) {
+	if declared.Is(dynamic) {
+		tree, encoded, ok := wire.FromState(stored)
+		return attribute{tree: tree, encoded: encoded}, ok
+	}
+	tree, err := payload.Parse(stored)
+	if err != nil {
+		return attribute{}, false
+	}
+	value, err := payload.EncodeLike(tree, declared)
+	return attribute{tree: tree}, err == nil && value.Type().Equal(declared)
 }
 
 // encode fills in what is absent as Terraform would: a block as an empty list, anything else as null.
@@ -132,7 +153,7 @@ func (a attribute) encode(declared tftypes.Type) ([]byte, error) {
 			return nil, err
 		}
 		like = original.Type()
-	case declared.Is(dynamic):
+	case declared.Is(dynamic) || a.tree == nil:
 		return wire.Encode(a.tree)
 	}
 	value, err := payload.EncodeLike(a.tree, like)

@@ -34,6 +34,9 @@ func Join(attributes map[string]msgpack.RawMessage) ([]byte, error) {
 	return msgpack.Marshal(attributes)
 }
 
+// IsNull reports whether a value is null, which is encoded alike for every type.
+func IsNull(encoded []byte) bool { return len(encoded) == 1 && encoded[0] == msgpcode.Nil }
+
 // Decode reads a value that was encoded for the open type, and so brings its own.
 func Decode(encoded []byte) (any, error) {
 	return decoder{msgpack.NewDecoder(bytes.NewReader(encoded))}.value("dynamic")
@@ -78,8 +81,8 @@ func (d decoder) typed() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	var t any
-	if err := json.Unmarshal(text, &t); err != nil {
+	t, err := payload.Parse(text)
+	if err != nil {
 		return nil, err
 	}
 	return d.value(t)

@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/vmihailenco/msgpack/v5"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -25,17 +27,24 @@ func Encode(tree any) ([]byte, error) {
 // FromState converts a value of open type as a state file holds it. It reports false
 // unless the value has just the types that Encode would give it, so that none is lost.
 func FromState(stored []byte) (tree any, encoded []byte, ok bool) {
-	var parts struct{ Value, Type json.RawMessage }
-	var storedType bytes.Buffer
-	if json.Unmarshal(stored, &parts) != nil || json.Compact(&storedType, parts.Type) != nil {
+	parts, err := SplitState(stored)
+	storedType := parts["type"]
+	if err != nil || storedType.Format(jsontext.AllowDuplicateNames(true)) != nil {
 		return nil, nil, false
 	}
-	tree, err := payload.Parse(parts.Value)
+	tree, err = payload.Parse(parts["value"])
 	if err != nil {
 		return nil, nil, false
 	}
 	encoded, ownType, err := encode(tree)
-	return tree, encoded, err == nil && bytes.Equal(ownType, storedType.Bytes())
+	return tree, encoded, err == nil && bytes.Equal(ownType, storedType)
+}
+
+// SplitState is Split for an object as a state file holds it.
+func SplitState(stored []byte) (map[string]jsontext.Value, error) {
+	var parts map[string]jsontext.Value
+	err := jsonv2.Unmarshal(stored, &parts, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	return parts, err
 }
 
 func encode(tree any) (encoded, typeJSON []byte, err error) {
@@ -96,8 +105,8 @@ func (e *encoder) fields(fields map[string]any) error {
 		if i > 0 {
 			e.typed(",")
 		}
-		quoted, err := json.Marshal(key)
-		e.types = append(append(e.types, quoted...), ':')
+		quoted, err := jsontext.AppendQuote(e.types, key)
+		e.types = append(quoted, ':')
 		if err := errors.Join(err, e.values.EncodeString(key), e.value(fields[key])); err != nil {
 			return err
 		}

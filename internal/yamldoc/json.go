@@ -1,11 +1,13 @@
 package yamldoc
 
 import (
-	"encoding/json"
 	"errors"
+	"io"
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -24,7 +26,7 @@ func readJSON(s section) (documents []Document, _ *fault) {
 			return documents, nil
 		}
 		s = section{rest, s.lineAt(len(s.text) - len(rest))}
-		value, length, f := readJSONValue(s, len(documents) == 0)
+		value, length, f := readJSONValue(s)
 		if f != nil {
 			return documents, f
 		}
@@ -33,27 +35,20 @@ func readJSON(s section) (documents []Document, _ *fault) {
 	}
 }
 
-// readJSONValue reads the value that the section begins with. The first is mostly the only one, so its end need not be looked for.
-func readJSONValue(s section, first bool) (value any, length int, _ *fault) {
+// readJSONValue reads the value that the section begins with.
+func readJSONValue(s section) (value any, length int, _ *fault) {
 	const invalid = "it is not valid JSON"
 	if s.text[0] != '{' && s.text[0] != '[' {
 		return nil, 0, &fault{s.line, invalid}
 	}
-	if first {
-		if only, err := payload.Parse([]byte(s.text)); err == nil && !nestsBeyond(only, maxDepth) {
-			return only, len(s.text), nil
-		}
-	}
-	var raw json.RawMessage
-	err := json.NewDecoder(strings.NewReader(s.text)).Decode(&raw)
-	syntax, malformed := errors.AsType[*json.SyntaxError](err)
-	switch {
-	case malformed && strings.Contains(err.Error(), "exceeded max depth"):
+	raw, err := jsontext.NewDecoder(strings.NewReader(s.text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
+	switch syntax, malformed := errors.AsType[*jsontext.SyntacticError](err); {
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, 0, &fault{s.lineAt(len(s.text)), "its JSON ends too early"}
+	case malformed && strings.Contains(syntax.Err.Error(), "exceeded max depth"):
 		return nil, 0, &fault{s.line, tooDeep}
 	case malformed:
-		return nil, 0, &fault{s.lineAt(max(0, int(syntax.Offset)-1)), invalid}
-	case err != nil:
-		return nil, 0, &fault{s.lineAt(len(s.text)), "its JSON ends too early"}
+		return nil, 0, &fault{s.lineAt(int(syntax.ByteOffset)), invalid}
 	}
 	if value, err = payload.Parse(raw); err != nil {
 		return nil, 0, &fault{s.line, err.Error()}
