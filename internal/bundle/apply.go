@@ -77,7 +77,7 @@ func (a *applying) apply(ctx context.Context, document Document) error {
 		return result.Await(ctx, wait.Established())
 	}
 	if a.Wait != nil {
-		a.results.Store(document.Key, result)
+		a.results.Store(document.Key, result.Later())
 	}
 	return nil
 }

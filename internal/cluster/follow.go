@@ -2,12 +2,12 @@ package cluster
 
 import (
 	"context"
-	"encoding/json"
 	"math"
 	"net/http"
 	"net/url"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/fields"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -19,21 +19,19 @@ const watchSpan = 1800 * time.Millisecond
 
 // Follow calls see with the object, or nil while it does not exist: now, at each change, and at least
 // every two seconds. It ends when see is done or fails, a read fails for good, or ctx ends.
-// It watches where it may, and polls otherwise.
-func (h Handle) Follow(ctx context.Context, see func(object map[string]any) (done bool, err error)) (err error) {
+// It watches where it may, and polls otherwise. Last, if not nil, is the object as a write has just left it, and saves the first read.
+func (h Handle) Follow(ctx context.Context, last map[string]any, see func(object map[string]any) (done bool, err error)) (err error) {
 	var (
-		backoff  Backoff
-		last     map[string]any
-		watching bool
-		done     bool
+		backoff Backoff
+		done    bool
 	)
 	note := func(object map[string]any) bool {
 		last = object
 		done, err = see(object)
 		return done || err != nil
 	}
-	for mayWatch := true; ; {
-		if !watching || last == nil {
+	for mayWatch, current := true, true; ; {
+		if !current || last == nil {
 			if last, err = h.Get(ctx); err != nil {
 				return err
 			}
@@ -41,14 +39,14 @@ func (h Handle) Follow(ctx context.Context, see func(object map[string]any) (don
 		if note(last) {
 			return err
 		}
-		if mayWatch {
+		if current = false; mayWatch {
 			var refused error
-			if watching, refused = h.watch(ctx, last, note); done || err != nil {
+			if current, refused = h.watch(ctx, last, note); done || err != nil {
 				return err
 			}
 			mayWatch = Code(refused) != http.StatusForbidden && Code(refused) != http.StatusMethodNotAllowed
 		}
-		if !watching && !backoff.Wait(ctx, math.MaxInt64) {
+		if !current && !backoff.Wait(ctx, math.MaxInt64) {
 			return context.Cause(ctx)
 		}
 	}
@@ -63,27 +61,25 @@ func (h Handle) watch(ctx context.Context, last map[string]any, note func(map[st
 		"resourceVersion": {Meta(last, "resourceVersion")},
 	}
 	began := time.Now()
-	r := request{method: http.MethodGet, path: h.Resource.path(h.Ref.Namespace, ""), query: query}
+	r := request{method: http.MethodGet, path: h.Resource.path(h.Ref.Namespace, ""), query: query, metadataOnly: h.metadataOnly}
 	stream, err := h.Client.open(ctx, r, watchSpan)
 	if err != nil {
 		return false, err
 	}
 	defer stream.Close()
-	for events := json.NewDecoder(stream); ; {
-		var event struct {
-			Type   string          `json:"type"`
-			Object json.RawMessage `json:"object"`
-		}
-		if events.Decode(&event) != nil {
+	for events := jsontext.NewDecoder(stream, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); ; {
+		text, err := events.ReadValue()
+		if err != nil {
 			return ctx.Err() == nil && time.Since(began) >= watchSpan, nil
 		}
 		// What does not parse is no object, and a plain read takes over.
-		tree, _ := payload.Parse(event.Object)
-		object, ok := tree.(map[string]any)
-		if event.Type == "DELETED" {
+		tree, _ := payload.Parse(text)
+		event, _ := tree.(map[string]any)
+		object, ok := event["object"].(map[string]any)
+		if event["type"] == "DELETED" {
 			object = nil
 		}
-		if !ok || event.Type == "ERROR" || note(object) {
+		if !ok || event["type"] == "ERROR" || note(object) {
 			return false, nil
 		}
 	}

@@ -17,7 +17,7 @@ func followALife(t *testing.T, client *Client) {
 	shared := testcluster.Shared(t)
 	handle, body := newConfigMap(t, client)
 	created := false
-	require.NoError(t, handle.Follow(t.Context(), func(object map[string]any) (done bool, err error) {
+	require.NoError(t, handle.Follow(t.Context(), nil, func(object map[string]any) (done bool, err error) {
 		switch {
 		case object == nil && created:
 			return true, nil
@@ -40,6 +40,24 @@ func TestFollowWatches(t *testing.T) {
 	followALife(t, client)
 
 	assert.Equal(t, 1, proxy.Count(http.MethodGet, "/configmaps/"))
+}
+
+func TestFollowBeginsFromAWritesAnswerAndMissesNoChange(t *testing.T) {
+	t.Parallel()
+	client, proxy := proxied(t)
+	handle, body := newConfigMap(t, client)
+	written, err := handle.Apply(t.Context(), body, Write{Manager: "test"})
+	require.NoError(t, err)
+	testcluster.Shared(t).Delete(t, "v1", "ConfigMap", "default", handle.Ref.Name)
+
+	var seen []map[string]any
+	require.NoError(t, handle.Follow(t.Context(), written, func(object map[string]any) (bool, error) {
+		seen = append(seen, object)
+		return object == nil, nil
+	}))
+
+	assert.Equal(t, []map[string]any{written, nil}, seen)
+	assert.Zero(t, proxy.Count(http.MethodGet, "/configmaps/"))
 }
 
 func TestFollowPollsWithoutTheRightToWatch(t *testing.T) {
@@ -70,7 +88,7 @@ func TestFollowNoticesALostRight(t *testing.T) {
 	require.NoError(t, err)
 	proxy.Add(faults.Rule{After: 2, Fault: faults.Status(403, "no longer")})
 
-	err = handle.Follow(t.Context(), func(map[string]any) (bool, error) { return false, nil })
+	err = handle.Follow(t.Context(), nil, func(map[string]any) (bool, error) { return false, nil })
 
 	require.EqualError(t, err, "no longer")
 }
@@ -82,8 +100,8 @@ func TestFollowEndsWithItsContextOrItsObserversError(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	defer cancel(nil)
 
-	require.ErrorIs(t, handle.Follow(ctx, func(map[string]any) (bool, error) { return false, assert.AnError }), assert.AnError)
-	require.ErrorIs(t, handle.Follow(ctx, func(map[string]any) (bool, error) {
+	require.ErrorIs(t, handle.Follow(ctx, nil, func(map[string]any) (bool, error) { return false, assert.AnError }), assert.AnError)
+	require.ErrorIs(t, handle.Follow(ctx, nil, func(map[string]any) (bool, error) {
 		cancel(assert.AnError)
 		return false, nil
 	}), assert.AnError)

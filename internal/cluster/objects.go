@@ -22,6 +22,14 @@ type Handle struct {
 	Resource Resource
 	// Ref has a namespace exactly if the kind is namespaced.
 	Ref Ref
+
+	metadataOnly bool
+}
+
+// Metadata returns a handle whose answers may hold an object's metadata alone, which spares both ends the work on the rest.
+func (h Handle) Metadata() Handle {
+	h.metadataOnly = true
+	return h
 }
 
 // Open resolves a name. A missing namespace is the client's, and on a cluster-wide kind a namespace is ignored.
@@ -42,7 +50,7 @@ func (c *Client) Handle(resource Resource, ref Ref) Handle {
 	case ref.Namespace == "":
 		ref.Namespace = c.Namespace
 	}
-	return Handle{c, resource, ref}
+	return Handle{Client: c, Resource: resource, Ref: ref}
 }
 
 func (h Handle) path() string { return h.Resource.path(h.Ref.Namespace, h.Ref.Name) }
@@ -66,7 +74,7 @@ func (h Handle) Get(ctx context.Context) (map[string]any, error) {
 	if err := h.checkName(); err != nil {
 		return nil, err
 	}
-	object, err := h.Client.object(ctx, request{method: http.MethodGet, path: h.path()})
+	object, err := h.Client.object(ctx, request{method: http.MethodGet, path: h.path(), metadataOnly: h.metadataOnly})
 	refusal := Refused(err)
 	switch {
 	case refusal.Code != http.StatusNotFound:
@@ -100,12 +108,15 @@ func (w Write) query() url.Values {
 
 // Apply sends body by server-side apply and returns the resulting object.
 func (h Handle) Apply(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
-	return h.write(ctx, request{http.MethodPatch, h.path(), how.query(), "application/apply-patch+yaml", nil}, body)
+	query := how.query()
+	// An apply refuses unknown fields regardless. This only spares the server a second parse, in search of repeated keys.
+	query.Set("fieldValidation", metav1.FieldValidationIgnore)
+	return h.write(ctx, request{method: http.MethodPatch, path: h.path(), query: query, contentType: "application/apply-patch+yaml"}, body)
 }
 
 // MergePatch sends a JSON merge patch and returns the resulting object.
 func (h Handle) MergePatch(ctx context.Context, patch map[string]any, how Write) (map[string]any, error) {
-	return h.write(ctx, request{http.MethodPatch, h.path(), how.query(), "application/merge-patch+json", nil}, patch)
+	return h.write(ctx, request{method: http.MethodPatch, path: h.path(), query: how.query(), contentType: "application/merge-patch+json"}, patch)
 }
 
 // TryCreate asks whether the server would create body. An object that is valid but exists is refused as AlreadyExists.
@@ -113,17 +124,21 @@ func (h Handle) TryCreate(ctx context.Context, body map[string]any, manager stri
 	query := Write{Manager: manager, DryRun: true}.query()
 	// Unknown fields are reported from the schema, with more to say.
 	query.Set("fieldValidation", metav1.FieldValidationIgnore)
-	return h.write(ctx, request{http.MethodPost, h.Resource.path(h.Ref.Namespace, ""), query, "application/json", nil}, body)
+	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: query}, body)
 }
 
-// Delete begins to delete the object that has that uid, and reports whether it is gone already.
-func (h Handle) Delete(ctx context.Context, uid string, propagation metav1.DeletionPropagation) (gone bool, err error) {
+// Delete begins to delete the object that has that uid, and returns it unless it is surely gone.
+func (h Handle) Delete(ctx context.Context, uid string, propagation metav1.DeletionPropagation) (map[string]any, error) {
 	options := map[string]any{"kind": "DeleteOptions", "apiVersion": "v1", "propagationPolicy": string(propagation)}
 	if uid != "" {
 		options["preconditions"] = map[string]any{"uid": uid}
 	}
-	result, err := h.write(ctx, request{http.MethodDelete, h.path(), nil, "application/json", nil}, options)
-	return err == nil && result["kind"] == "Status", err
+	answer, err := h.write(ctx, request{method: http.MethodDelete, path: h.path()}, options)
+	// Some built-in kinds answer with what they removed. They put a time on one that stays for now.
+	if answer["kind"] == "Status" || h.Ref.GroupKind().BuiltIn() && Meta(answer, "deletionTimestamp") == "" {
+		return nil, err
+	}
+	return answer, err
 }
 
 func (h Handle) write(ctx context.Context, r request, body map[string]any) (_ map[string]any, err error) {
@@ -134,6 +149,7 @@ func (h Handle) write(ctx context.Context, r request, body map[string]any) (_ ma
 	if r.body, err = marshal(body); err != nil {
 		return nil, err
 	}
+	r.metadataOnly = h.metadataOnly
 	return h.Client.object(ctx, r)
 }
 

@@ -40,9 +40,61 @@ func TestAnObjectIsTriedAppliedPatchedAndDeleted(t *testing.T) {
 
 	_, err = handle.Delete(ctx, "another-uid", metav1.DeletePropagationBackground)
 	require.Equal(t, http.StatusConflict, Code(err))
-	gone, err := handle.Delete(ctx, Meta(object, "uid"), metav1.DeletePropagationBackground)
+	left, err := handle.Delete(ctx, Meta(object, "uid"), metav1.DeletePropagationBackground)
 	require.NoError(t, err)
-	assert.True(t, gone)
+	assert.Nil(t, left)
+}
+
+func TestAnApplyRefusesAnUnknownField(t *testing.T) {
+	t.Parallel()
+	client, _ := proxied(t)
+	handle, body := newConfigMap(t, client)
+	body["dta"] = map[string]any{"a": "b"}
+
+	_, err := handle.Apply(t.Context(), body, Write{Manager: "test"})
+
+	assert.True(t, Refused(err).Mistyped(), err)
+}
+
+func TestADeleteReturnsOnlyAnObjectThatStays(t *testing.T) {
+	t.Parallel()
+	client, _ := proxied(t)
+	// The server answers the delete of a ServiceAccount with the object, gone or not.
+	accounts := Resource{APIVersion: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
+	namespace := testcluster.Shared(t).Namespace(t)
+	for name, finalizers := range map[string][]any{"free": {}, "held": {"example.test/hold"}} {
+		handle := client.Handle(accounts, Ref{Namespace: namespace, Name: name})
+		body := map[string]any{"apiVersion": "v1", "kind": "ServiceAccount", "metadata": map[string]any{"name": name, "finalizers": finalizers}}
+		_, err := handle.Apply(t.Context(), body, Write{Manager: "test"})
+		require.NoError(t, err)
+
+		left, err := handle.Metadata().Delete(t.Context(), "", metav1.DeletePropagationBackground)
+		require.NoError(t, err)
+		live, err := handle.Get(t.Context())
+		require.NoError(t, err)
+
+		assert.Equal(t, name == "held", left != nil, name)
+		assert.Equal(t, live["metadata"], left["metadata"], name)
+	}
+	testcluster.Shared(t).Patch(t, "v1", "ServiceAccount", namespace, "held", `{"metadata": {"finalizers": null}}`)
+}
+
+func TestAMetadataHandleReadsNothingElse(t *testing.T) {
+	t.Parallel()
+	client, _ := proxied(t)
+	handle, body := newConfigMap(t, client)
+	body["data"] = map[string]any{"a": "b"}
+	missing, err := handle.Metadata().Get(t.Context())
+	require.NoError(t, err)
+	require.Nil(t, missing)
+	whole, err := handle.Apply(t.Context(), body, Write{Manager: "test"})
+	require.NoError(t, err)
+
+	brief, err := handle.Metadata().Get(t.Context())
+
+	require.NoError(t, err)
+	assert.Equal(t, whole["metadata"], brief["metadata"])
+	assert.NotContains(t, brief, "data")
 }
 
 func TestValuesSurviveApplyExactly(t *testing.T) {

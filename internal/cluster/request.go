@@ -21,12 +21,20 @@ import (
 const attemptTimeout = 35 * time.Second
 
 type request struct {
-	method      string
-	path        string
-	query       url.Values
-	contentType string
-	body        []byte
+	method string
+	path   string
+	query  url.Values
+	// contentType is JSON's if empty.
+	contentType  string
+	body         []byte
+	metadataOnly bool
 }
+
+const (
+	plainJSON = "application/json"
+	// metadataJSON falls back to the whole object, for a server that cannot leave the rest out.
+	metadataJSON = plainJSON + ";as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + plainJSON
+)
 
 func (r request) dryRun() bool { return r.query.Has("dryRun") }
 
@@ -105,9 +113,12 @@ func (c *Client) newRequest(ctx context.Context, r request, credential *credenti
 		return nil, err
 	}
 	outgoing.URL.RawQuery = r.query.Encode()
-	outgoing.Header.Set("Accept", "application/json")
+	outgoing.Header.Set("Accept", plainJSON)
+	if r.metadataOnly {
+		outgoing.Header.Set("Accept", metadataJSON)
+	}
 	if r.body != nil {
-		outgoing.Header.Set("Content-Type", r.contentType)
+		outgoing.Header.Set("Content-Type", cmp.Or(r.contentType, plainJSON))
 	}
 	if credential.token != "" {
 		outgoing.Header.Set("Authorization", "Bearer "+credential.token)

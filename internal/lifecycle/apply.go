@@ -94,7 +94,9 @@ func (o *operation) tryApply(ctx context.Context, stale bool) (*Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return o.result(answer, o.record(answer)), nil
+	result := o.result(answer, o.record(answer))
+	result.answer = answer
+	return result, nil
 }
 
 // catchUp fetches a custom kind's schema again while it seems to trail the CRD.

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
@@ -48,6 +49,8 @@ func Delete(ctx context.Context, client *cluster.Client, record Record, owner st
 	o := newOperation(client, Spec{Manifest: WithName(nil, record.Ref)}, &Prior{Record: record})
 	ctx, done := o.relay(ctx)
 	defer done()
+	// What holds a Namespace up is in its spec and status.
+	o.metadataOnly = o.kind() != kinds.Namespace
 	err := o.locate(ctx)
 	if err == nil && o.live != nil && !o.spare(ctx, owner) {
 		err = o.remove(ctx, policy)
@@ -73,14 +76,18 @@ func (o *operation) spare(ctx context.Context, owner string) bool {
 
 func (o *operation) remove(ctx context.Context, policy Policy) error {
 	uid := cluster.Meta(o.live, "uid")
-	gone, err := o.handle.Delete(ctx, uid, policy.propagation())
+	left, err := o.handle.Delete(ctx, uid, policy.propagation())
 	// Both a missing object and a failed uid precondition are checked by the read that follows.
 	unsure := cluster.Code(err) == http.StatusNotFound || cluster.Code(err) == http.StatusConflict
-	if gone || err != nil && !unsure {
+	if left == nil && !unsure {
 		return err
 	}
+	// With no finalizer the answer may be the object's last state, and then no event follows it.
+	if morph.IsZero(finalizersPath.Get(left)) {
+		left = nil
+	}
 	refused := err
-	err = o.handle.Follow(ctx, func(live map[string]any) (bool, error) {
+	err = o.handle.Follow(ctx, left, func(live map[string]any) (bool, error) {
 		if live == nil || cluster.Meta(live, "uid") != uid {
 			return true, nil
 		}
@@ -99,10 +106,12 @@ func (o *operation) remove(ctx context.Context, policy Policy) error {
 	return err
 }
 
+var finalizersPath = metadataPath.Field("finalizers")
+
 // heldBy says, with a leading space, what keeps an object from going.
 func heldBy(live map[string]any) string {
 	var names []string
-	for _, path := range []morph.Path{metadataPath.Field("finalizers"), morph.Path{}.Field("spec").Field("finalizers")} {
+	for _, path := range []morph.Path{finalizersPath, morph.Path{}.Field("spec").Field("finalizers")} {
 		finalizers, _ := path.Get(live).([]any)
 		for _, finalizer := range finalizers {
 			names = append(names, fmt.Sprint(finalizer))

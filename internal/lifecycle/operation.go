@@ -33,6 +33,8 @@ type operation struct {
 	adopting bool
 	// editing says that only some fields of somebody else's object are meant.
 	editing bool
+	// metadataOnly says that no more of a recorded object need be read.
+	metadataOnly bool
 }
 
 func newOperation(client *cluster.Client, spec Spec, prior *Prior) *operation {

@@ -83,9 +83,10 @@ func (o *operation) observe(record Record) *Observation {
 }
 
 // locate reads a recorded object, in another version if need be. It leaves live nil if the object is gone.
-func (o *operation) locate(ctx context.Context) (err error) {
-	if o.handle, err = o.client.Open(ctx, o.ref); err == nil {
-		o.live, err = o.handle.Get(ctx)
+func (o *operation) locate(ctx context.Context) error {
+	handle, err := o.client.Open(ctx, o.ref)
+	if err == nil {
+		err = o.readAt(ctx, handle)
 	}
 	// Discovery trails a CRD's changes by a moment.
 	for backoff := (cluster.Backoff{}); errors.Is(err, cluster.ErrNoKind); {
@@ -96,11 +97,18 @@ func (o *operation) locate(ctx context.Context) (err error) {
 		if missing != nil {
 			return missing
 		}
-		o.handle = o.client.Handle(resource, o.ref)
-		if o.live, err = o.handle.Get(ctx); errors.Is(err, cluster.ErrNoKind) && !backoff.Wait(ctx, schemaLag) {
+		if err = o.readAt(ctx, o.client.Handle(resource, o.ref)); errors.Is(err, cluster.ErrNoKind) && !backoff.Wait(ctx, schemaLag) {
 			break
 		}
 	}
+	return err
+}
+
+func (o *operation) readAt(ctx context.Context, handle cluster.Handle) (err error) {
+	if o.handle = handle; o.metadataOnly {
+		o.handle = handle.Metadata()
+	}
+	o.live, err = o.handle.Get(ctx)
 	return err
 }
 

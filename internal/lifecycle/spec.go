@@ -84,4 +84,6 @@ type Result struct {
 	Adopted bool
 
 	operation *operation
+	// answer is the server's to the apply, whole, for as long as it is the latest word on the object.
+	answer map[string]any
 }

@@ -20,6 +20,8 @@ import (
 type Options struct {
 	// UID is that of an object that must exist. Without it the wait is for whichever object appears.
 	UID string
+	// Written, if set, is the object as a write has just left it. The wait begins from it, not with a read.
+	Written map[string]any
 	// Hidden, if set, reports whether the value at a path, or one inside it, must never be shown or logged.
 	Hidden func(object map[string]any, path morph.Path) bool
 	// Redact, if set, is applied to the cluster's words before they are shown or logged.
@@ -86,7 +88,7 @@ func (w *waiter) run(ctx context.Context) error {
 func (w *waiter) follow(ctx context.Context) error {
 	var backoff cluster.Backoff
 	for {
-		err := w.lookout.handle.Follow(ctx, func(object map[string]any) (bool, error) { return w.see(ctx, object) })
+		err := w.lookout.handle.Follow(ctx, w.options.Written, func(object map[string]any) (bool, error) { return w.see(ctx, object) })
 		if !errors.Is(err, cluster.ErrNoKind) || w.uid != "" {
 			return err
 		}
