@@ -30,7 +30,7 @@ func Body(manifest map[string]any, schema *openapi.Schema) (map[string]any, []Fi
 		written["metadata"] = withoutLastApplied(without(metadata, serverMetadata...))
 	}
 	var c converter
-	body := c.object(written, schema, nil)
+	body := c.object(written, schema, trailFrom(nil))
 	if adjust := adjustments[kinds.Of(manifest)]; adjust != nil {
 		adjust(body)
 	}

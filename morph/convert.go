@@ -32,24 +32,24 @@ const (
 
 type converter struct{ findings []Finding }
 
-func (c *converter) report(path Path, issue Issue, format string, args ...any) {
-	c.findings = append(c.findings, Finding{path, issue, fmt.Sprintf(format, args...)})
+func (c *converter) report(at trail, issue Issue, format string, args ...any) {
+	c.findings = append(c.findings, Finding{at.path(), issue, fmt.Sprintf(format, args...)})
 }
 
-func (c *converter) value(value any, schema *openapi.Schema, path Path) any {
+func (c *converter) value(value any, schema *openapi.Schema, at trail) any {
 	if value == nil || value == (payload.Unknown{}) || value == Placeholder {
 		return value
 	}
 	if text, ok := value.(string); ok && (schema.Is(openapi.Object) || schema.Is(openapi.List)) {
-		value = c.decode(text, schema, path)
+		value = c.decode(text, schema, at)
 	}
 	fields, isObject := value.(map[string]any)
 	items, isList := value.([]any)
 	switch {
 	case isObject && (schema.Is(openapi.Object) || schema.Is(openapi.Any)):
-		return c.object(fields, schema, path)
+		return c.object(fields, schema, at)
 	case isList && (schema.Is(openapi.List) || schema.Is(openapi.Any)):
-		return c.list(items, schema, path)
+		return c.list(items, schema, at)
 	case schema.Is(openapi.Any):
 		return value
 	}
@@ -57,11 +57,11 @@ func (c *converter) value(value any, schema *openapi.Schema, path Path) any {
 	if converted, ok := want.convert(value); ok {
 		return converted
 	}
-	c.report(path, WrongShape, "must be %s, but is %s.", want.words, describe(value))
+	c.report(at, WrongShape, "must be %s, but is %s.", want.words, describe(value))
 	return value
 }
 
-func (c *converter) object(fields map[string]any, schema *openapi.Schema, path Path) map[string]any {
+func (c *converter) object(fields map[string]any, schema *openapi.Schema, at trail) map[string]any {
 	body := make(map[string]any, len(fields))
 	for _, key := range sortedKeys(fields) {
 		if fields[key] == nil {
@@ -70,28 +70,28 @@ func (c *converter) object(fields map[string]any, schema *openapi.Schema, path P
 		field, allowed := schema.Field(key)
 		// An unknown may yet be null, which is the same as leaving the key out.
 		if !allowed && fields[key] != (payload.Unknown{}) {
-			c.report(path.Field(key), UnknownField, "is not a field of this kind.%s", problem.Suggest(key, sortedKeys(schema.Fields)))
+			c.report(at.field(key), UnknownField, "is not a field of this kind.%s", problem.Suggest(key, sortedKeys(schema.Fields)))
 		}
-		body[key] = c.value(fields[key], field, path.Field(key))
+		body[key] = c.value(fields[key], field, at.field(key))
 	}
 	return body
 }
 
-func (c *converter) list(items []any, schema *openapi.Schema, path Path) []any {
+func (c *converter) list(items []any, schema *openapi.Schema, at trail) []any {
 	body := make([]any, 0, len(items))
 	seen := map[string]int{}
 	for i, item := range items {
 		if item == nil && !keepsNull(schema.Item()) {
 			continue
 		}
-		item = c.value(item, schema.Item(), path.Item(i))
+		item = c.value(item, schema.Item(), at.item(i))
 		body = append(body, item)
 		if !schema.Merges() || !payload.Known(item) {
 			continue
 		}
 		if first, repeated := seen[schema.Identify(item)]; repeated {
-			c.report(path.Item(i), WrongShape, "has the same %s as %s. Server-side apply allows each only once, so remove one.",
-				keyWords(schema), path.Item(first))
+			c.report(at.item(i), WrongShape, "has the same %s as %s. Server-side apply allows each only once, so remove one.",
+				keyWords(schema), at.path().Item(first))
 		}
 		seen[schema.Identify(item)] = i
 	}
@@ -108,7 +108,7 @@ func keyWords(list *openapi.Schema) string {
 }
 
 // decode returns the object or list that text spells in JSON, or else text.
-func (c *converter) decode(text string, schema *openapi.Schema, path Path) any {
+func (c *converter) decode(text string, schema *openapi.Schema, at trail) any {
 	tree, err := payload.Parse([]byte(text))
 	fields, isObject := tree.(map[string]any)
 	items, isList := tree.([]any)
@@ -119,9 +119,9 @@ func (c *converter) decode(text string, schema *openapi.Schema, path Path) any {
 	advice := "Write it without quotes or jsonencode()."
 	if len(fields)+len(items) == 0 {
 		plain, _ := json.Marshal(tree)
-		advice = fmt.Sprintf("Write it plainly: %s = %s", path[len(path)-1:], plain)
+		advice = fmt.Sprintf("Write it plainly: %s = %s", Path(at[len(at)-1:]), plain)
 	}
-	c.report(path, JSONText, "is JSON text where the schema wants %s, and is read as such. %s", wants[schema.Type].words, advice)
+	c.report(at, JSONText, "is JSON text where the schema wants %s, and is read as such. %s", wants[schema.Type].words, advice)
 	return tree
 }
 

@@ -28,18 +28,18 @@ type Baseline struct {
 
 // NewBaseline records the answer to an apply of body.
 func NewBaseline(body, answer map[string]any, schema *openapi.Schema) Baseline {
-	return Baseline{Recorded: true, Differences: differences(body, answer, schema, nil)}
+	return Baseline{Recorded: true, Differences: differences(body, answer, schema)}
 }
 
 // Drift returns the paths that body sets and whose live value changed since the apply.
 // What others add to an object, or to a list that merges, is not drift.
 func (b Baseline) Drift(body, live map[string]any, schema *openapi.Schema) []Difference {
-	return slices.DeleteFunc(differences(body, live, schema, nil), func(d Difference) bool {
+	return slices.DeleteFunc(differences(body, live, schema), func(d Difference) bool {
 		if !b.Recorded {
 			return d.Live == nil && IsZero(d.Path.Get(body))
 		}
 		return slices.ContainsFunc(b.Differences, func(known Difference) bool {
-			return slices.Equal(known.Path, d.Path) && len(differences(known.Live, d.Live, d.Path.Schema(schema), nil)) == 0
+			return slices.Equal(known.Path, d.Path) && len(differences(known.Live, d.Live, d.Path.Schema(schema))) == 0
 		})
 	})
 }
@@ -55,7 +55,11 @@ func IsZero(value any) bool {
 	return value == nil || value == false || value == "" || value == json.Number("0")
 }
 
-func differences(sent, live any, schema *openapi.Schema, path Path) []Difference {
+func differences(sent, live any, schema *openapi.Schema) []Difference {
+	return differencesAt(sent, live, schema, trailFrom(nil))
+}
+
+func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Difference {
 	fields, isObject := sent.(map[string]any)
 	items, isList := sent.([]any)
 	liveFields, liveIsObject := live.(map[string]any)
@@ -65,22 +69,22 @@ func differences(sent, live any, schema *openapi.Schema, path Path) []Difference
 	case isObject && (liveIsObject || live == nil && len(fields) > 0):
 		for _, key := range sortedKeys(fields) {
 			field, _ := schema.Field(key)
-			found = append(found, differences(fields[key], liveFields[key], field, path.Field(key))...)
+			found = append(found, differencesAt(fields[key], liveFields[key], field, at.field(key))...)
 		}
 	case isList && schema.Merges() && (liveIsList || live == nil && len(items) > 0):
 		for i, item := range items {
-			if at := schema.Find(liveItems, item); at >= 0 {
-				found = append(found, differences(item, liveItems[at], schema.Item(), path.Item(i))...)
+			if match := schema.Find(liveItems, item); match >= 0 {
+				found = append(found, differencesAt(item, liveItems[match], schema.Item(), at.item(i))...)
 			} else {
-				found = append(found, Difference{Path: path.Item(i)})
+				found = append(found, Difference{Path: at.item(i).path()})
 			}
 		}
 	case isList && liveIsList && len(items) == len(liveItems):
 		for i, item := range items {
-			found = append(found, differences(item, liveItems[i], schema.Item(), path.Item(i))...)
+			found = append(found, differencesAt(item, liveItems[i], schema.Item(), at.item(i))...)
 		}
 	case !payload.Equal(sent, live) && (!schema.Is(openapi.Quantity) || !sameQuantity(sent, live)):
-		found = []Difference{{path, live}}
+		found = []Difference{{at.path(), live}}
 	}
 	return found
 }

@@ -39,20 +39,24 @@ func inEnvValue(path Path) bool {
 
 // Replace returns tree, which lies at path, with each outermost hidden value replaced.
 func (m Mask) Replace(tree any, path Path, with func(path Path, hidden any) any) any {
-	if m.Hides(path) {
-		return with(path, tree)
+	return m.replace(tree, trailFrom(path), with)
+}
+
+func (m Mask) replace(tree any, at trail, with func(Path, any) any) any {
+	if m.Hides(Path(at)) {
+		return with(at.path(), tree)
 	}
 	switch tree := tree.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for key, value := range tree {
-			fields[key] = m.Replace(value, path.Field(key), with)
+			fields[key] = m.replace(value, at.field(key), with)
 		}
 		return fields
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			items[i] = m.Replace(item, path.Item(i), with)
+			items[i] = m.replace(item, at.item(i), with)
 		}
 		return items
 	}
@@ -66,7 +70,7 @@ func (m Mask) blank(tree any) any {
 // Pick returns the hidden values of an object at their own paths, or nil if it has none.
 // The list items on the way keep their places and their names.
 func (m Mask) Pick(object any) any {
-	picked, found := m.pick(object, nil)
+	picked, found := m.pick(object, trailFrom(nil))
 	if !found {
 		return nil
 	}
@@ -74,15 +78,15 @@ func (m Mask) Pick(object any) any {
 }
 
 // pick returns nil for a branch with no hidden path, and found only if a hidden path has a value.
-func (m Mask) pick(tree any, path Path) (picked any, found bool) {
-	if m.Hides(path) {
+func (m Mask) pick(tree any, at trail) (picked any, found bool) {
+	if m.Hides(Path(at)) {
 		return tree, tree != nil
 	}
 	switch tree := tree.(type) {
 	case map[string]any:
 		fields := map[string]any{}
 		for key, value := range tree {
-			if value, has := m.pick(value, path.Field(key)); value != nil || m.Hides(path.Field(key)) {
+			if value, has := m.pick(value, at.field(key)); value != nil || m.Hides(Path(at.field(key))) {
 				fields[key], found = value, found || has
 			}
 		}
@@ -90,17 +94,17 @@ func (m Mask) pick(tree any, path Path) (picked any, found bool) {
 			return fields, found
 		}
 	case []any:
-		return m.pickItems(tree, path)
+		return m.pickItems(tree, at)
 	}
 	return nil, false
 }
 
-func (m Mask) pickItems(tree []any, path Path) (picked any, found bool) {
+func (m Mask) pickItems(tree []any, at trail) (picked any, found bool) {
 	items := make([]any, len(tree))
 	for i, item := range tree {
-		value, has := m.pick(item, path.Item(i))
+		value, has := m.pick(item, at.item(i))
 		name := Path{}.Field("name").Get(item)
-		if fields, ok := value.(map[string]any); ok && name != nil && !m.Hides(path.Item(i)) {
+		if fields, ok := value.(map[string]any); ok && name != nil && !m.Hides(Path(at.item(i))) {
 			fields["name"] = name
 		}
 		items[i], found = value, found || has

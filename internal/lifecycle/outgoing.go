@@ -28,7 +28,7 @@ func (o *operation) outgoing() map[string]any {
 
 func (o *operation) yield() ownership.Yield {
 	if o.live == nil {
-		return ownership.Yield{Schema: o.schema}
+		return ownership.Yield{}
 	}
 	y := ownership.Yield{Live: o.live, Schema: o.schema, Computed: o.Computed}
 	y.Ours = ownership.Owned(o.live, func(m ownership.Manager) bool { return ownership.Is(o.manager())(m) || o.succeeds(m) })

@@ -51,6 +51,9 @@ func (p place) item(i int) place {
 
 // From returns what to send in place of body.
 func (y Yield) From(body map[string]any) map[string]any {
+	if y.Live == nil {
+		return body
+	}
 	sent, _ := y.fields(place{body, y.Before, y.Live, y.Schema, y.Ours, nil}, nil).(map[string]any)
 	return sent
 }
