@@ -16,6 +16,8 @@ const (
 	lookTimeout = 2 * time.Second
 	// schemaTimeout allows for a large document, which is fetched only once.
 	schemaTimeout = 10 * time.Second
+	// mostListed is the most objects that one look-up reads.
+	mostListed = 500
 )
 
 var (
@@ -39,8 +41,7 @@ func (l *lookout) list(ctx context.Context, resource cluster.Resource, selection
 	if refusal, denied := l.denied.Load(resource); denied {
 		return nil, refusal.(error)
 	}
-	const sample = 500
-	selection.Namespace, selection.Limit = l.handle.Ref.Namespace, sample
+	selection.Namespace, selection.Limit = l.handle.Ref.Namespace, mostListed
 	objects, err := l.handle.Client.List(ctx, resource, selection)
 	if cluster.Code(err) == http.StatusForbidden {
 		l.denied.Store(resource, err)

@@ -60,7 +60,8 @@ func (s sighting) surroundings(ctx context.Context) []string {
 	if more := len(troubled) - len(shown); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	for _, pod := range current.blocking[:min(len(current.blocking), podsShown)] {
+	blocking := s.blocking(ctx)
+	for _, pod := range blocking[:min(len(blocking), podsShown)] {
 		lines = append(lines, pod.name()+": is of an earlier revision, and holds up the rollout until it is ready or you delete it")
 	}
 	warnings := s.warnings(ctx, append([]node{s.node, current.maker}, shown...))

@@ -18,8 +18,6 @@ type revision struct {
 	// maker is the object whose controller creates the pods, or nil while there is none.
 	maker node
 	pods  []node
-	// blocking are pods of an earlier revision that the controller waits for instead of replacing them.
-	blocking []node
 }
 
 // revision finds the current pods. Until the controller has seen the spec, those that exist are of an earlier one.
@@ -28,6 +26,14 @@ func (s sighting) revision(ctx context.Context) (revision, error) {
 		return revision{}, nil
 	}
 	return s.traits().pods(ctx, s)
+}
+
+// blocking finds the pods of an earlier revision that hold up the rollout.
+func (s sighting) blocking(ctx context.Context) []node {
+	if s.traits().blocking == nil || s.unseen() {
+		return nil
+	}
+	return s.traits().blocking(ctx, s)
 }
 
 func podItself(_ context.Context, s sighting) (revision, error) {
@@ -57,17 +63,19 @@ func revisionNumber(set node) int {
 }
 
 func statefulSetPods(ctx context.Context, s sighting) (revision, error) {
-	all, err := ownPods(ctx, s)
-	current := revision{maker: s.node}
-	for _, pod := range all.pods {
-		switch {
-		case pod.text("metadata.labels."+hashLabel) == s.text("status.updateRevision"):
-			current.pods = append(current.pods, pod)
-		case podTroubles(pod) != nil && s.text("spec.podManagementPolicy") != "Parallel":
-			current.blocking = append(current.blocking, pod)
-		}
+	return s.lookout.podsOf(ctx, s.node, labels.Set{hashLabel: s.text("status.updateRevision")})
+}
+
+// unreadyEarlierPods are those that an ordered StatefulSet waits for instead of replacing them.
+func unreadyEarlierPods(ctx context.Context, s sighting) []node {
+	if s.text("spec.podManagementPolicy") == "Parallel" {
+		return nil
 	}
-	return current, err
+	// What cannot be read is left out.
+	all, _ := ownPods(ctx, s)
+	return slices.DeleteFunc(all.pods, func(pod node) bool {
+		return pod.text("metadata.labels."+hashLabel) == s.text("status.updateRevision") || podTroubles(pod) == nil
+	})
 }
 
 func daemonSetPods(ctx context.Context, s sighting) (revision, error) {

@@ -22,13 +22,15 @@ type traits struct {
 	faults func(node) []fault
 	// pods finds those of the current revision.
 	pods func(context.Context, sighting) (revision, error)
+	// blocking finds the earlier ones that keep the controller from going on.
+	blocking func(context.Context, sighting) []node
 }
 
 const gateway = "gateway.networking.k8s.io"
 
 var table = map[kinds.Kind]traits{
 	{Group: "apps", Name: "Deployment"}:  {observed: true, ready: deploymentReady, faults: deploymentFaults, pods: deploymentPods},
-	{Group: "apps", Name: "StatefulSet"}: {observed: true, ready: statefulSetReady, pods: statefulSetPods, refusedInEvents: true},
+	{Group: "apps", Name: "StatefulSet"}: {observed: true, ready: statefulSetReady, pods: statefulSetPods, blocking: unreadyEarlierPods, refusedInEvents: true},
 	{Group: "apps", Name: "DaemonSet"}:   {observed: true, ready: daemonSetReady, pods: daemonSetPods, refusedInEvents: true},
 	{Group: "apps", Name: "ReplicaSet"}:  {observed: true, ready: byKstatus, faults: replicaFaults, pods: ownPods},
 	{Name: "ReplicationController"}:      {observed: true, ready: allAvailable, faults: replicaFaults, pods: ownPods},

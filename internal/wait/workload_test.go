@@ -71,6 +71,20 @@ func TestABrokenPodOfAnEarlierRevisionIsNoFailure(t *testing.T) {
 	}
 }
 
+func TestAFaultInANewPodIsFoundAmongMoreOthersThanALookUpReads(t *testing.T) {
+	s := newScene(t)
+	for i := range mostListed {
+		s.cluster.Apply(s, "test", fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: earlier%d, namespace: %s, labels: {app: web}}, spec: {%s}}",
+			i, s.namespace, running("app:1")))
+	}
+	set, first := s.workload("StatefulSet", "", running(kubelet.Invalid)), s.ref("v1", "Pod")
+	first.Name = "web-0"
+	testcluster.Eventually(t, func(c *assert.CollectT) { assert.NotNil(c, s.get(first)) })
+	s.setStatus(first, `{"containerStatuses": [{"name": "main", "state": {"waiting": {"reason": "InvalidImageName"}}}]}`)
+
+	s.await(set, rollout).hasFailed("pod web-0", "InvalidImageName")
+}
+
 func TestARolloutGoesOnlyAsFarAsItsStrategy(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ kind, spec, image string }{
