@@ -26,6 +26,34 @@ var podSchema = &openapi.Schema{Type: openapi.Object, Open: true, Fields: map[st
 	}},
 }}
 
+// schemaOf declares every field that a tree has.
+func schemaOf(tree any) *openapi.Schema {
+	switch tree := tree.(type) {
+	case []any:
+		return &openapi.Schema{Type: openapi.List, Element: schemaOf(tree[0])}
+	case map[string]any:
+		schema := &openapi.Schema{Type: openapi.Object, Fields: map[string]*openapi.Schema{}}
+		for key, value := range tree {
+			schema.Fields[key] = schemaOf(value)
+		}
+		return schema
+	}
+	return nil
+}
+
+func TestExtractDropsWhatTheServerAddsToAStatefulSetsTemplates(t *testing.T) {
+	set := func(status, divisor string) map[string]any {
+		return tree(t, `{"apiVersion": "apps/v1", "kind": "StatefulSet", "metadata": {"name": "a"}, "spec": {
+			"volumeClaimTemplates": [{"metadata": {"name": "data"}`+status+`}],
+			"template": {"spec": {"containers": [{"name": "a", "env": [
+				{"name": "CPU", "valueFrom": {"resourceFieldRef": {"resource": "limits.cpu"`+divisor+`}}},
+				{"name": "MEMORY", "valueFrom": {"resourceFieldRef": {"resource": "limits.memory", "divisor": "1Mi"}}}]}]}}}}`)
+	}
+	live := set(`, "status": {"phase": "Pending"}`, `, "divisor": "0"`)
+
+	assert.Equal(t, set("", ""), Extract(live, schemaOf(live)))
+}
+
 func TestExtractKeepsWhatAPersonWouldWrite(t *testing.T) {
 	const pod, widget = `{"apiVersion": "v1", "kind": "Pod", `, `{"apiVersion": "example.test/v1", "kind": "Widget", `
 	const secret, name = `{"apiVersion": "v1", "kind": "Secret", `, `"metadata": {"name": "a"}`
