@@ -78,7 +78,7 @@ func (o *operation) checkCreate(ctx context.Context, plan Plan) error {
 			return err
 		}
 	}
-	_, err := o.handle.TryCreate(ctx, o.outgoing(), o.manager())
+	_, err := o.handle.Metadata().TryCreate(ctx, o.outgoing(), o.manager())
 	switch refusal := cluster.Refused(err); {
 	case replacing && (refusal.Reason == metav1.StatusReasonAlreadyExists || isTaken(refusal)):
 		return nil
