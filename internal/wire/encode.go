@@ -105,8 +105,9 @@ func (e *encoder) fields(fields map[string]any) error {
 		if i > 0 {
 			e.typed(",")
 		}
-		quoted, err := jsontext.AppendQuote(e.types, key)
-		e.types = append(quoted, ':')
+		var err error
+		e.types, err = jsontext.AppendQuote(e.types, key)
+		e.typed(":")
 		if err := errors.Join(err, e.values.EncodeString(key), e.value(fields[key])); err != nil {
 			return err
 		}
