@@ -120,7 +120,7 @@ func (o *operation) catchUp(ctx context.Context, stale bool) error {
 	}
 }
 
-// busy holds a lock for each object in work, so that two resources which name the same one cannot both create it.
+// busy holds a lock for each object in work, so that two resources which name the same one take turns.
 var busy sync.Map
 
 func (o *operation) lock() (unlock func()) {

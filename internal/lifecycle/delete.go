@@ -51,14 +51,25 @@ func Delete(ctx context.Context, client *cluster.Client, record Record, owner st
 	defer done()
 	// What holds a Namespace up is in its spec and status.
 	o.metadataOnly = o.kind() != kinds.Namespace
-	err := o.locate(ctx)
-	if err == nil && o.live != nil && !o.spare(ctx, owner) {
-		err = o.remove(ctx, policy)
+	left, err := o.beginDelete(ctx, owner, policy)
+	// Both a missing object and a failed uid precondition are checked by the read that follows.
+	if code := cluster.Code(err); left != nil || o.live != nil && (code == http.StatusNotFound || code == http.StatusConflict) {
+		err = o.awaitGone(ctx, left, err)
 	}
 	if err != nil {
 		return o.explain(err, "deleted")
 	}
 	return nil
+}
+
+// beginDelete returns the object if it is on its way out. It holds the lock, so that a resource
+// which takes over the name in the same apply, as when a list under `count` shifts, finds the name free or soon to be.
+func (o *operation) beginDelete(ctx context.Context, owner string, policy Policy) (map[string]any, error) {
+	defer o.lock()()
+	if err := o.locate(ctx); err != nil || o.live == nil || o.spare(ctx, owner) {
+		return nil, err
+	}
+	return o.handle.Delete(ctx, cluster.Meta(o.live, "uid"), policy.propagation())
 }
 
 func (o *operation) spare(ctx context.Context, owner string) bool {
@@ -74,20 +85,14 @@ func (o *operation) spare(ctx context.Context, owner string) bool {
 	return reason != ""
 }
 
-func (o *operation) remove(ctx context.Context, policy Policy) error {
+// awaitGone follows the object from the delete's answer, which is either what is left of it or a refusal.
+func (o *operation) awaitGone(ctx context.Context, left map[string]any, refused error) error {
 	uid := cluster.Meta(o.live, "uid")
-	left, err := o.handle.Delete(ctx, uid, policy.propagation())
-	// Both a missing object and a failed uid precondition are checked by the read that follows.
-	unsure := cluster.Code(err) == http.StatusNotFound || cluster.Code(err) == http.StatusConflict
-	if left == nil && !unsure {
-		return err
-	}
 	// With no finalizer the answer may be the object's last state, and then no event follows it.
 	if morph.IsZero(finalizersPath.Get(left)) {
 		left = nil
 	}
-	refused := err
-	err = o.handle.Follow(ctx, left, func(live map[string]any) (bool, error) {
+	err := o.handle.Follow(ctx, left, func(live map[string]any) (bool, error) {
 		if live == nil || cluster.Meta(live, "uid") != uid {
 			return true, nil
 		}

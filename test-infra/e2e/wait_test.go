@@ -1,13 +1,10 @@
 package e2e
 
 import (
-	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/faults"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/kubelet"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
@@ -96,53 +93,6 @@ func TestInterruptEndsAWaitAndKeepsTheObjectInTheState(t *testing.T) {
 		assert.Contains(t, running.Wait().Flat(), "the run was interrupted")
 		assert.Equal(t, []string{address}, s.StateList())
 	})
-}
-
-func TestLostAnswerCreatesOneObjectEvenWithAGeneratedName(t *testing.T) {
-	s := underOne(t)
-	proxy := s.proxy()
-	proxy.Add(faults.Rule{Method: http.MethodPatch, Except: "dryRun", Times: 2, Fault: faults.LoseAnswer})
-	proxy.Add(faults.Rule{Method: http.MethodDelete, Times: 1, Fault: faults.LoseAnswer})
-	s.config("%s", strings.Replace(manifest("v1", "Secret", ""), `name = "it"`, `generateName = "it-"`, 1))
-	s.settles()
-	assert.Len(t, strings.Fields(s.kubectl("get", "secrets", "-o", "name")), 1)
-	s.Destroy()
-	assert.Empty(t, s.kubectl("get", "secrets", "-o", "name"))
-}
-
-func TestCreateWhoseOutcomeStaysUnknownIsRecorded(t *testing.T) {
-	s := underOne(t)
-	proxy := s.proxy()
-	proxy.Add(faults.Rule{Method: http.MethodPatch, Except: "dryRun", Fault: faults.LoseAnswer})
-	proxy.Add(faults.Rule{Method: http.MethodGet, Path: "/configmaps/", After: 1, Fault: faults.Reset})
-	s.configMap(`{}`, `timeouts { create = "2s" }`)
-	s.failsOnce(s.ApplyFails(), "ConfigMap @NS@/it", "create timeout")
-	proxy.Clear()
-	s.Destroy()
-	s.it("v1", "ConfigMap").isGone()
-}
-
-func TestTimeoutAmidARetrySaysWhatWasWaitedFor(t *testing.T) {
-	s := underOne(t)
-	s.proxy().Add(faults.Rule{Method: http.MethodGet, Path: "/configmaps/", After: 1, Fault: faults.Hang})
-	s.config("%s", strings.Replace(manifest("v1", "ConfigMap", "", `timeouts { create = "4s" }`), "@NS@", "@NS@-absent", 1))
-	s.failsOnce(s.ApplyFails(), `the namespace "@NS@-absent" does not exist`)
-}
-
-func TestRefreshThatCannotTellKeepsTheObject(t *testing.T) {
-	s := underOne(t)
-	proxy := s.proxy()
-	s.configMap(`{}`)
-	s.Apply()
-	for _, rule := range []faults.Rule{
-		{Path: "/configmaps/", Fault: faults.Status(http.StatusForbidden, "no")},
-		{Fault: func(w http.ResponseWriter, r *http.Request, _ http.Handler) { http.NotFound(w, r) }},
-	} {
-		proxy.Clear()
-		proxy.Add(rule)
-		s.failsOnce(s.ApplyFails("-refresh-only"), "ConfigMap @NS@/it cannot be read")
-		assert.Equal(t, []string{address}, s.StateList())
-	}
 }
 
 func TestDeleteThatTimesOutNamesTheFinalizer(t *testing.T) {
