@@ -2,6 +2,7 @@ VERSION    ?= 0.1.0
 CLI        ?= terraform
 PACKAGES   ?= ./...
 TESTFLAGS  ?=
+OBJECTS    ?= 1 30
 PLATFORMS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 
@@ -32,8 +33,8 @@ test-race: ## Run the in-process tests with the race detector
 test-matrix: ## Run the end-to-end tests on old and new CLIs and Kubernetes releases
 	scripts/matrix.sh
 
-bench: ## Time plan, apply, second plan and destroy beside the two peer providers
-	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test-infra/bench
+bench: ## Time plan, apply, second plan and destroy beside the two peer providers (OBJECTS='150' for another size)
+	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test-infra/bench -objects '$(OBJECTS)'
 
 build: ## Build bin/terraform-provider-kubernetes
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(BINARY) .

@@ -1,8 +1,10 @@
 package bench
 
 import (
+	"flag"
 	"fmt"
 	"path"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -13,6 +15,8 @@ import (
 )
 
 func TestMain(m *testing.M) { testcluster.Main(m) }
+
+var sizes = flag.String("objects", "1 30", "the sizes of the configurations")
 
 // contender is a resource type, and its arguments for one file.
 type contender struct {
@@ -36,7 +40,9 @@ var app = []string{
 
 // BenchmarkLifecycle times a plan, its apply, the empty second plan and a destroy.
 func BenchmarkLifecycle(b *testing.B) {
-	for _, objects := range []int{1, 30} {
+	for count := range strings.FieldsSeq(*sizes) {
+		objects, err := strconv.Atoi(count)
+		require.NoError(b, err, "-objects takes whole numbers")
 		for _, c := range contenders {
 			b.Run(fmt.Sprintf("objects=%d/%s", objects, c.name), func(b *testing.B) {
 				w := c.workspace(b, objects)
