@@ -87,7 +87,8 @@ func (y Yield) fields(p place, keys []string) any {
 			sent[key] = value
 		}
 	}
-	if len(sent) == 0 {
+	// The server prunes an object of ours that is no longer sent, with all that others own in it.
+	if prunable := p.live != nil && len(p.ours) > 0; len(sent) == 0 && !prunable {
 		return nil
 	}
 	return sent

@@ -27,6 +27,9 @@ func TestWhatIsNotOursIsNotSent(t *testing.T) {
 		"a parent goes with its last value": {
 			body: `{"a": {"c": 1}, "b": 1}`, live: `{"a": {"c": 2}, "b": 1}`, ours: ownsB, computed: "a", sent: `{"b": 1}`,
 		},
+		"a parent of ours stays, so that the server does not prune it": {
+			body: `{"a": {"c": [{"d": 1}]}}`, live: `{"a": {"c": [{"d": 1, "e": 1}]}}`, ours: `{"f:a": {}}`, sent: `{"a": {}}`,
+		},
 		"a refreshed value is not sent back": {
 			body: `{"a": 2, "b": 1}`, live: `{"a": 3, "b": 1}`, ours: ownsB, held: "a", sent: `{"b": 1}`,
 		},
