@@ -103,6 +103,11 @@ func (o *operation) checkUpdate(ctx context.Context, plan Plan) (replace bool, e
 	cause := o.immutableCause(cluster.Refused(failure))
 	switch {
 	case cause != nil:
+		// The wording only confirms. What proves it is that the same body would do for a new object.
+		_, err := o.handle.Metadata().TryCreate(ctx, WithName(o.body, o.ref), o.manager())
+		if refusal := cluster.Refused(err); err != nil && refusal.Reason != metav1.StatusReasonAlreadyExists && !isTaken(refusal) {
+			return false, o.judge(ctx, err)
+		}
 		return o.judgeImmutable(ctx, *cause, plan.MayReplace && !o.adopting), nil
 	case failure == nil || guessed && !errors.Is(failure, cluster.ErrNoAccess):
 		return false, nil

@@ -33,7 +33,9 @@ func (o *operation) immutableCause(refusal *cluster.Refusal) *metav1.StatusCause
 		return &refusal.Causes[0]
 	}
 	for i, cause := range refusal.Causes {
-		if immutableWording.MatchString(withoutValue(cause.Message, true)) {
+		// Causes of the other types are about the new value alone, and quote it.
+		aboutChange := cause.Type == metav1.CauseTypeFieldValueInvalid || cause.Type == metav1.CauseTypeForbidden
+		if aboutChange && immutableWording.MatchString(withoutValue(cause.Message, true)) {
 			return &refusal.Causes[i]
 		}
 	}
