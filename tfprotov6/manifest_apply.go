@@ -107,6 +107,9 @@ func (r manifestResource) destroy(ctx context.Context, prior instance) error {
 		return err
 	}
 	return r.deleting(ctx, state.values, func(ctx context.Context, client *cluster.Client, policy lifecycle.Policy) error {
+		if isReplacement(prior.private) {
+			policy = policy.ForReplacement(state.values.object("object"))
+		}
 		return lifecycle.Delete(ctx, client, state.Record, state.values.text("owner_id"), policy)
 	})
 }

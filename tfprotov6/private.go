@@ -14,10 +14,26 @@ const privateVersion = 1
 type envelope[T any] struct {
 	Version int `json:"kubemorph"`
 	Data    T   `json:"data"`
+	// Replacement is set by the plan of a create. The only delete that gets such a plan's private data is a replacement's.
+	Replacement bool `json:"replacement,omitempty"`
+}
+
+func forReplacement(private []byte) []byte {
+	var outer envelope[json.RawMessage]
+	// What is not ours counts as none.
+	_ = json.Unmarshal(private, &outer)
+	outer.Replacement = true
+	marked, _ := json.Marshal(outer)
+	return marked
+}
+
+func isReplacement(private []byte) bool {
+	var outer envelope[json.RawMessage]
+	return json.Unmarshal(private, &outer) == nil && outer.Replacement
 }
 
 func encodePrivate[T any](data T) ([]byte, error) {
-	return json.Marshal(envelope[T]{privateVersion, data})
+	return json.Marshal(envelope[T]{Version: privateVersion, Data: data})
 }
 
 // sealed returns a state with its private data.

@@ -136,7 +136,7 @@ func planChange(ctx context.Context, r resource, request *proto.PlanResourceChan
 		return err
 	}
 	if values == nil {
-		response.PlannedIdentity = nil
+		response.PlannedIdentity, response.PlannedPrivate = nil, forReplacement(request.PriorPrivate)
 	}
 	planned, replace, err := r.plan(ctx, prior, config)
 	if err != nil {

@@ -91,7 +91,7 @@ func (a *applying) send(ctx context.Context, document Document, member Member, e
 	if !errors.Is(err, lifecycle.ErrImmutable) || !a.wasAnnounced(ctx, member) {
 		return result, err
 	}
-	if err := lifecycle.Delete(ctx, a.client, member.Record, a.Owner, a.Policy); err != nil {
+	if err := lifecycle.Delete(ctx, a.client, member.Record, a.Owner, a.Policy.ForReplacement(member.manifest)); err != nil {
 		return nil, err
 	}
 	a.move(a.pairs[document.Key], "", member)

@@ -134,3 +134,13 @@ func heldBy(live map[string]any) string {
 	}
 	return text
 }
+
+// ForReplacement returns the policy for deleting an object that another is to replace.
+// A StatefulSet may own its claims, which only an orphaning delete leaves to the new one.
+func (p Policy) ForReplacement(manifest map[string]any) Policy {
+	whenDeleted := morph.Path{}.Field("spec").Field("persistentVolumeClaimRetentionPolicy").Field("whenDeleted")
+	if p != Keep && whenDeleted.Get(manifest) == "Delete" {
+		return Orphan
+	}
+	return p
+}
