@@ -1,24 +1,29 @@
 package openapi
 
 import (
-	"slices"
 	"strings"
+
+	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
 var types = map[string]Type{
 	"object": Object, "array": List, "string": String, "integer": Integer, "number": Number, "boolean": Boolean,
 }
 
-func (d *Document) build(source *definition) (*Schema, error) {
+func (d *Document) build(source *spec.Schema) (*Schema, error) {
 	if source == nil {
 		return nil, nil
 	}
-	if name := source.reference(); name != "" {
+	ext, err := extensionsOf(source)
+	if err != nil {
+		return nil, err
+	}
+	if name := reference(source); name != "" {
 		shared, err := d.component(name)
-		return withMapType(shared, source.MapType), err
+		return withMapType(shared, ext.MapType), err
 	}
 	schema := &Schema{}
-	return schema, d.fill(schema, source)
+	return schema, d.fill(schema, source, ext)
 }
 
 // withMapType lets a field overrule its shared type, as a volume's claimRef does.
@@ -31,54 +36,61 @@ func withMapType(shared *Schema, mapType string) *Schema {
 	return &own
 }
 
-func (d *Document) fill(schema *Schema, source *definition) error {
-	schema.Type, schema.Nullable, schema.Rules = typeOf(source), source.Nullable, source.Rules
+func (d *Document) fill(schema *Schema, source *spec.Schema, ext extensions) error {
+	schema.Type, schema.Nullable, schema.Rules = typeOf(source, ext), source.Nullable, ext.Rules
 	if source.Default != nil {
 		schema.Default = asJSON(source.Default)
 	}
 	switch schema.Type {
 	case Object:
-		return d.fillObject(schema, source)
+		return d.fillObject(schema, source, ext)
 	case List:
-		return d.fillList(schema, source)
+		return d.fillList(schema, source, ext)
 	default:
 		return nil
 	}
 }
 
-func typeOf(source *definition) Type {
-	if source.Format == "int-or-string" || source.IntOrString {
+func typeOf(source *spec.Schema, ext extensions) Type {
+	switch {
+	case source.Format == "int-or-string" || ext.IntOrString:
 		return IntOrString
+	case len(source.Type) == 1:
+		return types[source.Type[0]]
+	default:
+		return Any
 	}
-	return types[source.Type.only]
 }
 
-func (d *Document) fillObject(schema *Schema, source *definition) (err error) {
-	schema.Open = source.KeepsUnknown || source.Further.allowed
-	schema.Atomic = source.MapType == "atomic"
+func (d *Document) fillObject(schema *Schema, source *spec.Schema, ext extensions) (err error) {
+	schema.Open = ext.KeepsUnknown
+	schema.Atomic = ext.MapType == "atomic"
 	schema.Fields = make(map[string]*Schema, len(source.Properties))
 	for name, property := range source.Properties {
-		if schema.Fields[name], err = d.build(property); err != nil {
+		if schema.Fields[name], err = d.build(&property); err != nil {
 			return err
 		}
 	}
-	schema.Element, err = d.build(source.Further.values)
+	if further := source.AdditionalProperties; further != nil && further.Allows {
+		schema.Open = true
+		schema.Element, err = d.build(further.Schema)
+	}
 	return err
 }
 
-func (d *Document) fillList(schema *Schema, source *definition) (err error) {
-	switch source.ListType {
+func (d *Document) fillList(schema *Schema, source *spec.Schema, ext extensions) (err error) {
+	switch ext.ListType {
 	case "map":
-		schema.Keys = source.ListKeys
+		schema.Keys = ext.ListKeys
 	case "set":
 		schema.Set = true
 	case "":
 		// Older built-in kinds declare only how strategic merge patches treat the list.
-		if slices.Contains(strings.Split(source.PatchStrategy, ","), "merge") {
-			schema.Keys = strings.Fields(source.PatchKey)
+		if ext.hasPatchStrategy("merge") {
+			schema.Keys = strings.Fields(ext.PatchKey)
 			schema.Set = len(schema.Keys) == 0
 		}
 	}
-	schema.Element, err = d.build(source.Items.only)
+	schema.Element, err = d.build(itemsOf(source))
 	return err
 }

@@ -2,6 +2,7 @@ package openapi
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 )
+
+var errMalformed = errors.New("malformed")
 
 // Document is the OpenAPI v3 document of one API group and version. It decodes
 // a kind's schema when first asked for it, and is safe for concurrent use.
@@ -104,9 +107,13 @@ func (d *Document) component(name string) (*Schema, error) {
 	if !ok {
 		return nil, nil
 	}
-	var source definition
-	if err := unmarshal(text, &source); err != nil {
-		return nil, fmt.Errorf("the schema %s is malformed: %w", name, err)
+	source, err := decode(text)
+	if err != nil {
+		return nil, malformed(name, err)
+	}
+	ext, err := extensionsOf(source)
+	if err != nil {
+		return nil, malformed(name, err)
 	}
 	schema := &Schema{}
 	d.built[name] = schema
@@ -114,9 +121,19 @@ func (d *Document) component(name string) (*Schema, error) {
 		schema.Type = Quantity
 		return schema, nil
 	}
-	err := d.fill(schema, &source)
+	if err := d.fill(schema, source, ext); err != nil {
+		return nil, malformed(name, err)
+	}
 	// A named object without fields, such as RawExtension, holds anything.
 	// An inline one is a custom resource's, and the server prunes all its keys.
 	schema.Open = schema.Open || len(schema.Fields) == 0
-	return schema, err
+	return schema, nil
+}
+
+// malformed names the component that holds a fault, and not those that refer to it.
+func malformed(name string, err error) error {
+	if errors.Is(err, errMalformed) {
+		return err
+	}
+	return fmt.Errorf("the schema %s is %w: %w", name, errMalformed, err)
 }

@@ -2,6 +2,8 @@ package openapi_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -129,12 +131,36 @@ func TestNoSchemaAllowsEverything(t *testing.T) {
 }
 
 func TestAMalformedSchemaFailsEachTimeItIsAskedFor(t *testing.T) {
-	document, err := openapi.Parse(widgets(`{"$ref": "#/components/schemas/Bad"}`, `"Bad": {"properties": 1},`))
-	require.NoError(t, err)
+	for _, bad := range []string{
+		`{"properties": 1}`,
+		`{"x-kubernetes-validations": {"rule": 1}}`,
+		`{"type": "object", "properties": {"a": {"x-kubernetes-list-map-keys": [1]}}}`,
+	} {
+		document, err := openapi.Parse(widgets(`{"$ref": "#/components/schemas/Bad"}`, `"Bad": `+bad+`,`))
+		require.NoError(t, err)
 
-	for range 2 {
-		_, err = document.Kind("example.test", "v1", "Widget")
-		require.ErrorContains(t, err, "the schema Bad is malformed")
+		for range 2 {
+			_, err = document.Kind("example.test", "v1", "Widget")
+			require.Error(t, err, bad)
+			assert.Regexp(t, "^the schema Bad is malformed: ", err.Error())
+		}
+	}
+}
+
+func TestAComponentThatAKindDoesNotUseIsNotDecoded(t *testing.T) {
+	assert.Equal(t, openapi.String, specOf(t, `{"type": "string"}`, `"Bad": {"properties": 1},`).Type)
+}
+
+func TestUnusualSpellingsAreRead(t *testing.T) {
+	for _, items := range []string{
+		`{"type": "boolean", "type": "string"}`,
+		`{"type": "string", "description": "caf` + "\xe9" + `"}`,
+		`{"type": ["string"]}`,
+		`[{"type": "string"}]`,
+		`{"$ref": "#/components/schemas/Café"}`,
+	} {
+		list := specOf(t, `{"type": "array", "items": `+items+`}`, `"Café": {"type": "string"},`)
+		assert.True(t, list.Item().Is(openapi.String), items)
 	}
 }
 
@@ -160,4 +186,23 @@ func FuzzNoDocumentPanics(f *testing.F) {
 		spec, _ := schema.Field("spec")
 		require.Equal(t, 0, spec.Find([]any{map[string]any{}}, map[string]any{}))
 	})
+}
+
+// BenchmarkReadLargeCustomKind reads 730 KB. A CRD has no references, so all of it is one component.
+func BenchmarkReadLargeCustomKind(b *testing.B) {
+	description := `"description": "` + strings.Repeat("What the field is for. ", 8) + `"`
+	spec := `{` + description + `, "type": "string", "maxLength": 63}`
+	for range 4 {
+		fields := make([]string, 7)
+		for i := range fields {
+			fields[i] = fmt.Sprintf(`"field%d": %s`, i, spec)
+		}
+		spec = `{` + description + `, "type": "array", "x-kubernetes-list-type": "atomic",
+			"items": {"type": "object", "required": ["field0"], "properties": {` + strings.Join(fields, ",") + `}}}`
+	}
+	text := widgets(spec, "")
+	b.SetBytes(int64(len(text)))
+	for b.Loop() {
+		kindIn(b, text, "example.test", "Widget")
+	}
 }

@@ -1,5 +1,6 @@
 // Package openapi is a small model of Kubernetes schemas, read on demand from
-// the OpenAPI v3 document of one API group and version.
+// the OpenAPI v3 document of one API group and version. Each component is
+// decoded with kube-openapi's types when a kind first needs it, and only the model is kept.
 //
 // A nil *Schema is the schema that says nothing: every method accepts it, and
 // every value fits it.
