@@ -17,7 +17,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
 	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
 
-	_ "github.com/kubemorph/terraform-provider-kubernetes/internal/headstart" // for its init
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
 	"github.com/kubemorph/terraform-provider-kubernetes/tfprotov6"
