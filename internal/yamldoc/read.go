@@ -1,8 +1,8 @@
 // Package yamldoc reads the YAML and JSON that kubectl reads, to the same values, and writes YAML
 // that reads back exactly. Values are JSON trees as package payload defines them.
 //
-// It departs from kubectl only to lose nothing: long numbers keep their digits, and a document
-// after "..." or on the line of its "---" is read too. Errors never quote the text, which may hold secrets.
+// The text must be UTF-8. Otherwise it departs from kubectl only to lose nothing: long numbers keep their digits,
+// and a document after "..." or on the line of its "---" is read too. Errors never quote the text, which may hold secrets.
 package yamldoc
 
 import "fmt"

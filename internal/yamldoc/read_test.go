@@ -10,7 +10,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/text/encoding/unicode"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -49,11 +48,6 @@ func tree(t *testing.T, text string) any {
 	return value
 }
 
-func utf16(order unicode.Endianness, text string) string {
-	encoded, _ := unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text)
-	return encoded
-}
-
 var readByKubectl = map[string]string{
 	"words":   head + "v: [y, N, on, Off, yES, ~, Null, nil, '', 'on', 2001-01-01, 2001-01-01T10:00:00Z, 1:20, =, <<]",
 	"numbers": head + "v: [0644, 0o17, 0x1F, 0b11, -0b11, 089, 1_000, +1, 1., .5, ._5, -.5e1, 1e3, 1.10, 00.5, 1e999, 0x, -, 9007199254740993]",
@@ -66,8 +60,8 @@ var readByKubectl = map[string]string{
 	"CRLF":    strings.ReplaceAll(head+"a: |\n  x\n  y\n---\n"+head, "\n", "\r\n"),
 	"marks":   "\ufeff" + head + "---\n\ufeff" + head,
 
-	"UTF-16LE": utf16(unicode.LittleEndian, head+"v: é😀\r\n---\r\n"+head),
-	"UTF-16BE": utf16(unicode.BigEndian, jsonHead+"}"),
+	"mark and CRLF": "\ufeff" + head + "v: é😀\r\n---\r\n" + head,
+	"mark and JSON": "\ufeff" + jsonHead + "}\r\n",
 
 	"JSON":           "\n\t" + jsonHead + ",\n\t" + `"v": ["a\/b", "\ud83d\ude00", "on", 1e3, 9007199254740993], "w": 1, "w": 2}`,
 	"JSON stream":    jsonHead + "}" + jsonHead + "}\n" + jsonHead + "}",
@@ -155,6 +149,18 @@ func TestErrorsGiveTheDocumentAndLineButNoValue(t *testing.T) {
 		require.ErrorContains(t, err, "document 2 (line 6) cannot be read: ", text)
 		require.ErrorContains(t, err, reason)
 		assert.NotContains(t, err.Error(), "s3cr3t")
+	}
+}
+
+func TestTextInAnotherEncodingIsRefused(t *testing.T) {
+	for name, text := range map[string]string{
+		"UTF-16LE":                "\xff\xfea\x00:\x00 \x001\x00\r\x00\n\x00",
+		"UTF-16BE":                "\xfe\xff\x00{\x00}",
+		"UTF-16LE without a mark": "a\x00:\x00 \x001\x00",
+		"Latin-1":                 "a: caf\xe9",
+	} {
+		_, err := yamldoc.Read(text)
+		assert.EqualError(t, err, "document 1 (line 1) cannot be read: it is not UTF-8 text; save the file as UTF-8", name)
 	}
 }
 

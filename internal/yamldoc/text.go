@@ -4,8 +4,6 @@ import (
 	"iter"
 	"strings"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding/unicode"
 )
 
 const (
@@ -16,13 +14,9 @@ const (
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
-// normalize returns UTF-8 in which every line ends in "\n". As in kubectl, the last
-// one does too, which gives a block scalar at the end of the text its newline.
+// normalize drops byte-order marks and ends every line in "\n". As in kubectl, the last
+// line gets one too, which gives a block scalar at the end of the text its newline.
 func normalize(text string) string {
-	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
-		// With its mark present the decoder cannot fail: it replaces what it cannot read.
-		text, _ = unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().String(text)
-	}
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}
