@@ -10,8 +10,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// lastApplied is kubectl's copy of a whole manifest, secrets included.
-const lastApplied = "kubectl.kubernetes.io/last-applied-configuration"
+// LastApplied is the annotation with kubectl's copy of a whole manifest, secrets included.
+const LastApplied = "kubectl.kubernetes.io/last-applied-configuration"
 
 var serverMetadata = []string{
 	"creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation",
@@ -53,7 +53,7 @@ func foldStringData(body map[string]any) {
 	}
 	for key, value := range plain {
 		data[key] = value
-		if text, ok := asText(value); ok && text != Placeholder {
+		if text, ok := payload.Spell(value); ok && text != Placeholder {
 			data[key] = base64.StdEncoding.EncodeToString([]byte(text))
 		}
 	}
@@ -87,12 +87,12 @@ func without(fields map[string]any, keys ...string) map[string]any {
 
 func withoutLastApplied(metadata map[string]any) map[string]any {
 	annotations, _ := metadata["annotations"].(map[string]any)
-	if _, has := annotations[lastApplied]; !has {
+	if _, has := annotations[LastApplied]; !has {
 		return metadata
 	}
 	metadata = without(metadata, "annotations")
 	if len(annotations) > 1 {
-		metadata["annotations"] = without(annotations, lastApplied)
+		metadata["annotations"] = without(annotations, LastApplied)
 	}
 	return metadata
 }

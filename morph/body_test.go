@@ -62,7 +62,7 @@ func TestTheBodyIsWhatTheUserMeans(t *testing.T) {
 		"nulls go, and empties stay": {`{"a": null, "b": {}, "c": [], "d": {"e": null}}`, `{"b": {}, "c": [], "d": {}}`},
 		"a free list keeps nulls":    {`{"a": [[null, 1]]}`, `{"a": [[null, 1]]}`},
 		"what the server sets goes": {
-			`{"status": {}, "metadata": {"name": "a", "uid": "1", "annotations": {"` + lastApplied + `": "{}"}}}`, `{"metadata": {"name": "a"}}`,
+			`{"status": {}, "metadata": {"name": "a", "uid": "1", "annotations": {"` + LastApplied + `": "{}"}}}`, `{"metadata": {"name": "a"}}`,
 		},
 		"stringData wins over data": {
 			secret + `"data": {"a": "eA==", "b": "eA=="}, "stringData": {"b": 1, "c": "?"}}`, secret + `"data": {"a": "eA==", "b": "MQ==", "c": "?"}}`,

@@ -32,7 +32,7 @@ func (c *conformer) value(planned, actual any, path Path) any {
 
 // contradict notes the outermost path of each contradiction.
 func (c *conformer) contradict(path Path) {
-	if !anyCovers(c.contradicted, path) {
+	if !AnyCovers(c.contradicted, path) {
 		c.contradicted = append(c.contradicted, path)
 	}
 }

@@ -134,7 +134,7 @@ type want struct {
 var wants = map[openapi.Type]want{
 	openapi.Object:      {"an object, such as { key = value }", never},
 	openapi.List:        {"a list, such as [item]", never},
-	openapi.String:      {"a string", func(value any) (any, bool) { return asText(value) }},
+	openapi.String:      {"a string", func(value any) (any, bool) { return payload.Spell(value) }},
 	openapi.Number:      {"a number", func(value any) (any, bool) { return asNumber(value) }},
 	openapi.Integer:     {"a whole number", toInteger},
 	openapi.Boolean:     {"true or false", toBoolean},
@@ -144,20 +144,8 @@ var wants = map[openapi.Type]want{
 
 func never(value any) (any, bool) { return value, false }
 
-func asText(value any) (string, bool) {
-	switch value := value.(type) {
-	case string:
-		return value, true
-	case json.Number:
-		return string(value), true
-	case bool:
-		return strconv.FormatBool(value), true
-	}
-	return "", false
-}
-
 func asNumber(value any) (json.Number, bool) {
-	text, _ := asText(value)
+	text, _ := payload.Spell(value)
 	if whole, err := strconv.ParseInt(text, 10, 64); err == nil {
 		return json.Number(strconv.FormatInt(whole, 10)), true
 	}
@@ -174,7 +162,7 @@ func toInteger(value any) (any, bool) {
 
 func toBoolean(value any) (any, bool) {
 	_, isNumber := value.(json.Number)
-	text, _ := asText(value)
+	text, _ := payload.Spell(value)
 	return text == "true" || text == "1", !isNumber && slices.Contains([]string{"true", "false", "1", "0"}, text)
 }
 
@@ -196,7 +184,7 @@ func toIntOrString(value any) (any, bool) {
 }
 
 func toQuantity(value any) (any, bool) {
-	text, ok := asText(value)
+	text, ok := payload.Spell(value)
 	_, parses := parseQuantity(text)
 	return text, ok && parses
 }

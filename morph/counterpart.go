@@ -1,6 +1,10 @@
 package morph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
 
 // mergeKeys are the fields by which Kubernetes' own lists, and most custom ones, merge.
 // They stand in for the schema, on which a plan must not depend.
@@ -57,7 +61,7 @@ func keysOf(item any) map[string]string {
 	fields, _ := item.(map[string]any)
 	keys := map[string]string{}
 	for _, key := range mergeKeys {
-		if text, ok := asText(fields[key]); ok {
+		if text, ok := payload.Spell(fields[key]); ok {
 			keys[key] = text
 		}
 	}

@@ -90,8 +90,8 @@ func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Differenc
 }
 
 func sameQuantity(a, b any) bool {
-	textA, _ := asText(a)
-	textB, _ := asText(b)
+	textA, _ := payload.Spell(a)
+	textB, _ := payload.Spell(b)
 	x, okA := parseQuantity(textA)
 	y, okB := parseQuantity(textB)
 	return okA && okB && x.Cmp(y) == 0

@@ -24,7 +24,7 @@ func NewMask(object map[string]any, sensitive []Path) Mask {
 
 // Hides reports whether the value at path is hidden, or is part of a hidden one.
 func (m Mask) Hides(path Path) bool {
-	return anyCovers(m.paths, path) || inEnvValue(path)
+	return AnyCovers(m.paths, path) || inEnvValue(path)
 }
 
 func inEnvValue(path Path) bool {

@@ -80,10 +80,30 @@ func stepOf(traverser hcl.Traverser) (Step, bool) {
 	return Step{index: every}, true
 }
 
-// knownPath parses a path from the project's own tables, which a test keeps well formed.
-func knownPath(text string) Path {
+// KnownPath parses a path that is known to be well formed, as those in a program's own tables are. Any other gives nil.
+func KnownPath(text string) Path {
 	path, _ := ParsePath(text)
 	return path
+}
+
+// PathOf returns the path through those keys.
+func PathOf(keys ...string) Path {
+	path := make(Path, len(keys))
+	for i, key := range keys {
+		path[i] = Step{key, byKey}
+	}
+	return path
+}
+
+// Keys returns the path's keys, without its indexes.
+func (p Path) Keys() []string {
+	var keys []string
+	for _, step := range p {
+		if step.index == byKey {
+			keys = append(keys, step.key)
+		}
+	}
+	return keys
 }
 
 // Field returns the path extended by a key.
@@ -159,6 +179,15 @@ func (p Path) String() string {
 	return text.String()
 }
 
+// Texts writes each path as a user would.
+func Texts(paths []Path) []string {
+	texts := make([]string, len(paths))
+	for i, path := range paths {
+		texts[i] = path.String()
+	}
+	return texts
+}
+
 // MarshalJSON writes the path as a list of keys and indexes, with null for [*].
 func (p Path) MarshalJSON() ([]byte, error) {
 	steps := make([]any, len(p))
@@ -196,6 +225,7 @@ func (p *Path) UnmarshalJSON(text []byte) error {
 	return nil
 }
 
-func anyCovers(paths []Path, path Path) bool {
+// AnyCovers reports whether one of the paths covers path.
+func AnyCovers(paths []Path, path Path) bool {
 	return slices.ContainsFunc(paths, func(p Path) bool { return p.Covers(path) })
 }

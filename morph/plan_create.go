@@ -43,7 +43,7 @@ func planMetadata(written map[string]any, kind kinds.Kind) map[string]any {
 		metadata[key] = nil
 	}
 	for _, key := range []string{"name", "namespace"} {
-		if text, _ := asText(written[key]); text != "" {
+		if text, _ := payload.Spell(written[key]); text != "" {
 			metadata[key] = text
 		}
 	}

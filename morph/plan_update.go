@@ -200,9 +200,9 @@ func (p planner) items(before, after, prior []any, path Path) any {
 func derived(before, after map[string]any) []Path {
 	var paths []Path
 	for _, derivation := range kinds.Of(after).Derived() {
-		if mayDiffer(before, after, knownPath(derivation.From)) {
+		if mayDiffer(before, after, KnownPath(derivation.From)) {
 			for _, to := range derivation.To {
-				paths = append(paths, knownPath(to))
+				paths = append(paths, KnownPath(to))
 			}
 		}
 	}

@@ -184,7 +184,7 @@ func TestHiddenValuesShowNowhere(t *testing.T) {
 	forAllStories(t, func(s story) {
 		plant := func(object map[string]any) map[string]any {
 			return rebuild(object, nil, func(value any, path Path) any {
-				if anyCovers(s.options.Sensitive, path) && !isContainer(value) {
+				if AnyCovers(s.options.Sensitive, path) && !isContainer(value) {
 					return secret
 				}
 				return value

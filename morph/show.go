@@ -83,7 +83,7 @@ func trim(top map[string]any, kind kinds.Kind, options Options) map[string]any {
 	var left []Path
 	for _, path := range kind.Bulky() {
 		if !options.Snapshot {
-			left = append(left, knownPath(path))
+			left = append(left, KnownPath(path))
 		}
 	}
 	if !options.Status {

@@ -36,7 +36,7 @@ func TestEnvValuesMoveToTheHiddenPartWithTheirNames(t *testing.T) {
 
 func TestASecretShowsNeitherItsDataNorKubectlsCopy(t *testing.T) {
 	view := Show(tree(t, `{"apiVersion": "v1", "kind": "Secret", "data": {"a": "s3cr3t"},
-		"metadata": {"annotations": {"`+lastApplied+`": "s3cr3t"}}}`), nil, Options{}, nil)
+		"metadata": {"annotations": {"`+LastApplied+`": "s3cr3t"}}}`), nil, Options{}, nil)
 	assert.NotContains(t, fmt.Sprint(view.Object), "s3cr3t")
 	assert.Equal(t, "s3cr3t", at(t, view.Hidden, "data.a"))
 }

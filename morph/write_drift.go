@@ -19,7 +19,7 @@ func WriteDrift(manifest, body map[string]any, drift []Difference, mask Mask) ma
 			}
 			return Placeholder
 		})
-		result = write(result, manifest, body, inManifest(manifest, d.Path), live)
+		result = write(result, manifest, body, inManifest(manifest, d.Path), func(_, written, _ any) any { return respell(live, written) })
 	}
 	written, _ := result.(map[string]any)
 	return written
@@ -34,14 +34,17 @@ func inManifest(manifest map[string]any, path Path) Path {
 	return path
 }
 
-// write returns tree with live at a path of the body. Written is that part of the manifest before
+// rewrite gives the new value for a place, from what is there now, what the user wrote there and what is sent for it.
+type rewrite func(current, written, sent any) any
+
+// write returns tree with the value at a path of the body rewritten. Written is that part of the manifest before
 // any drift went into it, and sent the same part of the body.
-func write(tree, written, sent any, path Path, live any) any {
+func write(tree, written, sent any, path Path, change rewrite) any {
 	if text, ok := tree.(string); ok && isContainer(sent) {
-		return writeText(text, written, sent, path, live)
+		return writeText(text, written, sent, path, change)
 	}
 	if len(path) == 0 {
-		return respell(live, written)
+		return change(tree, written, sent)
 	}
 	step := path[0]
 	sentPart, _ := step.get(sent)
@@ -53,20 +56,21 @@ func write(tree, written, sent any, path Path, live any) any {
 		return tree
 	}
 	writtenPart, _ := step.get(written)
-	return step.set(tree, write(part, writtenPart, sentPart, path[1:], live))
+	return step.set(tree, write(part, writtenPart, sentPart, path[1:], change))
 }
 
 // writeText is write for an object or list that the user gave as JSON text.
-func writeText(text string, written, sent any, path Path, live any) any {
+func writeText(text string, written, sent any, path Path, change rewrite) any {
 	original, _ := written.(string)
 	tree, err := payload.Parse([]byte(text))
 	writtenTree, writtenErr := payload.Parse([]byte(original))
-	if err != nil || writtenErr != nil || live == nil && len(path) == 0 {
-		return live
+	if err != nil || writtenErr != nil {
+		return change(nil, nil, sent)
 	}
-	rewritten, err := json.Marshal(write(tree, writtenTree, sent, path, live))
-	if err != nil {
-		return live
+	changed := write(tree, writtenTree, sent, path, change)
+	rewritten, err := json.Marshal(changed)
+	if err != nil || changed == nil {
+		return changed
 	}
 	return string(rewritten)
 }
@@ -92,10 +96,10 @@ func respell(live, written any) any {
 	spelt, ok := live, false
 	switch written.(type) {
 	case string:
-		spelt, ok = asText(live)
+		spelt, ok = payload.Spell(live)
 	case json.Number:
 		var number json.Number
-		text, _ := asText(live)
+		text, _ := payload.Spell(live)
 		number, ok = asNumber(live)
 		spelt, ok = number, ok && string(number) == text
 	case bool:

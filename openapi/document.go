@@ -56,6 +56,14 @@ func parse(text []byte) (*Document, error) {
 	}, nil
 }
 
+// FromTree returns the schema that a CRD gives as a version's openAPIV3Schema. Unlike the
+// one that the server publishes, it need not declare apiVersion, kind and metadata.
+func FromTree(tree any) (*Schema, error) {
+	const name = "openAPIV3Schema"
+	document := &Document{components: map[string]jsontext.Value{name: jsontext.Value(asJSON(tree))}, built: map[string]*Schema{}}
+	return document.component(name)
+}
+
 // Kind returns the schema of a kind, or nil if the document has none.
 // The core group is "". A nil Document has no kinds.
 func (d *Document) Kind(group, version, kind string) (*Schema, error) {

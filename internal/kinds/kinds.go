@@ -6,6 +6,8 @@ package kinds
 import (
 	"slices"
 	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Kind is a kind within its API group, in any version. The core group is "".
@@ -13,9 +15,13 @@ type Kind struct{ Group, Name string }
 
 // Kinds that more than one package treats specially.
 var (
-	Secret    = Kind{"", "Secret"}
-	Namespace = Kind{"", "Namespace"}
-	CRD       = Kind{"apiextensions.k8s.io", "CustomResourceDefinition"}
+	Secret      = Kind{"", "Secret"}
+	Namespace   = Kind{"", "Namespace"}
+	Claim       = Kind{"", "PersistentVolumeClaim"}
+	Service     = Kind{"", "Service"}
+	StatefulSet = Kind{"apps", "StatefulSet"}
+	Job         = Kind{"batch", "Job"}
+	CRD         = Kind{"apiextensions.k8s.io", "CustomResourceDefinition"}
 )
 
 // Named returns the kind that an apiVersion and a kind name stand for.
@@ -29,9 +35,12 @@ func Named(apiVersion, kind string) Kind {
 
 // Of returns the kind of an object or manifest.
 func Of(object map[string]any) Kind {
-	apiVersion, _ := object["apiVersion"].(string)
-	kind, _ := object["kind"].(string)
-	return Named(apiVersion, kind)
+	return Named(payload.Text(object, "apiVersion"), payload.Text(object, "kind"))
+}
+
+// DefinedBy returns the kind that a CRD defines.
+func DefinedBy(crd map[string]any) Kind {
+	return Kind{payload.Text(crd, "spec", "group"), payload.Text(crd, "spec", "names", "kind")}
 }
 
 // BuiltIn reports whether Kubernetes itself defines the kind's group, so that no CRD can change it.
@@ -56,7 +65,39 @@ func (k Kind) TopLevel() []string {
 }
 
 // Derived returns the fields that the server works out from other fields.
-func (k Kind) Derived() []Derivation { return table[k].derived }
+func (k Kind) Derived() []Derivation {
+	derived := slices.Clip(table[k].derived)
+	if name, alias, has := k.Mirrored(); has {
+		derived = append(derived, Derivation{name, []string{alias}}, Derivation{alias, []string{name}})
+	}
+	return derived
+}
+
+// Mirrored returns a field and its deprecated alias, each of which the server fills in from the other.
+func (k Kind) Mirrored() (name, alias string, has bool) {
+	podSpec := table[k].podSpec
+	return podSpec + ".serviceAccountName", podSpec + ".serviceAccount", podSpec != ""
+}
+
+// Assigned returns the fields that the cluster fills in, once and for all, where they are left blank.
+func (k Kind) Assigned() []string { return table[k].assigned }
+
+// Exclusive returns the fields whose values no two objects can have at once.
+func (k Kind) Exclusive() []string { return table[k].exclusive }
+
+// Bookkeeping returns the annotations that the kind's controller keeps for itself, and that an exported manifest has by accident.
+func (k Kind) Bookkeeping() []string { return table[k].bookkeeping }
+
+// Contents says what is always deleted together with an object of the kind, or is "".
+func (k Kind) Contents() string { return table[k].contents }
+
+// OwnsClaims reports whether an object is a StatefulSet whose claims are deleted with it.
+func OwnsClaims(object map[string]any) bool {
+	return Of(object) == StatefulSet && payload.Text(object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
+}
+
+// OrderMatters reports whether the lists under that key, in any kind, merge by key and yet mean something else in another order.
+func OrderMatters(key string) bool { return slices.Contains(orderedLists, key) }
 
 // Bulky returns the paths that are too large to be worth showing twice.
 func (k Kind) Bulky() []string { return table[k].bulky }

@@ -6,6 +6,11 @@ type traits struct {
 	topLevel    string
 	derived     []Derivation
 	bulky       []string
+	podSpec     string
+	contents    string
+	assigned    []string
+	exclusive   []string
+	bookkeeping []string
 }
 
 const (
@@ -24,9 +29,10 @@ var builtInGroups = []string{
 }
 
 var table = map[Kind]traits{
-	Namespace: {clusterWide: true, precious: true},
+	Namespace: {clusterWide: true, precious: true, contents: "everything in it"},
 	Secret:    {topLevel: "data immutable stringData type"},
-	CRD: {clusterWide: true, precious: true, bulky: []string{"spec.versions[*].schema.openAPIV3Schema"},
+	CRD: {clusterWide: true, precious: true, contents: "every object of its kind",
+		bulky:   []string{"spec.versions[*].schema.openAPIV3Schema"},
 		derived: []Derivation{{"spec.conversion", []string{"spec.conversion"}}}},
 
 	{"", "ConfigMap"}:             {topLevel: "binaryData data immutable"},
@@ -34,18 +40,20 @@ var table = map[Kind]traits{
 	{"", "LimitRange"}:            {topLevel: "spec", derived: []Derivation{{"spec.limits", []string{"spec.limits"}}}},
 	{"", "Node"}:                  {clusterWide: true},
 	{"", "PersistentVolume"}:      {clusterWide: true, precious: true},
-	{"", "PersistentVolumeClaim"}: {precious: true},
-	{"", "PodTemplate"}:           {topLevel: "template", derived: podDerivations("template.spec")},
-	{"", "ReplicationController"}: {derived: podDerivations("spec.template.spec")},
-	{"", "Service"}:               {derived: serviceDerivations},
+	Claim:                         {precious: true, assigned: []string{"spec.volumeName"}},
+	{"", "Pod"}:                   {podSpec: "spec", assigned: []string{"spec.nodeName"}},
+	{"", "PodTemplate"}:           {topLevel: "template", podSpec: "template.spec"},
+	{"", "ReplicationController"}: {podSpec: "spec.template.spec"},
+	Service:                       {derived: serviceDerivations, assigned: serviceAddresses, exclusive: serviceAddresses},
 	{"", "ServiceAccount"}:        {topLevel: "automountServiceAccountToken imagePullSecrets secrets"},
 
 	{"apps", "ControllerRevision"}: {topLevel: "data revision"},
-	{"apps", "DaemonSet"}:          {derived: workloadDerivations("updateStrategy", "deprecated.daemonset.template.generation")},
-	{"apps", "Deployment"}:         {derived: workloadDerivations("strategy", "deployment.kubernetes.io/revision")},
-	{"apps", "ReplicaSet"}:         {derived: podDerivations("spec.template.spec")},
-	{"apps", "StatefulSet"}:        {derived: workloadDerivations("updateStrategy", "")},
-	{"batch", "CronJob"}:           {derived: podDerivations("spec.jobTemplate.spec.template.spec")},
+	{"apps", "DaemonSet"}:          workload("updateStrategy", "deprecated.daemonset.template.generation"),
+	{"apps", "Deployment"}:         workload("strategy", "deployment.kubernetes.io/revision"),
+	{"apps", "ReplicaSet"}:         {podSpec: "spec.template.spec"},
+	StatefulSet:                    workload("updateStrategy", ""),
+	Job:                            {podSpec: "spec.template.spec"},
+	{"batch", "CronJob"}:           {podSpec: "spec.jobTemplate.spec.template.spec"},
 
 	{admission, "MutatingAdmissionPolicy"}:          {clusterWide: true},
 	{admission, "MutatingAdmissionPolicyBinding"}:   {clusterWide: true},
@@ -101,17 +109,16 @@ var serviceDerivations = []Derivation{
 	{"spec.sessionAffinity", []string{"spec.sessionAffinityConfig"}},
 }
 
-// podDerivations covers the deprecated alias that the server keeps equal to serviceAccountName.
-func podDerivations(podSpec string) []Derivation {
-	name, alias := podSpec+".serviceAccountName", podSpec+".serviceAccount"
-	return []Derivation{{name, []string{alias}}, {alias, []string{name}}}
-}
+var serviceAddresses = []string{"spec.clusterIP", "spec.clusterIPs", "spec.healthCheckNodePort", "spec.ports[*].nodePort"}
 
-func workloadDerivations(strategy, revisionAnnotation string) []Derivation {
-	derived := append(podDerivations("spec.template.spec"),
-		Derivation{"spec." + strategy + ".type", []string{"spec." + strategy + ".rollingUpdate"}})
+// Containers start in their order, a variable sees only those before it, and webhooks mutate in turn.
+var orderedLists = []string{"containers", "env", "initContainers", "webhooks"}
+
+func workload(strategy, revisionAnnotation string) traits {
+	t := traits{podSpec: "spec.template.spec", derived: []Derivation{{"spec." + strategy + ".type", []string{"spec." + strategy + ".rollingUpdate"}}}}
 	if revisionAnnotation != "" {
-		derived = append(derived, Derivation{"spec.template", []string{`metadata.annotations["` + revisionAnnotation + `"]`}})
+		t.bookkeeping = []string{revisionAnnotation}
+		t.derived = append(t.derived, Derivation{"spec.template", []string{`metadata.annotations["` + revisionAnnotation + `"]`}})
 	}
-	return derived
+	return t
 }

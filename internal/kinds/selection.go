@@ -1,0 +1,51 @@
+package kinds
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Selector picks a kind by its name, and by its group if it gives one.
+type Selector struct{ name, group string }
+
+var selectorForm = regexp.MustCompile(`^[A-Z][A-Za-z0-9-]*(\.[a-z0-9-]+)*$`)
+
+// ParseSelector reads Kind or Kind.group. It refuses the spellings that kubectl takes and that would pick nothing here.
+func ParseSelector(text string) (Selector, error) {
+	name, group, _ := strings.Cut(text, ".")
+	if !selectorForm.MatchString(text) || version.MatchString(group) {
+		return Selector{}, fmt.Errorf("%q is not a kind. Write it as a manifest's kind is written, like PersistentVolumeClaim, "+
+			"or with its group and no version, like StatefulSet.apps", text)
+	}
+	for known := range table {
+		if group == "" && strings.EqualFold(name, known.Name+"s") {
+			return Selector{}, fmt.Errorf("%q is a plural. Write %q", text, known.Name)
+		}
+	}
+	return Selector{name, group}, nil
+}
+
+var version = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
+
+// Selection is the kinds that any of some selectors picks.
+type Selection []Selector
+
+// Has reports whether the kind is picked.
+func (s Selection) Has(kind Kind) bool {
+	return slices.ContainsFunc(s, func(selector Selector) bool {
+		return selector.reaches(kind.Group) && strings.EqualFold(selector.name, kind.Name)
+	})
+}
+
+// MayHave reports whether any kind of the group may be picked.
+func (s Selection) MayHave(group string) bool {
+	return slices.ContainsFunc(s, func(selector Selector) bool { return selector.reaches(group) })
+}
+
+// reaches lets the core group be written as "core".
+func (s Selector) reaches(group string) bool {
+	return s.group == "" || s.group == cmp.Or(group, "core")
+}

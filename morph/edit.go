@@ -1,0 +1,131 @@
+package morph
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Expand returns the paths without [*] at which tree has a value that p stands for.
+func (p Path) Expand(tree any) []Path { return expand(p, tree, nil) }
+
+func expand(pattern Path, tree any, at Path) []Path {
+	if tree == nil {
+		return nil
+	}
+	if len(pattern) == 0 {
+		return []Path{at}
+	}
+	var found []Path
+	for _, step := range stepsInto(tree) {
+		if below, _ := step.get(tree); pattern[:1].Covers(Path{step}) {
+			found = append(found, expand(pattern[1:], below, append(slices.Clip(at), step))...)
+		}
+	}
+	return found
+}
+
+// stepsInto returns the steps to an object's keys or a list's items, in order.
+func stepsInto(tree any) Path {
+	var steps Path
+	for _, key := range sortedKeys(payload.Object(tree)) {
+		steps = append(steps, Step{key, byKey})
+	}
+	for i := range payload.List(tree) {
+		steps = append(steps, Step{index: i})
+	}
+	return steps
+}
+
+// Set returns a copy of tree with value at the path, making the objects on the way.
+// If the way leads through [*] or an item that tree lacks, it returns tree.
+func (p Path) Set(tree, value any) any {
+	if len(p) == 0 {
+		return value
+	}
+	below, present := p[0].get(tree)
+	needsItem := slices.ContainsFunc(p, func(step Step) bool { return step.index != byKey })
+	if !present && needsItem {
+		return tree
+	}
+	return p[0].set(tree, p[1:].Set(below, value))
+}
+
+// Remove returns object without the keys and items at the paths, whose indexes all count in object as it is.
+func Remove(object map[string]any, paths []Path) map[string]any {
+	return payload.Object(remove(object, paths))
+}
+
+func remove(tree any, paths []Path) any {
+	if len(paths) == 0 {
+		return tree
+	}
+	switch tree := tree.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(tree))
+		for key, value := range tree {
+			if below, ends := following(paths, Step{key, byKey}); !ends {
+				fields[key] = remove(value, below)
+			}
+		}
+		return fields
+	case []any:
+		items := make([]any, 0, len(tree))
+		for i, item := range tree {
+			if below, ends := following(paths, Step{index: i}); !ends {
+				items = append(items, remove(item, below))
+			}
+		}
+		return items
+	}
+	return tree
+}
+
+// following returns the rest of each path that begins with step, and whether one ends there.
+func following(paths []Path, step Step) (below []Path, ends bool) {
+	for _, path := range paths {
+		if len(path) == 0 || !path[:1].Covers(Path{step}) {
+			continue
+		}
+		if len(path) == 1 {
+			return nil, true
+		}
+		below = append(below, path[1:])
+	}
+	return below, false
+}
+
+// Merge returns base with the values of over in it. Objects merge by key and lists as their
+// schema says; any other value is replaced. The Placeholder changes nothing.
+func Merge(base, over any, schema *openapi.Schema) any {
+	switch over := over.(type) {
+	case map[string]any:
+		old := payload.Object(base)
+		fields := make(map[string]any, len(old)+len(over))
+		maps.Copy(fields, old)
+		for key, value := range over {
+			if field, _ := schema.Field(key); value != Placeholder {
+				fields[key] = Merge(old[key], value, field)
+			}
+		}
+		return fields
+	case []any:
+		if schema.Merges() {
+			return mergeItems(append([]any{}, payload.List(base)...), over, schema)
+		}
+	}
+	return over
+}
+
+func mergeItems(items, over []any, schema *openapi.Schema) []any {
+	for _, item := range over {
+		at := schema.Find(items, item)
+		if at < 0 {
+			at, items = len(items), append(items, nil)
+		}
+		items[at] = Merge(items[at], item, schema.Item())
+	}
+	return items
+}
