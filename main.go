@@ -18,7 +18,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/tfprotov6"
 )
 
@@ -69,15 +69,15 @@ func silenceUnreadLogs() error {
 	return errors.Join(os.Setenv("TF_LOG_SDK", "off"), os.Setenv("TF_LOG_PROVIDER_KUBERNETES", "off"))
 }
 
-// newServer joins the two halves, which share one connection.
+// newServer joins the two halves, which share one session.
 func newServer(ctx context.Context) (func() proto.ProviderServer, error) {
-	shared := provider.New(version)
-	typed, err := tf5to6server.UpgradeServer(ctx, func() tfprotov5.ProviderServer { return legacy.New(shared) })
+	sessions := session.NewHolder(version)
+	typed, err := tf5to6server.UpgradeServer(ctx, func() tfprotov5.ProviderServer { return legacy.New(sessions) })
 	if err != nil {
 		return nil, err
 	}
 	mux, err := tf6muxserver.NewMuxServer(ctx,
-		func() proto.ProviderServer { return tfprotov6.New(shared) },
+		func() proto.ProviderServer { return tfprotov6.New(sessions) },
 		func() proto.ProviderServer { return typed },
 	)
 	if err != nil {

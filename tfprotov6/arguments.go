@@ -92,6 +92,25 @@ func sensitivePaths(values attributes) ([]morph.Path, error) {
 	})
 }
 
+// plannedOwner is unknown where an apply may adopt for the first time.
+func plannedOwner(config attributes, prior any) any {
+	if prior == nil && !morph.IsZero(config.get("adopt")) {
+		return unknown
+	}
+	return prior
+}
+
+// ownerFor returns the mark to leave on an adopted object, or "" if the values don't allow adoption.
+func ownerFor(values attributes, existing string) string {
+	switch {
+	case morph.IsZero(values.get("adopt")):
+		return ""
+	case existing != "":
+		return existing
+	}
+	return lifecycle.NewOwner()
+}
+
 func deletionPolicy(values attributes) (lifecycle.Policy, error) {
 	policy := lifecycle.Policy(values.text("deletion_policy"))
 	if policy != "" && !slices.Contains(lifecycle.Policies, policy) {

@@ -1,6 +1,7 @@
 package tfprotov6
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -8,13 +9,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 // bundleResource manages all the objects of one YAML text.
-type bundleResource struct{ *server }
+type bundleResource struct {
+	*server
+	parser *bundle.Parser
+}
 
 var bundleSchema = &proto.Schema{Version: 1, Block: body(
 	"Manages all the objects of a YAML text, such as an add-on's install file, in the right order and as one resource.",
@@ -32,91 +35,56 @@ var bundleSchema = &proto.Schema{Version: 1, Block: body(
 
 func (bundleResource) schema() *proto.Schema { return bundleSchema }
 
-func (bundleResource) validate(_ context.Context, config attributes) error {
-	_, err := documentsOf(config)
+func (r bundleResource) validate(_ context.Context, config attributes) error {
+	_, err := r.documentsOf(config)
 	return errors.Join(err, validateShared(config))
 }
 
 // documentsOf attaches no attribute to its errors: the CLI would quote the configuration, which may spell out the text.
-func documentsOf(values attributes) ([]bundle.Document, error) {
-	return bundle.Parse(values.text("yaml"), values.text("namespace"))
+func (r bundleResource) documentsOf(values attributes) ([]bundle.Document, error) {
+	return r.parser.Parse(values.text("yaml"), values.text("namespace"))
 }
 
 func (r bundleResource) read(ctx context.Context, stored instance) (instance, error) {
-	state, err := openBundle(stored)
+	state, err := r.open(stored)
 	options, specErr := specOf(stored.values)
 	if err := errors.Join(err, specErr); err != nil {
 		return instance{}, err
 	}
-	var (
-		fresh   bundle.State
-		reached bool
-	)
-	state.values, reached, err = r.refreshing(ctx, state.values, func(client *cluster.Client) (err error) {
-		fresh, err = bundle.Refresh(ctx, client, options, state.members)
+	var fresh bundle.State
+	pending, err := r.refreshing(ctx, state.values, func(c *session.Cluster) (err error) {
+		fresh, err = bundle.Refresh(ctx, c, options, state.members)
 		return err
 	})
 	if err != nil {
 		return instance{}, err
 	}
-	if reached {
-		state.members, state.values = fresh, state.values.with(map[string]any{"pending": orNull(state.unfinished)})
+	if pending == "" {
+		state.members, pending = fresh, cmp.Or(state.unfinished, fresh.Unsettled())
 	}
-	for _, member := range state.members {
-		r.noteRefreshed(member.Record.Ref)
-	}
-	return state.close()
+	state.values = state.values.with(map[string]any{"pending": orNull(pending)})
+	result, err := state.close()
+	r.noteRefreshed(result, state.members.Refs()...)
+	return result, err
 }
 
-func (r bundleResource) plan(ctx context.Context, prior instance, config attributes) (attributes, string, error) {
-	state, err := openBundle(prior)
-	if err != nil {
-		return nil, "", err
-	}
-	planned := config.with(map[string]any{"objects": unknown, "pending": nil, "owner_id": plannedOwner(config, prior.values.get("owner_id"))})
-	if len(state.members) > 0 && !config.known("yaml", "namespace", "kube_config") {
-		problem.Warn(ctx, problem.New("The bundle's changes are not known yet", "The bundle depends on values that are known only after apply. "+
-			"Objects that turn out to have left it will be deleted, and any whose immutable fields change will be recreated."))
-	}
-	if !config.known("yaml", "namespace") {
-		return planned, "", nil
-	}
-	spec, err := state.specFor(config)
-	if err != nil {
-		return nil, "", err
-	}
-	if config.known("sensitive_fields") {
-		planned = planned.with(map[string]any{"objects": textTree(state.members.Plan(spec.Documents, spec.Each.Sensitive))})
-	}
-	if spec.Policy != lifecycle.Keep && !r.applying.Load() {
-		state.members.WarnOfLoss(ctx, spec.Documents)
-	}
-	return planned, "", r.checking(config, func(client *cluster.Client) error {
-		return bundle.Check(ctx, client, spec, state.members, r.manages)
-	})
-}
-
-func (bundleResource) planDestroy(ctx context.Context, prior instance) error {
-	state, err := openBundle(prior)
-	if err == nil && prior.values.text("deletion_policy") != string(lifecycle.Keep) {
-		state.members.WarnOfLoss(ctx, nil)
-	}
-	return err
+// specFor opens the state, and decodes the values that are wanted in its place.
+func (r bundleResource) specFor(prior instance, after attributes) (bundleState, bundle.Spec, error) {
+	state, stateErr := r.open(prior)
+	documents, textErr := r.documentsOf(after)
+	spec, specErr := state.specFor(after, documents)
+	return state, spec, errors.Join(stateErr, textErr, specErr)
 }
 
 func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {
-	state, err := openBundle(prior)
-	if err != nil {
-		return nil, err
-	}
-	spec, err := state.specFor(planned)
+	state, spec, err := r.specFor(prior, planned)
 	if err != nil {
 		return nil, err
 	}
 	began := false
-	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, client *cluster.Client) (err error) {
+	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
 		began = true
-		state.members, err = bundle.Apply(ctx, client, spec, state.members)
+		state.members, err = bundle.Apply(ctx, c, spec, state.members)
 		return err
 	})
 	if failure != nil && prior.values == nil {
@@ -132,12 +100,12 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 }
 
 func (r bundleResource) destroy(ctx context.Context, prior instance) error {
-	state, err := openBundle(prior)
-	if err != nil {
+	state, spec, err := r.specFor(prior, prior.values)
+	if err != nil || spec.Policy == lifecycle.Keep {
 		return err
 	}
 	// After a failure the whole state stays. The next refresh drops what did go.
-	return r.deleting(ctx, state.values, func(ctx context.Context, client *cluster.Client, policy lifecycle.Policy) error {
-		return bundle.Delete(ctx, client, bundle.Spec{Policy: policy, Owner: state.values.text("owner_id")}, state.members)
+	return r.deleting(ctx, state.values, func(ctx context.Context, c *session.Cluster) error {
+		return bundle.Delete(ctx, c, spec, state.members, noteIn(prior.private).why())
 	})
 }

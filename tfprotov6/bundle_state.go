@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 )
 
 // bundlePrivate is kubernetes_bundle's private data.
@@ -25,12 +26,12 @@ type bundleState struct {
 	resend     bool
 }
 
-func openBundle(stored instance) (bundleState, error) {
+func (r bundleResource) open(stored instance) (bundleState, error) {
 	if stored.values == nil {
 		return bundleState{}, nil
 	}
 	var texts map[string]string
-	documents, textErr := documentsOf(stored.values)
+	documents, textErr := r.documentsOf(stored.values)
 	private, found, privateErr := decodePrivate[bundlePrivate](stored.private)
 	err := errors.Join(textErr, privateErr, stored.values.bind("objects", &texts))
 	if err == nil && !found {
@@ -53,8 +54,7 @@ func textTree(texts map[string]string) map[string]any {
 }
 
 // specFor decodes the wanted values, and compares them with the state.
-func (b bundleState) specFor(after attributes) (bundle.Spec, error) {
-	documents, textErr := documentsOf(after)
+func (b bundleState) specFor(after attributes, documents []bundle.Document) (bundle.Spec, error) {
 	each, specErr := specOf(after)
 	policy, policyErr := deletionPolicy(after)
 	awaited, waitErr := waitOf(after)
@@ -68,14 +68,14 @@ func (b bundleState) specFor(after attributes) (bundle.Spec, error) {
 		Rewait: pending != nil || !b.values.same(after, "wait"),
 		Moved:  moved, Unchecked: pending == pendingUnknownCluster,
 	}
-	return spec, errors.Join(textErr, specErr, policyErr, waitErr)
+	return spec, errors.Join(specErr, policyErr, waitErr)
 }
 
 // applied takes on the planned values. The members say how far the apply got.
 func (b *bundleState) applied(planned attributes, spec bundle.Spec, failure error) {
 	b.documents, b.unfinished, b.resend = spec.Documents, "", false
 	if failure != nil {
-		b.unfinished, b.resend = unfinished(failure), spec.Resend && b.values != nil
+		b.unfinished, b.resend = lifecycle.Unfinished(failure), spec.Resend && b.values != nil
 	}
 	b.values = planned.with(map[string]any{"pending": orNull(b.unfinished), "owner_id": orNull(spec.Owner)})
 }

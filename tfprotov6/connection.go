@@ -7,6 +7,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -69,16 +70,22 @@ func kubeConfigArgument() *declared {
 		"It reads no environment variables, and is stored in the state.", members...)
 }
 
-// connect returns the client for a resource: that of its kube_config, else the provider's.
-func (s *server) connect(values attributes) (*cluster.Client, error) {
+// connect returns the cluster of a resource: that of its kube_config, else the provider's.
+func (s *server) connect(values attributes) (*session.Cluster, error) {
 	if values.get("kube_config") == nil {
-		return s.shared.Provider()
+		return s.session().Provider()
 	}
 	own, err := ownSettings(values)
 	if err != nil {
 		return nil, err
 	}
-	return s.shared.For(own)
+	return s.session().For(own)
+}
+
+// reachable is connect for what can do without. It returns nil if the connection is unknown or unusable.
+func (s *server) reachable(values attributes) *session.Cluster {
+	c, _ := s.connect(values)
+	return c
 }
 
 func ownSettings(values attributes) (cluster.Settings, error) {

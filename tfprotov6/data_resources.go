@@ -14,6 +14,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -82,7 +83,7 @@ func (d listSource) read(ctx context.Context, config attributes) (map[string]any
 	return map[string]any{"objects": objects, "sensitive_objects": hidden}, lifecycle.Explain(err, ref, "listed")
 }
 
-func listViews(ctx context.Context, client *cluster.Client, ref cluster.Ref, selection cluster.Selection, options morph.Options) ([]morph.View, error) {
+func listViews(ctx context.Context, client *session.Cluster, ref cluster.Ref, selection cluster.Selection, options morph.Options) ([]morph.View, error) {
 	resource, err := client.Resource(ctx, ref.APIVersion, ref.Kind)
 	if err != nil {
 		return nil, err

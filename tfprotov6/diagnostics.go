@@ -13,13 +13,13 @@ import (
 
 // run does a handler's work, which StopProvider can end, and returns its warnings, errors and panics as diagnostics.
 func (s *server) run(ctx context.Context, work func(context.Context) error) []*proto.Diagnostic {
-	stoppable, release := lifecycle.Interruptible(ctx, s.stopped)
+	stoppable, release := lifecycle.Interruptible(ctx, s.session().Stopped())
 	defer release()
 	stoppable, warnings := problem.Collect(stoppable)
 	err := problem.Guard(func() error { return work(stoppable) })
 	var diagnostics []*proto.Diagnostic
 	for _, warning := range warnings.List() {
-		if _, repeated := s.warned.LoadOrStore(warning.Detail, true); !repeated {
+		if s.session().FirstWarning(warning.Detail) {
 			diagnostics = append(diagnostics, diagnostic(proto.DiagnosticSeverityWarning, warning))
 		}
 	}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 const manifestType = "kubernetes_manifest"
@@ -61,30 +60,4 @@ func validateWriteOnly(config attributes) error {
 		}
 	}
 	return nil
-}
-
-// manifestSpec decodes what the lifecycle needs. The write-only values come from config, since a plan has none.
-func manifestSpec(values, config attributes) (lifecycle.Spec, error) {
-	spec, err := specOf(values)
-	spec.Manifest, spec.Attribute, spec.WriteOnly = values.object("manifest"), quotable(values), config.object("manifest_wo")
-	return spec, err
-}
-
-// quotable returns the attribute for problems in a manifest to point into. The CLI quotes the
-// lines that they point at, so there is none for a manifest that holds hidden values.
-func quotable(values attributes) string {
-	// A malformed path has its own error.
-	sensitive, _ := sensitivePaths(values)
-	if manifest := values.object("manifest"); manifest == nil || morph.NewMask(manifest, sensitive).Pick(manifest) != nil {
-		return ""
-	}
-	return "manifest"
-}
-
-func viewOptions(values attributes, spec lifecycle.Spec) morph.Options {
-	return morph.Options{Status: waits(values), Sensitive: spec.Sensitive}
-}
-
-func viewAttributes(view morph.View) map[string]any {
-	return map[string]any{"object": view.Object, "sensitive_object": view.Hidden}
 }

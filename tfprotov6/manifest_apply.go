@@ -3,113 +3,88 @@ package tfprotov6
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-func (r manifestResource) apply(ctx context.Context, prior instance, planned, config attributes) (*instance, error) {
-	spec, err := manifestSpec(planned, config)
+func (r manifestResource) read(ctx context.Context, stored instance) (instance, error) {
+	state, err := openManifest(stored)
 	if err != nil {
-		return nil, err
+		return instance{}, err
 	}
-	spec.Owner = ownerFor(planned, planned.text("owner_id"))
-	var known *lifecycle.Prior
-	if prior.values != nil {
-		state, err := openManifest(prior)
-		if err != nil {
-			return nil, err
-		}
-		if state.settled(planned, config) {
-			state.values, state.Refreshed = planned.keep(state.values, "object", "sensitive_object", "owner_id"), false
-			return closed(state.close())
-		}
-		known, spec.KeepWriteOnly = state.prior(planned), !state.resendsWriteOnly(planned, config)
-	}
-	var result *lifecycle.Result
-	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, client *cluster.Client) (err error) {
-		result, err = applyAndWait(ctx, client, planned, spec, known)
+	fresh := &state
+	unreached, err := r.refreshing(ctx, stored.values, func(c *session.Cluster) (err error) {
+		fresh, err = state.Refresh(ctx, c)
 		return err
 	})
-	// A failed create is tainted, and the next apply would delete what this one merely adopted.
-	if result == nil || failure != nil && result.Adopted && known == nil {
-		return nil, failure
+	if unreached != "" {
+		fresh, state.Pending = &state, unreached
 	}
-	state, err := closed(appliedState(ctx, planned, spec, result, failure).close())
-	return state, errors.Join(failure, err)
+	if err != nil || fresh == nil {
+		return instance{}, err
+	}
+	fresh.Refreshed = true
+	result, err := closeManifest(stored.values, *fresh)
+	r.noteRefreshed(result, fresh.Record.Ref)
+	return result, err
 }
 
-func applyAndWait(ctx context.Context, client *cluster.Client, planned attributes, spec lifecycle.Spec, prior *lifecycle.Prior) (*lifecycle.Result, error) {
-	awaited, err := waitOf(planned)
-	if err != nil {
+func (r manifestResource) apply(ctx context.Context, prior instance, planned, values attributes) (*instance, error) {
+	plan, planErr := manifestPlan(planned, values)
+	state, stateErr := openManifest(prior)
+	if err := errors.Join(planErr, stateErr); err != nil {
 		return nil, err
 	}
-	result, err := lifecycle.Apply(ctx, client, spec, prior)
-	if err != nil || awaited == nil {
-		return result, err
+	changes := manifestChanges(prior.values, planned)
+	if prior.values != nil && state.Settled(plan.Config, changes) {
+		state.Refreshed = false
+		return closed(sealManifest(planned.keep(prior.values, "object", "sensitive_object", "owner_id"), state.Private))
 	}
-	return result, result.Await(ctx, awaited)
+	var applied *manifest.State
+	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
+		if prior.values == nil {
+			applied, err = manifest.Create(ctx, c, plan)
+		} else {
+			applied, err = state.Update(ctx, c, plan, changes)
+		}
+		return err
+	})
+	if applied == nil {
+		return nil, failure
+	}
+	if planned.known("owner_id") {
+		applied.Owner = planned.text("owner_id")
+	}
+	result, err := closed(closeManifest(planned, *applied))
+	return result, errors.Join(failure, err)
 }
 
-// appliedState is what was planned, with the unknowns filled in. The next refresh corrects the rest.
-func appliedState(ctx context.Context, planned attributes, spec lifecycle.Spec, result *lifecycle.Result, failure error) manifestState {
-	live := result.Live
-	if live == nil {
-		live = lifecycle.WithName(nil, result.Record.Ref)
-	}
-	view := morph.Show(live, result.Schema, viewOptions(planned, spec), planned.get("object"))
-	object, contradicted := morph.Conform(planned.get("object"), view.Object)
-	hidden, _ := morph.Conform(planned.get("sensitive_object"), view.Hidden)
-	state := manifestState{manifestPrivate: manifestPrivate{Record: result.Record, Irregular: view.Irregular}}
-	if failure != nil {
-		state.Unfinished = unfinished(failure)
-	} else {
-		warnOfContradictions(ctx, result, contradicted)
-	}
-	state.values = planned.with(viewAttributes(morph.View{Object: object, Hidden: hidden})).
-		with(map[string]any{"pending": orNull(state.Unfinished), "owner_id": appliedOwner(planned, spec.Owner, result.Adopted)})
-	return state
-}
-
-func unfinished(failure error) string {
-	return "the last apply did not finish: " + problem.List(failure)[0].Summary
-}
-
-func appliedOwner(planned attributes, owner string, adopted bool) any {
-	switch {
-	case planned.get("owner_id") != unknown:
-		return planned.get("owner_id")
-	case adopted:
-		return owner
-	}
-	return nil
-}
-
-func warnOfContradictions(ctx context.Context, result *lifecycle.Result, paths []morph.Path) {
-	var fields []string
-	for _, path := range slices.DeleteFunc(paths, morph.Path{}.Field("metadata").Covers) {
-		fields = append(fields, path.String())
-	}
-	if len(fields) > 0 {
-		problem.Warn(ctx, problem.New("The cluster changed more than was planned", "%s was applied, and the cluster also has other values than planned at %s. "+
-			"`object` shows them after the next refresh. List such fields in computed_fields to have them in the same apply.",
-			result.Record.Ref, strings.Join(fields, ", ")))
-	}
+func manifestPlan(planned, values attributes) (manifest.Plan, error) {
+	config, configErr := manifestConfig(planned, values)
+	config.Spec.Owner = ownerFor(planned, planned.text("owner_id"))
+	awaited, waitErr := waitOf(planned)
+	view := morph.View{Object: planned.get("object"), Hidden: planned.get("sensitive_object")}
+	return manifest.Plan{Config: config, View: view, Wait: awaited}, errors.Join(configErr, waitErr)
 }
 
 func (r manifestResource) destroy(ctx context.Context, prior instance) error {
 	state, err := openManifest(prior)
-	if err != nil {
-		return err
+	told := noteIn(prior.private)
+	// A tainted resource's private data is that of whichever resource had its new name, and so may be another's.
+	if !state.ShowsItsRecord() {
+		state, told = state.Recovered(), note{}
 	}
-	return r.deleting(ctx, state.values, func(ctx context.Context, client *cluster.Client, policy lifecycle.Policy) error {
-		if isReplacement(prior.private) {
-			policy = policy.ForReplacement(state.values.object("object"))
-		}
-		return lifecycle.Delete(ctx, client, state.Record, state.values.text("owner_id"), policy)
-	})
+	work := lifecycle.Delete
+	switch {
+	case err != nil:
+		return err
+	case len(told.Stays) > 0:
+		work = lifecycle.Release
+	case state.Policy == lifecycle.Keep:
+		return nil
+	}
+	return r.deleting(ctx, prior.values, func(ctx context.Context, c *session.Cluster) error { return work(ctx, c, state.Deletion(told.why())) })
 }

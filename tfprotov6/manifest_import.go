@@ -8,12 +8,10 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
-
-const pendingTakeover = "its fields are still to be taken over from the earlier tool"
 
 func (s *server) ImportResourceState(ctx context.Context, request *proto.ImportResourceStateRequest) (*proto.ImportResourceStateResponse, error) {
 	response := &proto.ImportResourceStateResponse{}
@@ -26,7 +24,7 @@ func (s *server) ImportResourceState(ctx context.Context, request *proto.ImportR
 		if err != nil {
 			return err
 		}
-		state, err := arriving(migrate.Source{Ref: ref}).close()
+		state, err := closeManifest(attributes{}, manifest.Arriving(migrate.Source{Ref: ref}))
 		if err != nil {
 			return err
 		}
@@ -49,7 +47,7 @@ func (s *server) findImported(ctx context.Context, request *proto.ImportResource
 	if err != nil {
 		return ref, err
 	}
-	client, err := s.shared.Provider()
+	client, err := s.session().Provider()
 	if errors.Is(err, cluster.ErrNoAccess) {
 		return ref, problem.New("Import needs the provider's connection", "%s cannot be imported, since an import does not see kube_config. "+
 			"Configure the provider block, or set adopt = true on the resource instead.", ref)
@@ -63,21 +61,6 @@ func (s *server) findImported(ctx context.Context, request *proto.ImportResource
 			"Check the name, the namespace and the cluster, or apply the resource to create it.", handle.Ref)
 	}
 	return handle.Ref, err
-}
-
-// arriving returns the first state of an object that another tool has managed. The refresh that follows fills it in.
-func arriving(source migrate.Source) manifestState {
-	private := manifestPrivate{
-		Record:     lifecycle.Record{Ref: source.Ref, Manager: source.Manager, Takeover: true},
-		Unfinished: pendingTakeover, Stub: source.Manifest == nil,
-	}
-	name := lifecycle.WithName(nil, source.Ref)
-	if private.Stub {
-		source.Manifest = name
-	}
-	values := attributes{}.with(viewAttributes(morph.Show(name, nil, morph.Options{}, source.Manifest))).
-		with(map[string]any{"manifest": source.Manifest, "pending": pendingTakeover})
-	return manifestState{values, private}
 }
 
 // GenerateResourceConfig keeps the manifest, which an import has already cut down to what a person would write.
@@ -99,11 +82,7 @@ func (s *server) MoveResourceState(ctx context.Context, request *proto.MoveResou
 		if request.TargetTypeName != manifestType || request.SourceState == nil {
 			return problem.New("This move is not supported", "Only %s can be the target of a move from another type.", manifestType)
 		}
-		moved, err := movedManifest(request)
-		if err != nil {
-			return err
-		}
-		state, err := moved.close()
+		state, err := movedManifest(request)
 		if err != nil {
 			return err
 		}
@@ -113,14 +92,22 @@ func (s *server) MoveResourceState(ctx context.Context, request *proto.MoveResou
 }
 
 // movedManifest goes by the type's name alone, since OpenTofu shortens the provider's address.
-func movedManifest(request *proto.MoveResourceStateRequest) (manifestState, error) {
+func movedManifest(request *proto.MoveResourceStateRequest) (instance, error) {
 	if request.SourceTypeName != manifestType {
 		source, err := migrate.FromState(request.SourceTypeName, request.SourceState.JSON)
-		return arriving(source), err
+		if err != nil {
+			return instance{}, err
+		}
+		return closeManifest(attributes{}, manifest.Arriving(source))
 	}
 	values, err := decodeStored(request.SourceState, manifestSchema)
 	if err != nil {
-		return manifestState{}, err
+		return instance{}, err
 	}
-	return openManifest(instance{values: hideStored(values), private: request.SourcePrivate})
+	values = hideStored(values)
+	state, err := openManifest(instance{values: values, private: request.SourcePrivate})
+	if err != nil {
+		return instance{}, err
+	}
+	return sealManifest(values, state.Private)
 }

@@ -2,103 +2,106 @@ package tfprotov6
 
 import (
 	"context"
-	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// plan works out the values from the configuration and the prior state alone.
-// The cluster gives only diagnostics and the decision to replace.
-func (r manifestResource) plan(ctx context.Context, prior instance, config attributes) (attributes, string, error) {
-	spec, err := manifestSpec(config, config)
+func (r manifestResource) plan(ctx context.Context, prior instance, values attributes) (change, error) {
+	config, err := manifestConfig(values, values)
 	if err != nil {
-		return nil, "", err
+		return change{}, err
 	}
-	spec.Owner = ownerFor(config, "")
+	config.Spec.Owner = ownerFor(values, "")
 	if prior.values == nil {
-		_, err := r.check(ctx, config, spec, lifecycle.Plan{Replacing: r.manages})
-		return plannedManifest(config, morph.PlanCreate(config.get("manifest"), viewOptions(config, spec)), plannedOwner(config, nil)), "", err
+		return r.planCreate(ctx, prior.private, values, config)
 	}
+	return r.planUpdate(ctx, prior, values, config)
+}
+
+// planCreate gets private data if it is the second half of a replacement. A tainted resource's comes from its refresh.
+func (r manifestResource) planCreate(ctx context.Context, private []byte, values attributes, config manifest.Config) (change, error) {
+	planned := change{values: plannedManifest(values, manifest.PlanCreate(config), plannedOwner(values, nil)), private: private}
+	c := r.reachable(values)
+	// With adopt, the resource that manages the object may as well be another, which lets go of it.
+	if c != nil && len(private) == 0 && !config.Adopt {
+		planned.private, _ = c.Manager(cluster.RefOf(config.Spec.Manifest))
+	}
+	// Unreadable private data has its error in the first half. A bundle's has no record.
+	old, _, _ := decodePrivate[manifest.Private](planned.private)
+	if old.Record.Ref.Name == "" {
+		return planned, r.checking(values, func(c *session.Cluster) error { return lifecycle.CheckCreate(ctx, c, config.Spec) })
+	}
+	planned.note = noteIn(planned.private).forReplacement()
+	deletion := planned.note.deletion(old.Record)
+	if deletion.Policy == lifecycle.Keep && lifecycle.Renamed(config.Spec.Manifest, lifecycle.Prior{Record: old.Record}) == nil {
+		planned.note.Stays = []string{old.Record.Ref.Name}
+	}
+	deletion, err := r.planDelete(ctx, c, deletion)
+	if err != nil {
+		return planned, err
+	}
+	deletion.Warn(ctx)
+	return planned, r.checking(values, func(c *session.Cluster) error {
+		if !deletion.Deletes() {
+			return lifecycle.CheckCreate(ctx, c, config.Spec)
+		}
+		return lifecycle.CheckSuccessor(ctx, c, config.Spec, old.Record)
+	})
+}
+
+func (r manifestResource) planUpdate(ctx context.Context, prior instance, values attributes, config manifest.Config) (change, error) {
 	state, err := openManifest(prior)
 	if err != nil {
-		return nil, "", err
+		return change{}, err
 	}
-	r.managed.Store(state.Record.Ref.AnyVersion(), true)
-	if state.settled(config, config) {
-		return config.with(map[string]any{"manifest_wo": nil}).keep(state.values, "object", "sensitive_object", "pending", "owner_id"), "", nil
+	planned, changes := change{private: prior.private, note: noteOf(prior.values)}, manifestChanges(prior.values, values)
+	c := r.reachable(values)
+	if c != nil {
+		c.Manage(state.Record.Ref, withNote(prior.private, planned.note))
 	}
-	owner := state.values.get("owner_id")
-	if !sameTarget(state.values, config) {
-		owner = plannedOwner(config, owner)
+	if state.Settled(config, changes) {
+		if c != nil {
+			lifecycle.WarnOfDroppedFields(ctx, c, config.Spec.Manifest)
+		}
+		planned.values = values.with(map[string]any{"manifest_wo": nil}).keep(prior.values, "object", "sensitive_object", "pending", "owner_id")
+		return planned, nil
 	}
-	replace, err := r.checkUpdate(ctx, state, config, spec)
-	return plannedManifest(config, state.planView(config, spec), owner), replace, err
+	owner := prior.values.get("owner_id")
+	if changes.Cluster {
+		owner = plannedOwner(values, owner)
+	}
+	planned.values = plannedManifest(values, state.PlanUpdate(config, changes), owner)
+	replace, decided := r.planName(ctx, config.Spec, state.Prior(changes), state.Refreshed)
+	if !decided {
+		err = r.checking(values, func(c *session.Cluster) (err error) {
+			replace, err = state.CheckUpdate(ctx, c, config, changes, r.session().Refreshed(state.Record.Ref))
+			return err
+		})
+	}
+	if replace {
+		// The CLI drops the warnings of a replacement's second half.
+		state.Deletion(lifecycle.Replaced).Warn(ctx)
+		planned.replace = forcing(prior.values, values)
+	}
+	return planned, err
 }
 
-func plannedManifest(config attributes, view morph.View, owner any) attributes {
-	if config.get("wait") == unknown || config.get("wait_for") == unknown || !config.known("computed_fields", "sensitive_fields") {
-		view = morph.View{Object: unknown, Hidden: unknown}
-	}
-	return config.with(viewAttributes(view)).with(map[string]any{"manifest_wo": nil, "pending": nil, "owner_id": owner})
-}
-
-// plannedOwner is unknown where an apply may adopt for the first time.
-func plannedOwner(config attributes, prior any) any {
-	if prior == nil && !morph.IsZero(config.get("adopt")) {
-		return unknown
-	}
-	return prior
-}
-
-// ownerFor returns the mark to leave on an adopted object, or "" if the values don't allow adoption.
-func ownerFor(values attributes, existing string) string {
-	switch {
-	case morph.IsZero(values.get("adopt")):
-		return ""
-	case existing != "":
-		return existing
-	}
-	return lifecycle.NewOwner()
-}
-
-func (m manifestState) planView(config attributes, spec lifecycle.Spec) morph.View {
-	// The stored arguments were valid when they were applied.
-	before, _ := specOf(m.values)
-	update := morph.Update{
-		Before: m.values.get("manifest"), After: config.get("manifest"), Prior: m.view(),
-		Computed:  slices.Concat(spec.Computed, before.Computed),
-		Reshaped:  m.Stub || m.resendsWriteOnly(config, config) || config.get("manifest_wo") == unknown || m.values.get("pending") == pendingWriteOnly,
-		Recreated: !sameTarget(m.values, config) || m.values.get("pending") == pendingUnknownCluster,
-	}
-	rehidden := !m.values.same(config, "sensitive_fields")
-	if rehidden {
-		update.Computed = append(update.Computed, before.Sensitive...)
-	}
-	view := morph.PlanUpdate(update, viewOptions(config, spec))
-	if rehidden {
-		view.Hidden = unknown
-	}
-	return view
-}
-
-// checkUpdate returns the argument that forces a replacement, if any.
-func (r manifestResource) checkUpdate(ctx context.Context, state manifestState, config attributes, spec lifecycle.Spec) (string, error) {
-	prior := state.prior(config)
-	if replace, settled := r.planName(ctx, spec.Manifest, *prior, state.Refreshed); settled {
-		return forcing(state.values, config, replace), nil
-	}
-	spec.KeepWriteOnly = !state.resendsWriteOnly(config, config)
-	mayReplace := r.wasRefreshed(state.Record.Ref) && state.values.text("deletion_policy") != string(lifecycle.Keep)
-	replace, err := r.check(ctx, config, spec, lifecycle.Plan{Prior: prior, MayReplace: mayReplace})
-	return forcing(state.values, config, replace), err
-}
-
-func (r manifestResource) check(ctx context.Context, config attributes, spec lifecycle.Spec, plan lifecycle.Plan) (replace bool, err error) {
-	err = r.checking(config, func(client *cluster.Client) (err error) {
-		replace, err = lifecycle.Check(ctx, client, spec, plan)
+func (r manifestResource) planDestroy(ctx context.Context, prior instance) error {
+	state, err := openManifest(prior)
+	if err != nil {
 		return err
-	})
-	return replace, err
+	}
+	deletion, err := r.planDelete(ctx, r.reachable(prior.values), state.Deletion(lifecycle.Destroyed))
+	if err == nil {
+		deletion.Warn(ctx)
+	}
+	return err
+}
+
+func plannedManifest(values attributes, view morph.View, owner any) attributes {
+	return values.with(viewAttributes(view)).with(map[string]any{"manifest_wo": nil, "pending": nil, "owner_id": owner})
 }

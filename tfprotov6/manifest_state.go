@@ -1,75 +1,77 @@
 package tfprotov6
 
 import (
-	"cmp"
+	"errors"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// manifestPrivate is kubernetes_manifest's private data.
-type manifestPrivate struct {
-	Record    lifecycle.Record `json:"record"`
-	Irregular []morph.Path     `json:"irregular,omitempty"`
-	// Unfinished is the reason for `pending` that only an apply can clear.
-	Unfinished string `json:"unfinished,omitempty"`
-	// Stub says that `manifest` only names the object, and that the next refresh fills it in.
-	Stub bool `json:"stub,omitempty"`
-	// Refreshed says that a refresh wrote this. In a process that served none, that points to a second plan.
-	Refreshed bool `json:"refreshed,omitempty"`
+// This file moves kubernetes_manifest between its attributes and package manifest's types.
+
+// manifestConfig decodes the arguments. The write-only values come from config, since a plan and a state have none.
+func manifestConfig(values, config attributes) (manifest.Config, error) {
+	spec, specErr := manifestSpec(values, config)
+	policy, policyErr := deletionPolicy(values)
+	return manifest.Config{
+		Manifest: values.get("manifest"), WriteOnly: config.get("manifest_wo"), Spec: spec, Policy: policy,
+		Adopt: !morph.IsZero(values.get("adopt")), Waits: waits(values),
+		Shapeless: values.get("wait") == unknown || values.get("wait_for") == unknown || !values.known("computed_fields", "sensitive_fields"),
+	}, errors.Join(specErr, policyErr)
 }
 
-// manifestState is a decoded state of kubernetes_manifest.
-type manifestState struct {
-	values attributes
-	manifestPrivate
+func manifestSpec(values, config attributes) (lifecycle.Spec, error) {
+	spec, err := specOf(values)
+	spec.Manifest, spec.Attribute, spec.WriteOnly = values.object("manifest"), quotable(values), config.object("manifest_wo")
+	return spec, err
 }
 
-// openManifest decodes a state. Without private data, the attributes say which object it is.
-func openManifest(state instance) (manifestState, error) {
-	private, found, err := decodePrivate[manifestPrivate](state.private)
-	if found || err != nil {
-		return manifestState{state.values, private}, err
+// quotable returns the attribute for problems in a manifest to point into. The CLI quotes the
+// lines that they point at, so there is none for a manifest that holds hidden values.
+func quotable(values attributes) string {
+	// A malformed path has its own error.
+	sensitive, _ := sensitivePaths(values)
+	if written := values.object("manifest"); written == nil || morph.NewMask(written, sensitive).Pick(written) != nil {
+		return ""
 	}
-	spec, err := specOf(state.values)
-	object := state.values.object("object")
-	live, written := cluster.RefOf(object), lifecycle.Name(state.values.object("manifest"))
-	private.Record = lifecycle.Record{
-		Ref: cluster.Ref{
-			APIVersion: cmp.Or(live.APIVersion, written.APIVersion), Kind: cmp.Or(live.Kind, written.Kind),
-			Namespace: cmp.Or(live.Namespace, written.Namespace), Name: cmp.Or(live.Name, written.Name),
-		},
-		UID: cluster.Meta(object, "uid"), Manager: cmp.Or(spec.Manager, lifecycle.DefaultManager),
+	return "manifest"
+}
+
+func manifestChanges(before, after attributes) manifest.Changes {
+	return manifest.Changes{
+		Request:  !before.same(after, "manifest", "computed_fields", "sensitive_fields", "field_manager", "wait", "wait_for"),
+		Revision: !before.same(after, "manifest_wo_revision"), Hiding: !before.same(after, "sensitive_fields"),
+		Cluster: !sameTarget(before, after), Unseen: before.get("pending") == pendingUnknownCluster,
 	}
-	// hashicorp/kubernetes stores no manifest between an import and the first apply.
-	if state.values.get("manifest") == nil {
-		private.Stub, private.Record.Takeover, private.Unfinished = true, true, pendingTakeover
+}
+
+func openManifest(stored instance) (manifest.State, error) {
+	config, configErr := manifestConfig(stored.values, nil)
+	private, found, privateErr := decodePrivate[manifest.Private](stored.private)
+	state := manifest.State{
+		Config: config, Private: private, Object: stored.values.get("object"), Hidden: stored.values.get("sensitive_object"),
+		Pending: stored.values.text("pending"), Owner: stored.values.text("owner_id"),
 	}
-	return manifestState{state.values, private}, err
+	if !found {
+		state = state.Recovered()
+	}
+	return state, errors.Join(configErr, privateErr)
 }
 
-func (m manifestState) close() (instance, error) {
-	state, err := sealed(m.values, m.manifestPrivate)
-	state.identity = &m.Record.Ref
-	return state, err
+// closeManifest returns the instance that has the state's results beside the arguments in values.
+func closeManifest(values attributes, state manifest.State) (instance, error) {
+	values = values.with(viewAttributes(morph.View{Object: state.Object, Hidden: state.Hidden})).
+		with(map[string]any{"pending": orNull(state.Pending), "owner_id": orNull(state.Owner)})
+	return sealManifest(values.edit("manifest", state.Manifest), state.Private)
 }
 
-func (m manifestState) view() morph.View {
-	return morph.View{Object: m.values.get("object"), Hidden: m.values.get("sensitive_object"), Irregular: m.Irregular}
+func sealManifest(values attributes, private manifest.Private) (instance, error) {
+	sealedState, err := sealed(values, private)
+	sealedState.identity = &private.Record.Ref
+	return sealedState, err
 }
 
-func (m manifestState) prior(after attributes) *lifecycle.Prior {
-	return &lifecycle.Prior{Manifest: m.values.object("manifest"), Record: m.Record, Moved: !sameTarget(m.values, after)}
-}
-
-// resendsWriteOnly reports whether an update must send the configured write-only values.
-func (m manifestState) resendsWriteOnly(after, config attributes) bool {
-	return !m.values.same(after, "manifest_wo_revision") || morph.IsZero(config.get("manifest_wo")) != (m.Record.WriteOnly == nil)
-}
-
-// settled reports whether an update changes only arguments that the cluster need not hear of.
-func (m manifestState) settled(after, config attributes) bool {
-	return m.values.get("pending") == nil && sameTarget(m.values, after) && !m.resendsWriteOnly(after, config) &&
-		m.values.same(after, "manifest", "computed_fields", "sensitive_fields", "field_manager", "wait", "wait_for")
+func viewAttributes(view morph.View) map[string]any {
+	return map[string]any{"object": view.Object, "sensitive_object": view.Hidden}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
@@ -62,7 +63,7 @@ func (s *server) observe(ctx context.Context, values attributes, ref cluster.Ref
 	return morph.Show(live, schema, morph.Options{Status: true, Snapshot: true, Sensitive: sensitive}, nil), lifecycle.Explain(err, handle.Ref, "read")
 }
 
-func awaitAny(ctx context.Context, client *cluster.Client, ref cluster.Ref, values attributes, sensitive []morph.Path) (cluster.Handle, map[string]any, error) {
+func awaitAny(ctx context.Context, client *session.Cluster, ref cluster.Ref, values attributes, sensitive []morph.Path) (cluster.Handle, map[string]any, error) {
 	spec, err := waitOf(values)
 	if spec == nil && err == nil {
 		spec, err = wait.Compile(wait.Block{})

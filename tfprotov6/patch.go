@@ -10,6 +10,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/patch"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -17,11 +18,13 @@ import (
 type patchResource struct{ *server }
 
 var patchSchema = &proto.Schema{Version: 1, Block: body(
-	"Sets fields on an object that something else owns. It never creates or deletes the object. "+
-		"On destroy it removes what it added and restores what it overwrote.",
+	"Sets and removes fields of an object that something else owns. It never creates or deletes the object. "+
+		"On destroy it removes what it added and restores what it overwrote or removed.",
 	[]*declared{
 		required("manifest", dynamic, "The object's `apiVersion`, `kind` and `metadata.name`, and the fields to set. "+
 			"Lists with a merge key, such as containers and env, merge by it. Any other list is replaced."),
+		optional("remove", stringList, "Paths to take out of the object, such as `metadata.annotations[\"a.b/c\"]`. One that the object lacks is no fault, "+
+			"and one that returns is drift. A path that ends in an index goes on meaning the item that it first took."),
 		sensitiveFieldsArgument(), kubeConfigArgument(), pendingAttribute(),
 	},
 	fieldManagerBlock("a name of this patch's own", "from any manager but another patch"), timeoutsBlock("create", "update", "delete"),
@@ -40,75 +43,87 @@ func (patchResource) validate(_ context.Context, config attributes) error {
 	if metadata, ok := config.object("manifest")["metadata"].(map[string]any); ok && err == nil && morph.IsZero(metadata["name"]) {
 		err = problem.New("Invalid manifest", "manifest lacks metadata.name. A patch must name an object that exists.")
 	}
-	return errors.Join(err, validateShared(config))
+	_, removeErr := removedPaths(config)
+	return errors.Join(err, removeErr, validateShared(config))
 }
 
-// openPatch reports whether it found the private data, without which nothing can be restored.
+func removedPaths(values attributes) ([]morph.Path, error) {
+	return parseEach(values, "remove", "Invalid path", func(text string) (morph.Path, error) { return patch.ParseRemoval(text, values.object("manifest")) })
+}
+
+func patchSpec(values attributes) (patch.Spec, error) {
+	spec, specErr := manifestSpec(values, nil)
+	remove, removeErr := removedPaths(values)
+	spec.Advice = patch.Advice
+	return patch.Spec{Spec: spec, Remove: remove}, errors.Join(specErr, removeErr)
+}
+
+// openPatch reports whether it found the private data, without which nothing can be restored. Before a create the prior is nil.
 func openPatch(state instance) (private patchPrivate, prior *patch.Prior, found bool, err error) {
+	if state.values == nil {
+		return private, nil, false, nil
+	}
 	if private, found, err = decodePrivate[patchPrivate](state.private); !found {
-		private.Record.Ref = lifecycle.Name(state.values.object("manifest"))
+		private.Record.Ref = cluster.RefOf(state.values.object("manifest"))
 	}
 	return private, &patch.Prior{Manifest: state.values.object("manifest"), Record: private.Record}, found, err
 }
 
 func (r patchResource) read(ctx context.Context, state instance) (instance, error) {
 	private, _, _, err := openPatch(state)
-	spec, specErr := manifestSpec(state.values, nil)
+	spec, specErr := patchSpec(state.values)
 	if err := errors.Join(err, specErr); err != nil {
 		return instance{}, err
 	}
-	var seen *lifecycle.Observation
-	values, reached, err := r.refreshing(ctx, state.values, func(client *cluster.Client) (err error) {
-		seen, private.Record, err = patch.Refresh(ctx, client, spec, private.Record)
+	var seen *patch.Observation
+	unreached, err := r.refreshing(ctx, state.values, func(c *session.Cluster) (err error) {
+		seen, err = patch.Refresh(ctx, c, spec, private.Record)
 		return err
 	})
-	if err != nil || reached && seen == nil {
+	values := state.values
+	switch {
+	case unreached != "":
+		values = values.with(map[string]any{"pending": unreached})
+	case seen == nil:
 		return instance{}, err
-	}
-	if reached && !seen.Retired {
-		values = values.edit("manifest", seen.Manifest).with(map[string]any{"pending": nil})
+	case !seen.Retired:
+		private.Record, values = seen.Record, values.edit("manifest", seen.Manifest).with(map[string]any{"pending": orNull(seen.Pending())})
 	}
 	private.Refreshed = true
-	r.refreshed.Store(private.Record.Ref.AnyVersion(), true)
+	r.session().NoteRefreshed(private.Record.Ref)
 	return sealed(values, private)
 }
 
 func patchSettled(prior, after attributes) bool {
-	return prior.get("pending") == nil && sameTarget(prior, after) && prior.same(after, "manifest", "field_manager")
+	return prior != nil && prior.get("pending") == nil && sameTarget(prior, after) && prior.same(after, "manifest", "remove", "field_manager")
 }
 
-func (r patchResource) plan(ctx context.Context, state instance, config attributes) (attributes, string, error) {
-	planned := config.with(map[string]any{"pending": nil})
-	spec, err := manifestSpec(config, nil)
-	if err != nil || state.values != nil && patchSettled(state.values, config) {
-		return planned, "", err
+func (r patchResource) plan(ctx context.Context, state instance, config attributes) (change, error) {
+	planned := change{values: config.with(map[string]any{"pending": nil}), private: state.private}
+	spec, specErr := patchSpec(config)
+	private, prior, _, stateErr := openPatch(state)
+	if err := errors.Join(specErr, stateErr); err != nil || patchSettled(state.values, config) {
+		return planned, err
 	}
-	var prior *patch.Prior
-	if state.values != nil {
-		var private patchPrivate
-		if private, prior, _, err = openPatch(state); err != nil {
-			return nil, "", err
+	if prior != nil {
+		replace, decided := r.planName(ctx, spec.Spec, *prior.Object(), private.Refreshed)
+		if replace {
+			planned.replace = forcing(state.values, config)
 		}
-		known := lifecycle.Prior{Manifest: prior.Manifest, Record: prior.Record.Record}
-		if replace, settled := r.planName(ctx, spec.Manifest, known, private.Refreshed); settled {
-			return planned, forcing(state.values, config, replace), nil
+		if decided {
+			return planned, nil
 		}
 	}
-	return planned, "", r.checking(config, func(client *cluster.Client) error { return patch.Check(ctx, client, spec, prior) })
+	return planned, r.checking(config, func(c *session.Cluster) error { return patch.Check(ctx, c, spec, prior) })
 }
 
 func (r patchResource) apply(ctx context.Context, state instance, planned, _ attributes) (*instance, error) {
-	spec, err := manifestSpec(planned, nil)
-	var (
-		private patchPrivate
-		prior   *patch.Prior
-	)
-	if state.values != nil && err == nil {
-		private, prior, _, err = openPatch(state)
-	}
-	if err == nil && (prior == nil || !patchSettled(state.values, planned)) {
-		err = r.working(ctx, planned, operationOn(state), func(ctx context.Context, client *cluster.Client) (err error) {
-			private.Record, err = patch.Apply(ctx, client, spec, prior)
+	spec, specErr := patchSpec(planned)
+	private, prior, _, stateErr := openPatch(state)
+	err := errors.Join(specErr, stateErr)
+	if err == nil && !patchSettled(state.values, planned) {
+		err = r.working(ctx, planned, operationOn(state), func(ctx context.Context, c *session.Cluster) (err error) {
+			private.Record, err = patch.Apply(ctx, c, spec, prior)
 			return err
 		})
 	}
@@ -129,7 +144,5 @@ func (r patchResource) destroy(ctx context.Context, state instance) error {
 			"what a tainted resource remembered. Use -replace instead of taint.", prior.Record.Ref))
 		return nil
 	}
-	return r.deleting(ctx, state.values, func(ctx context.Context, client *cluster.Client, _ lifecycle.Policy) error {
-		return patch.Revert(ctx, client, sensitive, *prior)
-	})
+	return r.deleting(ctx, state.values, func(ctx context.Context, c *session.Cluster) error { return patch.Revert(ctx, c, sensitive, *prior) })
 }

@@ -12,24 +12,9 @@ const privateVersion = 1
 
 // envelope wraps every resource's private data. Its key sets it apart from what other providers wrote there.
 type envelope[T any] struct {
-	Version int `json:"kubemorph"`
-	Data    T   `json:"data"`
-	// Replacement is set by the plan of a create. The only delete that gets such a plan's private data is a replacement's.
-	Replacement bool `json:"replacement,omitempty"`
-}
-
-func forReplacement(private []byte) []byte {
-	var outer envelope[json.RawMessage]
-	// What is not ours counts as none.
-	_ = json.Unmarshal(private, &outer)
-	outer.Replacement = true
-	marked, _ := json.Marshal(outer)
-	return marked
-}
-
-func isReplacement(private []byte) bool {
-	var outer envelope[json.RawMessage]
-	return json.Unmarshal(private, &outer) == nil && outer.Replacement
+	Version int  `json:"kubemorph"`
+	Data    T    `json:"data"`
+	Note    note `json:"note,omitzero"`
 }
 
 func encodePrivate[T any](data T) ([]byte, error) {

@@ -14,8 +14,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -32,6 +33,8 @@ func providerArguments() []*declared {
 	arguments := []*declared{
 		optional("ignore_annotations", stringList, fmt.Sprintf(ignored, "annotations")),
 		optional("ignore_labels", stringList, fmt.Sprintf(ignored, "labels")),
+		optional("protected_kinds", stringList, "Kinds that no resource may delete, each as `Kind` or `Kind.group`, such as `PersistentVolumeClaim` or "+
+			"`StatefulSet.apps`. A plan that would delete such an object, or a Namespace or CRD that holds one, is an error."),
 	}
 	for _, s := range settings {
 		variables := strings.Join(strings.Fields(s.variables), "` or `")
@@ -49,7 +52,7 @@ func (s *server) ValidateProviderConfig(ctx context.Context, request *proto.Vali
 		if plugins, _ := config.get("exec").([]any); len(plugins) > 1 {
 			return problem.New("Invalid connection settings", "There are %d exec blocks. Keep one.", len(plugins)).At("exec[1]")
 		}
-		_, err = ignoredKeys(config)
+		_, err = sessionSettings(config)
 		return err
 	})
 	return &proto.ValidateProviderConfigResponse{PreparedConfig: request.Config, Diagnostics: diagnostics}, nil
@@ -61,17 +64,16 @@ func (s *server) ConfigureProvider(ctx context.Context, request *proto.Configure
 		if err != nil {
 			return err
 		}
-		ignored, err := ignoredKeys(config)
+		settings, err := sessionSettings(config)
 		if err != nil {
 			return err
 		}
-		s.shared.Ignore(ignored)
-		return s.configureConnection(config)
+		return configureConnection(s.sessions.Begin(settings), config)
 	})}, nil
 }
 
 // configureConnection leaves the connection unknown if any of its settings is.
-func (s *server) configureConnection(config attributes) error {
+func configureConnection(run *session.Session, config attributes) error {
 	stated, err := statedSettings(config)
 	if err != nil || !payload.Known(stated) || !config.known("exec") {
 		return err
@@ -80,7 +82,7 @@ func (s *server) configureConnection(config attributes) error {
 	if err := errors.Join(bindTree(stated, &connection), config.bindBlock("exec", &connection.Exec)); err != nil {
 		return err
 	}
-	return s.shared.Configure(connection, len(stated) == 0 && connection.Exec == nil)
+	return run.Configure(connection, len(stated) == 0 && connection.Exec == nil)
 }
 
 // statedSettings returns the settings that the block or, failing that, the environment gives.
@@ -125,10 +127,11 @@ func (s setting) fromEnvironment() (any, error) {
 	return nil, nil
 }
 
-func ignoredKeys(config attributes) (provider.Ignored, error) {
+func sessionSettings(config attributes) (session.Settings, error) {
 	labels, labelsErr := patterns(config, "ignore_labels")
 	annotations, annotationsErr := patterns(config, "ignore_annotations")
-	return provider.Ignored{Labels: labels, Annotations: annotations}, errors.Join(labelsErr, annotationsErr)
+	protected, protectedErr := parseEach(config, "protected_kinds", "Invalid kind", kinds.ParseSelector)
+	return session.Settings{IgnoredLabels: labels, IgnoredAnnotations: annotations, Protected: protected}, errors.Join(labelsErr, annotationsErr, protectedErr)
 }
 
 func patterns(config attributes, name string) ([]*regexp.Regexp, error) {

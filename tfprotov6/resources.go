@@ -18,11 +18,21 @@ type resource interface {
 	validate(ctx context.Context, config attributes) error
 	// read returns nil values if the thing is gone.
 	read(ctx context.Context, state instance) (instance, error)
-	// plan is called for a create, where prior has nil values, and an update. Replace is the attribute that forces a new thing, if any.
-	plan(ctx context.Context, prior instance, config attributes) (planned attributes, replace string, err error)
+	// plan is called for a create, where prior has nil values, and an update.
+	plan(ctx context.Context, prior instance, config attributes) (change, error)
 	// apply creates or updates. With an error it returns what the state must hold, or nil for the prior state.
 	apply(ctx context.Context, prior instance, planned, config attributes) (*instance, error)
 	destroy(ctx context.Context, prior instance) error
+}
+
+// change is the plan of a create or an update.
+type change struct {
+	values attributes
+	// replace is the attribute that forces a new thing, if any.
+	replace string
+	// private passes through even a create's plan: in a replacement it is what the delete gets, together with the note.
+	private []byte
+	note    note
 }
 
 // destroyPlanner is a resource that has something to say before it is destroyed.
@@ -109,15 +119,14 @@ func (s *server) PlanResourceChange(ctx context.Context, request *proto.PlanReso
 	if err != nil {
 		return nil, err
 	}
-	// The private data passes through even a create's plan: in a replacement, it is what the delete gets.
 	response := &proto.PlanResourceChangeResponse{
 		PlannedState: request.ProposedNewState, PlannedPrivate: request.PriorPrivate, PlannedIdentity: request.PriorIdentity,
 	}
-	response.Diagnostics = s.run(ctx, func(ctx context.Context) error { return planChange(ctx, r, request, response) })
+	response.Diagnostics = s.run(ctx, func(ctx context.Context) error { return s.planChange(ctx, r, request, response) })
 	return response, nil
 }
 
-func planChange(ctx context.Context, r resource, request *proto.PlanResourceChangeRequest, response *proto.PlanResourceChangeResponse) error {
+func (s *server) planChange(ctx context.Context, r resource, request *proto.PlanResourceChangeRequest, response *proto.PlanResourceChangeResponse) error {
 	destroying, err := request.ProposedNewState.IsNull()
 	planner, plansDestroy := r.(destroyPlanner)
 	if err != nil || destroying && !plansDestroy {
@@ -129,6 +138,8 @@ func planChange(ctx context.Context, r resource, request *proto.PlanResourceChan
 	}
 	prior := instance{values: values, private: request.PriorPrivate}
 	if destroying {
+		// A destroy that is first planned during the apply is the end of a replacement under create_before_destroy.
+		response.PlannedPrivate = withNote(prior.private, note{Destroy: !s.session().Applying()})
 		return planner.planDestroy(ctx, prior)
 	}
 	config, err := decode(request.Config, r.schema())
@@ -136,16 +147,17 @@ func planChange(ctx context.Context, r resource, request *proto.PlanResourceChan
 		return err
 	}
 	if values == nil {
-		response.PlannedIdentity, response.PlannedPrivate = nil, forReplacement(request.PriorPrivate)
+		response.PlannedIdentity = nil
 	}
-	planned, replace, err := r.plan(ctx, prior, config)
+	planned, err := r.plan(ctx, prior, config)
 	if err != nil {
 		return err
 	}
-	if replace != "" {
-		response.RequiresReplace = append(response.RequiresReplace, tftypes.NewAttributePath().WithAttributeName(replace))
+	if planned.replace != "" {
+		response.RequiresReplace = append(response.RequiresReplace, tftypes.NewAttributePath().WithAttributeName(planned.replace))
 	}
-	response.PlannedState, err = planned.encode(r.schema())
+	response.PlannedPrivate = withNote(planned.private, planned.note)
+	response.PlannedState, err = planned.values.encode(r.schema())
 	return err
 }
 
@@ -154,7 +166,7 @@ func (s *server) ApplyResourceChange(ctx context.Context, request *proto.ApplyRe
 	if err != nil {
 		return nil, err
 	}
-	s.applying.Store(true)
+	s.session().BeginApplying()
 	// Until the work says otherwise the answer is the prior state, so that no error or panic loses it or leaks an unknown.
 	response := &proto.ApplyResourceChangeResponse{NewState: request.PriorState, Private: request.PlannedPrivate, NewIdentity: request.PlannedIdentity}
 	response.Diagnostics = s.run(ctx, func(ctx context.Context) error {

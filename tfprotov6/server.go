@@ -7,38 +7,27 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 // server is the half of the provider that owns the provider block, the raw resources, the generic data sources and the functions.
 type server struct {
 	unsupported
-	shared      *provider.Shared
+	sessions    *session.Holder
 	resources   map[string]resource
 	dataSources map[string]dataSource
-
-	stopped context.Context
-	stop    context.CancelFunc
-	// applying is set once this process has begun to apply, so that its plans are second plans.
-	applying atomic.Bool
-	// refreshed and managed hold the objects whose Read, and whose Read or update plan, this process served.
-	refreshed, managed sync.Map
-	// warned holds the warnings already given, since Terraform may plan one resource several times.
-	warned sync.Map
 }
 
-// New returns the server. It configures shared, which the SDK half reads.
-func New(shared *provider.Shared) proto.ProviderServer {
-	s := &server{shared: shared}
-	s.stopped, s.stop = context.WithCancel(context.Background())
+// New returns the server. It begins the sessions, which the SDK half shares.
+func New(sessions *session.Holder) proto.ProviderServer {
+	s := &server{sessions: sessions}
 	s.resources = map[string]resource{
 		manifestType:        manifestResource{s},
-		"kubernetes_bundle": bundleResource{s},
+		"kubernetes_bundle": bundleResource{s, new(bundle.Parser)},
 		"kubernetes_patch":  patchResource{s},
 		"kubernetes_wait":   waitResource{s},
 	}
@@ -49,6 +38,8 @@ func New(shared *provider.Shared) proto.ProviderServer {
 	}
 	return s
 }
+
+func (s *server) session() *session.Session { return s.sessions.Current() }
 
 var capabilities = &proto.ServerCapabilities{
 	GetProviderSchemaOptional: true, MoveResourceState: true, PlanDestroy: true, GenerateResourceConfig: true,
@@ -86,6 +77,6 @@ func (s *server) GetProviderSchema(context.Context, *proto.GetProviderSchemaRequ
 }
 
 func (s *server) StopProvider(context.Context, *proto.StopProviderRequest) (*proto.StopProviderResponse, error) {
-	s.stop()
+	s.session().Stop()
 	return &proto.StopProviderResponse{}, nil
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -22,7 +23,7 @@ func golden(t testing.TB, name string) []byte {
 }
 
 // unconnected returns a server whose connection is unknown, so that it dials nothing.
-func unconnected() *server { return New(provider.New("test")).(*server) }
+func unconnected() *server { return New(session.NewHolder("test")).(*server) }
 
 func upgrade(t testing.TB, typeName string, stored []byte) *proto.UpgradeResourceStateResponse {
 	response, err := unconnected().UpgradeResourceState(t.Context(),
@@ -88,7 +89,7 @@ func assertOpensWhole[Private any](t *testing.T, name string) {
 }
 
 func TestStoredPrivateDataOpensWhole(t *testing.T) {
-	assertOpensWhole[manifestPrivate](t, "manifest-private")
+	assertOpensWhole[manifest.Private](t, "manifest-private")
 	assertOpensWhole[bundlePrivate](t, "bundle-private")
 	assertOpensWhole[patchPrivate](t, "patch-private")
 }

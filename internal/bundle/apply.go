@@ -9,13 +9,14 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
 )
 
 // Apply sends what is new, changed or drifted, stage by stage, then waits, then prunes.
 // It stops after a stage that had a failure. The state that it returns holds all that was done, also with an error.
-func Apply(ctx context.Context, client *cluster.Client, spec Spec, prior State) (State, error) {
-	a := &applying{run: newRun(client, spec, prior)}
+func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior State) (State, error) {
+	a := &applying{run: newRun(c, spec, prior)}
 	if err := a.checkPlaced(); err != nil {
 		return prior, err
 	}
@@ -48,8 +49,8 @@ type applying struct {
 
 func (a *applying) claim() {
 	for _, document := range a.Documents {
-		if _, ours := a.member(document); !ours && a.Each.Owner != "" {
-			lifecycle.Claim(a.client, document.Ref)
+		if _, ours := a.member(document); !ours {
+			lifecycle.Announce(a.cluster, a.specFor(document.Manifest), nil)
 		}
 	}
 }
@@ -85,31 +86,34 @@ func (a *applying) apply(ctx context.Context, document Document) error {
 func (a *applying) send(ctx context.Context, document Document, member Member, exists bool) (*lifecycle.Result, error) {
 	spec := a.specFor(document.Manifest)
 	if !exists {
-		return lifecycle.Apply(ctx, a.client, spec, nil)
+		return lifecycle.Apply(ctx, a.cluster, spec, nil)
 	}
-	result, err := lifecycle.Apply(ctx, a.client, spec, member.prior(a.Moved))
+	result, err := lifecycle.Apply(ctx, a.cluster, spec, member.prior(a.Spec))
 	if !errors.Is(err, lifecycle.ErrImmutable) || !a.wasAnnounced(ctx, member) {
 		return result, err
 	}
-	if err := lifecycle.Delete(ctx, a.client, member.Record, a.Owner, a.Policy.ForReplacement(member.manifest)); err != nil {
-		return nil, err
-	}
-	a.move(a.pairs[document.Key], "", member)
 	if document.Ref.Name != "" {
 		// It stays in the namespace that it was first given.
 		document.Ref.Namespace = member.Record.Ref.Namespace
 		spec.Manifest = lifecycle.WithName(document.Manifest, document.Ref)
 	}
-	return lifecycle.Apply(ctx, a.client, spec, nil)
+	if err := lifecycle.CheckSuccessor(ctx, a.cluster, spec, member.Record); err != nil {
+		return nil, err
+	}
+	if err := lifecycle.Delete(ctx, a.cluster, a.deletion(member, lifecycle.Replaced)); err != nil {
+		return nil, err
+	}
+	a.move(a.pairs[document.Key], "", member)
+	return lifecycle.Apply(ctx, a.cluster, spec, nil)
 }
 
 // wasAnnounced reports whether the plan warned that the member would be recreated. Terraform passes nothing
 // from that plan to the apply, but its dry run had the same answer if the object has not changed since it was read.
 func (a *applying) wasAnnounced(ctx context.Context, member Member) bool {
-	if !a.mayRecreate() || member.Record.Ref.GroupKind().Precious() {
+	if !a.mayRecreate() || member.Record.Ref.GroupKind().Precious() || member.Record.Recreated {
 		return false
 	}
-	seen, err := lifecycle.Refresh(ctx, a.client, a.specFor(member.manifest), member.Record)
+	seen, err := lifecycle.Refresh(ctx, a.cluster, a.specFor(member.manifest), member.Record)
 	return err == nil && seen != nil && !seen.Retired && versionOf(seen.Live) == member.Version
 }
 
@@ -139,7 +143,7 @@ func (a *applying) awaitOne(ctx context.Context, document Document) error {
 	stored, _ := a.results.Load(document.Key)
 	result, sent := stored.(*lifecycle.Result)
 	if !sent {
-		seen, err := lifecycle.Refresh(ctx, a.client, a.specFor(member.manifest), member.Record)
+		seen, err := lifecycle.Refresh(ctx, a.cluster, a.specFor(member.manifest), member.Record)
 		if err != nil || seen == nil || seen.Retired {
 			return err
 		}

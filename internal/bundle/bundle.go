@@ -5,9 +5,10 @@ import (
 	"context"
 	"maps"
 	"sync"
+	"time"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -31,21 +32,30 @@ type Spec struct {
 	Unchecked bool
 }
 
+// webhookPatience allows for the image of a webhook in the same bundle to be pulled.
+const webhookPatience = 2 * time.Minute
+
+var advice = lifecycle.Advice{
+	Exists:  "set adopt = true",
+	Replace: "take the object out of yaml for one apply, which deletes it",
+	Replan:  `A plan that refreshes the object and names it recreates it, unless deletion_policy is "keep".`,
+}
+
 // run is one operation on a bundle.
 type run struct {
 	Spec
-	client *cluster.Client
-	prior  State
-	pairs  map[string]string
+	cluster *session.Cluster
+	prior   State
+	pairs   map[string]string
 
 	mu    sync.Mutex
 	state State
 }
 
-func newRun(client *cluster.Client, spec Spec, prior State) *run {
-	r := &run{Spec: spec, client: client, prior: prior, pairs: prior.pair(spec.Documents, client.Namespace), state: State{}}
+func newRun(c *session.Cluster, spec Spec, prior State) *run {
+	r := &run{Spec: spec, cluster: c, prior: prior, pairs: prior.pair(spec.Documents, c.Namespace), state: State{}}
 	maps.Copy(r.state, prior)
-	r.Each.Patient = true
+	r.Each.WebhookPatience, r.Each.Advice = webhookPatience, advice
 	return r
 }
 
@@ -55,7 +65,7 @@ func (r *run) checkPlaced() error {
 		if member, ok := r.member(d); ok && d.Ref.Name != "" {
 			return keyOf(member.Record.Ref, nil)
 		}
-		d.Ref.Namespace = cmp.Or(d.Ref.Namespace, r.client.Namespace)
+		d.Ref.Namespace = cmp.Or(d.Ref.Namespace, r.cluster.Namespace)
 		return keyOf(d.Ref, d.Manifest)
 	})
 }
@@ -74,8 +84,14 @@ func (r *run) specFor(manifest map[string]any) lifecycle.Spec {
 // needsSending reports whether a document is new, changed or drifted.
 func (r *run) needsSending(document Document) bool {
 	member, ok := r.member(document)
-	return !ok || len(member.Record.Drift) > 0 || r.Resend && (!member.Expired || r.Moved) ||
-		member.Record.Ref.APIVersion != document.Ref.APIVersion || !payload.Equal(lifecycle.WithName(member.manifest, document.Ref), document.Manifest)
+	if !ok || len(member.Record.Drift) > 0 || member.Record.Unsettled() != "" {
+		return true
+	}
+	// A Job that has run and removed itself is not run again for a new option, but it is on another cluster.
+	if due := !member.Expired || r.Moved; r.Resend && due {
+		return true
+	}
+	return member.Record.Ref.APIVersion != document.Ref.APIVersion || !payload.Equal(lifecycle.WithName(member.manifest, document.Ref), document.Manifest)
 }
 
 // move replaces the member under one key by that under another. Either may be "".
@@ -89,15 +105,15 @@ func (r *run) move(from, to string, member Member) {
 }
 
 // Refresh reads every member. One that is gone leaves the state, and drift shows in the others' texts.
-func Refresh(ctx context.Context, client *cluster.Client, options lifecycle.Spec, prior State) (State, error) {
-	r := newRun(client, Spec{Each: options}, prior)
+func Refresh(ctx context.Context, c *session.Cluster, options lifecycle.Spec, prior State) (State, error) {
+	r := newRun(c, Spec{Each: options}, prior)
 	err := each(ctx, width, prior.keys(), func(key string) error {
 		member := prior[key]
-		seen, err := lifecycle.Refresh(ctx, client, r.specFor(member.manifest), member.Record)
+		seen, err := lifecycle.Refresh(ctx, c, r.specFor(member.manifest), member.Record)
 		switch {
 		case err != nil || seen != nil && seen.Retired:
 			return err
-		case seen != nil:
+		case seen != nil && (!seen.Record.Terminating || !member.expires()):
 			member = member.remember(seen.Result).showing(seen.Manifest, options.Sensitive)
 		case member.expires():
 			member.Expired, member.Record.Drift = true, nil

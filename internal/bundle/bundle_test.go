@@ -21,7 +21,7 @@ func parsed(t *testing.T, namespace string, texts ...string) []Document {
 	for _, text := range texts {
 		all += "---\n{" + text + "}\n"
 	}
-	documents, err := Parse(all, namespace)
+	documents, err := new(Parser).Parse(all, namespace)
 	require.NoError(t, err)
 	return documents
 }

@@ -3,27 +3,37 @@ package bundle
 import (
 	"context"
 	"errors"
-	"slices"
-	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 // Check tries the objects that an apply would send, and warns of each that it would recreate.
-// Replacing says which existing objects are deleted before that apply.
-func Check(ctx context.Context, client *cluster.Client, spec Spec, prior State, replacing func(cluster.Ref) bool) error {
-	r := newRun(client, spec, prior)
+func Check(ctx context.Context, c *session.Cluster, spec Spec, prior State) error {
+	r := newRun(c, spec, prior)
+	return r.checkEach(ctx, r.check)
+}
+
+// CheckReplacement tries the objects of a bundle that is created once the old one has been deleted.
+func CheckReplacement(ctx context.Context, c *session.Cluster, spec Spec, old State) error {
+	r := newRun(c, spec, old)
+	return r.checkEach(ctx, func(ctx context.Context, document Document) error {
+		if member, ok := r.member(document); ok && r.deletion(member, lifecycle.Replaced).Deletes() {
+			return lifecycle.CheckSuccessor(ctx, c, r.specFor(document.Manifest), member.Record)
+		}
+		return lifecycle.CheckCreate(ctx, c, r.specFor(document.Manifest))
+	})
+}
+
+// checkEach goes by stage, which lets the later objects know which namespaces and kinds are on their way.
+func (r *run) checkEach(ctx context.Context, check func(context.Context, Document) error) error {
 	if err := r.checkPlaced(); err != nil {
 		return err
 	}
 	var faults []error
-	// Going by stage lets the later objects know which namespaces and kinds are on their way.
-	for _, stage := range documentStages(spec.Documents) {
-		stage = slices.DeleteFunc(stage, func(d Document) bool { return !r.needsSending(d) })
-		err := each(ctx, width, stage, func(d Document) error { return r.check(ctx, d, replacing) })
+	for _, stage := range documentStages(r.Documents) {
+		err := each(ctx, width, stage, func(d Document) error { return check(ctx, d) })
 		if errors.Is(err, cluster.ErrNoAccess) || ctx.Err() != nil {
 			return err
 		}
@@ -32,38 +42,22 @@ func Check(ctx context.Context, client *cluster.Client, spec Spec, prior State, 
 	return errors.Join(faults...)
 }
 
-func (r *run) check(ctx context.Context, document Document, replacing func(cluster.Ref) bool) error {
-	plan := lifecycle.Plan{Replacing: replacing, MayReplace: r.mayRecreate()}
-	if member, ok := r.member(document); ok {
-		plan.Prior = member.prior(r.Moved)
-		lifecycle.WarnOfDrift(ctx, document.Manifest, lifecycle.Prior{Record: member.Record})
-	}
+func (r *run) check(ctx context.Context, document Document) error {
 	spec := r.specFor(document.Manifest)
-	replace, err := lifecycle.Check(ctx, r.client, spec, plan)
+	member, exists := r.member(document)
+	switch {
+	case !exists:
+		return lifecycle.CheckCreate(ctx, r.cluster, spec)
+	case !r.needsSending(document):
+		lifecycle.WarnOfDroppedFields(ctx, r.cluster, document.Manifest)
+		return nil
+	}
+	lifecycle.WarnOfDrift(ctx, spec, lifecycle.Prior{Record: member.Record, Moved: r.Moved})
+	replace, err := lifecycle.CheckUpdate(ctx, r.cluster, spec, *member.prior(r.Spec), r.mayRecreate())
 	if replace {
-		// What could not be created again must not be deleted.
-		spec.Owner = ""
-		_, err = lifecycle.Check(ctx, r.client, spec, lifecycle.Plan{Replacing: func(cluster.Ref) bool { return true }})
+		_, err = lifecycle.PlanDelete(ctx, r.cluster, r.deletion(member, lifecycle.Replaced))
 	}
 	return err
 }
 
 func (r *run) mayRecreate() bool { return !r.Unchecked && r.Policy != lifecycle.Keep }
-
-// WarnOfLoss warns of the namespaces and CRDs among the members that the documents no longer have. A destroy has no documents.
-func (s State) WarnOfLoss(ctx context.Context, documents []Document) {
-	leaving := s.leaving(s.pair(documents, ""))
-	var lines []string
-	for _, key := range leaving.keys() {
-		switch ref := leaving[key].Record.Ref; ref.GroupKind() {
-		case kinds.Namespace:
-			lines = append(lines, "  "+ref.String()+", with everything in it")
-		case kinds.CRD:
-			lines = append(lines, "  "+ref.String()+", with every object of its kind")
-		}
-	}
-	if len(lines) > 0 {
-		problem.Warn(ctx, problem.New("Objects outside the bundle will be deleted too", "This plan deletes:\n\n%s\n\n"+
-			"To keep them, move them to another resource with adopt = true, or apply deletion_policy = \"keep\" first.", strings.Join(lines, "\n")))
-	}
-}

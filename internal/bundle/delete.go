@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 // claimDelay gives a resource that adopts an object in the same apply the time to say so.
@@ -14,8 +14,8 @@ import (
 const claimDelay = 2 * time.Second
 
 // Delete removes every member, in the reverse order of the stages.
-func Delete(ctx context.Context, client *cluster.Client, spec Spec, prior State) error {
-	return newRun(client, spec, prior).remove(ctx, prior)
+func Delete(ctx context.Context, c *session.Cluster, spec Spec, prior State, why lifecycle.Why) error {
+	return newRun(c, spec, prior).remove(ctx, prior, why)
 }
 
 func (r *run) prune(ctx context.Context) error {
@@ -26,14 +26,14 @@ func (r *run) prune(ctx context.Context) error {
 		case <-ctx.Done():
 		}
 	}
-	return r.remove(ctx, leaving)
+	return r.remove(ctx, leaving, lifecycle.Destroyed)
 }
 
-func (r *run) remove(ctx context.Context, members State) error {
+func (r *run) remove(ctx context.Context, members State, why lifecycle.Why) error {
 	stages := staged(members.keys(), func(key string) map[string]any { return members[key].manifest })
 	for _, keys := range slices.Backward(stages) {
 		err := each(ctx, width, keys, func(key string) error {
-			err := lifecycle.Delete(ctx, r.client, members[key].Record, r.Owner, r.Policy)
+			err := lifecycle.Delete(ctx, r.cluster, r.deletion(members[key], why))
 			if err == nil {
 				r.move(key, "", Member{})
 			}

@@ -12,7 +12,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/yamldoc"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 const (
@@ -32,11 +32,11 @@ type Document struct {
 	Manifest map[string]any
 }
 
-// texts holds each text's documents, since one process sees the same text in several requests.
-var texts sync.Map
+// Parser reads each text once, since one process sees the same text in several requests. Its zero value is ready.
+type Parser struct{ texts sync.Map }
 
-func read(text string) ([]yamldoc.Document, error) {
-	once, _ := texts.LoadOrStore(text, sync.OnceValues(func() ([]yamldoc.Document, error) {
+func (p *Parser) read(text string) ([]yamldoc.Document, error) {
+	once, _ := p.texts.LoadOrStore(text, sync.OnceValues(func() ([]yamldoc.Document, error) {
 		documents, err := yamldoc.Read(text)
 		return slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank), err
 	}))
@@ -45,8 +45,8 @@ func read(text string) ([]yamldoc.Document, error) {
 }
 
 // Parse reads the documents of a text, and gives namespace to those that name none.
-func Parse(text, namespace string) ([]Document, error) {
-	all, err := read(text)
+func (p *Parser) Parse(text, namespace string) ([]Document, error) {
+	all, err := p.read(text)
 	if err != nil {
 		return nil, problem.New("Invalid YAML", "yaml: %s.", strings.TrimSuffix(err.Error(), "."))
 	}
@@ -60,7 +60,7 @@ func Parse(text, namespace string) ([]Document, error) {
 	documents := make([]Document, len(all))
 	for i, source := range all {
 		manifest, _ := source.Value.(map[string]any)
-		ref := lifecycle.Name(manifest)
+		ref := cluster.RefOf(manifest)
 		if ref.Namespace = cmp.Or(ref.Namespace, namespace); ref.GroupKind().ClusterWide() || clusterWide[ref.GroupKind()] {
 			ref.Namespace = ""
 		}
@@ -86,18 +86,16 @@ func definedClusterWide(all []yamldoc.Document) map[kinds.Kind]bool {
 	clusterWide := map[kinds.Kind]bool{}
 	for _, source := range all {
 		if manifest, _ := source.Value.(map[string]any); kinds.Of(manifest) == kinds.CRD {
-			clusterWide[lifecycle.Defines(manifest)] = specField("scope").Get(manifest) == "Cluster"
+			clusterWide[kinds.DefinedBy(manifest)] = payload.At(manifest, "spec", "scope") == "Cluster"
 		}
 	}
 	return clusterWide
 }
 
-func specField(name string) morph.Path { return morph.Path{}.Field("spec").Field(name) }
-
 // keyOf leaves out the version, so that a new one shows as a change to the same object.
 func keyOf(ref cluster.Ref, manifest map[string]any) string {
 	kind := strings.TrimSuffix(ref.Kind+"."+ref.GroupKind().Group, ".")
-	name := cmp.Or(ref.Name, cluster.Meta(manifest, "generateName")+"*")
+	name := cmp.Or(ref.Name, payload.Meta(manifest, "generateName")+"*")
 	if ref.Namespace == "" {
 		return kind + "/" + name
 	}

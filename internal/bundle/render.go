@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -73,7 +72,7 @@ func render(manifest map[string]any, revisions map[string]int, sensitive []morph
 
 // withDigests shortens a CRD's schemas, which run to thousands of lines.
 func withDigests(manifest map[string]any) map[string]any {
-	versions, ok := specField("versions").Get(manifest).([]any)
+	versions, ok := payload.At(manifest, "spec", "versions").([]any)
 	if !ok || kinds.Of(manifest) != kinds.CRD {
 		return manifest
 	}
@@ -83,9 +82,8 @@ func withDigests(manifest map[string]any) map[string]any {
 		if schema := inVersion.Get(version); schema != nil {
 			text, _ := json.Marshal(schema)
 			digest := sha256.Sum256(text)
-			versions[i] = lifecycle.Replaced(version, inVersion, fmt.Sprintf("(schema sha256:%x)", digest[:8]))
+			versions[i] = inVersion.Set(version, fmt.Sprintf("(schema sha256:%x)", digest[:8]))
 		}
 	}
-	shortened, _ := lifecycle.Replaced(manifest, specField("versions"), versions).(map[string]any)
-	return shortened
+	return payload.With(manifest, versions, "spec", "versions")
 }

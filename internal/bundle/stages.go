@@ -10,6 +10,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // width is how many objects are in work at once.
@@ -20,8 +21,8 @@ func staged[T any](items []T, manifestOf func(T) map[string]any) [][]T {
 	aggregated := map[string]bool{}
 	for _, item := range items {
 		if manifest := manifestOf(item); kinds.Of(manifest) == kinds.APIService {
-			group, _ := specField("group").Get(manifest).(string)
-			aggregated[group] = specField("service").Get(manifest) != nil
+			group, _ := payload.At(manifest, "spec", "group").(string)
+			aggregated[group] = payload.At(manifest, "spec", "service") != nil
 		}
 	}
 	stages := make([][]T, kinds.Aggregated+1)

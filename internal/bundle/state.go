@@ -61,7 +61,7 @@ func Recover(texts map[string]string) (map[string]Member, error) {
 		if err != nil || lifecycle.CheckName(tree, key, "") != nil {
 			return nil, problem.New("The state is damaged", "The stored object %s cannot be read. Restore the state from a backup.", key)
 		}
-		if ref := lifecycle.Name(manifest); ref.Name != "" {
+		if ref := cluster.RefOf(manifest); ref.Name != "" {
 			members[key] = Member{Record: lifecycle.Record{Ref: ref}, Behind: manifest}
 		}
 	}
@@ -104,6 +104,25 @@ func (m Member) showing(manifest map[string]any, sensitive []morph.Path) Member 
 	return m
 }
 
+// Unsettled says why an apply has work to do although no text has changed, or is "".
+func (s State) Unsettled() string {
+	for _, key := range s.keys() {
+		if reason := s[key].Record.Unsettled(); reason != "" {
+			return reason
+		}
+	}
+	return ""
+}
+
+// Refs returns the members' objects.
+func (s State) Refs() []cluster.Ref {
+	var refs []cluster.Ref
+	for _, member := range s {
+		refs = append(refs, member.Record.Ref)
+	}
+	return refs
+}
+
 func (s State) keys() []string { return slices.Sorted(maps.Keys(s)) }
 
 // remember takes what an operation found. The record needs no copy of the manifest, which the member has.
@@ -115,26 +134,22 @@ func (m Member) remember(result *lifecycle.Result) Member {
 
 // versionOf prefers the generation, which a change of status leaves alone.
 func versionOf(live map[string]any) string {
-	metadata, _ := live["metadata"].(map[string]any)
-	generation, _ := metadata["generation"].(interface{ String() string })
-	if generation != nil {
-		return cluster.Meta(live, "uid") + "/" + generation.String()
+	if generation := payload.Meta(live, "generation"); generation != "" {
+		return payload.Meta(live, "uid") + "/" + generation
 	}
-	return cluster.Meta(live, "resourceVersion")
+	return payload.Meta(live, "resourceVersion")
 }
 
 // prior leaves out the drift: a bundle's text is never refreshed, so none of its values can be a stale one.
-func (m Member) prior(moved bool) *lifecycle.Prior {
+func (m Member) prior(spec Spec) *lifecycle.Prior {
 	record := m.Record
 	record.Drift = nil
-	return &lifecycle.Prior{Manifest: m.manifest, Record: record, Moved: moved}
+	return &lifecycle.Prior{Manifest: m.manifest, Record: record, Moved: spec.Moved, Unseen: spec.Unchecked}
 }
-
-var job = kinds.Kind{Group: "batch", Name: "Job"}
 
 // expires reports whether the member is meant to disappear by itself.
 func (m Member) expires() bool {
-	return m.Record.Ref.GroupKind() == job && specField("ttlSecondsAfterFinished").Get(m.manifest) != nil
+	return m.Record.Ref.GroupKind() == kinds.Job && payload.At(m.manifest, "spec", "ttlSecondsAfterFinished") != nil
 }
 
 // pair returns, for each document's key, the key of the member that is the same object.

@@ -6,7 +6,6 @@ import (
 	"net/url"
 	"os"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -33,7 +32,6 @@ type Client struct {
 
 	resources cache[[]Resource]
 	documents cache[*openapi.Document]
-	announced sync.Map
 }
 
 // Connect returns a client for the settings. It dials nothing yet.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 )
 
 // ErrNoKind means that the server does not serve a kind in the version asked for.
@@ -33,7 +34,7 @@ func (c *Client) Resource(ctx context.Context, apiVersion, kind string) (Resourc
 }
 
 func (c *Client) lookUp(ctx context.Context, apiVersion, kind string, since time.Time) (Resource, error) {
-	served, err := c.resources.get(ctx, apiVersion, since, func() ([]Resource, error) { return c.discover(ctx, apiVersion) })
+	served, err := c.served(ctx, apiVersion, since)
 	if err != nil {
 		return Resource{}, err
 	}
@@ -48,13 +49,17 @@ func (c *Client) lookUp(ctx context.Context, apiVersion, kind string, since time
 		kind, apiVersion, problem.Suggest(kind, names)).Because(ErrNoKind)
 }
 
+func (c *Client) served(ctx context.Context, apiVersion string, since time.Time) ([]Resource, error) {
+	return c.resources.get(ctx, apiVersion, since, func() ([]Resource, error) { return c.discover(ctx, apiVersion) })
+}
+
 func (c *Client) discover(ctx context.Context, apiVersion string) ([]Resource, error) {
 	var list metav1.APIResourceList
 	err := c.getInto(ctx, versionPath(apiVersion), &list)
 	switch {
-	case Code(err) == http.StatusNotFound && apiVersion == "v1":
+	case refusal.Code(err) == http.StatusNotFound && apiVersion == "v1":
 		return nil, c.notKubernetes(err)
-	case Code(err) == http.StatusNotFound:
+	case refusal.Code(err) == http.StatusNotFound:
 		return nil, c.confirmKubernetes(ctx)
 	case err != nil:
 		return nil, err
@@ -99,25 +104,61 @@ func (c *Client) versions(ctx context.Context, group string) ([]string, error) {
 	if group == "" {
 		return []string{"v1"}, nil
 	}
-	var list metav1.APIGroupList
-	err := c.getInto(ctx, "/apis", &list)
-	if Code(err) == http.StatusNotFound || err == nil && len(list.Groups) == 0 {
-		return nil, c.notKubernetes(err)
-	}
+	groups, err := c.groups(ctx)
 	var versions []string
-	if i := slices.IndexFunc(list.Groups, func(g metav1.APIGroup) bool { return g.Name == group }); i >= 0 {
-		for _, served := range list.Groups[i].Versions {
+	if i := slices.IndexFunc(groups, func(g metav1.APIGroup) bool { return g.Name == group }); i >= 0 {
+		for _, served := range groups[i].Versions {
 			versions = append(versions, served.GroupVersion)
 		}
 	}
 	return versions, err
 }
 
+func (c *Client) groups(ctx context.Context) ([]metav1.APIGroup, error) {
+	var list metav1.APIGroupList
+	err := c.getInto(ctx, "/apis", &list)
+	if empty := err == nil && len(list.Groups) == 0; empty || refusal.Code(err) == http.StatusNotFound {
+		return nil, c.notKubernetes(err)
+	}
+	return list.Groups, err
+}
+
+// Resources returns how the server serves each of the selected kinds, in the most preferred version that has it.
+func (c *Client) Resources(ctx context.Context, selection kinds.Selection) ([]Resource, error) {
+	groups, err := c.groups(ctx)
+	if err != nil {
+		return nil, err
+	}
+	versions := []string{"v1"}
+	for _, group := range groups {
+		for _, served := range group.Versions {
+			versions = append(versions, served.GroupVersion)
+		}
+	}
+	var found []Resource
+	seen := map[kinds.Kind]bool{}
+	for _, apiVersion := range versions {
+		if !selection.MayHave(kinds.Named(apiVersion, "").Group) {
+			continue
+		}
+		served, err := c.served(ctx, apiVersion, time.Time{})
+		if err != nil {
+			return nil, err
+		}
+		for _, resource := range served {
+			if kind := kinds.Named(apiVersion, resource.Kind); selection.Has(kind) && !seen[kind] {
+				found, seen[kind] = append(found, resource), true
+			}
+		}
+	}
+	return found, nil
+}
+
 // Version returns the server's release.
 func (c *Client) Version(ctx context.Context) (version.Info, error) {
 	var info version.Info
 	err := c.getInto(ctx, "/version", &info)
-	if Code(err) == http.StatusNotFound || err == nil && info.GitVersion == "" {
+	if refusal.Code(err) == http.StatusNotFound || err == nil && info.GitVersion == "" {
 		return info, c.notKubernetes(err)
 	}
 	return info, err
@@ -129,20 +170,4 @@ func (c *Client) getInto(ctx context.Context, path string, into any) error {
 		return c.notKubernetes(nil)
 	}
 	return err
-}
-
-// Announce notes something that this run plans.
-func (c *Client) Announce(subject Subject) { c.announced.Store(subject, true) }
-
-// Announced reports whether Announce was called with the subject.
-func (c *Client) Announced(subject Subject) bool {
-	_, ok := c.announced.Load(subject)
-	return ok
-}
-
-// Subject is what one object's plan means for others: a namespace or a kind that is on its way, or an object that is being adopted.
-type Subject struct {
-	Namespace string
-	Kind      kinds.Kind
-	Adopted   Ref
 }

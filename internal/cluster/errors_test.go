@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/util/cert"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 )
 
 func TestAFailedSignInNamesTheArgumentToChange(t *testing.T) {
@@ -83,7 +84,7 @@ func TestAnotherServerIsNeverTakenForAClusterWithoutTheKind(t *testing.T) {
 
 			for _, err := range []error{core, apps, anyVersion, version} {
 				assertNoAccess(t, err, "does not answer as a Kubernetes API server", "Check host")
-				assert.NotEqual(t, http.StatusNotFound, Code(err))
+				assert.NotEqual(t, http.StatusNotFound, refusal.Code(err))
 			}
 		})
 	}

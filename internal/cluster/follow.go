@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"k8s.io/apimachinery/pkg/fields"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -44,7 +45,7 @@ func (h Handle) Follow(ctx context.Context, last map[string]any, see func(object
 			if current, refused = h.watch(ctx, last, note); done || err != nil {
 				return err
 			}
-			mayWatch = Code(refused) != http.StatusForbidden && Code(refused) != http.StatusMethodNotAllowed
+			mayWatch = refusal.Code(refused) != http.StatusForbidden && refusal.Code(refused) != http.StatusMethodNotAllowed
 		}
 		if !current && !backoff.Wait(ctx, math.MaxInt64) {
 			return context.Cause(ctx)
@@ -58,7 +59,7 @@ func (h Handle) watch(ctx context.Context, last map[string]any, note func(map[st
 	query := url.Values{
 		"watch":           {"true"},
 		"fieldSelector":   {fields.OneTermEqualSelector("metadata.name", h.Ref.Name).String()},
-		"resourceVersion": {Meta(last, "resourceVersion")},
+		"resourceVersion": {payload.Meta(last, "resourceVersion")},
 	}
 	began := time.Now()
 	r := request{method: http.MethodGet, path: h.Resource.path(h.Ref.Namespace, ""), query: query, metadataOnly: h.metadataOnly}

@@ -13,6 +13,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -75,11 +76,11 @@ func (h Handle) Get(ctx context.Context) (map[string]any, error) {
 		return nil, err
 	}
 	object, err := h.Client.object(ctx, request{method: http.MethodGet, path: h.path(), metadataOnly: h.metadataOnly})
-	refusal := Refused(err)
+	refused := refusal.Of(err)
 	switch {
-	case refusal.Code != http.StatusNotFound:
+	case refused.Code != http.StatusNotFound:
 		return object, err
-	case refusal.Reason == metav1.StatusReasonNotFound && refusal.Name != "":
+	case refused.Status == metav1.StatusReasonNotFound && refused.Name != "":
 		return nil, nil
 	default:
 		return nil, problem.New("The cluster has no such kind", "The cluster answers 404 for all of the kind %s in %s.",
@@ -135,7 +136,7 @@ func (h Handle) Delete(ctx context.Context, uid string, propagation metav1.Delet
 	}
 	answer, err := h.write(ctx, request{method: http.MethodDelete, path: h.path()}, options)
 	// Some built-in kinds answer with what they removed. They put a time on one that stays for now.
-	if answer["kind"] == "Status" || h.Ref.GroupKind().BuiltIn() && Meta(answer, "deletionTimestamp") == "" {
+	if answer["kind"] == "Status" || h.Ref.GroupKind().BuiltIn() && payload.Meta(answer, "deletionTimestamp") == "" {
 		return nil, err
 	}
 	return answer, err
@@ -220,7 +221,7 @@ func (c *Client) List(ctx context.Context, resource Resource, selection Selectio
 		if selection.Limit > 0 && len(objects) >= selection.Limit {
 			return objects[:selection.Limit], nil
 		}
-		if query.Set("continue", Meta(page, "continue")); query.Get("continue") == "" {
+		if query.Set("continue", payload.Meta(page, "continue")); query.Get("continue") == "" {
 			return objects, nil
 		}
 	}

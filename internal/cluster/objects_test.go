@@ -12,6 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/faults"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
@@ -34,13 +36,13 @@ func TestAnObjectIsTriedAppliedPatchedAndDeleted(t *testing.T) {
 	_, err = handle.MergePatch(ctx, map[string]any{"data": map[string]any{"a": "theirs"}}, Write{Manager: "other"})
 	require.NoError(t, err)
 	_, err = handle.Apply(ctx, body, ours)
-	require.Len(t, Refused(err).Causes, 1)
+	require.Len(t, refusal.Of(err).Causes, 1)
 	object, err = handle.Apply(ctx, body, Write{Manager: "test", Force: true})
 	require.NoError(t, err)
 
 	_, err = handle.Delete(ctx, "another-uid", metav1.DeletePropagationBackground)
-	require.Equal(t, http.StatusConflict, Code(err))
-	left, err := handle.Delete(ctx, Meta(object, "uid"), metav1.DeletePropagationBackground)
+	require.Equal(t, http.StatusConflict, refusal.Code(err))
+	left, err := handle.Delete(ctx, payload.Meta(object, "uid"), metav1.DeletePropagationBackground)
 	require.NoError(t, err)
 	assert.Nil(t, left)
 }
@@ -53,7 +55,7 @@ func TestAnApplyRefusesAnUnknownField(t *testing.T) {
 
 	_, err := handle.Apply(t.Context(), body, Write{Manager: "test"})
 
-	assert.True(t, Refused(err).Mistyped(), err)
+	assert.True(t, refusal.Is(err, refusal.Mistyped), err)
 }
 
 func TestADeleteReturnsOnlyAnObjectThatStays(t *testing.T) {

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/client-go/tools/clientcmd/api"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
 
@@ -118,7 +119,7 @@ func TestATokenThatStaysRejectedNamesThePlugin(t *testing.T) {
 	_, err := whoAmI(t, connectBy(t, plugin.Exec))
 
 	assertNoAccess(t, err, "credentials from exec", "401")
-	assert.Equal(t, http.StatusUnauthorized, Code(err))
+	assert.Equal(t, http.StatusUnauthorized, refusal.Code(err))
 }
 
 func TestAFailingPluginIsReportedWithItsStderr(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Ref names an object.
@@ -15,18 +16,9 @@ type Ref struct {
 	Name       string `json:"name"`
 }
 
-// RefOf returns the name that an object or manifest gives itself. What is not text counts as absent.
+// RefOf returns the name that an object or manifest gives itself, as far as that is known.
 func RefOf(object map[string]any) Ref {
-	apiVersion, _ := object["apiVersion"].(string)
-	kind, _ := object["kind"].(string)
-	return Ref{apiVersion, kind, Meta(object, "namespace"), Meta(object, "name")}
-}
-
-// Meta returns a text field of an object's metadata, such as "uid", or "".
-func Meta(object map[string]any, field string) string {
-	metadata, _ := object["metadata"].(map[string]any)
-	text, _ := metadata[field].(string)
-	return text
+	return Ref{payload.Text(object, "apiVersion"), payload.Text(object, "kind"), payload.Meta(object, "namespace"), payload.Meta(object, "name")}
 }
 
 // GroupKind returns the kind, without its version.

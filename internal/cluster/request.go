@@ -15,6 +15,7 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 )
 
 // attemptTimeout is a little over the time that the server allows itself for a write.
@@ -66,7 +67,7 @@ func (c *Client) open(ctx context.Context, r request, limit time.Duration) (io.R
 		return nil, err
 	}
 	stream, err := c.send(ctx, r, credential, limit)
-	if Code(err) != http.StatusUnauthorized {
+	if refusal.Code(err) != http.StatusUnauthorized {
 		return stream, err
 	}
 	if credential, err = c.plugin.credential(ctx, credential); err != nil {
@@ -96,7 +97,7 @@ func (c *Client) send(ctx context.Context, r request, credential *credential, li
 	defer stream.Close()
 	// A cut body leaves the status code, which says enough.
 	body, _ := io.ReadAll(stream)
-	return nil, refusalOf(response, body)
+	return nil, refusal.FromResponse(response, body)
 }
 
 // unanswered prefers the reason that ctx ended for, which HTTP/2 leaves out of its error.

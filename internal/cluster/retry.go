@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 )
 
 // Patience is how long a fault that may pass is ridden out.
@@ -60,12 +62,12 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 			return nil
 		}
 		uncertain = uncertain || r.method != http.MethodGet && !r.dryRun() && mayHaveLanded(err)
-		if unanswered && ctx.Err() != nil && Code(last) != 0 {
+		if unanswered && ctx.Err() != nil && refusal.Code(last) != 0 {
 			return c.giveUp(ctx, last, uncertain)
 		}
 		if last = err; mayPass(err, r) && !c.down.Load() {
-			tflog.Debug(ctx, "Retrying a Kubernetes request", map[string]any{"method": r.method, "path": r.path, "status": Code(err)})
-			if backoff.waitAtLeast(ctx, c.patience, Refused(err).retryAfter) {
+			tflog.Debug(ctx, "Retrying a Kubernetes request", map[string]any{"method": r.method, "path": r.path, "status": refusal.Code(err)})
+			if backoff.waitAtLeast(ctx, c.patience, refusal.Of(err).RetryAfter) {
 				continue
 			}
 			c.down.Store(unanswered && ctx.Err() == nil)
@@ -76,7 +78,7 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 
 func (c *Client) giveUp(ctx context.Context, err error, uncertain bool) error {
 	// The server's last word says more than the timeout that cut the retries short.
-	if ctx.Err() != nil && (Code(err) == 0 || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
+	if ctx.Err() != nil && (refusal.Code(err) == 0 || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
 		err = context.Cause(ctx)
 	}
 	if err = c.explain(err); uncertain {
@@ -95,12 +97,13 @@ func mayPass(err error, r request) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
 		return !failure.lasting()
 	}
-	switch refusal := Refused(err); refusal.Code {
+	switch refusal.Code(err) {
 	case http.StatusTooManyRequests, http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
 	case http.StatusInternalServerError:
 		// A plan does not wait for a webhook that the apply may yet install.
-		return !refusal.Mistyped() && refusal.RetiredVersion() == "" && (!r.dryRun() || !refusal.WebhookDown())
+		awaitsWebhook := !r.dryRun() && refusal.Is(err, refusal.WebhookDown)
+		return awaitsWebhook || refusal.Is(err, refusal.Unavailable)
 	default:
 		return false
 	}
@@ -110,6 +113,5 @@ func mayHaveLanded(err error) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
 		return failure.sent()
 	}
-	refusal := Refused(err)
-	return refusal.Code >= http.StatusInternalServerError && !refusal.Mistyped() && !refusal.WebhookDown()
+	return refusal.Code(err) >= http.StatusInternalServerError && refusal.Is(err, refusal.Unavailable)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/faults"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
@@ -50,9 +51,9 @@ func TestWhatCannotChangeIsNotRetried(t *testing.T) {
 	_, mistyped := handle.Apply(t.Context(), body, Write{Manager: "test"})
 	_, planned := handle.Apply(t.Context(), body, Write{Manager: "test", DryRun: true})
 
-	assert.Equal(t, http.StatusForbidden, Code(forbidden))
-	assert.True(t, Refused(mistyped).Mistyped(), mistyped)
-	assert.True(t, Refused(planned).WebhookDown(), planned)
+	assert.Equal(t, http.StatusForbidden, refusal.Code(forbidden))
+	assert.True(t, refusal.Is(mistyped, refusal.Mistyped), mistyped)
+	assert.True(t, refusal.Is(planned, refusal.WebhookDown), planned)
 	require.NotErrorIs(t, errors.Join(forbidden, mistyped, planned), ErrUncertain)
 	assert.Len(t, proxy.Requests(), 3)
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
@@ -24,7 +25,7 @@ func (c *Client) FreshSchema(ctx context.Context, resource Resource) (*openapi.S
 func (c *Client) schema(ctx context.Context, resource Resource, since time.Time) (*openapi.Schema, error) {
 	document, err := c.documents.get(ctx, resource.APIVersion, since, func() (*openapi.Document, error) {
 		body, err := c.do(ctx, request{method: http.MethodGet, path: "/openapi/v3" + versionPath(resource.APIVersion)})
-		if code := Code(err); code == http.StatusNotFound || code == http.StatusForbidden {
+		if code := refusal.Code(err); code == http.StatusNotFound || code == http.StatusForbidden {
 			return nil, nil
 		}
 		if err != nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 func allNamespaces() *schema.Resource {
@@ -38,7 +39,7 @@ func nodes() *schema.Resource {
 				labelsField("labels", "The labels that a node must have.").Required())}
 		}),
 		ReadWithoutTimeout: reader(func(ctx context.Context, r request) error {
-			objects, _, err := list(ctx, r, "Node", mapAt(attr.In(r.config, "metadata"), "labels"))
+			objects, _, err := list(ctx, r, "Node", payload.Object(attr.In(r.config, "metadata"), "labels"))
 			if err != nil {
 				return err
 			}
@@ -51,7 +52,7 @@ func nodes() *schema.Resource {
 func list(ctx context.Context, r request, kind string, wanted map[string]any) (objects []any, names []string, err error) {
 	ref, selector := cluster.Ref{APIVersion: "v1", Kind: kind}, labels.Set{}
 	for key := range wanted {
-		selector[key] = textAt(wanted, key)
+		selector[key] = payload.Text(wanted, key)
 	}
 	handle, err := lifecycle.OpenWhenServed(ctx, r.client, ref)
 	if err != nil {
@@ -59,7 +60,7 @@ func list(ctx context.Context, r request, kind string, wanted map[string]any) (o
 	}
 	found, err := r.client.List(ctx, handle.Resource, cluster.Selection{Labels: selector.String()})
 	for _, object := range found {
-		objects, names = append(objects, object), append(names, cluster.Meta(object, "name"))
+		objects, names = append(objects, object), append(names, payload.Meta(object, "name"))
 	}
 	r.d.SetId(fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(names, "")))))
 	return objects, names, lifecycle.Explain(err, ref, "listed")

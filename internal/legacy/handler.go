@@ -13,7 +13,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -22,9 +22,9 @@ type handler = func(context.Context, *schema.ResourceData, any) diag.Diagnostics
 
 // request is one call from the SDK, decoded.
 type request struct {
-	d       *schema.ResourceData
-	client  *cluster.Client
-	ignored provider.Ignored
+	d        *schema.ResourceData
+	client   *session.Cluster
+	settings session.Settings
 	// state is nil for a new resource. Plan and config are nil in a resource's read and delete.
 	state, plan, config map[string]any
 }
@@ -33,9 +33,10 @@ type request struct {
 func serve(ctx context.Context, d *schema.ResourceData, meta any, action string, limit time.Duration,
 	work func(context.Context, request) error,
 ) diag.Diagnostics {
-	shared, _ := meta.(*provider.Shared)
+	sessions, _ := meta.(*session.Holder)
+	run := sessions.Current()
 	r := request{
-		d: d, ignored: shared.Ignored(),
+		d: d, settings: run.Settings,
 		state: attr.Arguments(d.GetRawState()), plan: attr.Arguments(d.GetRawPlan()), config: attr.Arguments(d.GetRawConfig()),
 	}
 	// Otherwise the SDK would store the plan of a failed update as if it had been applied.
@@ -45,7 +46,7 @@ func serve(ctx context.Context, d *schema.ResourceData, meta any, action string,
 	bounded, cancel := lifecycle.WithTimeout(stoppable, action, limit)
 	defer cancel()
 	return diagnose(bounded, func(ctx context.Context) (err error) {
-		r.client, err = shared.Provider()
+		r.client, err = run.Provider()
 		if errors.Is(err, cluster.ErrUnknownSettings) && action == schema.TimeoutRead && attr.In(r.state, "metadata") != nil && r.config == nil {
 			// The state of a resource stands until its cluster is known. An import or a data source has none.
 			return nil

@@ -11,6 +11,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 func (k *kind) identity() *schema.ResourceIdentity {
@@ -38,7 +39,7 @@ func (k *kind) ref(namespace, name string) cluster.Ref {
 
 func (k *kind) refIn(arguments map[string]any) cluster.Ref {
 	metadata := attr.In(arguments, "metadata")
-	return k.ref(textAt(metadata, "namespace"), textAt(metadata, "name"))
+	return k.ref(payload.Text(metadata, "namespace"), payload.Text(metadata, "name"))
 }
 
 func idOf(ref cluster.Ref) string { return strings.TrimPrefix(ref.Namespace+"/"+ref.Name, "/") }

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
@@ -45,6 +46,8 @@ type kind struct {
 
 	once     sync.Once
 	declared attr.Fields
+	typeOnce sync.Once
+	ofValues cty.Type
 }
 
 func (k *kind) typeNames() []string {
@@ -62,6 +65,12 @@ func (k *kind) arguments() attr.Fields {
 		k.declared = append(k.fields(), attr.Block("metadata", metadataDoc, k.metadata()...).Required())
 	})
 	return k.declared
+}
+
+// valueType returns the type of the resource's configuration, plan and state.
+func (k *kind) valueType() cty.Type {
+	k.typeOnce.Do(func() { k.ofValues = k.resource().CoreConfigSchema().ImpliedType() })
+	return k.ofValues
 }
 
 func (k *kind) resource() *schema.Resource {

@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 var namespace = &kind{
@@ -75,8 +76,8 @@ func tokenSecretField() attr.Field {
 
 // hideTokenSecret keeps out of the plan the Secret that an old cluster made for the account.
 func hideTokenSecret(shown, _, prior map[string]any) {
-	token := textAt(prior, "default_secret_name")
+	token := payload.Text(prior, "default_secret_name")
 	secrets, _ := shown["secret"].([]any)
 	shown["default_secret_name"] = token
-	shown["secret"] = slices.DeleteFunc(secrets, func(secret any) bool { return token != "" && pathOf("name").Get(secret) == token })
+	shown["secret"] = slices.DeleteFunc(secrets, func(secret any) bool { return token != "" && payload.At(secret, "name") == token })
 }

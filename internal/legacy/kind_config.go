@@ -15,6 +15,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 var configMap = &kind{
@@ -66,7 +68,11 @@ var secret = &kind{
 		extra: func() attr.Fields {
 			return attr.Fields{dataField("data", attr.String, "Text, by key.").Sensitive().Local().ReadOnly(), binarySecretField()}
 		},
-		show: showSecretData,
+		show: func(shown, live, config map[string]any) {
+			showSecretData(shown, live, config)
+			// kubectl's copy of the manifest holds the values, and metadata is not sensitive.
+			delete(payload.Object(attr.In(shown, "metadata"), "annotations"), morph.LastApplied)
+		},
 	},
 }
 
@@ -127,7 +133,7 @@ func sendSecretData(ctx context.Context, o *operation, before, after map[string]
 		if err != nil {
 			return err
 		}
-		had = maps.Clone(mapAt(live, "data"))
+		had = maps.Clone(payload.Object(live, "data"))
 	}
 	maps.Copy(has, unstoredData(o.request, had))
 	before["data"], after["data"] = had, has
@@ -168,7 +174,7 @@ func unstoredData(r request, live map[string]any) map[string]any {
 
 func encodedData(arguments map[string]any, name string) map[string]any {
 	data := map[string]any{}
-	for key, value := range mapAt(arguments, name) {
+	for key, value := range payload.Object(arguments, name) {
 		if text, ok := value.(string); ok && strings.HasPrefix(name, "binary_") {
 			data[key] = text
 		} else if ok {
@@ -180,7 +186,7 @@ func encodedData(arguments map[string]any, name string) map[string]any {
 
 // showSecretData splits the object's data by the keys that binary_data had.
 func showSecretData(shown, live, prior map[string]any) {
-	binary, text, known := within(mapAt(live, "data"), mapAt(prior, "binary_data")), decoded(mapAt(live, "data")), mapAt(prior, "data")
+	binary, text, known := within(payload.Object(live, "data"), payload.Object(prior, "binary_data")), decoded(payload.Object(live, "data")), payload.Object(prior, "data")
 	maps.DeleteFunc(text, func(key string, _ any) bool {
 		byController := live["type"] == tokenType && len(known) > 0 && slices.Contains([]string{"token", "ca.crt", "namespace"}, key)
 		// Beside write-only values, any key that the state lacks may be one of them.
@@ -194,7 +200,7 @@ func decoded(data map[string]any) map[string]any {
 	text := make(map[string]any, len(data))
 	for key := range data {
 		// The server has validated the encoding.
-		raw, _ := base64.StdEncoding.DecodeString(textAt(data, key))
+		raw, _ := base64.StdEncoding.DecodeString(payload.Text(data, key))
 		text[key] = strings.ToValidUTF8(string(raw), "\uFFFD")
 	}
 	return text

@@ -8,6 +8,8 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 var priorityClass = &kind{
@@ -43,7 +45,7 @@ var resourceQuota = &kind{
 		).Implied()}
 	},
 	await: func(ctx context.Context, o *operation) error {
-		if pathOf("spec", "hard").Get(o.written.Live) == nil {
+		if morph.PathOf("spec", "hard").Get(o.written.Live) == nil {
 			return nil
 		}
 		return o.await(ctx, wait.Block{Until: "status.hard == spec.hard"})
@@ -74,7 +76,7 @@ var limitRange = &kind{
 func copiedFrom(target string, sources ...string) func(string, map[string]any) bool {
 	return func(key string, limit map[string]any) bool {
 		for _, source := range sources {
-			if textAt(mapAt(limit, source), key) == textAt(mapAt(limit, target), key) {
+			if payload.Text(payload.Object(limit, source), key) == payload.Text(payload.Object(limit, target), key) {
 				return true
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 var storageClass = &kind{
@@ -70,7 +71,7 @@ func claimSpec() attr.Fields {
 func replaceIfShrunk(d *schema.ResourceDiff) error {
 	const requests = "spec.0.resources.0.requests"
 	size := func(arguments map[string]any) string {
-		return textAt(mapAt(attr.In(attr.In(arguments, "spec"), "resources"), "requests"), "storage")
+		return payload.Text(payload.Object(attr.In(attr.In(arguments, "spec"), "resources"), "requests"), "storage")
 	}
 	order, ok := attr.CompareQuantities(size(attr.Arguments(d.GetRawConfig())), size(attr.Arguments(d.GetRawState())))
 	if ok && order < 0 && d.HasChange(requests) {

@@ -8,7 +8,8 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 const (
@@ -63,10 +64,10 @@ func (k *kind) requireName(config map[string]any) error {
 }
 
 // hideForeign drops the labels and annotations that are not the resource's business, unless prior has them.
-func hideForeign(shown, prior map[string]any, ignored provider.Ignored) {
-	for name, patterns := range map[string][]*regexp.Regexp{"labels": ignored.Labels, "annotations": ignored.Annotations} {
-		known := mapAt(attr.In(prior, "metadata"), name)
-		maps.DeleteFunc(mapAt(attr.In(shown, "metadata"), name), func(key string, _ any) bool {
+func hideForeign(shown, prior map[string]any, settings session.Settings) {
+	for name, patterns := range map[string][]*regexp.Regexp{"labels": settings.IgnoredLabels, "annotations": settings.IgnoredAnnotations} {
+		known := payload.Object(attr.In(prior, "metadata"), name)
+		maps.DeleteFunc(payload.Object(attr.In(shown, "metadata"), name), func(key string, _ any) bool {
 			matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) }
 			return known[key] == nil && (isInternal(key) || slices.ContainsFunc(patterns, matches))
 		})
@@ -78,14 +79,4 @@ func isInternal(key string) bool {
 	domain, _, _ := strings.Cut(key, "/")
 	meantForUsers := domain == "app.kubernetes.io" || domain == "service.beta.kubernetes.io"
 	return strings.HasSuffix(domain, "kubernetes.io") && !meantForUsers || key == "deprecated.daemonset.template.generation"
-}
-
-func mapAt(tree map[string]any, key string) map[string]any {
-	value, _ := tree[key].(map[string]any)
-	return value
-}
-
-func textAt(tree map[string]any, key string) string {
-	value, _ := tree[key].(string)
-	return value
 }

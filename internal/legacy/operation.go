@@ -11,9 +11,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // operation is one create, read, update or delete of a kind's object.
@@ -59,7 +62,7 @@ func (o *operation) create(ctx context.Context) error {
 }
 
 func (o *operation) update(ctx context.Context) error {
-	return o.write(ctx, &lifecycle.Prior{Record: o.record()})
+	return o.write(ctx, &lifecycle.Prior{Record: o.record(ctx)})
 }
 
 func (o *operation) read(ctx context.Context) error {
@@ -71,15 +74,20 @@ func (o *operation) read(ctx context.Context) error {
 		o.d.SetId("")
 		return nil
 	}
+	record := o.record(ctx)
+	if record.Recreated = record.UID != "" && record.UID != payload.Meta(live, "uid"); record.Recreated {
+		memoOf(ctx).Made = record.UID
+	}
+	o.client.Manage(o.ref, memo{Prior: &record}.into(nil))
 	return o.show(live, o.state)
 }
 
 func (o *operation) delete(ctx context.Context) error {
-	return lifecycle.Delete(ctx, o.client, o.record(), "", lifecycle.Background)
+	return lifecycle.Delete(ctx, o.client, lifecycle.Deletion{Record: o.record(ctx), Why: lifecycle.Destroyed})
 }
 
-func (o *operation) record() lifecycle.Record {
-	return lifecycle.Record{Ref: o.ref, UID: textAt(attr.In(o.state, "metadata"), "uid")}
+func (o *operation) record(ctx context.Context) lifecycle.Record {
+	return memoOf(ctx).record(o.ref, o.state)
 }
 
 // write applies the plan, and records an object that was made even if what follows fails.
@@ -95,6 +103,8 @@ func (o *operation) write(ctx context.Context, prior *lifecycle.Prior) error {
 	if err = inArguments(err, o.kind.arguments()); o.written == nil {
 		return err
 	}
+	// Whichever object was written to is ours now.
+	memoOf(ctx).Made = ""
 	if err == nil && o.kind.await != nil {
 		err = o.kind.await(ctx, o)
 	}
@@ -107,8 +117,18 @@ func (o *operation) write(ctx context.Context, prior *lifecycle.Prior) error {
 // typedSpec makes an update do what its plan shows and no more. What changes is taken from any manager.
 // All else counts as computed, so a value that the state merely mirrors stays with its owner.
 func typedSpec(object map[string]any) lifecycle.Spec {
-	return lifecycle.Spec{Manifest: object, Typed: true, Manager: lifecycle.TypedManager, Force: new(true), Computed: []morph.Path{{}}}
+	return lifecycle.Spec{
+		Manifest: object, Manager: typedManager, Force: new(true), Computed: []morph.Path{{}},
+		// The state shows keys that others added, so any manager may lose some. A whole takeover
+		// would also remove what the provider ignores, and what the arguments cannot express.
+		Removes: ownership.Dropped,
+		Advice:  lifecycle.Advice{Exists: "import it", Replan: "Only a new object can have that value."},
+	}
 }
+
+// typedManager writes for the typed resources. It is not lifecycle.DefaultManager, since an apply removes
+// what its manager owns and does not send, and other resources set parts of the same objects under that name.
+const typedManager = "terraform-provider-kubernetes"
 
 // objects returns what the state and the plan stand for.
 func (o *operation) objects(ctx context.Context) (before, after map[string]any, err error) {
@@ -124,7 +144,7 @@ func (o *operation) objects(ctx context.Context) (before, after map[string]any, 
 
 func (o *operation) show(live, prior map[string]any) error {
 	shown := o.kind.arguments().Show(live, prior)
-	hideForeign(shown, prior, o.ignored)
+	hideForeign(shown, prior, o.settings)
 	if o.kind.show != nil {
 		o.kind.show(shown, live, prior)
 	}
@@ -179,7 +199,7 @@ func inArguments(err error, fields attr.Fields) error {
 	}
 	reworded := *refused
 	reworded.Summary = strings.Replace(refused.Summary, "The manifest", "The configuration", 1)
-	for _, cause := range cluster.Refused(err).Causes {
+	for _, cause := range refusal.Of(err).Causes {
 		path, _ := morph.ParsePath(cause.Field)
 		if argument := fields.Argument(path); argument != nil {
 			reworded.Detail = strings.ReplaceAll(reworded.Detail, "  "+path.String()+": ", "  "+argument.String()+": ")

@@ -16,6 +16,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // partial declares a resource that sets some keys of an object that something else owns.
@@ -36,7 +37,7 @@ var partials = []partial{
 		typeName: "kubernetes_labels", doc: "Sets labels on an object that something else owns.",
 		maps: func() attr.Fields { return attr.Fields{labelsField("labels", "The labels to set.").Required()} },
 		places: func(string) map[string]morph.Path {
-			return map[string]morph.Path{"labels": pathOf("metadata", "labels")}
+			return map[string]morph.Path{"labels": morph.PathOf("metadata", "labels")}
 		},
 	},
 	{
@@ -60,12 +61,12 @@ var partials = []partial{
 }
 
 func annotationPlaces(kind string) map[string]morph.Path {
-	template := pathOf("spec", "template")
+	template := morph.PathOf("spec", "template")
 	if kind == "CronJob" {
-		template = append(pathOf("spec", "jobTemplate"), template...)
+		template = append(morph.PathOf("spec", "jobTemplate"), template...)
 	}
 	return map[string]morph.Path{
-		"annotations": pathOf("metadata", "annotations"), "template_annotations": template.Field("metadata").Field("annotations"),
+		"annotations": morph.PathOf("metadata", "annotations"), "template_annotations": template.Field("metadata").Field("annotations"),
 	}
 }
 
@@ -73,13 +74,8 @@ func dataToSet() attr.Fields {
 	return attr.Fields{dataField("data", attr.String, "The keys to set, with their text.").Required()}
 }
 
-func dataPlaces(string) map[string]morph.Path { return map[string]morph.Path{"data": pathOf("data")} }
-
-func pathOf(keys ...string) (path morph.Path) {
-	for _, key := range keys {
-		path = path.Field(key)
-	}
-	return path
+func dataPlaces(string) map[string]morph.Path {
+	return map[string]morph.Path{"data": morph.PathOf("data")}
 }
 
 func (p partial) fields() attr.Fields {
@@ -129,8 +125,8 @@ func (partial) handler(action string, work func(context.Context, request) error)
 func (p partial) ref(arguments map[string]any) cluster.Ref {
 	metadata := attr.In(arguments, "metadata")
 	return cluster.Ref{
-		APIVersion: cmp.Or(textAt(arguments, "api_version"), "v1"), Kind: cmp.Or(p.kind, textAt(arguments, "kind")),
-		Namespace: cmp.Or(textAt(metadata, "namespace"), defaultNamespace), Name: textAt(metadata, "name"),
+		APIVersion: cmp.Or(payload.Text(arguments, "api_version"), "v1"), Kind: cmp.Or(p.kind, payload.Text(arguments, "kind")),
+		Namespace: cmp.Or(payload.Text(metadata, "namespace"), defaultNamespace), Name: payload.Text(metadata, "name"),
 	}
 }
 
@@ -140,7 +136,7 @@ func (p partial) id(arguments map[string]any) string {
 		return idOf(ref)
 	}
 	id := fmt.Sprintf("apiVersion=%s,kind=%s,name=%s", ref.APIVersion, ref.Kind, ref.Name)
-	if namespace := textAt(attr.In(arguments, "metadata"), "namespace"); namespace != "" {
+	if namespace := payload.Text(attr.In(arguments, "metadata"), "namespace"); namespace != "" {
 		id += ",namespace=" + namespace
 	}
 	return id

@@ -10,6 +10,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/patch"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 func (p partial) write(ctx context.Context, r request) error {
@@ -18,7 +19,7 @@ func (p partial) write(ctx context.Context, r request) error {
 		return err
 	}
 	spec := lifecycle.Spec{Manifest: p.manifest(r.plan), Manager: managerIn(r.plan), Force: new(r.plan["force"] == true)}
-	if _, err := patch.Apply(ctx, r.client, spec, prior); err != nil {
+	if _, err := patch.Apply(ctx, r.client, patch.Spec{Spec: spec}, prior); err != nil {
 		return err
 	}
 	r.d.Partial(false)
@@ -52,7 +53,7 @@ func (p partial) read(ctx context.Context, r request) error {
 		if p.encoded {
 			live = decoded(live)
 		}
-		shown[name] = within(live, mapAt(r.state, name))
+		shown[name] = within(live, payload.Object(r.state, name))
 	}
 	return store(r.d, shown)
 }
@@ -67,29 +68,29 @@ func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
 	if r.state == nil {
 		return nil, nil
 	}
-	record := patch.Record{Record: lifecycle.Record{Ref: p.ref(r.state), Manager: managerIn(r.state)}, Original: map[string]any{}}
+	record := patch.Record{Record: lifecycle.Record{Ref: p.ref(r.state), Manager: managerIn(r.state)}}
 	seen, err := p.observe(ctx, r)
 	if seen != nil && !seen.Retired {
 		others := ownership.Owned(seen.Live, func(m ownership.Manager) bool { return m.Name != record.Manager })
 		for _, path := range p.places(record.Ref.Kind) {
-			copyOwned(record.Original, seen.Live, path, others)
+			record.Original = payload.With(record.Original, ownedEntries(seen.Live, path, others), path.Keys()...)
 		}
 	}
 	return &patch.Prior{Manifest: p.manifest(r.state), Record: record}, err
 }
 
-// copyOwned copies from live the way to the map at path, and those of its entries that are owned.
-func copyOwned(target, live map[string]any, path morph.Path, owned ownership.Fields) {
-	for _, step := range path {
-		key, _ := step.Key()
-		live, owned = mapAt(live, key), owned.Field(key)
+// ownedEntries returns those entries of the map at path that are owned.
+func ownedEntries(live map[string]any, path morph.Path, owned ownership.Fields) map[string]any {
+	for _, key := range path.Keys() {
+		owned = owned.Field(key)
 	}
-	entries := makePath(target, path)
-	for key, value := range live {
-		if len(owned.Field(key)) > 0 {
+	entries := map[string]any{}
+	for key, value := range payload.Object(path.Get(live)) {
+		if owned.Field(key).Any() {
 			entries[key] = value
 		}
 	}
+	return entries
 }
 
 // manifest returns the partial manifest that arguments stand for.
@@ -97,31 +98,19 @@ func (p partial) manifest(arguments map[string]any) map[string]any {
 	ref := p.ref(arguments)
 	manifest := lifecycle.WithName(nil, ref)
 	for name, path := range p.places(ref.Kind) {
-		for key, value := range mapAt(arguments, name) {
+		for key, value := range payload.Object(arguments, name) {
 			text, isSet := value.(string)
 			if p.encoded {
 				text = base64.StdEncoding.EncodeToString([]byte(text))
 			}
 			if isSet {
-				makePath(manifest, path)[key] = text
+				manifest = payload.With(manifest, text, path.Field(key).Keys()...)
 			}
 		}
 	}
 	return manifest
 }
 
-// makePath returns the map at a path of keys, and makes any that is missing on the way.
-func makePath(tree map[string]any, path morph.Path) map[string]any {
-	for _, step := range path {
-		key, _ := step.Key()
-		if tree[key] == nil {
-			tree[key] = map[string]any{}
-		}
-		tree = mapAt(tree, key)
-	}
-	return tree
-}
-
 func managerIn(arguments map[string]any) string {
-	return cmp.Or(textAt(arguments, "field_manager"), lifecycle.DefaultManager)
+	return cmp.Or(payload.Text(arguments, "field_manager"), lifecycle.DefaultManager)
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 var catalogue = []*kind{
@@ -21,11 +21,19 @@ var catalogue = []*kind{
 	storageClass, persistentVolumeClaim, priorityClass, resourceQuota, limitRange, podDisruptionBudget,
 }
 
-// New returns the SDK half, in protocol 5. Its resources get shared as their meta value.
-func New(shared *provider.Shared) tfprotov5.ProviderServer {
+// New returns the SDK half, in protocol 5. Its resources get sessions as their meta value.
+func New(sessions *session.Holder) tfprotov5.ProviderServer {
 	sdk := newProvider()
-	sdk.SetMeta(shared)
-	return server{schema.NewGRPCProviderServer(sdk)}
+	sdk.SetMeta(sessions)
+	return server{schema.NewGRPCProviderServer(sdk), sessions}
+}
+
+// kindOf returns the kind that a resource type stands for, or nil.
+func kindOf(typeName string) *kind {
+	if at := slices.IndexFunc(catalogue, func(k *kind) bool { return slices.Contains(k.typeNames(), typeName) }); at >= 0 {
+		return catalogue[at]
+	}
+	return nil
 }
 
 func newProvider() *schema.Provider {
@@ -49,12 +57,25 @@ func newProvider() *schema.Provider {
 }
 
 // server leaves the provider block to the other half. The SDK would take unknown settings for empty ones.
-type server struct{ *schema.GRPCProviderServer }
+type server struct {
+	*schema.GRPCProviderServer
+	sessions *session.Holder
+}
 
 func (s server) GetProviderSchema(ctx context.Context, request *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
 	response, err := s.GRPCProviderServer.GetProviderSchema(ctx, request)
 	if err == nil {
 		response.Provider, response.ProviderMeta = nil, nil
+		response.ServerCapabilities.PlanDestroy = true
+	}
+	return response, err
+}
+
+// GetMetadata, like GetProviderSchema, asks the mux to pass on the plan of a destroy.
+func (s server) GetMetadata(ctx context.Context, request *tfprotov5.GetMetadataRequest) (*tfprotov5.GetMetadataResponse, error) {
+	response, err := s.GRPCProviderServer.GetMetadata(ctx, request)
+	if err == nil {
+		response.ServerCapabilities.PlanDestroy = true
 	}
 	return response, err
 }
@@ -69,9 +90,7 @@ func (server) ConfigureProvider(context.Context, *tfprotov5.ConfigureProviderReq
 
 // MoveResourceState serves a moved block between the two names of a kind, which the SDK would refuse.
 func (s server) MoveResourceState(ctx context.Context, request *tfprotov5.MoveResourceStateRequest) (*tfprotov5.MoveResourceStateResponse, error) {
-	if !slices.ContainsFunc(catalogue, func(k *kind) bool {
-		return slices.Contains(k.typeNames(), request.SourceTypeName) && slices.Contains(k.typeNames(), request.TargetTypeName)
-	}) {
+	if k := kindOf(request.SourceTypeName); k == nil || k != kindOf(request.TargetTypeName) {
 		return &tfprotov5.MoveResourceStateResponse{Diagnostics: []*tfprotov5.Diagnostic{{
 			Severity: tfprotov5.DiagnosticSeverityError, Summary: "The resource cannot be moved",
 			Detail: "A " + request.SourceTypeName + " cannot become a " + request.TargetTypeName + ". Use a removed block and an import block.",

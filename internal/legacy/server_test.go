@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 func TestTheSDKAcceptsEveryDeclaration(t *testing.T) {
@@ -52,7 +52,7 @@ func TestKubernetesOwnKeysAreInternalUnlessMeantForUsers(t *testing.T) {
 }
 
 func TestAResourceCannotMoveToAnotherKind(t *testing.T) {
-	response, err := New(provider.New("test")).MoveResourceState(t.Context(),
+	response, err := New(session.NewHolder("test")).MoveResourceState(t.Context(),
 		&tfprotov5.MoveResourceStateRequest{SourceTypeName: "kubernetes_role", TargetTypeName: "kubernetes_cluster_role_v1"})
 	require.NoError(t, err)
 	require.Len(t, response.Diagnostics, 1)

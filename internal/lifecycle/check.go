@@ -3,191 +3,146 @@ package lifecycle
 import (
 	"context"
 	"errors"
-	"net/http"
+	"fmt"
 	"slices"
-	"strings"
-
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Plan says what a check is for.
-type Plan struct {
-	// Prior is nil for a new object.
-	Prior *Prior
-	// Replacing says that an object of this name, if there is one, is deleted first.
-	Replacing func(cluster.Ref) bool
-	// MayReplace allows the verdict that the object must be replaced.
-	MayReplace bool
+// The checks try a planned change against the schema and by a dry run. What is sure to fail is an
+// error, and what the same apply may yet mend is at most a warning. The manifest may hold unknowns.
+
+// CheckCreate checks a new object.
+func CheckCreate(ctx context.Context, c *session.Cluster, spec Spec) error {
+	Announce(c, spec, nil)
+	r, in, fit, err := openForCheck(ctx, c, newIntent(spec, nil))
+	if !fit || !in.isKnown() {
+		return report(ctx, err)
+	}
+	// An object that another resource manages may be deleted before this one is created.
+	_, mayGo := c.Manager(in.ref)
+	w := in.against(nil)
+	if in.Owner == "" || mayGo {
+		err = r.tryCreate(ctx, w.sent, w.manager())
+		if !refusal.Is(err, refusal.AlreadyExists) {
+			return report(ctx, judge(c, w.subject(r), err, in.verb()))
+		}
+		if mayGo {
+			return nil
+		}
+	}
+	if w, err = find(ctx, r, in); err == nil {
+		err = rehearse(ctx, r, w)
+	}
+	if w.live != nil && refusal.Is(err, refusal.Invalid) {
+		// The object in the way may be gone by the time of the apply.
+		return report(ctx, doubt{w.subject(r).explain(err, "adopted")})
+	}
+	return report(ctx, judge(c, w.subject(r), err, in.verb()))
 }
 
-// Check tries a planned change against the schema and by a dry run. What is sure to fail is an error,
-// and what the same apply may yet mend is at most a warning. The manifest may hold unknowns.
-// If only a new object can take the change, a warning says why.
-func Check(ctx context.Context, client *cluster.Client, spec Spec, plan Plan) (replace bool, err error) {
-	o := newOperation(client, spec, plan.Prior)
-	ctx, done := o.relay(ctx)
-	defer done()
-	if o.announce(); !o.knowsKind() {
-		return false, nil
+// CheckUpdate checks a change of the prior object. If only a new object can take it, and mayReplace
+// allows, it reports that the object must be replaced and warns why.
+func CheckUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior Prior, mayReplace bool) (replace bool, err error) {
+	Announce(c, spec, &prior)
+	r, in, fit, err := openForCheck(ctx, c, newIntent(spec, &prior))
+	if !fit {
+		return false, report(ctx, err)
 	}
-	if err := o.open(ctx); err != nil {
-		return false, o.judge(ctx, err)
+	guessed := !in.isKnown()
+	if guessed {
+		in = in.withUnknownsUnchanged()
 	}
-	if fit, err := o.checkFindings(ctx); !fit {
-		return false, err
+	w, err := find(ctx, r, in)
+	if err != nil {
+		return false, report(ctx, judge(c, w.subject(r), err, in.verb()))
 	}
-	if plan.Prior == nil {
-		return false, o.judge(ctx, o.checkCreate(ctx, plan))
-	}
-	return o.checkUpdate(ctx, plan)
-}
-
-// checkFindings reports whether the body is fit for a dry run.
-func (o *operation) checkFindings(ctx context.Context) (fit bool, err error) {
-	o.warnOfText(ctx)
-	faults := o.faults()
+	refused := rehearse(ctx, r, w)
+	s := w.subject(r)
 	switch {
-	case len(faults) == 0:
-		return true, nil
-	case o.kindIsChanging():
+	case guessed && s.immutable(refused) == nil && !errors.Is(refused, cluster.ErrNoAccess):
+		// The guess may be at fault.
 		return false, nil
-	case o.kind().BuiltIn() || slices.ContainsFunc(faults, isWrongShape):
-		return false, o.findingsProblem(faults)
+	case w.live == nil || !refusal.Is(refused, refusal.Invalid):
+		return false, report(ctx, judge(c, s, refused, in.verb()))
 	}
-	warning := o.findingsProblem(faults)
-	problem.Warn(ctx, problem.New(warning.Summary, "%s\n\nThe apply fails unless the CRD has changed by then.", warning.Detail))
-	return false, nil
+	anew := tryInPlaceOf(ctx, c, r, in, w.live)
+	isOurs := w.standing == managed && prior.Record.describes(w.live)
+	replace, err = judgeInvalidUpdate(c, s, refused, anew, mayReplace && isOurs)
+	if replace {
+		problem.Warn(ctx, problem.New("The object must be replaced",
+			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", in.ref, s.causes(*s.immutable(refused))))
+	}
+	if guessed && err != nil {
+		err = doubt{err}
+	}
+	return replace, report(ctx, err)
 }
 
-func (o *operation) checkCreate(ctx context.Context, plan Plan) error {
-	if !payload.Known(o.Manifest) || !payload.Known(o.WriteOnly) {
-		return nil
+// openForCheck is open, and reports whether the body is fit for a dry run.
+func openForCheck(ctx context.Context, c *session.Cluster, in intent) (_ remote, _ intent, fit bool, err error) {
+	if !in.knowsKind() {
+		return remote{}, in, false, nil
 	}
-	replacing := plan.Replacing != nil && plan.Replacing(o.ref)
-	if o.Owner != "" && !replacing {
-		if err := o.find(ctx); err != nil {
-			return err
-		}
-		if o.adopting {
-			_, err := o.apply(ctx, true)
-			return err
-		}
+	WarnOfDroppedFields(ctx, c, in.Manifest)
+	r, in, err := open(ctx, c, in)
+	if err != nil {
+		return r, in, false, judge(c, in.subject(r), err, in.verb())
 	}
-	_, err := o.handle.Metadata().TryCreate(ctx, o.outgoing(), o.manager())
-	switch refusal := cluster.Refused(err); {
-	case replacing && (refusal.Reason == metav1.StatusReasonAlreadyExists || isTaken(refusal)):
-		return nil
-	case refusal.Reason == metav1.StatusReasonAlreadyExists:
-		return o.existsProblem()
+	in.warnOfText(ctx)
+	return r, in, len(in.faults()) == 0, in.judgeFindings(c.Redefines(in.kind()))
+}
+
+// withUnknownsUnchanged puts the old values in place of unknowns. The manifest then still shows an immutable change in what is known.
+func (in intent) withUnknownsUnchanged() intent {
+	in.Manifest = payload.Object(fillIn(in.Manifest, payload.Unknown{}, in.prior.Manifest))
+	in.WriteOnly, in.KeepWriteOnly = nil, true
+	return in.converted(in.ref, in.schema)
+}
+
+// rehearse finds out by dry runs whether send would succeed, and warns of what it would remove to that end.
+func rehearse(ctx context.Context, r remote, w write) error {
+	_, err := serverSideApply(ctx, r, w, true)
+	var conflict error
+	if isConflict(err) {
+		// A conflict masks every other fault.
+		conflict = err
+		_, err = r.apply(ctx, w.sent, cluster.Write{Manager: w.manager(), Force: true, DryRun: true})
+	}
+	if w.live != nil {
+		err = rehearseRepair(ctx, r, w, err)
+	}
+	if err == nil {
+		return conflict
 	}
 	return err
 }
 
-func (o *operation) checkUpdate(ctx context.Context, plan Plan) (replace bool, err error) {
-	// With its unknowns at their old values, a manifest still shows an immutable change in what is known.
-	guessed := !payload.Known(o.Manifest) || !payload.Known(o.WriteOnly)
-	if guessed {
-		o.Manifest, _ = assumeUnchanged(o.Manifest, plan.Prior.Manifest).(map[string]any)
-		o.WriteOnly, o.KeepWriteOnly, o.secret = nil, true, nil
-		o.body, _ = o.bodyOf(o.Manifest)
+// rehearseRepair goes on from the outcome of a plain dry run.
+func rehearseRepair(ctx context.Context, r remote, w write, err error) error {
+	if outlivedItsCRD(err) {
+		// The apply repairs that first, which a dry run cannot.
+		return nil
 	}
-	if err := o.find(ctx); err != nil {
-		return false, o.judge(ctx, err)
+	removesMore := err == nil && len(w.remove) > 0
+	if removesMore || refusal.Is(err, refusal.Invalid) {
+		err = simulate(ctx, r, w, nil)
 	}
-	failure := o.rehearse(ctx)
-	cause := o.immutableCause(cluster.Refused(failure))
-	switch {
-	case cause != nil:
-		// The wording only confirms. What proves it is that the same body would do for a new object.
-		_, err := o.handle.Metadata().TryCreate(ctx, WithName(o.body, o.ref), o.manager())
-		if refusal := cluster.Refused(err); err != nil && refusal.Reason != metav1.StatusReasonAlreadyExists && !isTaken(refusal) {
-			return false, o.judge(ctx, err)
-		}
-		return o.judgeImmutable(ctx, *cause, plan.MayReplace && !o.adopting), nil
-	case failure == nil || guessed && !errors.Is(failure, cluster.ErrNoAccess):
-		return false, nil
-	case len(conflicts(failure)) == 0 && (o.repairFor(failure) != nil || len(o.emptyingPatch()) > 0):
-		// The apply repairs these first, which a dry run cannot.
-		return false, nil
-	}
-	return false, o.judge(ctx, failure)
-}
-
-// rehearse makes the dry run. A conflict would mask every other fault, so a forced one follows it.
-func (o *operation) rehearse(ctx context.Context) error {
-	_, err := o.apply(ctx, true)
-	if len(conflicts(err)) == 0 {
+	if !refusal.Is(err, refusal.Invalid) {
 		return err
 	}
-	if _, forced := o.handle.Apply(ctx, o.outgoing(), cluster.Write{Manager: o.manager(), Force: true, DryRun: true}); forced != nil {
-		return forced
+	obstacles, err := findObstacles(ctx, r, w, err)
+	var lines []string
+	for _, c := range w.conflictsAt(obstacles) {
+		lines = append(lines, fmt.Sprintf("%s, set by %s", c.Field, c.Manager))
+	}
+	if err == nil && len(lines) > 0 {
+		problem.Warn(ctx, problem.New("Fields that others set will be removed", "%s has fields that the server does not accept beside "+
+			"the configured ones:\n\n%s\n\nApplying removes them. To keep them, make the manifest match.", w.ref, problem.Indented(slices.Compact(lines))))
 	}
 	return err
-}
-
-func assumeUnchanged(after, before any) any {
-	switch after := after.(type) {
-	case payload.Unknown:
-		return before
-	case map[string]any:
-		fields := make(map[string]any, len(after))
-		for key, value := range after {
-			fields[key] = assumeUnchanged(value, morph.Path{}.Field(key).Get(before))
-		}
-		return fields
-	case []any:
-		items := make([]any, len(after))
-		for i, item := range after {
-			items[i] = assumeUnchanged(item, morph.Path{}.Item(i).Get(before))
-		}
-		return items
-	}
-	return after
-}
-
-func (o *operation) judgeImmutable(ctx context.Context, cause metav1.StatusCause, mayReplace bool) bool {
-	if mayReplace && !o.kind().Precious() {
-		problem.Warn(ctx, problem.New("The object must be replaced",
-			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", o.ref, o.causeText(cause)))
-		return true
-	}
-	problem.Warn(ctx, problem.New("The apply will fail",
-		"%s cannot be changed in place:\n\n%s\n\n%s", o.ref, o.causeText(cause), o.immutableAdvice()))
-	return false
-}
-
-// judge returns the error for a fault that is sure to recur in the apply, and warns of any other.
-func (o *operation) judge(ctx context.Context, err error) error {
-	refusal := cluster.Refused(err)
-	invalid := refusal.Code == http.StatusUnprocessableEntity || refusal.Code == http.StatusBadRequest || refusal.Mistyped()
-	noKind := errors.Is(err, cluster.ErrNoKind)
-	switch {
-	// A conflict without causes only means that the object changed during the check.
-	case err == nil, o.kindIsChanging() && (noKind || invalid), refusal.Code == http.StatusConflict && len(refusal.Causes) == 0:
-		return nil
-	case refusal.Kind == "namespaces" && o.client.Announced(cluster.Subject{Namespace: refusal.Name}):
-		return nil
-	case errors.Is(err, cluster.ErrNoAccess), ctx.Err() != nil:
-		return o.explain(err, "checked")
-	case o.kind().BuiltIn() && (noKind || invalid && !byAdmission(refusal) && !isTaken(refusal)):
-		return o.explain(err, o.verb())
-	}
-	for _, fault := range problem.List(o.explain(err, o.verb())) {
-		problem.Warn(ctx, problem.New(fault.Summary, "%s\n\nThe apply fails unless that has changed by then.", fault.Detail))
-	}
-	return nil
-}
-
-func byAdmission(refusal *cluster.Refusal) bool {
-	return strings.Contains(refusal.Message, "admission webhook") || strings.Contains(refusal.Message, "AdmissionPolicy '")
-}
-
-// isTaken reports whether another object holds a port, an address or a share of a quota, which it may yet give up.
-func isTaken(refusal *cluster.Refusal) bool {
-	return strings.Contains(refusal.Message, "already allocated") || strings.Contains(refusal.Message, "exceeded quota")
 }

@@ -4,121 +4,149 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Policy says what deleting a resource does to its object and the object's dependents.
-type Policy string
-
-// The policies. The empty one is Background.
-const (
-	Background Policy = "background"
-	Foreground Policy = "foreground"
-	Orphan     Policy = "orphan"
-	Keep       Policy = "keep"
-)
-
-// Policies lists the policies for validation.
-var Policies = []Policy{Background, Foreground, Orphan, Keep}
-
-func (p Policy) propagation() metav1.DeletionPropagation {
-	switch p {
-	case Foreground:
-		return metav1.DeletePropagationForeground
-	case Orphan:
-		return metav1.DeletePropagationOrphan
-	default:
-		return metav1.DeletePropagationBackground
-	}
-}
-
-// Delete removes a recorded object and waits until it is gone. Owner is the mark that we left on it, if any.
-// It spares an object that another owner has adopted, or that has taken the recorded one's name.
-func Delete(ctx context.Context, client *cluster.Client, record Record, owner string, policy Policy) error {
-	if policy == Keep {
+// Delete removes a recorded object and waits until it is gone. It is the only way by which the provider deletes.
+// It spares an object that is kept, is not the recorded one or has another owner, and refuses one that is protected.
+func Delete(ctx context.Context, c *session.Cluster, d Deletion) error {
+	if d.Policy == Keep {
 		return nil
 	}
-	o := newOperation(client, Spec{Manifest: WithName(nil, record.Ref)}, &Prior{Record: record})
-	ctx, done := o.relay(ctx)
-	defer done()
-	// What holds a Namespace up is in its spec and status.
-	o.metadataOnly = o.kind() != kinds.Namespace
-	left, err := o.beginDelete(ctx, owner, policy)
+	going, err := beginDelete(ctx, c, d)
+	if err == nil {
+		err = going.await(ctx, c)
+	}
+	if err == nil {
+		err = deleteOrphans(ctx, c, going.orphans)
+	}
+	return going.in.subject(going.remote).explain(err, "deleted")
+}
+
+// departure is a delete that has been asked for.
+type departure struct {
+	in     intent
+	remote remote
+	// live is the object before the request, or nil if there is nothing to wait for.
+	live map[string]any
+	// left and refused are the answer to the request.
+	left    map[string]any
+	refused error
+	// orphans are to be deleted once the object has gone.
+	orphans []Record
+}
+
+// beginDelete holds the lock, so that a resource which takes over the name in the
+// same apply, as when a list under `count` shifts, finds the name free or soon to be.
+func beginDelete(ctx context.Context, c *session.Cluster, d Deletion) (departure, error) {
+	defer c.Lock(d.Record.Ref)()
+	in := d.intent()
+	r, live, err := locate(ctx, c, in, d.extent(c))
+	going := departure{in: in, remote: r}
+	if err != nil || live == nil || d.spares(ctx, c, live) {
+		return going, err
+	}
+	d = d.of(live)
+	if err := checkProtection(ctx, c, d, live); err != nil {
+		return going, err
+	}
+	if d.Policy, going.orphans, err = policyFor(ctx, c, d, live); err != nil {
+		return going, err
+	}
+	going.left, going.refused = r.delete(ctx, payload.Meta(live, "uid"), d.Policy.propagation())
 	// Both a missing object and a failed uid precondition are checked by the read that follows.
-	if code := cluster.Code(err); left != nil || o.live != nil && (code == http.StatusNotFound || code == http.StatusConflict) {
-		err = o.awaitGone(ctx, left, err)
+	if going.left == nil && !refusal.Is(going.refused, refusal.NotFound, refusal.Missing, refusal.Stale) {
+		return going, going.refused
 	}
-	if err != nil {
-		return o.explain(err, "deleted")
-	}
-	return nil
+	going.live = live
+	return going, nil
 }
 
-// beginDelete returns the object if it is on its way out. It holds the lock, so that a resource
-// which takes over the name in the same apply, as when a list under `count` shifts, finds the name free or soon to be.
-func (o *operation) beginDelete(ctx context.Context, owner string, policy Policy) (map[string]any, error) {
-	defer o.lock()()
-	if err := o.locate(ctx); err != nil || o.live == nil || o.spare(ctx, owner) {
-		return nil, err
+func (d Deletion) intent() intent { return recordedIntent(Spec{Sensitive: d.Sensitive}, d.Record) }
+
+// extent is the whole object, whose hidden values a warning may quote, unless that is large and holds none.
+func (d Deletion) extent(c *session.Cluster) func(cluster.Handle) cluster.Handle {
+	if len(d.Record.Ref.GroupKind().Bulky()) > 0 && len(d.Sensitive) == 0 && len(c.Protected) == 0 {
+		return cluster.Handle.Metadata
 	}
-	return o.handle.Delete(ctx, cluster.Meta(o.live, "uid"), policy.propagation())
+	return wholeObject
 }
 
-func (o *operation) spare(ctx context.Context, owner string) bool {
-	reason := ""
-	if uid := o.prior.Record.UID; uid != "" && uid != cluster.Meta(o.live, "uid") {
-		reason = "it is a new object under the name of the one that was managed here"
-	} else if mark := Mark(o.live); mark != "" && mark != owner || o.claimed() {
+// of returns the deletion with what decides whether the object is ours brought up to date.
+func (d Deletion) of(live map[string]any) Deletion {
+	d.Record.Recreated, d.Record.Mark = !d.Record.describes(live), markOf(live)
+	return d
+}
+
+func (d Deletion) spares(ctx context.Context, c *session.Cluster, live map[string]any) bool {
+	reason := d.of(live).Spared()
+	if reason == "" && c.Claimed(d.Record.Ref) {
 		reason = "another resource adopts it"
 	}
 	if reason != "" {
-		problem.Warn(ctx, problem.New("The object was left in the cluster", "%s was not deleted, because %s.", o.ref, reason))
+		problem.Warn(ctx, problem.New("The object was left in the cluster", "%s was not deleted, because %s.", d.Record.Ref, reason))
 	}
 	return reason != ""
 }
 
-// awaitGone follows the object from the delete's answer, which is either what is left of it or a refusal.
-func (o *operation) awaitGone(ctx context.Context, left map[string]any, refused error) error {
-	uid := cluster.Meta(o.live, "uid")
+// await follows the object until it is gone.
+func (going departure) await(ctx context.Context, c *session.Cluster) error {
+	if going.live == nil {
+		return nil
+	}
+	last, left, uid := going.live, going.left, payload.Meta(going.live, "uid")
 	// With no finalizer the answer may be the object's last state, and then no event follows it.
-	if morph.IsZero(finalizersPath.Get(left)) {
+	if len(payload.List(left, "metadata", "finalizers")) == 0 {
 		left = nil
 	}
-	err := o.handle.Follow(ctx, left, func(live map[string]any) (bool, error) {
-		if live == nil || cluster.Meta(live, "uid") != uid {
+	err := going.remote.handle.Follow(ctx, left, func(live map[string]any) (bool, error) {
+		if payload.Meta(live, "uid") != uid {
 			return true, nil
 		}
-		if o.live = live; cluster.Meta(live, "deletionTimestamp") == "" {
-			return false, refused
+		if last = live; !isTerminating(live) {
+			return false, going.refused
 		}
 		return false, nil
 	})
 	switch {
 	case errors.Is(err, cluster.ErrNoKind):
-		return o.locate(ctx)
+		_, _, err = locate(ctx, c, going.in, cluster.Handle.Metadata)
 	case err != nil && ctx.Err() != nil:
 		return problem.New("The object is not gone yet", "%s is being deleted, but %v.%s It stays in the state, so run again to go on waiting.",
-			o.ref, context.Cause(ctx), heldBy(o.live))
+			going.in.ref, context.Cause(ctx), heldBy(last))
 	}
 	return err
 }
 
-var finalizersPath = metadataPath.Field("finalizers")
+// deleteOrphans begins every delete before it waits for any, as the garbage collector would have.
+func deleteOrphans(ctx context.Context, c *session.Cluster, orphans []Record) error {
+	var all []departure
+	for _, record := range orphans {
+		going, err := beginDelete(ctx, c, Deletion{Record: record, Why: Destroyed})
+		if err != nil {
+			return going.in.subject(going.remote).explain(err, "deleted")
+		}
+		all = append(all, going)
+	}
+	for _, going := range all {
+		if err := going.await(ctx, c); err != nil {
+			return going.in.subject(going.remote).explain(err, "deleted")
+		}
+	}
+	return nil
+}
 
 // heldBy says, with a leading space, what keeps an object from going.
 func heldBy(live map[string]any) string {
 	var names []string
-	for _, path := range []morph.Path{finalizersPath, morph.Path{}.Field("spec").Field("finalizers")} {
-		finalizers, _ := path.Get(live).([]any)
-		for _, finalizer := range finalizers {
+	for _, holder := range []string{"metadata", "spec"} {
+		for _, finalizer := range payload.List(live, holder, "finalizers") {
 			names = append(names, fmt.Sprint(finalizer))
 		}
 	}
@@ -126,21 +154,24 @@ func heldBy(live map[string]any) string {
 		return ""
 	}
 	text := " It is held by the finalizers " + strings.Join(names, ", ") + ": check the controllers that should remove them."
-	conditions, _ := morph.Path{}.Field("status").Field("conditions").Get(live).([]any)
-	for _, condition := range conditions {
-		if fields, _ := condition.(map[string]any); fields["status"] == "True" && strings.HasPrefix(fmt.Sprint(fields["type"]), "Namespace") {
-			text += " " + sentence(fmt.Sprint(fields["message"]))
+	for _, condition := range payload.List(live, "status", "conditions") {
+		if payload.Text(condition, "status") == "True" && strings.HasPrefix(payload.Text(condition, "type"), "Namespace") {
+			text += " " + sentence(payload.Text(condition, "message"))
 		}
 	}
 	return text
 }
 
-// ForReplacement returns the policy for deleting an object that another is to replace.
-// A StatefulSet may own its claims, which only an orphaning delete leaves to the new one.
-func (p Policy) ForReplacement(manifest map[string]any) Policy {
-	whenDeleted := morph.Path{}.Field("spec").Field("persistentVolumeClaimRetentionPolicy").Field("whenDeleted")
-	if p != Keep && whenDeleted.Get(manifest) == "Delete" {
-		return Orphan
-	}
-	return p
+// Release leaves an object in the cluster for the resource that replaces this one. The mark lets that
+// one's create go on with it, even in a later run. An object that is not ours is left as it is.
+func Release(ctx context.Context, c *session.Cluster, d Deletion) error {
+	in := d.intent()
+	_, err := retry(ctx, c, in, func(bool) (*Result, error) {
+		r, live, err := locate(ctx, c, in, wholeObject)
+		if err == nil && live != nil && d.of(live).Spared() == "" {
+			_, err = r.rewrite(ctx, live, withMark(live, released), cluster.Write{Manager: Spec{Manager: d.Record.Manager}.manager()})
+		}
+		return nil, in.subject(r).explain(err, "handed over")
+	})
+	return err
 }

@@ -5,10 +5,11 @@ import (
 	"errors"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
-	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Edit is a change to some fields of an object that is somebody else's. It goes as a merge patch
@@ -17,10 +18,10 @@ type Edit struct {
 	Spec
 	// Prior is nil the first time.
 	Prior *Prior
-	// Undo says that the edit takes something back: a missing object is no fault then, nor is a manifest that no longer fits.
-	Undo bool
 	// Change returns the object as it shall be. It is called again if the object changes meanwhile.
 	Change func(Draft) (map[string]any, error)
+	// Verify, if set, sees the answer to a dry run first, and can stop the edit.
+	Verify func(Draft, map[string]any) error
 }
 
 // Draft is what an edit starts from.
@@ -32,97 +33,119 @@ type Draft struct {
 	Body, Before map[string]any
 }
 
-func (e Edit) operation(client *cluster.Client) *operation {
-	o := newOperation(client, e.Spec, e.Prior)
-	o.editing = true
-	return o
-}
+const editVerb = "patched"
 
-// Run makes the edit. The result is nil if there was nothing to undo it on.
-func (e Edit) Run(ctx context.Context, client *cluster.Client) (*Result, error) {
-	o := e.operation(client)
-	ctx, done := o.relay(ctx)
-	defer done()
-	if e.Prior != nil && Renamed(e.Manifest, *e.Prior) != nil {
-		return nil, o.renamedProblem()
+// Run makes the edit.
+func (e Edit) Run(ctx context.Context, c *session.Cluster) (*Result, error) {
+	if err := checkSameObject(e.Manifest, e.Prior); err != nil {
+		return nil, err
 	}
-	return o.persist(ctx, func(ctx context.Context, stale bool) (*Result, error) {
-		if err := e.prepare(ctx, o, stale); err != nil || o.live == nil {
-			return nil, err
+	in := newIntent(e.Spec, e.Prior)
+	return retry(ctx, c, in, func(again bool) (*Result, error) {
+		r, in, err := openFresh(ctx, c, in, again)
+		if in.warnOfText(ctx); err == nil && len(in.faults()) > 0 {
+			err = in.findingsProblem()
 		}
-		answer, err := e.send(ctx, o, false)
-		if err != nil {
-			return nil, err
+		var (
+			live   map[string]any
+			result *Result
+		)
+		if err == nil {
+			live, err = findTarget(ctx, r)
 		}
-		return o.result(answer, Record{Manager: o.manager(), Baseline: morph.NewBaseline(o.body, answer, o.schema)}), nil
+		if err == nil {
+			result, err = e.send(ctx, r, in, live)
+		}
+		return result, in.subject(r).explain(err, editVerb)
 	})
 }
 
-func (e Edit) prepare(ctx context.Context, o *operation, stale bool) error {
-	if e.Undo {
-		if err := o.locate(ctx); err != nil || o.live == nil {
-			return err
+// Undo makes an edit that takes something back, and so needs a Prior. The result is nil if the object is gone.
+func (e Edit) Undo(ctx context.Context, c *session.Cluster) (*Result, error) {
+	in := newIntent(e.Spec, e.Prior)
+	return retry(ctx, c, in, func(bool) (*Result, error) {
+		r, live, err := locate(ctx, c, in, wholeObject)
+		var (
+			schema *openapi.Schema
+			result *Result
+		)
+		if live != nil {
+			schema, err = c.Schema(ctx, r.handle.Resource)
 		}
-		return o.convert(o.client.Schema(ctx, o.handle.Resource))
-	}
-	if err := o.open(ctx); err != nil {
-		return err
-	}
-	if err := o.catchUp(ctx, stale); err != nil {
-		return err
-	}
-	o.warnOfText(ctx)
-	if faults := o.faults(); len(faults) > 0 {
-		return o.findingsProblem(faults)
-	}
-	return o.findTarget(ctx)
+		if live != nil && err == nil {
+			result, err = e.send(ctx, r, in.converted(r.handle.Ref, schema), live)
+		}
+		return result, in.subject(r).explain(err, editVerb)
+	})
 }
 
-func (o *operation) findTarget(ctx context.Context) (err error) {
-	if o.live, err = o.handle.Get(ctx); err == nil && o.live == nil {
-		return problem.New("The object does not exist", "%s cannot be patched, because it does not exist. "+
-			"Check its name. If something else is yet to make it, add depends_on for that or for a kubernetes_wait.", o.ref).Because(errNotYet)
+// Check tries the edit as CheckUpdate does an apply.
+func (e Edit) Check(ctx context.Context, c *session.Cluster) error {
+	r, in, fit, err := openForCheck(ctx, c, newIntent(e.Spec, e.Prior))
+	if !fit || !in.isKnown() {
+		return report(ctx, err)
 	}
-	return err
+	live, err := findTarget(ctx, r)
+	if err == nil {
+		_, err = e.rehearse(ctx, r, in, live)
+	}
+	isComing := c.Expects(kinds.Namespace, in.ref.Namespace) || c.Expects(in.kind(), in.ref.Name)
+	if errors.Is(err, errNotYet) && isComing {
+		return nil
+	}
+	return report(ctx, judge(c, in.subject(r), err, editVerb))
 }
 
-func (e Edit) send(ctx context.Context, o *operation, dryRun bool) (map[string]any, error) {
-	draft := Draft{Ref: o.ref, Live: o.live, Schema: o.schema, Body: withoutName(o.body)}
-	if e.Prior != nil {
-		before, _ := o.bodyOf(e.Prior.Manifest)
-		draft.Before = withoutName(before)
+func findTarget(ctx context.Context, r remote) (map[string]any, error) {
+	live, err := r.get(ctx)
+	switch {
+	case err != nil:
+		return nil, err
+	case live == nil:
+		return nil, problem.New("The object does not exist", "%s cannot be patched, because it does not exist. "+
+			"Check its name. If something else is yet to make it, add depends_on for that or for a kubernetes_wait.", r.handle.Ref).Because(errNotYet)
+	case isTerminating(live):
+		return nil, problem.New("The object is still being deleted", "%s cannot be patched, because it is being deleted.%s "+
+			"Apply again once its owner has made it anew.", r.handle.Ref, heldBy(live)).Because(errNotYet)
 	}
-	wanted, err := e.Change(draft)
+	return live, nil
+}
+
+func (in intent) draft(live map[string]any) Draft {
+	draft := Draft{Ref: in.ref, Live: live, Schema: in.schema, Body: withoutName(in.body)}
+	if in.prior != nil {
+		draft.Before = withoutName(in.bodyOf(in.prior.Applied()))
+	}
+	return draft
+}
+
+// rehearse makes the edit as a dry run, and returns the object as it shall be.
+func (e Edit) rehearse(ctx context.Context, r remote, in intent, live map[string]any) (map[string]any, error) {
+	wanted, err := e.Change(in.draft(live))
 	if err != nil {
 		return nil, err
 	}
-	patch := mergePatch(o.live, wanted)
-	if len(patch) == 0 {
-		return o.live, nil
+	answer, err := r.rewrite(ctx, live, wanted, cluster.Write{Manager: in.manager(), DryRun: true})
+	if err == nil && e.Verify != nil {
+		err = e.Verify(in.draft(live), answer)
 	}
-	return o.handle.MergePatch(ctx, o.forVersionRead(patch), cluster.Write{Manager: o.manager(), DryRun: dryRun})
+	return wanted, err
 }
 
-// Check tries the edit as the package's Check does an apply.
-func (e Edit) Check(ctx context.Context, client *cluster.Client) error {
-	o := e.operation(client)
-	ctx, done := o.relay(ctx)
-	defer done()
-	if !o.knowsKind() {
-		return nil
+func (e Edit) send(ctx context.Context, r remote, in intent, live map[string]any) (_ *Result, err error) {
+	var wanted map[string]any
+	if e.Verify != nil {
+		wanted, err = e.rehearse(ctx, r, in, live)
+	} else {
+		wanted, err = e.Change(in.draft(live))
 	}
-	if err := o.open(ctx); err != nil {
-		return o.judge(ctx, err)
+	if err != nil {
+		return nil, err
 	}
-	if fit, err := o.checkFindings(ctx); !fit || !payload.Known(o.Manifest) {
-		return err
+	answer, err := r.rewrite(ctx, live, wanted, cluster.Write{Manager: in.manager()})
+	if err != nil {
+		return nil, err
 	}
-	err := o.findTarget(ctx)
-	if err == nil {
-		_, err = e.send(ctx, o, true)
-	}
-	if errors.Is(err, errNotYet) && o.client.Announced(cluster.Subject{Namespace: o.ref.Namespace}) {
-		return nil
-	}
-	return o.judge(ctx, err)
+	record := Record{Manager: in.manager(), Baseline: morph.NewBaseline(in.body, answer, in.schema)}
+	return newResult(r, in, answer, record), nil
 }

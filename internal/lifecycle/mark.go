@@ -1,54 +1,40 @@
 package lifecycle
 
 import (
-	"cmp"
 	"crypto/rand"
-	"maps"
 	"strings"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// ownerAnnotation marks an adopted object, so that its earlier owner does not delete it.
-const ownerAnnotation = "kubemorph/owner"
+const (
+	// ownerAnnotation marks an adopted object, so that its earlier owner does not delete it.
+	ownerAnnotation = "kubemorph/owner"
+	// released is the mark of an object that a replaced resource has left for its successor.
+	released = "released"
+)
 
-var annotationsPath = metadataPath.Field("annotations")
+var markPath = morph.PathOf("metadata", "annotations", ownerAnnotation)
 
 // NewOwner returns a random id for Spec.Owner.
 func NewOwner() string { return strings.ToLower(rand.Text()) }
 
-// Mark returns the id of the owner that adopted a live object, or "".
-func Mark(live map[string]any) string {
-	return textAt(live, annotationsPath.Field(ownerAnnotation))
-}
-
-// Claim notes that a resource in this run is about to adopt an object, so that its
-// earlier owner spares it even if that one's delete comes before the mark.
-func Claim(client *cluster.Client, ref cluster.Ref) {
-	// Whether the kind has namespaces may not be known yet.
-	ref.Namespace = cmp.Or(ref.Namespace, client.Namespace)
-	client.Announce(cluster.Subject{Adopted: ref.AnyVersion()})
-	client.Announce(cluster.Subject{Adopted: cluster.Ref{APIVersion: ref.APIVersion, Kind: ref.Kind, Name: ref.Name}.AnyVersion()})
-}
-
-func (o *operation) claimed() bool {
-	return o.client.Announced(cluster.Subject{Adopted: o.ref.AnyVersion()})
-}
+func markOf(live map[string]any) string { return payload.Text(live, markPath.Keys()...) }
 
 // withMark returns the object with that mark, or with none.
 func withMark(object map[string]any, owner string) map[string]any {
-	if Mark(object) == owner {
-		return object
+	if owner == "" {
+		return withoutAnnotation(object, ownerAnnotation)
 	}
-	old, _ := annotationsPath.Get(object).(map[string]any)
-	annotations := map[string]any{}
-	maps.Copy(annotations, old)
-	if annotations[ownerAnnotation] = owner; owner == "" {
-		delete(annotations, ownerAnnotation)
+	return payload.With(object, owner, markPath.Keys()...)
+}
+
+// withoutAnnotation also drops the map if that was its only key.
+func withoutAnnotation(object map[string]any, key string) map[string]any {
+	annotations := payload.Object(object, "metadata", "annotations")
+	if _, has := annotations[key]; has && len(annotations) == 1 {
+		return payload.Without(object, "metadata", "annotations")
 	}
-	marked := withMetadata(object, map[string]string{"annotations": ""})
-	if metadata, ok := marked["metadata"].(map[string]any); ok && len(annotations) > 0 {
-		metadata["annotations"] = annotations
-	}
-	return marked
+	return payload.Without(object, "metadata", "annotations", key)
 }

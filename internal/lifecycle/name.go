@@ -25,25 +25,6 @@ var (
 // NamePaths are the fields that say which object is meant. They can be neither hidden nor write-only.
 var NamePaths = []morph.Path{apiVersionPath, kindPath, namePath, generateNamePath, namespacePath, metadataPath.Field("uid")}
 
-// Name returns what a manifest calls its object, as far as that is known.
-func Name(manifest map[string]any) cluster.Ref {
-	return cluster.Ref{
-		APIVersion: textAt(manifest, apiVersionPath), Kind: textAt(manifest, kindPath),
-		Namespace: textAt(manifest, namespacePath), Name: textAt(manifest, namePath),
-	}
-}
-
-// textAt also reads a number, since YAML makes one of a name like 2024.
-func textAt(manifest map[string]any, path morph.Path) string {
-	switch value := path.Get(manifest).(type) {
-	case string:
-		return value
-	case fmt.Stringer:
-		return value.String()
-	}
-	return ""
-}
-
 func isUnknown(value any) bool { return value == payload.Unknown{} }
 
 // CheckName finds what keeps a manifest from naming an object. The subject says in messages which manifest it is.
@@ -68,7 +49,9 @@ func CheckName(manifest any, subject, attribute string) error {
 }
 
 func nameFault(manifest map[string]any) (path morph.Path, complaint string) {
-	lacks := func(path morph.Path) bool { return textAt(manifest, path) == "" && !isUnknown(path.Get(manifest)) }
+	lacks := func(path morph.Path) bool {
+		return payload.Text(path.Get(manifest)) == "" && !isUnknown(path.Get(manifest))
+	}
 	_, kindIsText := manifest["kind"].(string)
 	version, versionIsText := manifest["apiVersion"].(string)
 	switch {
@@ -85,7 +68,7 @@ func nameFault(manifest map[string]any) (path morph.Path, complaint string) {
 		if value := path.Get(manifest); lacks(path) && value != nil && value != "" {
 			return path, fmt.Sprintf("has a %s that is not a string. In YAML, quote words such as no, n and on.", path)
 		}
-		if text := textAt(manifest, path); text == "." || text == ".." || strings.ContainsAny(text, "/%") {
+		if text := payload.Text(path.Get(manifest)); text == "." || text == ".." || strings.ContainsAny(text, "/%") {
 			return path, fmt.Sprintf(`has an invalid %s: it cannot be "." or "..", or contain "/" or "%%".`, path)
 		}
 	}
@@ -116,9 +99,9 @@ func within(attribute string, path morph.Path) string {
 // Renamed returns the field by which after names another object than prior does, or nil.
 // An unknown name or namespace counts; a wholly unknown manifest, metadata or kind does not.
 func Renamed(after map[string]any, prior Prior) morph.Path {
-	now, old := Name(after), prior.Record.Ref
+	now, old := cluster.RefOf(after), prior.Record.Ref
 	changed := func(path morph.Path, was string) bool {
-		text := textAt(after, path)
+		text := payload.Text(path.Get(after))
 		return isUnknown(path.Get(after)) || text != "" && text != was
 	}
 	switch {
@@ -128,7 +111,7 @@ func Renamed(after map[string]any, prior Prior) morph.Path {
 		return apiVersionPath
 	case changed(namePath, old.Name):
 		return namePath
-	case now.Name == "" && changed(generateNamePath, textAt(prior.Manifest, generateNamePath)):
+	case now.Name == "" && changed(generateNamePath, payload.Text(generateNamePath.Get(prior.Manifest))):
 		return generateNamePath
 	case old.Namespace != "" && changed(namespacePath, old.Namespace):
 		return namespacePath
@@ -142,25 +125,33 @@ func generateName(prefix string) string {
 	return prefix[:min(len(prefix), longest-suffix)] + rand.String(suffix)
 }
 
-// withMetadata returns body with those metadata fields set, or removed where the value is "".
-func withMetadata(body map[string]any, fields map[string]string) map[string]any {
-	old, _ := body["metadata"].(map[string]any)
-	metadata := make(map[string]any, len(old)+len(fields))
-	maps.Copy(metadata, old)
-	for key, value := range fields {
+// WithName returns a manifest or body that names exactly that object.
+func WithName(body map[string]any, ref cluster.Ref) map[string]any {
+	metadata := map[string]any{}
+	maps.Copy(metadata, payload.Object(body, "metadata"))
+	for key, value := range map[string]string{"name": ref.Name, "namespace": ref.Namespace} {
 		if metadata[key] = value; value == "" {
 			delete(metadata, key)
 		}
 	}
-	named := make(map[string]any, len(body))
-	maps.Copy(named, body)
-	named["metadata"] = metadata
+	named := payload.With(body, metadata, "metadata")
+	named["apiVersion"], named["kind"] = ref.APIVersion, ref.Kind
 	return named
 }
 
-// WithName returns a manifest or body that names exactly that object.
-func WithName(body map[string]any, ref cluster.Ref) map[string]any {
-	named := withMetadata(body, map[string]string{"name": ref.Name, "namespace": ref.Namespace})
-	named["apiVersion"], named["kind"] = ref.APIVersion, ref.Kind
-	return named
+func withoutName(body map[string]any) map[string]any {
+	bare := morph.Remove(body, []morph.Path{apiVersionPath, kindPath, namePath, namespacePath})
+	if morph.IsZero(bare["metadata"]) {
+		delete(bare, "metadata")
+	}
+	return bare
+}
+
+// checkSameObject refuses an update whose manifest has turned out to name another object.
+func checkSameObject(manifest map[string]any, prior *Prior) error {
+	if prior == nil || Renamed(manifest, *prior) == nil {
+		return nil
+	}
+	return problem.New("The manifest names another object", "%s was planned as an update, but its manifest now has another %s. "+
+		"Nothing was changed. Plan again, with refreshing on, and the object will be replaced.", prior.Record.Ref, Renamed(manifest, *prior))
 }

@@ -6,11 +6,12 @@ import (
 	"math"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 // Get reads an object that is not recorded anywhere. It is nil if it does not exist; a missing kind is cluster.ErrNoKind.
-func Get(ctx context.Context, client *cluster.Client, ref cluster.Ref) (cluster.Handle, map[string]any, error) {
-	handle, err := client.Open(ctx, ref)
+func Get(ctx context.Context, c *session.Cluster, ref cluster.Ref) (cluster.Handle, map[string]any, error) {
+	handle, err := c.Open(ctx, ref)
 	if err != nil {
 		return handle, nil, Explain(err, ref, "read")
 	}
@@ -19,23 +20,15 @@ func Get(ctx context.Context, client *cluster.Client, ref cluster.Ref) (cluster.
 }
 
 // OpenWhenServed is Client.Open for a kind whose CRD may be yet to come. It waits as long as ctx lasts.
-func OpenWhenServed(ctx context.Context, client *cluster.Client, ref cluster.Ref) (cluster.Handle, error) {
-	handle, err := client.Open(ctx, ref)
+func OpenWhenServed(ctx context.Context, c *session.Cluster, ref cluster.Ref) (cluster.Handle, error) {
+	handle, err := c.Open(ctx, ref)
 	for backoff := (cluster.Backoff{}); errors.Is(err, cluster.ErrNoKind) && !ref.GroupKind().BuiltIn(); {
 		if !backoff.Wait(ctx, math.MaxInt64) {
 			break
 		}
-		if again, failure := client.Open(ctx, ref); ctx.Err() == nil {
+		if again, failure := c.Open(ctx, ref); ctx.Err() == nil {
 			handle, err = again, failure
 		}
 	}
 	return handle, Explain(err, ref, "read")
-}
-
-// Explain words a failed request about an object for the user. The verb is what could not be done: "read", "listed".
-func Explain(err error, ref cluster.Ref, verb string) error {
-	if err == nil {
-		return nil
-	}
-	return (&operation{ref: ref}).explain(err, verb)
 }

@@ -2,146 +2,115 @@ package lifecycle
 
 import (
 	"context"
-	"net/http"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // clearEmptied empties by merge patch what the body empties, since an apply gets that wrong on custom objects.
-func (o *operation) clearEmptied(ctx context.Context) error {
-	patch := o.emptyingPatch()
-	if len(patch) == 0 {
-		return nil
-	}
+func clearEmptied(ctx context.Context, r remote, w write) (map[string]any, error) {
+	live, err := r.rewrite(ctx, w.live, w.emptied(), cluster.Write{Manager: w.manager()})
 	// If the step between is invalid, the apply may still succeed, and otherwise says why.
-	if err := o.patch(ctx, patch); cluster.Code(err) != http.StatusUnprocessableEntity {
-		return err
+	if refusal.Is(err, refusal.Invalid, refusal.Denied) {
+		return w.live, nil
 	}
-	return nil
+	return live, err
 }
 
-func (o *operation) emptyingPatch() map[string]any {
-	if o.live == nil || o.kind().BuiltIn() {
-		return nil
+func (w write) emptied() map[string]any {
+	if w.kind().BuiltIn() {
+		return w.live
 	}
-	sent := o.outgoing()
-	swept := ownership.WithoutLeftovers(o.yield().Before, sent, o.live, o.schema)
-	return mergePatch(o.live, ownership.Emptied(sent, swept, o.schema, o.manager()))
+	return ownership.Emptied(w.sent, ownership.WithoutLeftovers(w.before, w.sent, w.live, w.schema), w.schema, w.manager())
 }
 
-// lostEmpty reports whether the answer lacks a {} or [] that was sent outside any list.
-func lostEmpty(sent, answer any) bool {
-	fields, isObject := sent.(map[string]any)
-	if _, isList := sent.([]any); (isObject || isList) && morph.IsZero(sent) {
-		return answer == nil
-	}
-	for key, value := range fields {
-		if lostEmpty(value, morph.Path{}.Field(key).Get(answer)) {
-			return true
-		}
-	}
-	return false
+// isRepairable reports whether what the live object holds may be the reason for a refusal.
+func isRepairable(err error) bool { return refusal.Is(err, refusal.Invalid) || outlivedItsCRD(err) }
+
+// outlivedItsCRD reports whether the object holds a type or names a version that its CRD no longer has. No apply gets past that.
+func outlivedItsCRD(err error) bool {
+	return refusal.Is(err, refusal.RetiredVersion) || len(refusal.Of(err).Retyped()) > 0
 }
 
-// staleDefaults returns the fields to overwrite if all that the server refuses is what it once filled in itself. Nobody
-// owns a Deployment's default rollingUpdate, so no apply removes it. It has to go together with the change beside it.
-func (o *operation) staleDefaults(err error) []morph.Path {
-	refusal := cluster.Refused(err)
-	if o.live == nil || !o.kind().BuiltIn() || refusal.Code != http.StatusUnprocessableEntity || o.immutableCause(refusal) != nil {
-		return nil
+// repairAndApply clears the way for an apply that could never succeed by itself. Failure is returned if there is no way.
+func repairAndApply(ctx context.Context, r remote, in intent, failure error) (map[string]any, error) {
+	live, err := r.get(ctx)
+	if err != nil || live == nil {
+		return nil, failure
 	}
-	body := o.outgoing()
-	var paths []morph.Path
-	for _, cause := range refusal.Causes {
-		path := serverPath(cause.Field)
-		if !o.isStaleDefault(body, path) {
-			return nil
-		}
-		paths = append(paths, path)
-		parent := path[:len(path)-1]
-		beside, _ := parent.Get(body).(map[string]any)
-		for key, value := range beside {
-			if text, isText := value.(string); isText && text != parent.Field(key).Get(o.live) {
-				paths = append(paths, parent.Field(key))
-			}
-		}
+	w := in.against(live)
+	var obstacles []morph.Path
+	switch refused := refusal.Of(failure); refused.Reason() {
+	case refusal.RetiredVersion:
+		live, err = r.rewrite(ctx, live, ownership.InOwnVersion(live), cluster.Write{Manager: w.manager()})
+	case refusal.Mistyped:
+		live, err = overwrite(ctx, r, w, refused.Retyped())
+	default:
+		obstacles, err = findObstacles(ctx, r, w, failure)
 	}
-	return paths
-}
-
-func (o *operation) isStaleDefault(body map[string]any, path morph.Path) bool {
-	isIndex := func(step morph.Step) bool {
-		_, is := step.Index()
-		return is
+	if err != nil {
+		return nil, err
 	}
-	objects := func(name string) bool { return name != o.manager() && o.stopsAt(conflict{manager: name}) }
-	return len(path) > 1 && !slices.ContainsFunc(path, isIndex) && path.Get(body) == nil && path.Get(o.live) != nil &&
-		!slices.ContainsFunc(ownership.Owners(o.live, body, o.schema, path), objects)
-}
-
-// repairFor returns what clears the way for an apply that could never succeed by itself, or nil.
-func (o *operation) repairFor(err error) func(context.Context) error {
-	if paths := append(o.retyped(err), o.staleDefaults(err)...); paths != nil {
-		return func(ctx context.Context) error { return o.overwrite(ctx, paths) }
-	}
-	if o.live != nil && cluster.Refused(err).RetiredVersion() != "" {
-		return func(ctx context.Context) error {
-			return o.patch(ctx, mergePatch(o.live, ownership.InOwnVersion(o.live)))
-		}
-	}
-	return nil
-}
-
-// mistypedField finds paths in the server's complaint. Inside a list, it stops at the list.
-var mistypedField = regexp.MustCompile(`\s\.([^\s:\[]+)(?:\[\S*)?: (?:expected|field not declared)`)
-
-// retyped returns the stored fields whose type the CRD has changed since.
-func (o *operation) retyped(err error) []morph.Path {
-	refusal := cluster.Refused(err)
-	if o.live == nil || !refusal.Mistyped() || !strings.Contains(refusal.Message, "live object") {
-		return nil
-	}
-	var paths []morph.Path
-	for _, match := range mistypedField.FindAllStringSubmatch(refusal.Message, -1) {
-		if path := resolveDotted(o.live, match[1]); path != nil {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-// resolveDotted reads a path whose keys may themselves hold dots, by looking at the object.
-func resolveDotted(tree any, dotted string) morph.Path {
-	fields, _ := tree.(map[string]any)
-	if _, ok := fields[dotted]; ok {
-		return morph.Path{}.Field(dotted)
-	}
-	for key, value := range fields {
-		if rest, ok := strings.CutPrefix(dotted, key+"."); ok {
-			if below := resolveDotted(value, rest); below != nil {
-				return append(morph.Path{}.Field(key), below...)
-			}
-		}
-	}
-	return nil
+	return takeAndApply(ctx, r, w.following(live), obstacles)
 }
 
 // overwrite writes our values, or none, over some fields. The merge patch
 // makes us their owner a second time, as an updater, and that entry is then folded into our own.
-func (o *operation) overwrite(ctx context.Context, paths []morph.Path) error {
-	body, mended := o.outgoing(), any(o.live)
-	for _, path := range paths {
-		mended = Replaced(mended, path, path.Get(body))
+func overwrite(ctx context.Context, r remote, w write, fields []string) (map[string]any, error) {
+	mended := w.live
+	for _, field := range fields {
+		// The schema no longer fits the live object, and so cannot guide the search.
+		if path := ownership.Locate(field, w.live, nil); path != nil {
+			mended = payload.Object(path.Set(mended, path.Get(w.sent)))
+		}
 	}
-	wanted, _ := mended.(map[string]any)
-	if err := o.patch(ctx, mergePatch(o.live, wanted)); err != nil {
-		return err
+	live, err := r.rewrite(ctx, w.live, mended, cluster.Write{Manager: w.manager()})
+	if err != nil {
+		return nil, err
 	}
-	updater := func(m ownership.Manager) bool { return m == ownership.Manager{Name: o.manager()} }
-	return o.moveFields(ctx, ownership.Takeover{Manager: o.manager(), Predecessor: updater})
+	updater := func(m ownership.Manager) bool { return m == ownership.Manager{Name: w.manager()} }
+	return moveFields(ctx, r, w.following(live), ownership.Takeover{Manager: w.manager(), Predecessor: updater})
+}
+
+// simulate is the dry run of a write that comes after a takeover, which no dry run of an apply can show.
+func simulate(ctx context.Context, r remote, w write, obstacles []morph.Path) error {
+	_, err := r.rewrite(ctx, w.live, w.simulated(obstacles), cluster.Write{Manager: w.manager(), DryRun: true})
+	return err
+}
+
+// findObstacles finds by dry runs the parts of the live object that make a write invalid, such as the volume type
+// that someone put in place of ours, or a default that no longer fits. None of those that it returns could stay.
+// If there are none to be found it returns failure, and if their owner does not yield, a conflict.
+func findObstacles(ctx context.Context, r remote, w write, failure error) ([]morph.Path, error) {
+	var blamed []morph.Path
+	for _, cause := range refusal.Of(failure).Causes {
+		blamed = append(blamed, cause.Path())
+	}
+	obstacles := slices.DeleteFunc(ownership.Rivals(w.sent, w.live, w.schema, blamed), func(path morph.Path) bool {
+		// What the body has and the write leaves out is left on purpose.
+		inBody := w.inBody(path)
+		return inBody != nil && inBody.Get(w.body) != nil
+	})
+	if len(obstacles) == 0 || refusal.Of(failure).Immutable(w.kind(), w.schema) != nil {
+		return nil, failure
+	}
+	switch err := simulate(ctx, r, w, obstacles); {
+	case refusal.Is(err, refusal.Stale):
+		return nil, err
+	case err != nil:
+		return nil, failure
+	}
+	for i := len(obstacles) - 1; i >= 0; i-- {
+		fewer := slices.Delete(slices.Clone(obstacles), i, i+1)
+		if err := simulate(ctx, r, w, fewer); err == nil {
+			obstacles = fewer
+		} else if !refusal.Is(err, refusal.Invalid, refusal.Denied) {
+			return nil, err
+		}
+	}
+	return obstacles, w.policy.Stopping(w.live, w.conflictsAt(obstacles))
 }

@@ -2,134 +2,124 @@ package lifecycle
 
 import (
 	"context"
-	"net/http"
-	"regexp"
+	"errors"
 	"slices"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// send applies the body, after whatever server-side apply needs done first.
-func (o *operation) send(ctx context.Context) (map[string]any, error) {
-	if o.live != nil {
-		if err := o.takeOver(ctx); err != nil {
-			return nil, err
-		}
-		if err := o.takeDropped(ctx); err != nil {
-			return nil, err
-		}
-		if err := o.clearEmptied(ctx); err != nil {
-			return nil, err
-		}
+// send makes the write, and gives server-side apply the help that it needs on an object that exists.
+func send(ctx context.Context, r remote, w write) (map[string]any, error) {
+	if w.live == nil {
+		return serverSideApply(ctx, r, w, false)
 	}
-	answer, err := o.apply(ctx, false)
-	if repair := o.repairFor(err); repair != nil {
-		if err := repair(ctx); err != nil {
-			return nil, err
-		}
-		answer, err = o.apply(ctx, false)
+	answer, err := takeAndApply(ctx, r, w, nil)
+	if isRepairable(err) {
+		answer, err = repairAndApply(ctx, r, w.intent, err)
 	}
-	if err == nil && o.live != nil && !o.kind().BuiltIn() && lostEmpty(o.outgoing(), answer) {
-		// Pruning what we dropped took an empty container along. Now that there is nothing to prune, it stays.
-		o.live = answer
-		return o.apply(ctx, false)
+	if err == nil && w.lost(answer) {
+		// Pruning what we dropped took more along. Now that there is nothing to prune, it stays.
+		return serverSideApply(ctx, r, w.against(answer), false)
 	}
 	return answer, err
 }
 
-// apply makes the server-side apply, and forces it if all who object are managers that yield.
-func (o *operation) apply(ctx context.Context, dryRun bool) (map[string]any, error) {
-	body := o.outgoing()
-	how := cluster.Write{Manager: o.manager(), Force: o.Force != nil && *o.Force, DryRun: dryRun}
-	answer, err := o.handle.Apply(ctx, body, how)
-	if all := conflicts(err); len(all) > 0 && !slices.ContainsFunc(all, o.stopsAt) {
-		how.Force = true
-		return o.handle.Apply(ctx, body, how)
+// serverSideApply sends the write as it is, and forces it if all who object are managers that yield.
+func serverSideApply(ctx context.Context, r remote, w write, dryRun bool) (map[string]any, error) {
+	how := cluster.Write{Manager: w.manager(), Force: w.policy.Forces(), DryRun: dryRun}
+	answer, err := r.apply(ctx, w.sent, how)
+	if !refusal.Is(err, refusal.Conflict) {
+		return answer, err
 	}
-	return answer, err
+	if err := w.policy.Stopping(w.live, w.conflicts(refusal.Of(err))); err != nil {
+		return nil, err
+	}
+	how.Force = true
+	return r.apply(ctx, w.sent, how)
 }
 
-type conflict struct{ manager, field string }
-
-func (o *operation) stopsAt(c conflict) bool {
-	// A dry run precedes the takeover, and so still meets those that it will dispossess.
-	dispossessed := slices.ContainsFunc([]ownership.Manager{{Name: c.manager}, {Name: c.manager, Applies: true}},
-		func(m ownership.Manager) bool {
-			return o.succeeds(m) || o.live != nil && o.arriving() && ownership.Contributors(o.live)(m)
-		})
-	return !dispossessed && (o.Force != nil || !ownership.Yields(c.manager))
-}
-
-var conflictWith = regexp.MustCompile(`conflict with "([^"]*)"`)
-
-func conflicts(err error) []conflict {
-	refusal := cluster.Refused(err)
-	var all []conflict
-	for _, cause := range refusal.Causes {
-		if match := conflictWith.FindStringSubmatch(cause.Message); refusal.Code == http.StatusConflict &&
-			cause.Type == metav1.CauseTypeFieldManagerConflict && match != nil {
-			all = append(all, conflict{match[1], cause.Field})
-		}
+// conflicts names each field as computed_fields takes it.
+func (w write) conflicts(refused *refusal.Error) ownership.Conflicts {
+	var all ownership.Conflicts
+	for _, c := range refused.Conflicts() {
+		all = append(all, ownership.Conflict{Path: ownership.Locate(c.Field, w.body, w.schema), Field: c.Field, Manager: c.Manager})
 	}
 	return all
 }
 
-// succeeds reports whether all of a manager's fields are to become ours.
-func (o *operation) succeeds(m ownership.Manager) bool {
-	if o.live == nil {
+func isConflict(err error) bool {
+	_, is := errors.AsType[ownership.Conflicts](err)
+	return is
+}
+
+// takeAndApply makes ours what the apply is to replace or remove, and gives it back if the apply is refused.
+func takeAndApply(ctx context.Context, r remote, w write, obstacles []morph.Path) (map[string]any, error) {
+	live, err := takeOver(ctx, r, w, obstacles)
+	if err != nil {
+		return nil, err
+	}
+	took := payload.Meta(live, "resourceVersion") != payload.Meta(w.live, "resourceVersion")
+	if live, err = clearEmptied(ctx, r, w.following(live)); err != nil {
+		return nil, err
+	}
+	answer, err := serverSideApply(ctx, r, w.following(live), false)
+	if took && err != nil && !errors.Is(err, cluster.ErrUncertain) {
+		// The refusal is what the user must hear of. If this fails too, the fields stay ours, as the plan meant them to be.
+		former := ownership.WithManagedFields(live, payload.List(w.live, "metadata", "managedFields"))
+		_, _ = r.rewrite(ctx, live, former, cluster.Write{Manager: w.manager()})
+	}
+	return answer, err
+}
+
+// following returns the write for the object as one of our own steps has left it.
+func (w write) following(live map[string]any) write {
+	if payload.Meta(live, "resourceVersion") == payload.Meta(w.live, "resourceVersion") {
+		return w
+	}
+	return w.against(live)
+}
+
+// takeOver moves to our manager an earlier tool's fields, those under our earlier name, and those that must go.
+func takeOver(ctx context.Context, r remote, w write, obstacles []morph.Path) (map[string]any, error) {
+	takeover := ownership.Takeover{Manager: w.manager(), Predecessor: w.policy.Succeeds, Remove: slices.Concat(w.remove, obstacles), Except: w.keep}
+	if w.policy.Arriving {
+		rehearsal, err := serverSideApply(ctx, r, w, true)
+		if err != nil && !isRepairable(err) {
+			return nil, err
+		}
+		takeover.Contributor, takeover.Rehearsal = ownership.Contributors(w.live), rehearsal
+	}
+	return moveFields(ctx, r, w, takeover)
+}
+
+func moveFields(ctx context.Context, r remote, w write, takeover ownership.Takeover) (map[string]any, error) {
+	list, err := takeover.ManagedFields(w.live, w.schema)
+	if err != nil || list == nil {
+		return w.live, err
+	}
+	return r.rewrite(ctx, w.live, ownership.WithManagedFields(w.live, list), cluster.Write{Manager: w.manager()})
+}
+
+// lost reports whether the answer lacks something that the manifest has: a {} or [] that was sent, or a value that was
+// left out because the object had it. Built-in kinds drop empty values, and those that no longer apply, by design.
+func (w write) lost(answer map[string]any) bool {
+	if w.kind().BuiltIn() {
 		return false
 	}
-	return o.arriving() && ownership.IsTool(m) || o.renamesManager() && ownership.Is(o.prior.Record.Manager)(m)
-}
-
-func (o *operation) renamesManager() bool {
-	return o.prior != nil && o.prior.Record.Manager != "" && o.prior.Record.Manager != o.manager()
-}
-
-// takeOver moves an earlier tool's fields, or those under our earlier name, to our manager.
-// The dry run comes first, so that an apply which cannot succeed leaves their ownership alone.
-func (o *operation) takeOver(ctx context.Context) error {
-	// hashicorp/kubernetes writes under our name, and sends stringData as it is.
-	inherited := ownership.HoldsStringData(o.live, ownership.Owned(o.live, ownership.Is(o.manager())))
-	if !o.arriving() && !o.renamesManager() && !inherited {
-		return nil
-	}
-	rehearsal, err := o.apply(ctx, true)
-	if err != nil && o.repairFor(err) == nil {
-		return err
-	}
-	takeover := ownership.Takeover{Manager: o.manager(), Predecessor: o.succeeds}
-	if o.arriving() {
-		takeover.Contributor, takeover.Rehearsal = ownership.Contributors(o.live), rehearsal
-		// An imported Secret's manifest leaves its values out, and must not thereby delete them.
-		if o.kind() == kinds.Secret && o.outgoing()["data"] == nil {
-			takeover.Except = "data"
+	missing := func(object map[string]any) (paths []morph.Path) {
+		for _, d := range morph.NewBaseline(w.body, object, w.schema).Differences {
+			if d.Live == nil {
+				paths = append(paths, d.Path)
+			}
 		}
+		return paths
 	}
-	return o.moveFields(ctx, takeover)
-}
-
-func (o *operation) moveFields(ctx context.Context, takeover ownership.Takeover) error {
-	list, err := takeover.ManagedFields(o.live)
-	if err != nil || list == nil {
-		return err
-	}
-	return o.patch(ctx, map[string]any{"metadata": map[string]any{"managedFields": list}})
-}
-
-// forVersionRead makes the server refuse a write if the object has changed since it was read.
-func (o *operation) forVersionRead(body map[string]any) map[string]any {
-	return withMetadata(body, map[string]string{"resourceVersion": cluster.Meta(o.live, "resourceVersion")})
-}
-
-func (o *operation) patch(ctx context.Context, patch map[string]any) error {
-	live, err := o.handle.MergePatch(ctx, o.forVersionRead(patch), cluster.Write{Manager: o.manager()})
-	if err == nil {
-		o.live = live
-	}
-	return err
+	missingBefore := missing(w.live)
+	return slices.ContainsFunc(missing(answer), func(path morph.Path) bool {
+		return morph.IsZero(path.Get(w.body)) || !morph.AnyCovers(missingBefore, path)
+	})
 }

@@ -2,8 +2,8 @@ package lifecycle
 
 import (
 	"cmp"
+	"time"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
@@ -30,60 +30,38 @@ type Spec struct {
 	Force *bool
 	// Owner, if set, allows adopting an object that exists, and is the mark left on it.
 	Owner string
-	// Patient waits longer for a webhook that does not answer, since it may have just been deployed.
-	Patient bool
-	// Typed says that the manifests are made from a typed resource's plan and state. What only the prior one has is removed, whoever owns it.
-	Typed bool
+	// Partial says that the manifest is only a part of the object, and so says nothing of a list's order or its other items.
+	Partial bool
+	// Removes, if set, returns the paths of the live object that an update removes whoever owns them.
+	Removes func(before, body, live map[string]any, schema *openapi.Schema) []morph.Path
+	// WebhookPatience is how long a webhook that does not answer is waited for, beyond the retries of one request.
+	WebhookPatience time.Duration
+	Advice          Advice
 }
 
 func (s Spec) manager() string { return cmp.Or(s.Manager, DefaultManager) }
 
-// Record is what must be remembered about an object from one operation to the next.
-// It is stored, so its JSON form is a promise.
-type Record struct {
-	Ref cluster.Ref `json:"ref"`
-	// Plural names the object's CRD, if it has one.
-	Plural  string `json:"plural,omitempty"`
-	UID     string `json:"uid,omitempty"`
-	Manager string `json:"manager,omitempty"`
-	// Takeover says that an earlier tool still owns the fields.
-	Takeover bool           `json:"takeover,omitempty"`
-	Baseline morph.Baseline `json:"baseline,omitzero"`
-	// WriteOnly is the outline of the write-only values.
-	WriteOnly any `json:"writeOnly,omitempty"`
-	// Applied is the manifest as it was applied, kept while the stored one shows Drift.
-	Applied map[string]any `json:"applied,omitempty"`
-	Drift   []Drift        `json:"drift,omitempty"`
-	// Held are paths of the body whose value came from a refresh and was never sent.
-	Held []morph.Path `json:"held,omitempty"`
+// Advice is the ways out that a resource type has, for messages. What is empty is as for kubernetes_manifest.
+type Advice struct {
+	// Exists completes "To manage it here, ...".
+	Exists string
+	// Replace completes "Undo the change, or ...".
+	Replace string
+	// Replan is a sentence on when a plan replaces the object by itself.
+	Replan string
+	// Conflict is the sentences on how to end a conflict.
+	Conflict string
+	// Drift is a sentence on how to accept drift.
+	Drift string
 }
 
-// Drift is a path of the body that has changed in the cluster, and the managers that own it now.
-type Drift struct {
-	Path morph.Path `json:"path"`
-	By   []string   `json:"by,omitempty"`
-}
-
-// Prior is an object as the state knows it.
-type Prior struct {
-	// Manifest is the stored one, which may show drift.
-	Manifest map[string]any
-	Record   Record
-	// Moved says that the connection may lead to another cluster now, where an object of this name is not ours.
-	Moved bool
-}
-
-// Result is an object as an operation found or left it.
-type Result struct {
-	Handle cluster.Handle
-	Schema *openapi.Schema
-	// Live lacks the write-only values. It is nil if the outcome of a create is unknown.
-	Live   map[string]any
-	Record Record
-	// Adopted says that the object existed, and has just been marked as ours.
-	Adopted bool
-
-	operation *operation
-	// answer is the server's to the apply, whole, for as long as it is the latest word on the object.
-	answer map[string]any
+func (a Advice) complete() Advice {
+	return Advice{
+		Exists:  cmp.Or(a.Exists, "import it or set adopt = true"),
+		Replace: cmp.Or(a.Replace, "pass -replace with this resource's address"),
+		Replan:  cmp.Or(a.Replan, `A plan that refreshes the object and knows the new value replaces it, unless deletion_policy is "keep".`),
+		Drift:   cmp.Or(a.Drift, "To leave a field to others, list it in computed_fields."),
+		Conflict: cmp.Or(a.Conflict, "To take them back, set force_conflicts = true in a field_manager block. "+
+			"To leave them to that manager, list them in computed_fields or remove them from the manifest."),
+	}
 }

@@ -21,7 +21,7 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 		return ownership.IsTool(m) || byHand(m) && m.Name != "kubectl-rollout"
 	})
 	written := live
-	if len(authors) > 0 {
+	if authors.Any() {
 		written, _ = ownedPart(live, authors, schema, nil).(map[string]any)
 	}
 	manifest, _ := morph.Body(lifecycle.WithName(written, cluster.RefOf(live)), nil)
@@ -39,14 +39,14 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 }
 
 func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []string) any {
-	if !slices.ContainsFunc(owned, func(tree map[string]any) bool { return len(tree) > 0 }) {
+	if !owned.HasParts() {
 		return live
 	}
 	switch live := live.(type) {
 	case map[string]any:
 		fields := map[string]any{}
 		for key, value := range live {
-			if below := owned.Field(key); len(below) > 0 || slices.Contains(keys, key) {
+			if below := owned.Field(key); below.Any() || slices.Contains(keys, key) {
 				field, _ := schema.Field(key)
 				fields[key] = ownedPart(value, below, field, nil)
 			}
@@ -58,7 +58,7 @@ func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []
 			keys = schema.Keys
 		}
 		for _, item := range live {
-			if below := owned.Item(item); len(below) > 0 {
+			if below := owned.Item(item); below.Any() {
 				items = append(items, ownedPart(item, below, schema.Item(), keys))
 			}
 		}

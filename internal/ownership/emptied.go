@@ -31,7 +31,7 @@ func empty(p place, others Fields) any {
 }
 
 func emptyFields(p place, sent, live map[string]any, others Fields) any {
-	notOnlyOurs := func(key string) bool { return len(p.ours.Field(key)) == 0 || len(others.Field(key)) > 0 }
+	notOnlyOurs := func(key string) bool { return !p.ours.Field(key).Any() || others.Field(key).Any() }
 	if len(sent) == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(live)), notOnlyOurs) {
 		return sent
 	}
@@ -45,7 +45,7 @@ func emptyFields(p place, sent, live map[string]any, others Fields) any {
 }
 
 func emptyItems(p place, sent, live []any, others Fields) any {
-	notOnlyOurs := func(item any) bool { return len(p.ours.Item(item)) == 0 || len(others.Item(item)) > 0 }
+	notOnlyOurs := func(item any) bool { return !p.ours.Item(item).Any() || others.Item(item).Any() }
 	if len(sent) == 0 && !slices.ContainsFunc(live, notOnlyOurs) {
 		return sent
 	}
@@ -61,7 +61,7 @@ func emptyItems(p place, sent, live []any, others Fields) any {
 // WithoutLeftovers returns live without the empty lists that before had and body has dropped.
 // The server records no owner for an empty list that merges, so no apply ever removes one.
 func WithoutLeftovers(before, body, live map[string]any, schema *openapi.Schema) map[string]any {
-	anyone := Owned(live, func(Manager) bool { return true })
+	anyone := Owned(live, Anyone)
 	swept, _ := sweep(place{sent: body, before: before, live: live, schema: schema, ours: anyone}).(map[string]any)
 	return swept
 }
@@ -69,7 +69,7 @@ func WithoutLeftovers(before, body, live map[string]any, schema *openapi.Schema)
 func sweep(p place) any {
 	switch live := p.live.(type) {
 	case map[string]any:
-		if p.schema == nil || !p.schema.Atomic {
+		if !isAtomic(p.schema) {
 			return sweepFields(p, maps.Clone(live))
 		}
 	case []any:
@@ -90,7 +90,7 @@ func sweepFields(p place, live map[string]any) any {
 	for key := range before {
 		switch field := p.field(key); {
 		case field.live == nil:
-		case field.sent == nil && len(field.ours) == 0 && isHollow(field.live, field.schema):
+		case field.sent == nil && !field.ours.Any() && isHollow(field.live, field.schema):
 			delete(live, key)
 		default:
 			live[key] = sweep(field)

@@ -25,7 +25,7 @@ func TestOnlyAContainerOfOurOwnValuesIsEmptied(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			owners := []string{entry(us+" Apply", c.ours), entry("other Update", c.theirs)}
+			owners := []string{owning(us+" Apply", c.ours), owning("other Update", c.theirs)}
 			live := managed(t, c.live, owners...)
 			assert.Equal(t, managed(t, cmp.Or(c.result, c.live), owners...), Emptied(tree(t, c.body), live, schema, us))
 			assert.Equal(t, managed(t, c.live, owners...), live, "the live object was mutated")
@@ -44,7 +44,7 @@ func TestADroppedEmptyListThatNobodyOwnsIsRemoved(t *testing.T) {
 		"another value":   {`{"a": 0, "b": {}}`, `{}`, `{"a": 0, "b": {}}`, `{}`, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			owner := entry("other Update", c.theirs)
+			owner := owning("other Update", c.theirs)
 			live := managed(t, c.live, owner)
 			assert.Equal(t, managed(t, cmp.Or(c.result, c.live), owner), WithoutLeftovers(tree(t, c.before), tree(t, c.body), live, schema))
 			assert.Equal(t, managed(t, c.live, owner), live, "the live object was mutated")

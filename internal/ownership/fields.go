@@ -1,10 +1,15 @@
-// Package ownership reads and rewrites an object's managedFields: who owns
-// what, which of our fields to leave to others, and how to take over from an earlier tool.
+// Package ownership reads and rewrites an object's managedFields: who owns what, which of our
+// values to leave to others, which of theirs to take, and when to force a conflict. It is pure.
 package ownership
 
 import (
+	"bytes"
+	"encoding/json"
+	"maps"
 	"slices"
-	"strings"
+
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+	"sigs.k8s.io/structured-merge-diff/v6/value"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
@@ -24,107 +29,162 @@ func Is(name string) func(Manager) bool {
 	return func(m Manager) bool { return m == Manager{Name: name, Applies: true} }
 }
 
-func entries(live map[string]any) []map[string]any {
-	list, _ := morph.Path{}.Field("metadata").Field("managedFields").Get(live).([]any)
-	var all []map[string]any
-	for _, item := range list {
-		if entry, ok := item.(map[string]any); ok {
-			all = append(all, entry)
-		}
+// Anyone is the test that every manager passes.
+func Anyone(Manager) bool { return true }
+
+// entry is one item of managedFields.
+type entry map[string]any
+
+func entries(live map[string]any) []entry {
+	var all []entry
+	for _, item := range payload.List(live, "metadata", "managedFields") {
+		all = append(all, payload.Object(item))
 	}
 	return all
 }
 
-func managerOf(entry map[string]any) Manager {
-	name, _ := entry["manager"].(string)
-	subresource, _ := entry["subresource"].(string)
-	return Manager{name, entry["operation"] == "Apply", subresource}
+func (e entry) manager() Manager {
+	fields := map[string]any(e)
+	return Manager{payload.Text(fields, "manager"), e["operation"] == "Apply", payload.Text(fields, "subresource")}
 }
 
-// Fields is what some managers own at and below one path, as their FieldsV1 trees. It is empty if they own nothing there.
-type Fields []map[string]any
+// set decodes the entry's FieldsV1. The server takes one that it cannot read for empty, and so do we.
+func (e entry) set() *fieldpath.Set {
+	set := fieldpath.NewSet()
+	text, err := json.Marshal(e["fieldsV1"])
+	if err != nil || set.FromJSON(bytes.NewReader(text)) != nil {
+		return fieldpath.NewSet()
+	}
+	return set
+}
+
+// with returns a copy of the entry that has those fields.
+func (e entry) with(set *fieldpath.Set) (map[string]any, error) {
+	text, err := set.ToJSON()
+	if err != nil {
+		return nil, err
+	}
+	changed := maps.Clone(e)
+	changed["fieldsV1"], err = payload.Parse(text)
+	return changed, err
+}
+
+// Fields is what some managers own at and below one path. The zero value is nothing.
+type Fields struct {
+	here  bool
+	below *fieldpath.Set
+}
 
 // Owned returns what the chosen managers own of a live object.
 func Owned(live map[string]any, chosen func(Manager) bool) Fields {
 	var fields Fields
-	for _, entry := range entries(live) {
-		if tree, ok := entry["fieldsV1"].(map[string]any); ok && chosen(managerOf(entry)) {
-			fields = append(fields, tree)
+	for _, e := range entries(live) {
+		if chosen(e.manager()) {
+			fields = fields.union(Fields{below: e.set()})
 		}
 	}
 	return fields
 }
 
-// Field descends to a key.
-func (f Fields) Field(key string) Fields {
-	var below Fields
-	for _, tree := range f {
-		if child, ok := tree["f:"+key].(map[string]any); ok {
-			below = append(below, child)
-		}
+func (f Fields) union(other Fields) Fields {
+	switch {
+	case f.below == nil:
+		f.below = other.below
+	case other.below != nil:
+		f.below = f.below.Union(other.below)
 	}
-	return below
+	return Fields{f.here || other.here, f.below}
 }
+
+// Any reports whether anything is owned.
+func (f Fields) Any() bool { return f.here || f.HasParts() }
+
+// HasParts reports whether something below the path is owned by itself, and not as part of one piece.
+func (f Fields) HasParts() bool { return f.below != nil && !f.below.Empty() }
+
+func (f Fields) at(element fieldpath.PathElement) Fields {
+	if f.below == nil {
+		return Fields{}
+	}
+	below, _ := f.below.Children.Get(element)
+	return Fields{f.below.Members.Has(element), below}
+}
+
+// Field descends to a key.
+func (f Fields) Field(key string) Fields { return f.at(fieldpath.PathElement{FieldName: &key}) }
 
 // Item descends to an item of a list that merges.
 func (f Fields) Item(item any) Fields {
-	var below Fields
-	for _, tree := range f {
-		for selector, child := range tree {
-			if child, ok := child.(map[string]any); ok && selects(selector, item) {
-				below = append(below, child)
-			}
+	var found Fields
+	if f.below == nil {
+		return found
+	}
+	collect := func(element fieldpath.PathElement) {
+		if selects(element, item) {
+			found = found.union(f.at(element))
 		}
 	}
-	return below
+	f.below.Members.Iterate(collect)
+	f.below.Children.Iterate(collect)
+	return found
 }
 
-// Whole reports whether the value here is owned as one piece.
-func (f Fields) Whole() bool {
-	return slices.ContainsFunc(f, func(tree map[string]any) bool { return len(tree) == 0 })
-}
-
-func selects(selector string, item any) bool {
-	sort, text, _ := strings.Cut(selector, ":")
-	if sort != "k" && sort != "v" {
+func selects(element fieldpath.PathElement, item any) bool {
+	if element.Value != nil {
+		return value.Equals(*element.Value, valueOf(item))
+	}
+	fields := payload.Object(item)
+	if element.Key == nil || fields == nil {
 		return false
 	}
-	wanted, err := payload.Parse([]byte(text))
-	keys, keyed := wanted.(map[string]any)
-	fields, isObject := item.(map[string]any)
-	if sort == "v" || !keyed || !isObject {
-		return err == nil && payload.Equal(wanted, item)
+	// An item that has not been to the server lacks its defaulted keys.
+	return !slices.ContainsFunc(*element.Key, func(key value.Field) bool {
+		own, has := fields[key.Name]
+		return has && !value.Equals(key.Value, valueOf(own))
+	})
+}
+
+func valueOf(tree any) value.Value {
+	if text, isText := tree.(string); isText {
+		return value.NewValueInterface(text)
 	}
-	for key, value := range keys {
-		// An item that has not been to the server lacks its defaulted keys.
-		if own, has := fields[key]; has && !payload.Equal(own, value) {
-			return false
-		}
+	// A tree that was read from JSON, or is about to be sent as JSON, converts both ways.
+	text, _ := json.Marshal(tree)
+	converted, err := value.FromJSONFast(text)
+	if err != nil {
+		return value.NewValueInterface(nil)
 	}
-	return true
+	return converted
 }
 
 // Owners returns the managers that own the live value at a path of body.
 func Owners(live, body map[string]any, schema *openapi.Schema, path morph.Path) []string {
 	var names []string
-	for _, entry := range entries(live) {
-		manager := managerOf(entry)
-		fields := Owned(live, func(m Manager) bool { return m == manager })
-		for i, step := range path {
-			key, isKey := step.Key()
-			// Who applied an empty map owns the map, but not the keys that others add to it.
-			if container := path[:i].Schema(schema); fields.Whole() && (!isKey || container != nil && container.Atomic) {
-				break
-			}
-			if isKey {
-				fields = fields.Field(key)
-			} else {
-				fields = fields.Item(path[:i+1].Get(body))
-			}
-		}
-		if len(fields) > 0 && !slices.Contains(names, manager.Name) {
-			names = append(names, manager.Name)
+	for _, e := range entries(live) {
+		name := e.manager().Name
+		if (Fields{below: e.set()}).covering(body, schema, path).Any() && !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
 	return names
 }
+
+// covering descends along a path of body, and stops at a value that is owned as one piece.
+func (f Fields) covering(body map[string]any, schema *openapi.Schema, path morph.Path) Fields {
+	for i, step := range path {
+		key, isKey := step.Key()
+		// Who applied an empty map owns the map, but not the keys that others add to it.
+		onePiece := !isKey || isAtomic(path[:i].Schema(schema))
+		switch {
+		case onePiece && f.here && !f.HasParts():
+			return f
+		case isKey:
+			f = f.Field(key)
+		default:
+			f = f.Item(path[:i+1].Get(body))
+		}
+	}
+	return f
+}
+
+func isAtomic(schema *openapi.Schema) bool { return schema != nil && schema.Atomic }

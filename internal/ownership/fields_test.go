@@ -39,8 +39,8 @@ func paths(t *testing.T, texts string) (parsed []morph.Path) {
 	return parsed
 }
 
-// entry is one of managedFields. The manager is "name Apply" or "name Update", and then any subresource.
-func entry(manager, fields string) string {
+// owning returns one entry of managedFields. The manager is "name Apply" or "name Update", and then any subresource.
+func owning(manager, fields string) string {
 	words := append(strings.Fields(manager), "")
 	return fmt.Sprintf(`{"manager": %q, "operation": %q, "subresource": %q, "fieldsV1": %s}`, words[0], words[1], words[2], fields)
 }
@@ -54,9 +54,9 @@ func managed(t *testing.T, object string, entries ...string) map[string]any {
 func TestOwnersAreFoundThroughEverySortOfList(t *testing.T) {
 	const object = `{"a": 1, "list": [{"b": 1}], "set": ["x", "y"], "ports": [{"port": 80, "name": "web"}]}`
 	live := managed(t, object,
-		entry("one Apply", `{"f:a": {}, "f:set": {"v:\"x\"": {}}}`),
-		entry("one Update", `{"f:a": {}, "f:emptied": {}}`),
-		entry("two Update", `{"f:a": {}, "f:list": {}, "f:ports": {"k:{\"port\":80,\"protocol\":\"TCP\"}": {".": {}, "f:name": {}}}}`))
+		owning("one Apply", `{"f:a": {}, "f:set": {"v:\"x\"": {}}}`),
+		owning("one Update", `{"f:a": {}, "f:emptied": {}}`),
+		owning("two Update", `{"f:a": {}, "f:list": {}, "f:ports": {"k:{\"port\":80,\"protocol\":\"TCP\"}": {".": {}, "f:name": {}}}}`))
 	for path, want := range map[string][]string{
 		"a": {"one", "two"}, "list[0].b": {"two"}, "set[0]": {"one"}, "set[1]": nil, "ports[0].name": {"two"}, "ports[0].other": nil, "absent": nil,
 		"emptied.theirs": nil,
@@ -66,7 +66,8 @@ func TestOwnersAreFoundThroughEverySortOfList(t *testing.T) {
 }
 
 func TestOnlyOurOwnAppliesAreOurs(t *testing.T) {
-	live := managed(t, `{}`, entry(us+" Apply", `{"f:a": {}}`), entry(us+" Update", `{"f:b": {}}`), entry(us+" Apply status", `{"f:c": {}}`))
-	assert.Equal(t, Fields{tree(t, `{"f:a": {}}`)}, Owned(live, Is(us)))
-	assert.Empty(t, Owned(nil, Is(us)))
+	live := managed(t, `{}`, owning(us+" Apply", `{"f:a": {}}`), owning(us+" Update", `{"f:b": {}}`), owning(us+" Apply status", `{"f:c": {}}`))
+	ours := Owned(live, Is(us))
+	assert.Equal(t, []bool{true, false, false}, []bool{ours.Field("a").Any(), ours.Field("b").Any(), ours.Field("c").Any()})
+	assert.False(t, Owned(nil, Is(us)).Any())
 }

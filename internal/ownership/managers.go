@@ -27,8 +27,10 @@ func isKubectl(name string) bool { return name == "kubectl" || strings.HasPrefix
 // IsTool reports whether a manager deploys whole manifests, so that a manifest which takes its place answers for all its fields.
 func IsTool(m Manager) bool {
 	named := func(tool string) bool { return m.Name == tool || strings.HasPrefix(m.Name, tool+"-") }
-	return m.Subresource == "" &&
-		(m.Name == "kubectl" && m.Applies || slices.Contains(terraformManagers, m.Name) || slices.ContainsFunc(toolManagers, named))
+	if m.Subresource != "" {
+		return false
+	}
+	return Is("kubectl")(m) || slices.Contains(terraformManagers, m.Name) || slices.ContainsFunc(toolManagers, named)
 }
 
 // Contributors returns the test for those who wrote parts of an object by hand: people with kubectl
@@ -36,30 +38,26 @@ func IsTool(m Manager) bool {
 func Contributors(live map[string]any) func(Manager) bool {
 	author, found := unknownAuthor(live)
 	return func(m Manager) bool {
-		return isKubectl(m.Name) && !IsTool(m) && m.Subresource != "status" || found && m == author
+		isPerson := isKubectl(m.Name) && !IsTool(m) && m.Subresource != "status"
+		isAuthor := found && m == author
+		return isPerson || isAuthor
 	}
 }
 
 func unknownAuthor(live map[string]any) (author Manager, found bool) {
-	if len(Owned(live, IsTool)) > 0 {
+	if Owned(live, IsTool).Any() {
 		return Manager{}, false
 	}
 	most := 0
-	for _, entry := range entries(live) {
-		manager := managerOf(entry)
-		reports := len(Owned(live, func(m Manager) bool { return m.Name == manager.Name && m.Subresource == "status" })) > 0
-		if owned := size(entry["fieldsV1"]); manager.Subresource == "" && !isKubectl(manager.Name) && !reports && owned > most {
+	for _, e := range entries(live) {
+		manager := e.manager()
+		if manager.Subresource != "" || isKubectl(manager.Name) {
+			continue
+		}
+		reportsStatus := Owned(live, func(m Manager) bool { return m.Name == manager.Name && m.Subresource == "status" }).Any()
+		if owned := e.set().Size(); !reportsStatus && owned > most {
 			author, most = manager, owned
 		}
 	}
 	return author, most > 0
-}
-
-func size(tree any) int {
-	children, _ := tree.(map[string]any)
-	count := len(children)
-	for _, child := range children {
-		count += size(child)
-	}
-	return count
 }

@@ -26,13 +26,13 @@ func TestAToolWritesWholeManifests(t *testing.T) {
 
 func TestTheLargestWriterIsTheAuthorUnlessAToolIsKnown(t *testing.T) {
 	writers := []string{
-		entry("script Update", `{"f:a": {}, "f:b": {}}`), entry("labeller Update", `{"f:c": {}}`),
-		entry("operator Update", `{"f:d": {}, "f:e": {}, "f:f": {}}`), entry("operator Update status", `{"f:status": {}}`),
+		owning("script Update", `{"f:a": {}, "f:b": {}}`), owning("labeller Update", `{"f:c": {}}`),
+		owning("operator Update", `{"f:d": {}, "f:e": {}, "f:f": {}}`), owning("operator Update status", `{"f:status": {}}`),
 	}
 	contributes := Contributors(managed(t, `{}`, writers...))
 	for name, want := range map[string]bool{"script": true, "kubectl-edit": true, "labeller": false, "operator": false} {
 		assert.Equal(t, want, contributes(Manager{Name: name}), name)
 	}
-	withHelm := managed(t, `{}`, append(writers, entry("helm Update", `{"f:g": {}}`))...)
+	withHelm := managed(t, `{}`, append(writers, owning("helm Update", `{"f:g": {}}`))...)
 	assert.False(t, Contributors(withHelm)(Manager{Name: "script"}))
 }

@@ -1,18 +1,18 @@
 package ownership
 
 import (
-	"bytes"
-	"encoding/json"
 	"maps"
 
 	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Takeover moves fields to our manager. Applying over another manager only shares
-// them, so a key dropped from the manifest would stay in the cluster.
+// Takeover moves fields to our manager. An apply removes only what its manager alone
+// owns, and applying over another manager's value merely shares it.
 type Takeover struct {
 	Manager string
 	// Predecessor picks the managers that lose all their fields to us.
@@ -20,79 +20,103 @@ type Takeover struct {
 	// Contributor picks the managers that lose just the fields which Rehearsal, the answer to a dry run, shows as ours.
 	Contributor func(Manager) bool
 	Rehearsal   map[string]any
-	// Except is a top-level key whose fields we neither take nor keep.
-	Except string
+	// Remove are paths of the live object that become ours alone, whoever owns them, if anyone.
+	Remove []morph.Path
+	// Except are paths of the live object that we neither take nor keep.
+	Except []morph.Path
 }
 
 // ManagedFields returns the list that live must have afterwards, or nil if it has it already.
-func (t Takeover) ManagedFields(live map[string]any) ([]any, error) {
-	wanted, err := union(Owned(t.Rehearsal, Is(t.Manager)))
-	if err != nil {
-		return nil, err
+func (t Takeover) ManagedFields(live map[string]any, schema *openapi.Schema) ([]any, error) {
+	removed, excepted := setOf(live, schema, t.Remove), setOf(live, schema, t.Except)
+	wanted := fieldpath.NewSet()
+	if rehearsed := Owned(t.Rehearsal, Is(t.Manager)); rehearsed.below != nil {
+		wanted = rehearsed.below
 	}
-	ours, list, moved := fieldpath.NewSet(), []any{}, false
-	for _, entry := range entries(live) {
-		tree, _ := entry["fieldsV1"].(map[string]any)
-		fields := Fields{tree}
-		if t.takesAll(managerOf(entry)) && HoldsStringData(live, fields) {
-			fields, moved = stringDataAsData(tree), true
+	had, ours, moved := fieldpath.NewSet(), removed, false
+	var list []any
+	for _, e := range entries(live) {
+		manager, held := e.manager(), e.set()
+		if Is(t.Manager)(manager) {
+			had = held
 		}
-		held, err := union(fields)
-		if err != nil {
-			return nil, err
+		taken := held.Intersection(removed)
+		switch {
+		case Is(t.Manager)(manager) || t.Predecessor(manager):
+			held = storedFields(live, held)
+			taken = held.RecursiveDifference(excepted)
+		case t.Contributor != nil && t.Contributor(manager):
+			taken = taken.Union(held.Intersection(wanted))
 		}
-		taken := t.taken(managerOf(entry), held, wanted)
-		ours = ours.Union(taken)
-		if Is(t.Manager)(managerOf(entry)) {
-			moved = moved || !taken.Equals(held)
+		if ours = ours.Union(taken); Is(t.Manager)(manager) {
 			continue
 		}
 		moved = moved || !taken.Empty()
-		if list, err = appendEntry(list, entry, held.Difference(taken)); err != nil {
+		var err error
+		if list, err = appendEntry(list, e, held.Difference(taken)); err != nil {
 			return nil, err
 		}
 	}
-	if !moved {
+	if !moved && ours.Equals(had) {
 		return nil, nil
 	}
-	entry := map[string]any{"manager": t.Manager, "operation": "Apply", "apiVersion": live["apiVersion"], "fieldsType": "FieldsV1"}
-	list, err = appendEntry(list, entry, ours)
+	own := entry{"manager": t.Manager, "operation": "Apply", "apiVersion": live["apiVersion"], "fieldsType": "FieldsV1"}
+	list, err := appendEntry(list, own, ours)
 	return sendable(list), err
+}
+
+func appendEntry(list []any, e entry, set *fieldpath.Set) ([]any, error) {
+	if set.Empty() {
+		return list, nil
+	}
+	changed, err := e.with(set)
+	return append(list, changed), err
+}
+
+// storedFields counts a Secret's stringData as data. Its values are stored there, where
+// nobody owns them, so that no later apply would remove one.
+func storedFields(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
+	if kinds.Of(live) != kinds.Secret {
+		return set
+	}
+	stored := fieldpath.NewSet()
+	set.Iterate(func(path fieldpath.Path) {
+		if path = path.Copy(); path[0].FieldName != nil && *path[0].FieldName == "stringData" {
+			path[0] = fieldpath.PathElement{FieldName: new("data")}
+		}
+		stored.Insert(path)
+	})
+	return stored
 }
 
 // Release returns live with a manager's fields owned by nobody, so that it stands in nobody's way.
 func Release(live map[string]any, manager Manager) map[string]any {
 	var list []any
-	for _, entry := range entries(live) {
-		if managerOf(entry) != manager {
-			list = append(list, entry)
+	for _, e := range entries(live) {
+		if e.manager() != manager {
+			list = append(list, map[string]any(e))
 		}
 	}
 	if len(list) == len(entries(live)) {
 		return live
 	}
-	return withEntries(live, list)
+	return WithManagedFields(live, list)
 }
 
 // InOwnVersion returns live with every manager's fields counted in the version that it was read in.
 func InOwnVersion(live map[string]any) map[string]any {
 	var list []any
-	for _, entry := range entries(live) {
-		entry = maps.Clone(entry)
-		entry["apiVersion"] = live["apiVersion"]
-		list = append(list, entry)
+	for _, e := range entries(live) {
+		e = maps.Clone(e)
+		e["apiVersion"] = live["apiVersion"]
+		list = append(list, map[string]any(e))
 	}
-	return withEntries(live, list)
+	return WithManagedFields(live, list)
 }
 
-func withEntries(live map[string]any, list []any) map[string]any {
-	metadata, ok := live["metadata"].(map[string]any)
-	if !ok {
-		return live
-	}
-	live, metadata = maps.Clone(live), maps.Clone(metadata)
-	live["metadata"], metadata["managedFields"] = metadata, sendable(list)
-	return live
+// WithManagedFields returns an object or a patch that has that list.
+func WithManagedFields(object map[string]any, list []any) map[string]any {
+	return payload.With(object, sendable(list), "metadata", "managedFields")
 }
 
 // sendable works around the server, which ignores an empty list and takes one empty entry for it.
@@ -101,62 +125,4 @@ func sendable(list []any) []any {
 		return []any{map[string]any{}}
 	}
 	return list
-}
-
-// HoldsStringData reports whether an apply of a Secret's stringData left those fields.
-// Its values are stored in data, where nobody owns them, so that no later apply would remove one.
-func HoldsStringData(live map[string]any, fields Fields) bool {
-	return kinds.Of(live) == kinds.Secret && len(fields.Field("stringData")) > 0
-}
-
-func stringDataAsData(tree map[string]any) Fields {
-	rest := maps.Clone(tree)
-	delete(rest, "f:stringData")
-	return Fields{rest, {"f:data": tree["f:stringData"]}}
-}
-
-func (t Takeover) takesAll(manager Manager) bool {
-	return Is(t.Manager)(manager) || t.Predecessor(manager)
-}
-
-func (t Takeover) taken(manager Manager, held, wanted *fieldpath.Set) *fieldpath.Set {
-	switch {
-	case t.takesAll(manager):
-		return held.RecursiveDifference(fieldpath.NewSet(fieldpath.MakePathOrDie(t.Except)))
-	case t.Contributor != nil && t.Contributor(manager):
-		return held.Intersection(wanted)
-	}
-	return fieldpath.NewSet()
-}
-
-func union(fields Fields) (*fieldpath.Set, error) {
-	all := fieldpath.NewSet()
-	for _, tree := range fields {
-		if len(tree) == 0 {
-			continue
-		}
-		text, err := json.Marshal(tree)
-		if err != nil {
-			return nil, err
-		}
-		var set fieldpath.Set
-		if err := set.FromJSON(bytes.NewReader(text)); err != nil {
-			return nil, err
-		}
-		all = all.Union(&set)
-	}
-	return all, nil
-}
-
-func appendEntry(list []any, entry map[string]any, set *fieldpath.Set) ([]any, error) {
-	if set.Empty() {
-		return list, nil
-	}
-	text, err := set.ToJSON()
-	if err != nil {
-		return nil, err
-	}
-	entry = maps.Clone(entry)
-	entry["fieldsV1"], err = payload.Parse(text)
-	return append(list, entry), err
 }

@@ -12,7 +12,7 @@ import (
 // changed is always sent. An unchanged one is left to its new owner if it is computed, if
 // it came from a refresh, or if it is an atomic value that a controller merely padded.
 type Yield struct {
-	// Before is the body that goes with the prior state. It is nil for an object that we are taking over.
+	// Before is the body that was last applied. It is nil for an object that we are taking over.
 	Before map[string]any
 	Live   map[string]any
 	Schema *openapi.Schema
@@ -34,9 +34,8 @@ type place struct {
 }
 
 func (p place) field(key string) place {
-	step := morph.Path{}.Field(key)
 	schema, _ := p.schema.Field(key)
-	return place{step.Get(p.sent), step.Get(p.before), step.Get(p.live), schema, p.ours.Field(key), p.path.Field(key)}
+	return place{payload.At(p.sent, key), payload.At(p.before, key), payload.At(p.live, key), schema, p.ours.Field(key), p.path.Field(key)}
 }
 
 func (p place) item(i int) place {
@@ -54,8 +53,27 @@ func (y Yield) From(body map[string]any) map[string]any {
 	if y.Live == nil {
 		return body
 	}
-	sent, _ := y.fields(place{body, y.Before, y.Live, y.Schema, y.Ours, nil}, nil).(map[string]any)
+	sent := payload.Object(y.fields(place{body, y.Before, y.Live, y.Schema, y.Ours, nil}, nil))
+	for _, path := range sharedMaps {
+		if path.Get(sent) == nil && y.losesUnownedKeys(path) {
+			sent = payload.With(sent, map[string]any{}, path.Keys()...)
+		}
+	}
 	return sent
+}
+
+// losesUnownedKeys reports whether pruning our last key of a map would take along keys that have no owner, such as admission's.
+func (y Yield) losesUnownedKeys(path morph.Path) bool {
+	if !y.Ours.covering(y.Live, nil, path).Any() {
+		return false
+	}
+	owned := Owned(y.Live, Anyone).covering(y.Live, nil, path)
+	for key := range payload.Object(path.Get(y.Live)) {
+		if !owned.Field(key).Any() {
+			return true
+		}
+	}
+	return false
 }
 
 // value returns what to send at a place, or nil for nothing. Keys identify the place, if it is a list item.
@@ -65,7 +83,7 @@ func (y Yield) value(p place, keys []string) any {
 		if p.live == nil && y.isLeft(p) {
 			return nil
 		}
-		if len(sent) > 0 && (p.schema == nil || !p.schema.Atomic) {
+		if len(sent) > 0 && !isAtomic(p.schema) {
 			return y.fields(p, keys)
 		}
 	case []any:
@@ -88,7 +106,7 @@ func (y Yield) fields(p place, keys []string) any {
 		}
 	}
 	// The server prunes an object of ours that is no longer sent, with all that others own in it.
-	if prunable := p.live != nil && len(p.ours) > 0; len(sent) == 0 && !prunable {
+	if prunable := p.live != nil && p.ours.Any(); len(sent) == 0 && !prunable {
 		return nil
 	}
 	return sent
@@ -109,10 +127,10 @@ func (y Yield) items(p place, count int) any {
 
 // whole handles a value that has one owner for all of it.
 func (y Yield) whole(p place) any {
-	switch ours := len(p.ours) > 0; {
+	switch ours := p.ours.Any(); {
 	case !ours && (y.isLeft(p) || y.isPadded(p)):
 		return nil
-	case ours && covered(y.Computed, p.path) && !y.isHeld(p):
+	case ours && morph.AnyCovers(y.Computed, p.path) && !y.isHeld(p):
 		return p.sent
 	}
 	return y.withLive(p)
@@ -147,14 +165,19 @@ func (y Yield) withLive(p place) any {
 }
 
 func (y Yield) isLeft(p place) bool {
-	return y.isHeld(p) || covered(y.Computed, p.path) && y.isUnchanged(p)
+	if y.isHeld(p) {
+		return true
+	}
+	return morph.AnyCovers(y.Computed, p.path) && y.isUnchanged(p)
 }
 
-func (y Yield) isHeld(p place) bool { return p.sent == morph.Placeholder || covered(y.Held, p.path) }
+func (y Yield) isHeld(p place) bool {
+	return p.sent == morph.Placeholder || morph.AnyCovers(y.Held, p.path)
+}
 
 func (y Yield) isUnchanged(p place) bool {
 	if y.Before == nil {
-		return p.live != nil && len(p.ours) == 0
+		return p.live != nil && !p.ours.Any()
 	}
 	return payload.Equal(p.sent, p.before)
 }
@@ -162,10 +185,7 @@ func (y Yield) isUnchanged(p place) bool {
 func (y Yield) isPadded(p place) bool {
 	_, isObject := p.sent.(map[string]any)
 	_, isList := p.sent.([]any)
-	return (isObject || isList) && p.live != nil && y.isUnchanged(p) && !payload.Equal(p.sent, p.live) &&
+	isContainer := isObject || isList
+	return isContainer && p.live != nil && y.isUnchanged(p) && !payload.Equal(p.sent, p.live) &&
 		!slices.ContainsFunc(y.Drifted, func(path morph.Path) bool { return p.path.Covers(path) || path.Covers(p.path) })
-}
-
-func covered(paths []morph.Path, path morph.Path) bool {
-	return slices.ContainsFunc(paths, func(p morph.Path) bool { return p.Covers(path) })
 }

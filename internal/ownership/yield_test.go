@@ -66,7 +66,7 @@ func TestWhatIsNotOursIsNotSent(t *testing.T) {
 				Computed: paths(t, c.computed), Held: paths(t, c.held), Drifted: paths(t, c.drifted),
 			}
 			if c.ours != "" {
-				y.Ours = Fields{tree(t, c.ours)}
+				y.Ours = Owned(managed(t, `{}`, owning(us+" Apply", c.ours)), Is(us))
 			}
 			body := tree(t, c.body)
 			assert.Equal(t, tree(t, cmp.Or(c.sent, c.body)), y.From(body))

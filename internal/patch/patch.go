@@ -1,4 +1,4 @@
-// Package patch sets some fields of an object that something else owns, and takes them back.
+// Package patch sets and removes some fields of an object that something else owns, and takes that back.
 //
 // A patch is a partial manifest. Objects merge by key and lists as their schema says; any other
 // list is replaced. Each patch remembers the values that it overwrote. Without that memory, as
@@ -8,14 +8,12 @@ package patch
 
 import (
 	"context"
-	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -23,11 +21,34 @@ import (
 // managerPrefix begins the default field manager's name. Each patch has its own, so that it can tell its fields from another's.
 const managerPrefix = "kubemorph-patch-"
 
+// Advice is the ways out that a patch has.
+var Advice = lifecycle.Advice{
+	Replan:   "A patch never replaces its object.",
+	Replace:  "change that field where the object is defined",
+	Conflict: "To overwrite them, force conflicts on this resource. To leave them, remove them from it.",
+	Drift:    "To leave a field to others, remove it from the patch.",
+}
+
+// Spec is what the user wants of a patch.
+type Spec struct {
+	// Of these, Manifest, Attribute, Sensitive, Manager and Force count. With Force nil,
+	// a patch overwrites any manager but another patch; with false, none.
+	lifecycle.Spec
+	// Remove are the paths to take out of the object.
+	Remove []morph.Path
+}
+
 // Record is what must be remembered about a patch. It is stored, so its JSON form is a promise.
 type Record struct {
 	lifecycle.Record
-	// Original is what the object had at the patch's fields before it.
+	Memory
+}
+
+// Memory is what the object would have without the patch.
+type Memory struct {
+	// Original is what it had at the patch's fields.
 	Original map[string]any `json:"original,omitempty"`
+	Removed  []Removal      `json:"removed,omitempty"`
 }
 
 // Prior is a patch as the state knows it. Its record needs at least a Ref.
@@ -37,146 +58,122 @@ type Prior struct {
 	Record   Record
 }
 
-// Apply sets the manifest's fields, and takes back those that only the prior one had. Of spec it uses Manifest, Attribute,
-// Sensitive, Manager and Force. With Force nil, it overwrites any manager but another patch; with false, none.
-func Apply(ctx context.Context, client *cluster.Client, spec lifecycle.Spec, prior *Prior) (Record, error) {
-	c := newChange(spec, prior)
-	result, err := c.edit().Run(ctx, client)
+// Object returns the prior as package lifecycle knows it, or nil for nil.
+func (p *Prior) Object() *lifecycle.Prior {
+	if p == nil {
+		return nil
+	}
+	return &lifecycle.Prior{Manifest: p.Manifest, Record: p.Record.Record}
+}
+
+// Apply sets the manifest's fields and removes those to be removed. It takes back what only the prior patch did.
+func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Record, error) {
+	var last outcome
+	edit := newEdit(spec, prior, &last)
+	result, err := edit.Run(ctx, c)
 	if err != nil {
 		return Record{}, err
 	}
-	record := Record{result.Record, c.original}
-	if c.tookBack {
-		c.release(ctx, client, result.Record, c.spec.Manager)
+	if last.tookBack {
+		release(ctx, c, edit.Spec, result.Record, edit.Manager)
 	}
-	if prior != nil && prior.Record.Manager != "" && prior.Record.Manager != c.spec.Manager {
-		c.release(ctx, client, result.Record, prior.Record.Manager)
+	if prior != nil && prior.Record.Manager != "" && prior.Record.Manager != edit.Manager {
+		release(ctx, c, edit.Spec, result.Record, prior.Record.Manager)
 	}
-	return record, nil
+	return Record{result.Record, last.memory}, nil
 }
 
 // Check tries Apply by a dry run.
-func Check(ctx context.Context, client *cluster.Client, spec lifecycle.Spec, prior *Prior) error {
-	return newChange(spec, prior).edit().Check(ctx, client)
+func Check(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) error {
+	return newEdit(spec, prior, &outcome{}).Check(ctx, c)
 }
 
-// Revert removes what the patch added and restores what it overwrote. A missing object is no fault.
-func Revert(ctx context.Context, client *cluster.Client, sensitive []morph.Path, prior Prior) error {
-	c := newChange(lifecycle.Spec{Manifest: lifecycle.WithName(nil, prior.Record.Ref), Sensitive: sensitive, Manager: prior.Record.Manager}, &prior)
-	edit := c.edit()
-	edit.Undo = true
-	result, err := edit.Run(ctx, client)
+// Revert removes what the patch added, and restores what it overwrote or removed. A missing object is no fault.
+func Revert(ctx context.Context, c *session.Cluster, sensitive []morph.Path, prior Prior) error {
+	nothing := lifecycle.Spec{Manifest: lifecycle.WithName(nil, prior.Record.Ref), Sensitive: sensitive, Manager: prior.Record.Manager}
+	edit := newEdit(Spec{Spec: nothing}, &prior, &outcome{})
+	result, err := edit.Undo(ctx, c)
 	if result != nil {
-		c.release(ctx, client, result.Record, c.spec.Manager)
+		release(ctx, c, edit.Spec, result.Record, edit.Manager)
 	}
 	return err
 }
 
-// Refresh reads the object and finds the patch's drift. The observation is nil if the object is gone.
-func Refresh(ctx context.Context, client *cluster.Client, spec lifecycle.Spec, record Record) (*lifecycle.Observation, Record, error) {
-	seen, err := lifecycle.Refresh(ctx, client, spec, record.Record)
-	if seen == nil || seen.Retired {
-		return seen, record, err
+// Observation is what a refresh found.
+type Observation struct {
+	*lifecycle.Observation
+	Record Record
+	// Returned are the paths to be removed that the object has again.
+	Returned []morph.Path
+}
+
+// Pending says why an apply has work to do that the manifest does not show, or is "".
+func (o Observation) Pending() string {
+	if len(o.Returned) == 0 {
+		return ""
 	}
-	fresh := Record{seen.Record, record.Original}
-	if record.UID != "" && record.UID != seen.Record.UID {
+	return "the object again has " + strings.Join(morph.Texts(o.Returned), ", ")
+}
+
+// Refresh reads the object and finds the patch's drift. It returns nil if the object is gone.
+func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) (*Observation, error) {
+	spec.Partial = true
+	seen, err := lifecycle.Refresh(ctx, c, spec.Spec, record.Record)
+	switch {
+	case seen == nil:
+		return nil, err
+	case seen.Retired:
+		return &Observation{Observation: seen, Record: record}, nil
+	}
+	fresh := Record{seen.Record, record.Memory}
+	if fresh.Recreated {
 		// This is a new object, which the patch has not touched.
-		body, _ := morph.Body(applied(spec.Manifest, record), seen.Schema)
-		fresh.Original, _ = project(seen.Live, body, seen.Schema).(map[string]any)
+		body, _ := morph.Body(lifecycle.Prior{Manifest: spec.Manifest, Record: record.Record}.Applied(), seen.Schema)
+		fresh.UID, fresh.Recreated = payload.Meta(seen.Live, "uid"), false
+		fresh.Memory = Memory{Original: payload.Object(project(seen.Live, body, seen.Schema))}
 	}
-	return seen, fresh, nil
+	return &Observation{seen, fresh, returned(spec.Remove, fresh.Removed, seen.Live, seen.Schema)}, nil
 }
 
-func applied(stored map[string]any, record Record) map[string]any {
-	if record.Applied != nil {
-		return record.Applied
-	}
-	return stored
-}
-
-// change is one Apply or Revert.
-type change struct {
-	spec  lifecycle.Spec
-	prior *Prior
-
-	// original and tookBack describe the latest attempt.
-	original map[string]any
-	tookBack bool
-}
-
-func newChange(spec lifecycle.Spec, prior *Prior) *change {
-	if spec.Manager == "" {
-		spec.Manager = managerPrefix + lifecycle.NewOwner()[:8]
-		if prior != nil && strings.HasPrefix(prior.Record.Manager, managerPrefix) {
-			spec.Manager = prior.Record.Manager
+// newEdit returns the edit for a patch. Last gets the outcome of each attempt, which the next one starts from.
+func newEdit(spec Spec, prior *Prior, last *outcome) lifecycle.Edit {
+	spec.Manager, spec.Advice = managerFor(spec, prior), Advice
+	edit := lifecycle.Edit{Spec: spec.Spec, Prior: prior.Object()}
+	edit.Change = func(d lifecycle.Draft) (map[string]any, error) {
+		if err := checkConflicts(spec, prior, d); err != nil {
+			return nil, err
 		}
+		*last = rewrite(spec, prior, d, *last)
+		return last.wanted, nil
 	}
-	return &change{spec: spec, prior: prior}
-}
-
-func (c *change) edit() lifecycle.Edit {
-	edit := lifecycle.Edit{Spec: c.spec, Change: c.rewrite}
-	if c.prior != nil {
-		edit.Prior = &lifecycle.Prior{Manifest: applied(c.prior.Manifest, c.prior.Record), Record: c.prior.Record.Record}
+	if len(spec.Remove) > 0 {
+		edit.Verify = func(d lifecycle.Draft, answer map[string]any) error {
+			return checkRemoved(d.Ref, returned(spec.Remove, last.memory.Removed, answer, d.Schema))
+		}
 	}
 	return edit
 }
 
-func (c *change) isOurs(name string) bool {
-	return name == c.spec.Manager || c.prior != nil && name == c.prior.Record.Manager
-}
-
-func (c *change) rewrite(d lifecycle.Draft) (map[string]any, error) {
-	if err := c.checkConflicts(d); err != nil {
-		return nil, err
+func managerFor(spec Spec, prior *Prior) string {
+	switch {
+	case spec.Manager != "":
+		return spec.Manager
+	case prior != nil && strings.HasPrefix(prior.Record.Manager, managerPrefix):
+		return prior.Record.Manager
 	}
-	others := ownership.Owned(d.Live, func(m ownership.Manager) bool { return !c.isOurs(m.Name) })
-	base, unpatched := d.Live, d.Live
-	if c.original != nil {
-		// The attempt before this one may have landed although its answer was lost.
-		unpatched = undoing{morph.Baseline{}.Drift(d.Body, d.Live, d.Schema)}.object(unpatched, d.Body, c.original, nil, d.Schema, others)
-	}
-	if c.prior != nil && (c.prior.Record.UID == "" || c.prior.Record.UID == cluster.Meta(d.Live, "uid")) {
-		record := c.prior.Record
-		base = undoing{record.Baseline.Drift(d.Before, d.Live, d.Schema)}.object(base, d.Before, record.Original, d.Body, d.Schema, others)
-		unpatched = undoing{}.object(unpatched, d.Before, record.Original, nil, d.Schema, others)
-	}
-	c.tookBack = c.tookBack || !payload.Equal(base, d.Live)
-	c.original, _ = project(unpatched, d.Body, d.Schema).(map[string]any)
-	wanted, _ := overlay(base, d.Body, d.Schema).(map[string]any)
-	return wanted, nil
-}
-
-func (c *change) checkConflicts(d lifecycle.Draft) error {
-	if c.spec.Force != nil && *c.spec.Force {
-		return nil
-	}
-	var lines []string
-	for _, difference := range (morph.Baseline{}).Drift(d.Body, d.Live, d.Schema) {
-		owners := slices.DeleteFunc(ownership.Owners(d.Live, d.Body, d.Schema, difference.Path), func(name string) bool {
-			return c.isOurs(name) || c.spec.Force == nil && !strings.HasPrefix(name, managerPrefix)
-		})
-		if difference.Live != nil && len(owners) > 0 {
-			lines = append(lines, fmt.Sprintf("  %s: conflict with %q", difference.Path, owners[0]))
-		}
-	}
-	if len(lines) == 0 {
-		return nil
-	}
-	return problem.New("Field manager conflict", "%s cannot be patched, because another manager has set its fields to other values:\n\n%s\n\n"+
-		"To overwrite them, force conflicts on this resource. To leave them, remove them from it.", d.Ref, strings.Join(lines, "\n"))
+	return managerPrefix + lifecycle.NewOwner()[:8]
 }
 
 // release gives up a manager's ownership. Writing a value back makes us its owner, and its real owner's next apply would conflict.
 // The values are right by now, so a failure is only a warning.
-func (c *change) release(ctx context.Context, client *cluster.Client, record lifecycle.Record, manager string) {
+func release(ctx context.Context, c *session.Cluster, spec lifecycle.Spec, record lifecycle.Record, manager string) {
 	name := lifecycle.WithName(nil, record.Ref)
 	_, err := lifecycle.Edit{
-		Spec: lifecycle.Spec{Manifest: name, Manager: manager}, Prior: &lifecycle.Prior{Manifest: name, Record: record}, Undo: true,
+		Spec: lifecycle.Spec{Manifest: name, Manager: manager, Sensitive: spec.Sensitive}, Prior: &lifecycle.Prior{Manifest: name, Record: record},
 		Change: func(d lifecycle.Draft) (map[string]any, error) {
 			return ownership.Release(d.Live, ownership.Manager{Name: manager}), nil
 		},
-	}.Run(ctx, client)
+	}.Undo(ctx, c)
 	if err != nil {
 		problem.Warn(ctx, problem.New("Restored fields keep the patch as their manager",
 			"%v The values are restored, but the next tool to change them may have to force a conflict with %q.", err, manager))

@@ -7,9 +7,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// undoing is the reverse of overlay. It leaves the drifted values, which are no longer the patch's.
+// undoing is the reverse of a merge. It leaves the drifted values, which are no longer the patch's.
 type undoing struct{ drift []morph.Difference }
 
 // spot is one path of the body, with what each side has there.
@@ -37,7 +38,8 @@ func (u undoing) value(s spot, keys []string) any {
 		rest := u.fields(s, live, keys)
 		// What remains in a struct that the patch added is the server's defaults, unless somebody else has set it.
 		isStruct := s.schema != nil && len(s.schema.Fields) > 0
-		if added && (len(rest) == 0 || isStruct && len(s.others) == 0 && !u.drifted(s.path)) {
+		onlyDefaults := isStruct && !s.others.Any() && !u.drifted(s.path)
+		if empty := len(rest) == 0 || onlyDefaults; added && empty {
 			return nil
 		}
 		return rest
@@ -74,9 +76,8 @@ func (u undoing) fields(s spot, live map[string]any, keys []string) map[string]a
 		if slices.Contains(keys, key) {
 			continue
 		}
-		step := morph.Path{}.Field(key)
 		field, _ := s.schema.Field(key)
-		below := spot{live[key], value, step.Get(s.original), step.Get(s.kept), field, s.others.Field(key), s.path.Field(key)}
+		below := spot{live[key], value, payload.At(s.original, key), payload.At(s.kept, key), field, s.others.Field(key), s.path.Field(key)}
 		if rest[key] = u.value(below, nil); rest[key] == nil {
 			delete(rest, key)
 		}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
@@ -43,7 +44,7 @@ func (l *lookout) list(ctx context.Context, resource cluster.Resource, selection
 	}
 	selection.Namespace, selection.Limit = l.handle.Ref.Namespace, mostListed
 	objects, err := l.handle.Client.List(ctx, resource, selection)
-	if cluster.Code(err) == http.StatusForbidden {
+	if refusal.Code(err) == http.StatusForbidden {
 		l.denied.Store(resource, err)
 	}
 	nodes := make([]node, len(objects))

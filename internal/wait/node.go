@@ -6,31 +6,23 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // node is an object in a JSON tree. Its readers take dotted keys, and give zero
 // for what is absent or of another type: a custom status may have any shape.
 type node map[string]any
 
-func (n node) get(keys string) any {
-	var value any = map[string]any(n)
-	for key := range strings.SplitSeq(keys, ".") {
-		parent, _ := value.(map[string]any)
-		value = parent[key]
-	}
-	return value
-}
+func (n node) get(keys string) any { return payload.At(map[string]any(n), strings.Split(keys, ".")...) }
 
-func (n node) child(keys string) node {
-	child, _ := n.get(keys).(map[string]any)
-	return child
-}
+func (n node) child(keys string) node { return payload.Object(n.get(keys)) }
 
 func (n node) children(keys string) []node {
-	items, _ := n.get(keys).([]any)
+	items := payload.List(n.get(keys))
 	children := make([]node, len(items))
 	for i, item := range items {
-		children[i], _ = item.(map[string]any)
+		children[i] = payload.Object(item)
 	}
 	return children
 }
@@ -75,15 +67,8 @@ func (n node) lastWritten() time.Time {
 }
 
 func spell(scalar any) string {
-	switch scalar := scalar.(type) {
-	case string:
-		return scalar
-	case json.Number:
-		return scalar.String()
-	case bool:
-		return strconv.FormatBool(scalar)
-	}
-	return ""
+	text, _ := payload.Spell(scalar)
+	return text
 }
 
 // rebuild copies a tree, with change applied to each scalar and to each object before its fields.

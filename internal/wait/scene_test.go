@@ -14,6 +14,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/kubelet"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
@@ -138,7 +139,7 @@ type attempt struct {
 // await waits for the object that has the name now, or else for one to appear.
 func (s *scene) await(ref cluster.Ref, block Block) *attempt {
 	s.Helper()
-	return s.start(s.open(ref), block, Options{UID: cluster.Meta(s.get(ref), "uid")})
+	return s.start(s.open(ref), block, Options{UID: payload.Meta(s.get(ref), "uid")})
 }
 
 func (s *scene) start(handle cluster.Handle, block Block, options Options) *attempt {

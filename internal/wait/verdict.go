@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 )
 
 // ErrDeleted means that the object went away during the wait.
@@ -59,7 +59,7 @@ func (w *waiter) cutShort(cause, err error) verdict {
 	}
 	if w.noKind != nil {
 		v.cause = w.noKind.Error()
-	} else if cluster.Code(err) != 0 {
+	} else if refusal.Code(err) != 0 {
 		v.cause = "the last read failed: " + err.Error()
 	}
 	return v
@@ -70,7 +70,7 @@ func unreadable(err error) verdict {
 	if known, ok := errors.AsType[*problem.Problem](err); ok {
 		v.summary, v.attribute = known.Summary, known.Attribute
 	}
-	if cluster.Code(err) == http.StatusForbidden {
+	if refusal.Code(err) == http.StatusForbidden {
 		v.advice = "A wait needs the right to get the object."
 	}
 	return v

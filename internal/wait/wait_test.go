@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
 
@@ -157,7 +158,7 @@ func TestAnObjectMayAppearAfterItsKindAndNamespace(t *testing.T) {
 func TestDeletionFailsTheWait(t *testing.T) {
 	s := newScene(t)
 	settings := s.configMap()
-	options := Options{UID: cluster.Meta(s.get(settings), "uid")}
+	options := Options{UID: payload.Meta(s.get(settings), "uid")}
 	waits := []*attempt{s.await(settings, filledIn).waitsFor("Waiting"), s.start(s.open(settings), filledIn, Options{}).waitsFor("Waiting")}
 	s.delete(settings)
 	for _, a := range waits {

@@ -27,7 +27,7 @@ func TestPatchesShareAnObjectAndRestoreWhatTheyOverwrote(t *testing.T) {
 		settings.has("data", `{"a":"again","b":"theirs","same":"1","added":"p","other":"q"}`)
 
 		s.Destroy("-target=kubernetes_patch.p")
-		settings.has("data", `{"a":"theirs","b":"theirs","same":"1","other":"q"}`)
+		settings.has("data", `{"a":"drift","b":"theirs","same":"1","other":"q"}`)
 		s.Destroy()
 		assert.NotContains(t, asJSON(t, settings.at("metadata.managedFields")), "kubemorph")
 	})

@@ -3,71 +3,18 @@ package sequence
 import (
 	"errors"
 	"fmt"
-	"maps"
+	"slices"
 	"testing"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"github.com/stretchr/testify/require"
 	"github.com/zclconf/go-cty/cty"
-	ctyjson "github.com/zclconf/go-cty/cty/json"
-	"github.com/zclconf/go-cty/cty/msgpack"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/provider"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/oracle"
 	"github.com/kubemorph/terraform-provider-kubernetes/tfprotov6"
 )
-
-const typeName = "kubernetes_manifest"
-
-type arguments = map[string]cty.Value
-
-// codec carries one schema's values over the wire, and into the state file.
-type codec struct {
-	t      *testing.T
-	schema *proto.Schema
-	cty.Type
-}
-
-func newCodec(t *testing.T, schema *proto.Schema) codec {
-	text, err := schema.ValueType().MarshalJSON() //nolint:staticcheck // It is how the protocol sends types.
-	require.NoError(t, err)
-	valueType, err := ctyjson.UnmarshalType(text)
-	require.NoError(t, err)
-	return codec{t, schema, valueType}
-}
-
-func (c codec) null() cty.Value { return cty.NullVal(c.Type) }
-
-// object fills in what a configuration leaves out.
-func (c codec) object(given arguments) cty.Value {
-	all := arguments{}
-	for name, valueType := range c.AttributeTypes() {
-		all[name] = cty.NullVal(valueType)
-	}
-	for _, block := range c.schema.Block.BlockTypes {
-		all[block.TypeName] = cty.ListValEmpty(c.AttributeType(block.TypeName).ElementType())
-	}
-	maps.Copy(all, given)
-	return cty.ObjectVal(all)
-}
-
-func (c codec) encode(value cty.Value) *proto.DynamicValue {
-	packed, err := msgpack.Marshal(value, c.Type)
-	require.NoError(c.t, err)
-	return &proto.DynamicValue{MsgPack: packed}
-}
-
-func (c codec) decode(encoded *proto.DynamicValue) cty.Value {
-	value, err := msgpack.Unmarshal(encoded.MsgPack, c.Type)
-	require.NoError(c.t, err)
-	return value
-}
-
-func (c codec) store(value cty.Value) []byte {
-	text, err := ctyjson.Marshal(value, c.Type)
-	require.NoError(c.t, err)
-	return text
-}
 
 // instance is a state or a plan, with what Terraform keeps beside it.
 type instance struct {
@@ -79,11 +26,14 @@ type instance struct {
 // process is one run of the provider. Its methods return error diagnostics, and fail the test where Terraform would object.
 type process struct {
 	codec
-	server proto.ProviderServer
+	server   proto.ProviderServer
+	typeName string
+	// warnings are those of all calls so far.
+	warnings []string
 }
 
-func start(t *testing.T, host string) process {
-	server := tfprotov6.New(provider.New("test"))
+func start(t *testing.T, host, typeName string) *process {
+	server := tfprotov6.New(session.NewHolder("test"))
 	schemas, err := server.GetProviderSchema(t.Context(), &proto.GetProviderSchemaRequest{})
 	require.NoError(t, err)
 	block := newCodec(t, schemas.Provider)
@@ -92,25 +42,27 @@ func start(t *testing.T, host string) process {
 	})
 	require.NoError(t, err)
 	require.Empty(t, response.Diagnostics)
-	return process{newCodec(t, schemas.ResourceSchemas[typeName]), server}
+	return &process{codec: newCodec(t, schemas.ResourceSchemas[typeName]), server: server, typeName: typeName}
 }
 
-func (p process) failure(diagnostics []*proto.Diagnostic) error {
+func (p *process) failure(diagnostics []*proto.Diagnostic) error {
 	var faults []error
 	for _, d := range diagnostics {
 		require.NotContains(p.t, d.Summary, "Internal error", d.Detail)
 		requireNoSecret(p.t, d.Detail)
 		if d.Severity == proto.DiagnosticSeverityError {
 			faults = append(faults, fmt.Errorf("%s: %s", d.Summary, d.Detail))
+		} else {
+			p.warnings = append(p.warnings, d.Summary+": "+d.Detail)
 		}
 	}
 	require.LessOrEqual(p.t, len(faults), 1, "one fault gave several errors: %v", faults)
 	return errors.Join(faults...)
 }
 
-func (p process) validate(config cty.Value) {
+func (p *process) validate(config cty.Value) {
 	response, err := p.server.ValidateResourceConfig(p.t.Context(), &proto.ValidateResourceConfigRequest{
-		TypeName: typeName, Config: p.encode(config),
+		TypeName: p.typeName, Config: p.encode(config),
 		ClientCapabilities: &proto.ValidateResourceConfigClientCapabilities{WriteOnlyAttributesAllowed: true},
 	})
 	require.NoError(p.t, err)
@@ -118,12 +70,12 @@ func (p process) validate(config cty.Value) {
 }
 
 // load takes a state through the state file.
-func (p process) load(state instance) instance {
+func (p *process) load(state instance) instance {
 	if state.value.IsNull() {
 		return instance{value: p.null()}
 	}
 	response, err := p.server.UpgradeResourceState(p.t.Context(), &proto.UpgradeResourceStateRequest{
-		TypeName: typeName, Version: p.schema.Version, RawState: &proto.RawState{JSON: p.store(state.value)},
+		TypeName: p.typeName, Version: p.schema.Version, RawState: &proto.RawState{JSON: p.store(state.value)},
 	})
 	require.NoError(p.t, err)
 	require.Empty(p.t, response.Diagnostics)
@@ -132,20 +84,20 @@ func (p process) load(state instance) instance {
 	return instance{upgraded, state.private, state.identity}
 }
 
-func (p process) read(state instance) (instance, error) {
+func (p *process) read(state instance) (instance, error) {
 	if state.value.IsNull() {
 		return state, nil
 	}
 	response, err := p.server.ReadResource(p.t.Context(), &proto.ReadResourceRequest{
-		TypeName: typeName, CurrentState: p.encode(state.value), Private: state.private, CurrentIdentity: state.identity,
+		TypeName: p.typeName, CurrentState: p.encode(state.value), Private: state.private, CurrentIdentity: state.identity,
 	})
 	require.NoError(p.t, err)
 	return instance{p.decode(response.NewState), response.Private, response.NewIdentity}, p.failure(response.Diagnostics)
 }
 
-func (p process) plan(prior instance, config cty.Value) (planned instance, replace bool, err error) {
+func (p *process) plan(prior instance, config cty.Value) (planned instance, replace bool, err error) {
 	response, err := p.server.PlanResourceChange(p.t.Context(), &proto.PlanResourceChangeRequest{
-		TypeName: typeName, PriorState: p.encode(prior.value), PriorPrivate: prior.private, PriorIdentity: prior.identity,
+		TypeName: p.typeName, PriorState: p.encode(prior.value), PriorPrivate: prior.private, PriorIdentity: prior.identity,
 		Config: p.encode(config), ProposedNewState: p.encode(p.propose(prior.value, config)),
 	})
 	require.NoError(p.t, err)
@@ -153,11 +105,50 @@ func (p process) plan(prior instance, config cty.Value) (planned instance, repla
 		return planned, false, err
 	}
 	planned = instance{p.decode(response.PlannedState), response.PlannedPrivate, response.PlannedIdentity}
+	if config.IsNull() {
+		require.True(p.t, planned.value.IsNull(), "the plan of a destroy has a state")
+		return planned, false, nil
+	}
 	require.NoError(p.t, oracle.Plan(p.schema.Block, prior.value, config, planned.value))
-	return planned, len(response.RequiresReplace) > 0, nil
+	return planned, p.forcesReplacement(response.RequiresReplace, prior.value, planned.value), nil
 }
 
-func (p process) propose(prior, config cty.Value) cty.Value {
+// forcesReplacement heeds a path only where the value changes, as Terraform does.
+func (p *process) forcesReplacement(paths []*tftypes.AttributePath, prior, planned cty.Value) bool {
+	return !prior.IsNull() && slices.ContainsFunc(paths, func(path *tftypes.AttributePath) bool {
+		return !valueAt(prior, path).RawEquals(valueAt(planned, path))
+	})
+}
+
+// valueAt returns null where the path leads nowhere.
+func valueAt(value cty.Value, path *tftypes.AttributePath) cty.Value {
+	var steps cty.Path
+	for _, step := range path.Steps() {
+		switch step := step.(type) {
+		case tftypes.AttributeName:
+			steps = steps.GetAttr(string(step))
+		case tftypes.ElementKeyString:
+			steps = steps.IndexString(string(step))
+		case tftypes.ElementKeyInt:
+			steps = steps.IndexInt(int(step))
+		}
+	}
+	for _, step := range steps {
+		if !value.IsKnown() {
+			return cty.DynamicVal
+		}
+		var err error
+		if value, err = step.Apply(value); err != nil {
+			return cty.NullVal(cty.DynamicPseudoType)
+		}
+	}
+	return value
+}
+
+func (p *process) propose(prior, config cty.Value) cty.Value {
+	if config.IsNull() {
+		return config
+	}
 	proposed := config.AsValueMap()
 	for _, attribute := range p.schema.Block.Attributes {
 		if attribute.Computed && !prior.IsNull() {
@@ -167,9 +158,9 @@ func (p process) propose(prior, config cty.Value) cty.Value {
 	return cty.ObjectVal(proposed)
 }
 
-func (p process) apply(prior, planned instance, config cty.Value) (instance, error) {
+func (p *process) apply(prior, planned instance, config cty.Value) (instance, error) {
 	response, err := p.server.ApplyResourceChange(p.t.Context(), &proto.ApplyResourceChangeRequest{
-		TypeName: typeName, PriorState: p.encode(prior.value), Config: p.encode(config),
+		TypeName: p.typeName, PriorState: p.encode(prior.value), Config: p.encode(config),
 		PlannedState: p.encode(planned.value), PlannedPrivate: planned.private, PlannedIdentity: planned.identity,
 	})
 	require.NoError(p.t, err)
@@ -178,11 +169,9 @@ func (p process) apply(prior, planned instance, config cty.Value) (instance, err
 	if err == nil {
 		require.NoError(p.t, oracle.Result(planned.value, result.value))
 	} else if !prior.value.IsNull() {
-		require.False(p.t, result.value.IsNull() || result.private == nil || result.identity == nil, "an error lost the state")
+		require.False(p.t, result.value.IsNull(), "an error lost the state: %v", err)
+		require.False(p.t, prior.private != nil && result.private == nil, "an error lost the private data: %v", err)
+		require.False(p.t, planned.identity != nil && result.identity == nil, "an error lost the identity: %v", err)
 	}
 	return result, err
-}
-
-func (p process) destroy(prior instance) (instance, error) {
-	return p.apply(prior, instance{p.null(), prior.private, prior.identity}, p.null())
 }

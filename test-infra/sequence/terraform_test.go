@@ -11,88 +11,127 @@ import (
 
 // terraform keeps one resource's state, and calls the provider in the order that the CLI does.
 type terraform struct {
-	t       *testing.T
-	host    string
-	state   instance
-	tainted bool
-	// meanwhile, if set, happens once between a plan and its apply.
-	meanwhile func()
+	t              *testing.T
+	host, typeName string
+	state          instance
+	tainted        bool
 }
 
 // configuration gives the arguments. It sees the prior state for the sake of ignore_changes.
 type configuration func(prior cty.Value) arguments
 
-type change struct {
-	planned cty.Value
-	replace bool
+type action string
+
+const (
+	noAction      action = "nothing"
+	createAction  action = "create"
+	updateAction  action = "update"
+	replaceAction action = "replace"
+	destroyAction action = "destroy"
+)
+
+// plan is a saved plan, with the warnings that the user saw before approving it.
+type plan struct {
+	action action
+	// prior is the refreshed state, which only an apply stores.
+	prior, planned instance
+	warnings       []string
 }
 
-func (tf *terraform) isEmpty(c change) bool { return !c.replace && c.planned.RawEquals(tf.state.value) }
+func (p plan) deletes() bool { return p.action == replaceAction || p.action == destroyAction }
 
-func (tf *terraform) save(p process, state instance) {
+func (tf *terraform) start() *process { return start(tf.t, tf.host, tf.typeName) }
+
+func (tf *terraform) save(p *process, state instance) {
 	if tf.state = state; state.value.IsNull() {
 		tf.state, tf.tainted = instance{value: p.null()}, false
 	}
 	requireNoSecret(tf.t, string(p.store(state.value))+string(state.private))
 }
 
-func (tf *terraform) plan(config configuration) (change, error) {
-	p := start(tf.t, tf.host)
-	p.validate(p.object(config(p.null())))
+// plan is terraform plan, with -replace if forced is set. The provider is not told of that option.
+func (tf *terraform) plan(config configuration, forced bool) (plan, error) {
+	p := tf.start()
+	fresh := p.object(config(p.null()))
+	p.validate(fresh)
 	prior, err := p.read(p.load(tf.state))
 	if err != nil {
-		return change{}, err
+		return plan{}, err
 	}
-	tf.save(p, prior)
-	if !tf.tainted {
-		planned, replace, err := p.plan(tf.state, p.object(config(prior.value)))
-		if err != nil || !replace {
-			return change{planned: planned.value}, err
+	if prior.value.IsNull() {
+		planned, _, err := p.plan(instance{value: p.null()}, fresh)
+		return plan{createAction, prior, planned, p.warnings}, err
+	}
+	if tf.tainted {
+		planned, _, err := p.plan(instance{value: p.null()}, fresh)
+		return plan{replaceAction, prior, planned, p.warnings}, err
+	}
+	planned, replace, err := p.plan(prior, p.object(config(prior.value)))
+	shown := p.warnings
+	switch {
+	case err != nil:
+		return plan{warnings: shown}, err
+	case replace || forced:
+		// The create is planned with the first call's private data, and its warnings are dropped.
+		if planned, _, err = p.plan(instance{p.null(), planned.private, planned.identity}, fresh); err != nil {
+			return plan{warnings: shown}, err
 		}
+		return plan{replaceAction, prior, planned, shown}, nil
+	case planned.value.RawEquals(prior.value):
+		return plan{noAction, prior, planned, shown}, nil
 	}
-	planned, _, err := p.plan(instance{value: p.null(), private: prior.private}, p.object(config(p.null())))
-	return change{planned.value, true}, err
+	return plan{updateAction, prior, planned, shown}, nil
 }
 
-// apply plans with what is known early, and then applies in a new process, with all known.
-func (tf *terraform) apply(early, final configuration) error {
-	first, err := tf.plan(early)
-	if err != nil || tf.isEmpty(first) {
-		return err
+// planDestroy is terraform plan -destroy. It refreshes by an ordinary plan, whose warnings are
+// dropped, and then plans with a null configuration in a new process.
+func (tf *terraform) planDestroy(config configuration) (plan, error) {
+	refresh, err := tf.plan(config, false)
+	if err != nil || refresh.prior.value.IsNull() {
+		return plan{action: noAction, prior: refresh.prior}, err
 	}
-	if tf.meanwhile != nil {
-		tf.meanwhile()
-		tf.meanwhile = nil
-	}
-	return tf.carryOut(first, final)
+	p := tf.start()
+	planned, _, err := p.plan(refresh.prior, p.null())
+	return plan{destroyAction, refresh.prior, planned, p.warnings}, err
 }
 
-func (tf *terraform) carryOut(first change, final configuration) error {
-	p := start(tf.t, tf.host)
-	if first.replace {
-		if err := tf.destroy(p); err != nil {
-			return err
-		}
+// apply carries out a plan in a new process, now that the whole configuration is known.
+func (tf *terraform) apply(approved plan, config configuration) (warnings []string, err error) {
+	p := tf.start()
+	tf.save(p, approved.prior)
+	if approved.deletes() {
+		err = tf.delete(p, approved)
 	}
-	prior := tf.state
-	config := p.object(final(prior.value))
-	second, replace, err := p.plan(prior, config)
-	if err != nil {
-		return err
+	writes := approved.action != noAction && approved.action != destroyAction
+	if err == nil && writes {
+		err = tf.write(p, approved, config)
 	}
-	require.False(tf.t, replace, "a replacement first appeared in the second plan")
-	require.NoError(tf.t, oracle.SecondPlan(first.planned, second.value))
-	if tf.isEmpty(change{planned: second.value}) {
-		return nil
-	}
-	result, err := p.apply(prior, second, config)
-	tf.tainted = err != nil && prior.value.IsNull()
+	return p.warnings, err
+}
+
+// delete gets the plan's private data, not the state's. In a replacement that is the planned create's.
+func (tf *terraform) delete(p *process, approved plan) error {
+	result, err := p.apply(tf.state, instance{p.null(), approved.planned.private, approved.planned.identity}, p.null())
 	tf.save(p, result)
 	return err
 }
 
-func (tf *terraform) destroy(p process) error {
-	result, err := p.destroy(tf.state)
+// write plans again, from the stored state and with no Read, and applies that second plan.
+func (tf *terraform) write(p *process, approved plan, config configuration) error {
+	prior := tf.state
+	known := p.object(config(prior.value))
+	p.validate(known)
+	second, replace, err := p.plan(prior, known)
+	if err != nil {
+		return err
+	}
+	require.False(tf.t, replace, "a replacement first appeared in the second plan")
+	require.NoError(tf.t, oracle.SecondPlan(approved.planned.value, second.value))
+	if second.value.RawEquals(prior.value) {
+		return nil
+	}
+	result, err := p.apply(prior, second, known)
+	tf.tainted = err != nil && prior.value.IsNull()
 	tf.save(p, result)
 	return err
 }

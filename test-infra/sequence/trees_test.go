@@ -30,6 +30,15 @@ func pathOf(t *testing.T, text string) morph.Path {
 	return path
 }
 
+// at returns the value at a path that is known to parse.
+func at(tree any, path string) any {
+	parsed, err := morph.ParsePath(path)
+	if err != nil {
+		panic(err)
+	}
+	return parsed.Get(tree)
+}
+
 // null has with write a null that is spelt out.
 type null struct{}
 

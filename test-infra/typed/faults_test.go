@@ -65,6 +65,15 @@ func TestARefusalNamesTheArgumentAndLeavesTheState(t *testing.T) {
 	s.RequireEmptyPlan("-refresh=false")
 }
 
+func TestAnObjectIsNotDeletedForAReplacementThatWouldBeRefused(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, cli.New(t, "terraform"))
+	s.configure(resource("service_v1", "web", "", "spec {\nip_families = [var.step == \"0\" ? \"IPv4\" : \"IPv6\"]\nport { port = 80 }\n}"))
+	s.Apply()
+	requireErrors(t, s.ApplyFails("-var", "step=1"), `ip_families\[0\].* not configured.* Service \S+/web is not deleted until its replacement`)
+	s.RequireEmptyPlan()
+}
+
 const (
 	balancer = "spec {\ntype = \"LoadBalancer\"\nport { port = 80 }\n}\n"
 	claim    = "spec {\naccess_modes = [\"ReadWriteOnce\"]\nstorage_class_name = \"none\"\nresources { requests = { storage = \"1Gi\" } }\n}\n"

@@ -56,12 +56,7 @@ func itemAt(blocks any, i int) map[string]any {
 	if i >= len(items) {
 		return nil
 	}
-	return object(items[i])
-}
-
-func object(tree any) map[string]any {
-	fields, _ := tree.(map[string]any)
-	return fields
+	return payload.Object(items[i])
 }
 
 // isBlank reports whether a tree holds nothing but zero values.
@@ -75,7 +70,7 @@ func isBlank(tree any) bool {
 		}
 		return true
 	case []any:
-		return len(tree) == 0 || len(tree) == 1 && object(tree[0]) != nil && isBlank(tree[0])
+		return len(tree) == 0 || len(tree) == 1 && payload.Object(tree[0]) != nil && isBlank(tree[0])
 	}
 	return isZero(tree)
 }

@@ -36,7 +36,7 @@ func (f Field) toObject(value any) (converted any, isSet bool) {
 	switch {
 	case f.shape == mapping:
 		entries := map[string]any{}
-		for key, entry := range object(value) {
+		for key, entry := range payload.Object(value) {
 			if entry != nil {
 				entries[key] = f.scalar.toObject(entry)
 			}
@@ -54,7 +54,7 @@ func (f Field) itemsToObject(items []any) []any {
 	converted := make([]any, len(items))
 	for i, item := range items {
 		if f.scalar == nil {
-			converted[i] = f.fields.Object(object(item))
+			converted[i] = f.fields.Object(payload.Object(item))
 		} else {
 			converted[i] = f.scalar.toObject(item)
 		}

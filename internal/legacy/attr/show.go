@@ -1,6 +1,10 @@
 package attr
 
-import "maps"
+import (
+	"maps"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
 
 // Show returns the arguments that describe a live object, in the types that the SDK stores.
 // Prior is what the state or the plan has, or nil: it decides only what the object leaves open.
@@ -49,7 +53,7 @@ func (f Field) showItems(items []any, prior any) []any {
 	shown := make([]any, len(items))
 	for i, item := range items {
 		if f.scalar == nil {
-			shown[i] = f.fields.Show(object(item), itemAt(prior, i))
+			shown[i] = f.fields.Show(payload.Object(item), itemAt(prior, i))
 		} else {
 			shown[i] = f.scalar.fromObject(item)
 		}
@@ -58,8 +62,8 @@ func (f Field) showItems(items []any, prior any) []any {
 }
 
 func (f Field) showMap(parent, prior map[string]any) map[string]any {
-	shown, known := map[string]any{}, object(prior[f.name])
-	for key, value := range object(parent[f.key]) {
+	shown, known := map[string]any{}, payload.Object(prior[f.name])
+	for key, value := range payload.Object(parent[f.key]) {
 		shown[key] = f.scalar.fromObject(value)
 	}
 	// An import shows all keys, and so does a map that is left to the server.

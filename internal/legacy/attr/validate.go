@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Validate checks each known value of a configuration. The SDK's own checks skip a whole block for one unknown in it.
@@ -52,7 +53,7 @@ func (f Field) validateItem(item any, at morph.Path, i int) error {
 		at = at.Item(i)
 	}
 	if f.scalar == nil {
-		return f.fields.validate(object(item), at)
+		return f.fields.validate(payload.Object(item), at)
 	}
 	return f.validate(item, at)
 }

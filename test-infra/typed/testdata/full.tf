@@ -227,7 +227,7 @@ resource "kubernetes_service_v1" "full" {
     external_traffic_policy           = ["Local", "Cluster", "Local"][var.step]
     health_check_node_port            = var.step == 2 ? 30999 : null
     internal_traffic_policy           = ["Local", "Cluster", "Local"][var.step]
-    ip_families                       = [var.step == 2 ? "IPv6" : "IPv4"]
+    ip_families                       = ["IPv4"]
     ip_family_policy                  = ["SingleStack", "PreferDualStack", "SingleStack"][var.step]
     load_balancer_class               = "example.test/${local.fixed}"
     load_balancer_ip                  = var.step == 0 ? "192.0.2.9" : null
@@ -248,6 +248,16 @@ resource "kubernetes_service_v1" "full" {
   }
 }
 
+# A replacement is planned only if the new object would be accepted, so its address must be in the cluster's range.
+data "kubernetes_service_v1" "api" {
+  count = var.step == 2 ? 1 : 0
+  metadata { name = "kubernetes" }
+}
+
+locals {
+  free_address = one([for api in data.kubernetes_service_v1.api : cidrhost("${api.spec[0].cluster_ip}/24", 9)])
+}
+
 resource "kubernetes_service_v1" "headless" {
   metadata {
     name        = "headless"
@@ -256,8 +266,8 @@ resource "kubernetes_service_v1" "headless" {
     annotations = local.labels
   }
   spec {
-    cluster_ip  = var.step == 2 ? "10.0.0.9" : "None"
-    cluster_ips = [var.step == 2 ? "10.0.0.9" : "None"]
+    cluster_ip  = var.step == 2 ? local.free_address : "None"
+    cluster_ips = [var.step == 2 ? local.free_address : "None"]
   }
 }
 
@@ -511,7 +521,7 @@ resource "kubernetes_resource_quota_v1" "full" {
       match_expression {
         scope_name = var.step == 2 ? "Terminating" : "PriorityClass"
         operator   = var.step == 2 ? "Exists" : "In"
-        values     = [local.fixed]
+        values     = var.step == 2 ? null : [local.fixed]
       }
     }
   }

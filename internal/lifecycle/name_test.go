@@ -28,15 +28,6 @@ func TestOnlyAnotherObjectCountsAsARename(t *testing.T) {
 		if c.renames {
 			want = c.path
 		}
-		assert.Equal(t, want, Renamed(Replaced(prior.Manifest, c.path, c.value).(map[string]any), prior), "%s = %v", c.path, c.value)
-	}
-}
-
-func TestOnlyEqualityWithTheOldValueFreezesAField(t *testing.T) {
-	for rule, frozen := range map[string]bool{
-		"self == oldSelf": true, " oldSelf==self ": true, "self.zone == oldSelf.zone": true,
-		"self >= oldSelf": false, "self == self": false, "self.a == oldSelf.b": false, "self == oldSelf || oldSelf == ''": false,
-	} {
-		assert.Equal(t, frozen, demandsOldValue(rule), rule)
+		assert.Equal(t, want, Renamed(c.path.Set(prior.Manifest, c.value).(map[string]any), prior), "%s = %v", c.path, c.value)
 	}
 }

@@ -1,4 +1,4 @@
-package lifecycle
+package refusal
 
 import (
 	"testing"
@@ -28,7 +28,7 @@ func TestACauseLosesTheObjectThatItQuotes(t *testing.T) {
 		"Forbidden: pod updates may not change fields\n- \"old\"":     "Forbidden: pod updates may not change fields",
 		`Invalid value: "a: b": must be a number`:                     `Invalid value: "a: b": must be a number`,
 	} {
-		assert.Equal(t, want, withoutValue(said, false))
+		assert.Equal(t, want, Cause{Message: said}.withoutCompound())
 	}
-	assert.Equal(t, "Invalid value: must be a number", withoutValue(`Invalid value: "a: \"b\"": must be a number`, true))
+	assert.Equal(t, "Invalid value: must be a number", Cause{Message: `Invalid value: "a: \"b\"": must be a number`}.withoutValue())
 }

@@ -1,4 +1,4 @@
-package lifecycle
+package refusal
 
 import (
 	"cmp"
@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/writeonly"
@@ -16,27 +17,84 @@ import (
 
 const redacted = "(hidden)"
 
-func (o *operation) mask() morph.Mask { return morph.NewMask(o.Manifest, o.Sensitive) }
+// Redactor takes one object's hidden and write-only values out of the server's words.
+// It knows the values of each version of the object that it has been shown, and is safe for concurrent use.
+type Redactor struct {
+	mask      morph.Mask
+	writeOnly map[string]any
+	outline   any
 
-func (o *operation) hidesValueAt(path morph.Path) bool {
-	return o.mask().Hides(path) || path != nil && path.Get(o.secret) != nil
+	mu       sync.Mutex
+	versions []map[string]any
 }
 
-// redact removes every hidden and write-only value, old or new, from the server's words.
-func (o *operation) redact(text string) string {
-	secrets := leaves(nil, o.WriteOnly)
-	objects := []map[string]any{o.Manifest, o.body, o.live}
-	if o.prior != nil {
-		objects = append(objects, o.prior.Manifest)
-		if outline := o.prior.Record.WriteOnly; outline != nil {
-			kept, _ := writeonly.Pick(o.live, outline)
+// NewRedactor returns a redactor for what mask hides, for the configured write-only values,
+// and for those that a live object has at the places of an earlier outline.
+func NewRedactor(mask morph.Mask, writeOnly map[string]any, outline any) *Redactor {
+	return &Redactor{mask: mask, writeOnly: writeOnly, outline: outline}
+}
+
+// Note shows the redactor manifests, bodies or live objects.
+func (r *Redactor) Note(versions ...map[string]any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.versions = append(r.versions, versions...)
+}
+
+// Text returns text without the values.
+func (r *Redactor) Text(text string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	secrets := leaves(nil, r.writeOnly)
+	for _, version := range r.versions {
+		secrets = hiddenLeaves(secrets, version, r.mask)
+		if r.outline != nil {
+			kept, _ := writeonly.Pick(version, r.outline)
 			secrets = leaves(secrets, kept)
 		}
 	}
-	for _, object := range objects {
-		secrets = hiddenLeaves(secrets, object, o.mask())
-	}
 	return scrub(text, secrets)
+}
+
+// Message returns what a refusal says, without the parts that only repeat the request.
+func (r *Redactor) Message(e *Error) string {
+	switch e.Reason() {
+	case Denied:
+		return r.Text(e.Message)
+	case Mistyped:
+		_, fault, found := strings.Cut(e.Message, "): ")
+		if !found {
+			fault = e.Message
+		}
+		return r.Text(strings.TrimPrefix(goValue.compiled().ReplaceAllString(fault, ""), "."))
+	}
+	return r.Text(firstLine(e.Message))
+}
+
+// Causes returns each cause as "field: what is wrong".
+func (r *Redactor) Causes(causes ...Cause) []string {
+	var lines []string
+	for _, cause := range causes {
+		if line := r.cause(cause); !says(cause.Message, unchecked) && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func (r *Redactor) cause(c Cause) string {
+	path, field, message := c.Path(), c.Field, c.withoutCompound()
+	isWriteOnly := path != nil && path.Get(r.writeOnly) != nil
+	if isWriteOnly || r.mask.Hides(path) {
+		message = c.withoutValue()
+	}
+	if path != nil {
+		field = path.String()
+	}
+	if slices.Contains([]string{"", "<nil>", "[]"}, field) {
+		return r.Text(message)
+	}
+	return field + ": " + r.Text(message)
 }
 
 func hiddenLeaves(found []string, object map[string]any, mask morph.Mask) []string {

@@ -1,0 +1,72 @@
+package lifecycle
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// CheckSuccessor checks a new object that is to be created once the old one is deleted. Nothing may be
+// deleted for a create that is known to be refused, so what CheckCreate only warns of is an error here.
+func CheckSuccessor(ctx context.Context, c *session.Cluster, spec Spec, old Record) error {
+	c.Expect(spec.Manifest)
+	r, in, fit, err := openForCheck(ctx, c, newIntent(spec, nil))
+	if fit && in.isKnown() {
+		err = trySuccessor(ctx, c, r, in, old)
+	}
+	if err == nil || errors.Is(err, cluster.ErrNoAccess) {
+		return err
+	}
+	refused := problem.List(err)[0]
+	return problem.New(refused.Summary, "%s\n\n%s is not deleted until its replacement would be accepted.", refused.Detail, old.Ref).
+		At(refused.Attribute).Because(err)
+}
+
+func trySuccessor(ctx context.Context, c *session.Cluster, r remote, in intent, old Record) error {
+	_, live, err := locate(ctx, c, recordedIntent(Spec{}, old), wholeObject)
+	if err == nil {
+		err = tryInPlaceOf(ctx, c, r, in, live)
+	}
+	return judge(c, in.subject(r), err, in.verb())
+}
+
+// tryInPlaceOf asks by a dry run whether the server would create the object once old, which may be nil, has gone.
+func tryInPlaceOf(ctx context.Context, c *session.Cluster, r remote, in intent, old map[string]any) error {
+	w := in.withPlaceholdersFrom(old).against(nil)
+	err := r.tryCreate(ctx, withoutValuesHeldBy(old, w), w.manager())
+	switch {
+	case refusal.Is(err, refusal.OverQuota) && old != nil:
+		// The old object's share comes free. Quota is the last check, so all others have passed.
+		return nil
+	case !refusal.Is(err, refusal.AlreadyExists):
+		return err
+	case cluster.RefOf(old).AnyVersion() == in.ref.AnyVersion():
+		return nil
+	}
+	// Names move from one resource to the next when a list under `count` shifts, and that one may not have been refreshed yet.
+	other, err := r.get(ctx)
+	_, isManaged := c.Manager(in.ref)
+	if err != nil || isManaged || ownership.Owned(other, ownership.Is(in.manager())).Any() {
+		return err
+	}
+	return in.against(other).checkStanding()
+}
+
+// withoutValuesHeldBy returns what is sent, less the ports and addresses that old gives up. Their being taken would mask every other fault.
+func withoutValuesHeldBy(old map[string]any, w write) map[string]any {
+	held := pathsIn(old, w.kind().Exclusive())
+	return morph.Remove(w.sent, slices.DeleteFunc(pathsIn(w.sent, w.kind().Exclusive()), func(path morph.Path) bool {
+		value := path.Get(w.sent)
+		// A headless Service holds no address, and is another sort of Service without the word.
+		isHeadless := value == "None" || payload.Equal(value, []any{"None"})
+		return isHeadless || !slices.ContainsFunc(held, func(at morph.Path) bool { return payload.Equal(at.Get(old), value) })
+	}))
+}

@@ -1,0 +1,71 @@
+package ownership
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// Policy decides whose fields a write may take. Every resource type goes by it.
+type Policy struct {
+	// Manager is the name that we write under, and Former the one that we last wrote under, if any.
+	Manager, Former string
+	// Force is the user's force_conflicts.
+	Force *bool
+	// Yields says whose fields are taken while Force is nil.
+	Yields func(name string) bool
+	// Arriving says that the object's fields are still those of an earlier tool.
+	Arriving bool
+}
+
+// Forces reports whether every conflict is forced.
+func (p Policy) Forces() bool { return p.Force != nil && *p.Force }
+
+// Succeeds reports whether all of a manager's fields are to become ours.
+func (p Policy) Succeeds(m Manager) bool {
+	wasOurs := p.Former != "" && p.Former != p.Manager && Is(p.Former)(m)
+	isEarlierTool := p.Arriving && IsTool(m)
+	return wasOurs || isEarlierTool
+}
+
+// Ours reports whether a manager's fields are ours, or are about to be.
+func (p Policy) Ours(m Manager) bool { return Is(p.Manager)(m) || p.Succeeds(m) }
+
+// StopsAt reports whether a conflict with the manager of that name stops a write.
+func (p Policy) StopsAt(live map[string]any, name string) bool {
+	if p.Forces() || p.dispossesses(live, name) {
+		return false
+	}
+	return p.Force != nil || !p.Yields(name)
+}
+
+// dispossesses reports whether the takeover ends the conflict. A dry run comes before that, and so still meets it.
+func (p Policy) dispossesses(live map[string]any, name string) bool {
+	writers := []Manager{{Name: name}, {Name: name, Applies: true}}
+	if slices.ContainsFunc(writers, p.Succeeds) {
+		return true
+	}
+	return p.Arriving && slices.ContainsFunc(writers, Contributors(live))
+}
+
+// Conflict is a field that another manager has set to another value.
+type Conflict struct {
+	// Path is that of the field in the body. Where the body has no such field it is nil, and Field has the server's name for it.
+	Path    morph.Path
+	Field   string
+	Manager string
+}
+
+// Conflicts is the error of a write that stops at them.
+type Conflicts []Conflict
+
+func (Conflicts) Error() string { return "another manager has set fields to other values" }
+
+// Stopping returns the conflicts that stop a write, or nil if it may be forced.
+func (p Policy) Stopping(live map[string]any, all Conflicts) error {
+	stopping := slices.DeleteFunc(slices.Clone(all), func(c Conflict) bool { return !p.StopsAt(live, c.Manager) })
+	if len(stopping) == 0 {
+		return nil
+	}
+	return stopping
+}

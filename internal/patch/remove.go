@@ -1,0 +1,162 @@
+package patch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Removal is a value that a patch took out of the object. It is stored, so its JSON form is a promise.
+type Removal struct {
+	// Path is the user's, and At where the value was.
+	Path morph.Path `json:"path"`
+	At   morph.Path `json:"at"`
+	// Items tells, for each step of At into a list, how to know the item wherever it has moved. With null its index has to do.
+	Items []any `json:"items,omitempty"`
+	Value any   `json:"value"`
+}
+
+// ParseRemoval reads a path to remove from the object that manifest patches.
+func ParseRemoval(text string, manifest map[string]any) (morph.Path, error) {
+	path, err := morph.ParsePath(text)
+	if err != nil {
+		return nil, err
+	}
+	path = morph.InBody(manifest, path)
+	body, _ := morph.Body(manifest, nil)
+	// The manifest's indexes are not the object's, and an unknown may yet be null.
+	isSet := len(path.Keys()) == len(path) && path.Get(body) != nil && payload.Known(path.Get(body))
+	switch {
+	case slices.ContainsFunc(lifecycle.NamePaths, path.Covers):
+		return nil, fmt.Errorf("%s names the object, and cannot be removed", text)
+	case isSet:
+		return nil, fmt.Errorf("manifest sets %s too. Keep it in one of the two", text)
+	}
+	return path, nil
+}
+
+// removals returns what the paths stand for in object. A path that ends in an index goes
+// on meaning the item that it first took, since by then another has moved into its place.
+func removals(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []Removal {
+	var found []Removal
+	for _, path := range paths {
+		places := path.Expand(object)
+		taken := slices.DeleteFunc(slices.Clone(known), func(r Removal) bool { return !slices.Equal(r.Path, path) })
+		if _, isItem := path[len(path)-1].Index(); isItem && len(taken) > 0 {
+			places = nil
+			for _, r := range taken {
+				if place, present := r.locate(object, schema); present {
+					places = append(places, place)
+				}
+			}
+		}
+		for _, place := range places {
+			if !slices.ContainsFunc(found, func(r Removal) bool { return slices.Equal(r.At, place) }) {
+				found = append(found, Removal{path, place, identities(place, object, schema), place.Get(object)})
+			}
+		}
+	}
+	return found
+}
+
+func identities(place morph.Path, object map[string]any, schema *openapi.Schema) []any {
+	var items []any
+	for i, step := range place {
+		if _, isItem := step.Index(); !isItem {
+			continue
+		}
+		item, list := place[:i+1].Get(object), place[:i].Schema(schema)
+		switch {
+		case list.Merges() && len(list.Keys) > 0:
+			keys := map[string]any{}
+			for _, key := range list.Keys {
+				keys[key] = payload.At(item, key)
+			}
+			item = keys
+		case i < len(place)-1:
+			// The removal changes the item, so its value cannot identify it.
+			item = nil
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// locate returns where the value is, or belongs, in object. That is nil if an item on the way has gone.
+func (r Removal) locate(object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
+	items := r.Items
+	for i, step := range r.At {
+		index, isItem := step.Index()
+		if !isItem || len(items) == 0 {
+			place = append(place, step)
+			continue
+		}
+		at := index
+		if items[0] != nil {
+			at = place.Schema(schema).Find(payload.List(place.Get(object)), items[0])
+		}
+		switch items = items[1:]; {
+		case at >= 0:
+			place = place.Item(at)
+		case i == len(r.At)-1:
+			return place.Item(index), false
+		default:
+			return nil, false
+		}
+	}
+	return place, place.Get(object) != nil
+}
+
+func placesOf(removed []Removal) []morph.Path {
+	places := make([]morph.Path, len(removed))
+	for i, r := range removed {
+		places[i] = r.At
+	}
+	return places
+}
+
+// restore puts back the values that object still lacks. One that has returned is its owner's latest word.
+func restore(object map[string]any, removed []Removal, schema *openapi.Schema) map[string]any {
+	// Outer values go first, and the items of one list from the front, so that each finds its old place.
+	lastIndex := func(r Removal) int {
+		index, _ := r.At[len(r.At)-1].Index()
+		return index
+	}
+	removed = slices.DeleteFunc(slices.Clone(removed), func(r Removal) bool { return len(r.At) == 0 })
+	slices.SortStableFunc(removed, func(a, b Removal) int { return cmp.Or(len(a.At)-len(b.At), lastIndex(a)-lastIndex(b)) })
+	for _, r := range removed {
+		place, present := r.locate(object, schema)
+		if present || place == nil {
+			continue
+		}
+		value := r.Value
+		if index, isItem := place[len(place)-1].Index(); isItem {
+			place = place[:len(place)-1]
+			items := slices.Clone(payload.List(place.Get(object)))
+			value = slices.Insert(items, min(index, len(items)), value)
+		}
+		object = payload.Object(place.Set(object, value))
+	}
+	return object
+}
+
+// returned lists the paths that stand for something in object.
+func returned(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []morph.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(path morph.Path) bool { return len(removals([]morph.Path{path}, known, object, schema)) == 0 })
+}
+
+// checkRemoved refuses paths that a dry run still shows. They would be drift for ever.
+func checkRemoved(ref cluster.Ref, still []morph.Path) error {
+	if len(still) == 0 {
+		return nil
+	}
+	return problem.New("A field cannot be removed", "%s has these fields again as soon as they are removed, from a default, admission or manifest:\n\n%s\n\n"+
+		"Take them out of remove, and set the values that you want in manifest.", ref, problem.Indented(morph.Texts(still)))
+}

@@ -1,0 +1,65 @@
+package sequence
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// A rule that can never fail would pass every sequence, so each is shown an outcome that breaks it.
+func TestRulesTellABreachFromASoundOutcome(t *testing.T) {
+	configured := &object{
+		subject:  subject{apiVersion: "apps/v1", kind: "StatefulSet", knobs: []knob{word("spec.serviceName")}},
+		manifest: parse(t, `{"metadata": {"name": "store"}, "spec": {"serviceName": "a"}}`),
+	}
+	set := func(uid, serviceName string) *liveObject {
+		return &liveObject{ref: configured.ref(), uid: uid, tree: with(configured.manifest, pathOf(t, "spec.serviceName"), serviceName)}
+	}
+	claim := func(owners ...string) *liveObject {
+		return &liveObject{ref: claimOf(configured.ref()), uid: "claim", owners: owners}
+	}
+	of := func(objects ...*liveObject) snapshot {
+		all := snapshot{}
+		for _, live := range objects {
+			all[live.ref] = live
+		}
+		return all
+	}
+	old, renewed, terminating := set("old", "a"), set("new", "a"), set("old", "a")
+	terminating.terminating = true
+	replacing, destroying, failed := plan{action: replaceAction}, plan{action: destroyAction}, errors.New("refused")
+	warning := func(text string) plan { return plan{action: destroyAction, warnings: []string{text}} }
+
+	for _, c := range []struct {
+		name    string
+		check   func(outcome) error
+		outcome outcome
+		sound   bool
+	}{
+		{"a replacement is announced by the CLI", deletesAreAnnounced, outcome{plan: replacing, after: of(renewed, claim())}, true},
+		{"an update recreates", deletesAreAnnounced, outcome{after: of(renewed, claim())}, false},
+		{"a claim waits for the garbage collector", deletesAreAnnounced, outcome{plan: destroying, after: of(claim("old"))}, false},
+		{"a warning names the claim", deletesAreAnnounced, outcome{plan: warning("data-store-0 goes too"), after: of()}, true},
+		{"a stranger's object is destroyed", strangersAreSparedOrNamed, outcome{plan: destroying, strangers: []string{"old"}, after: of()}, false},
+		{"a stranger's object is changed", strangersAreSparedOrNamed, outcome{strangers: []string{"old"}, after: of(set("old", "b"))}, false},
+		{"a stranger's object is named", strangersAreSparedOrNamed, outcome{plan: warning("store"), strangers: []string{"old"}, after: of()}, true},
+		{"a refusal deletes", refusalKeepsTheOldObject, outcome{run: run{refused: true}, after: of(claim())}, false},
+		{"a refusal alters", refusalKeepsTheOldObject, outcome{run: run{refused: true}, after: of(set("old", "b"), claim("old"))}, false},
+		{"a replacement takes the claim", replacementKeepsClaims, outcome{after: of(renewed, claim("old"))}, false},
+		{"a replacement orphans the claim", replacementKeepsClaims, outcome{after: of(renewed, claim())}, true},
+		{"nothing calls for a replacement", replacementHasACause, outcome{plan: replacing}, false},
+		{"a value differs", configuredValuesAreLive, outcome{after: of(set("old", "b"))}, false},
+		{"a write-only value lingers", writeOnlyValueIsLive, outcome{after: of(set("old", secret))}, false},
+		{"success on a terminating object", successWasSeen, outcome{after: of(terminating)}, false},
+		{"failure on a terminating object", successWasSeen, outcome{err: failed, after: of(terminating)}, true},
+		{"a destroy leaves the object", nothingIsLeftBehind, outcome{run: run{destroy: true}, after: of(terminating)}, false},
+		{"the next plan replaces", nextPlanIsEmpty, outcome{next: replacing}, false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			c.outcome.objects, c.outcome.before = []*object{configured}, of(old, claim("old"))
+			err := c.check(c.outcome)
+			assert.Equal(t, c.sound, err == nil, "the rule says: %v", err)
+		})
+	}
+}
