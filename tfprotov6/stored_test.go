@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -92,6 +93,22 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 	assertOpensWhole[manifest.Private](t, "manifest-private")
 	assertOpensWhole[bundlePrivate](t, "bundle-private")
 	assertOpensWhole[patchPrivate](t, "patch-private")
+	assertOpensWhole[manifest.Private](t, "manifest-observed-private")
+	assertOpensWhole[patchPrivate](t, "patch-removal-private")
+}
+
+func TestANoteTravelsBesideThePrivateDataAndReplacesAnyOther(t *testing.T) {
+	stored, told := golden(t, "manifest-private"), note{Policy: lifecycle.Keep, Stays: []string{"web"}}
+	noted := withNote(withNote(stored, note{Destroy: true}), told)
+	assert.Equal(t, told, noteIn(noted))
+	assert.JSONEq(t, string(stored), string(withNote(noted, note{})))
+
+	foreign := withNote([]byte("\x81"), note{Destroy: true})
+	_, found, err := decodePrivate[manifest.Private](foreign)
+	require.NoError(t, err)
+	assert.False(t, found)
+	assert.Equal(t, lifecycle.Destroyed, noteIn(foreign).why())
+	assert.Equal(t, lifecycle.Replaced, noteIn(nil).why())
 }
 
 func TestUnreadablePrivateDataIsRefusedWithAWayOut(t *testing.T) {

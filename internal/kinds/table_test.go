@@ -1,6 +1,7 @@
 package kinds_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +14,7 @@ import (
 func TestEveryPathInTheTableParses(t *testing.T) {
 	require.NotEmpty(t, kinds.Listed())
 	for _, kind := range kinds.Listed() {
-		paths := append([]string{}, kind.Bulky()...)
+		paths := slices.Concat(kind.Bulky(), kind.Assigned(), kind.Exclusive())
 		for _, derivation := range kind.Derived() {
 			paths = append(append(paths, derivation.From), derivation.To...)
 		}

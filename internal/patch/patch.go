@@ -144,7 +144,7 @@ func newEdit(spec Spec, prior *Prior, last *outcome) lifecycle.Edit {
 			return nil, err
 		}
 		*last = rewrite(spec, prior, d, *last)
-		return last.wanted, nil
+		return last.object, nil
 	}
 	if len(spec.Remove) > 0 {
 		edit.Verify = func(d lifecycle.Draft, answer map[string]any) error {

@@ -13,8 +13,8 @@ import (
 
 // outcome is what one attempt makes of the live object.
 type outcome struct {
-	// wanted is nil before the first attempt.
-	wanted map[string]any
+	// object is nil before the first attempt.
+	object map[string]any
 	memory Memory
 	// tookBack says that this attempt, or one before it, writes back a value of somebody else's.
 	tookBack bool
@@ -34,7 +34,7 @@ func rewrite(spec Spec, prior *Prior, d lifecycle.Draft, earlier outcome) outcom
 
 	restored := restore(restore(d.Live, earlier.memory.Removed, d.Schema), record.Removed, d.Schema)
 	unpatched := restored
-	if earlier.wanted != nil {
+	if earlier.object != nil {
 		landed := undoing{morph.Baseline{}.Drift(d.Body, d.Live, d.Schema)}
 		unpatched = landed.object(unpatched, d.Body, earlier.memory.Original, nil, d.Schema, others)
 		undo = undoing{record.Baseline.Drift(d.Before, unpatched, d.Schema)}
@@ -46,7 +46,7 @@ func rewrite(spec Spec, prior *Prior, d lifecycle.Draft, earlier outcome) outcom
 	base = morph.Remove(base, placesOf(removed))
 	restores := !payload.Equal(base, morph.Remove(d.Live, placesOf(removals(spec.Remove, removed, d.Live, d.Schema))))
 	return outcome{
-		wanted:   payload.Object(morph.Merge(base, d.Body, d.Schema)),
+		object:   payload.Object(morph.Merge(base, d.Body, d.Schema)),
 		memory:   Memory{payload.Object(project(unpatched, d.Body, d.Schema)), removed},
 		tookBack: earlier.tookBack || restores,
 	}
