@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
+	"slices"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -37,7 +39,7 @@ func (bundleResource) schema() *proto.Schema { return bundleSchema }
 
 func (r bundleResource) validate(_ context.Context, config attributes) error {
 	_, err := r.documentsOf(config)
-	return errors.Join(err, validateShared(config))
+	return errors.Join(err, r.parser.CheckSeparators(config.text("yaml")), validateShared(config))
 }
 
 // documentsOf attaches no attribute to its errors: the CLI would quote the configuration, which may spell out the text.
@@ -88,7 +90,9 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 		return err
 	})
 	if failure != nil && prior.values == nil {
-		state.members = state.members.Tainted(spec.Each.Sensitive)
+		c := r.reachable(planned)
+		released := membersIn(predecessor(c, spec.Documents))
+		state.members = state.members.Inheriting(released, spec.Documents, namespaceOf(c)).Tainted(spec.Each.Sensitive)
 		began = len(state.members) > 0
 	}
 	if !began {
@@ -99,13 +103,30 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 	return result, errors.Join(failure, err)
 }
 
+// destroy leaves the whole state after a failure. The next refresh drops what did go.
 func (r bundleResource) destroy(ctx context.Context, prior instance) error {
+	// A tainted resource's private data is that of whichever bundle had one of its new objects, and so may be another's.
+	if members := membersIn(prior.private); len(members) > 0 && !slices.Equal(members.Keys(), slices.Sorted(maps.Keys(prior.values.object("objects")))) {
+		prior.private = nil
+	}
 	state, spec, err := r.specFor(prior, prior.values)
-	if err != nil || spec.Policy == lifecycle.Keep {
+	told := noteIn(prior.private)
+	if keepsAll := told.Destroy && spec.Policy == lifecycle.Keep; err != nil || keepsAll {
 		return err
 	}
-	// After a failure the whole state stays. The next refresh drops what did go.
+	if !told.Replace {
+		told.Stays = spec.Staying(state.members)
+	}
 	return r.deleting(ctx, state.values, func(ctx context.Context, c *session.Cluster) error {
-		return bundle.Delete(ctx, c, spec, state.members, noteIn(prior.private).why())
+		if told.Destroy {
+			return bundle.Delete(ctx, c, spec, state.members)
+		}
+		// The create that follows finds here what it has inherited.
+		heirs, _ := state.members.Only(told.Stays).Close(nil)
+		private, err := encodePrivate(bundlePrivate{Members: heirs})
+		for _, member := range heirs {
+			c.Manage(member.Record.Ref, private)
+		}
+		return errors.Join(err, bundle.MakeWay(ctx, c, spec, state.members, told.Stays))
 	})
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
@@ -17,49 +16,124 @@ func (r bundleResource) plan(ctx context.Context, prior instance, config attribu
 	}
 	planned := change{private: prior.private, note: noteOf(prior.values)}
 	planned.values = config.with(map[string]any{"objects": unknown, "pending": nil, "owner_id": plannedOwner(config, prior.values.get("owner_id"))})
-	if len(state.members) > 0 && !config.known("yaml", "namespace", "kube_config") {
-		problem.Warn(ctx, problem.New("The bundle's changes are not known yet", "The bundle depends on values that are known only after apply. "+
-			"Objects that turn out to have left it will be deleted, and any whose immutable fields change will be recreated."))
-	}
-	if !config.known("yaml", "namespace") {
-		return planned, nil
-	}
-	if config.known("sensitive_fields") {
+	if config.known("yaml", "namespace", "sensitive_fields") {
 		planned.values = planned.values.with(map[string]any{"objects": textTree(state.members.Plan(spec.Documents, spec.Each.Sensitive))})
 	}
-	if old, replaces, _ := decodePrivate[bundlePrivate](prior.private); replaces && prior.values == nil {
-		return planned, r.planReplacement(ctx, config, spec, bundle.Open(old.Members, nil, nil), noteIn(prior.private))
+	if prior.values == nil && len(prior.private) == 0 {
+		planned.private = taintedPredecessor(r.reachable(config), spec)
 	}
-	if err := r.planDeletes(ctx, config, spec.Deletions(state.members, lifecycle.Destroyed)); err != nil {
+	if old := membersIn(planned.private); prior.values == nil && len(old) > 0 {
+		planned.note, err = r.planReplacement(ctx, config, spec, old, noteIn(planned.private).forReplacement())
 		return planned, err
 	}
-	return planned, r.checking(config, func(c *session.Cluster) error { return bundle.Check(ctx, c, spec, state.members) })
+	return planned, r.planChanges(ctx, config, spec, state.members)
 }
 
-func (r bundleResource) planReplacement(ctx context.Context, config attributes, spec bundle.Spec, old bundle.State, first note) error {
-	spec.Policy, spec.Owner = first.Policy, first.Owner
-	if err := r.planDeletes(ctx, config, bundle.Spec{Policy: first.Policy, Owner: first.Owner}.Deletions(old, lifecycle.Replaced)); err != nil {
+// planChanges checks a create or an update, and says what it deletes.
+func (r bundleResource) planChanges(ctx context.Context, config attributes, spec bundle.Spec, members bundle.State) error {
+	c := r.reachable(config)
+	if !config.known("yaml", "namespace", "kube_config") {
+		// What is protected is refused once it is known to go.
+		deletions, _ := r.planDeletes(ctx, c, spec.Deletions(members, lifecycle.Destroyed))
+		bundle.WarnOfUnknown(ctx, deletions)
+	}
+	if !config.known("yaml", "namespace") {
+		return nil
+	}
+	if err := r.planPrune(ctx, c, spec, members, lifecycle.Destroyed); err != nil {
 		return err
 	}
-	return r.checking(config, func(c *session.Cluster) error { return bundle.CheckReplacement(ctx, c, spec, old) })
+	return r.checking(config, func(c *session.Cluster) error { return bundle.Check(ctx, c, spec, members) })
+}
+
+// planPrune checks what leaves the bundle and what comes to it from elsewhere. The cluster may be nil.
+func (r bundleResource) planPrune(ctx context.Context, c *session.Cluster, spec bundle.Spec, members bundle.State, why lifecycle.Why) error {
+	namespace := namespaceOf(c)
+	deletions, err := r.planDeletes(ctx, c, spec.Deletions(members.Leaving(spec.Documents, namespace), why))
+	if err := errors.Join(err, spec.CheckPrune(members, namespace)); err != nil || r.session().Applying() {
+		return err
+	}
+	bundle.WarnOfPrune(ctx, deletions, len(spec.Documents))
+	if why == lifecycle.Replaced {
+		// What was taken for the tainted resource may be another, which lets go of these objects.
+		members = nil
+	}
+	return r.planHandOver(ctx, c, deletions, spec.Arriving(members, namespace))
+}
+
+// planReplacement decides which of the old bundle's objects stay, and returns the note that tells its delete.
+func (r bundleResource) planReplacement(ctx context.Context, config attributes, spec bundle.Spec, old bundle.State, told note) (note, error) {
+	spec.Policy, spec.Owner = told.Policy, told.Owner
+	c, staying := r.reachable(config), spec.Staying(old)
+	if config.known("yaml", "namespace") {
+		staying = spec.Staying(old.Without(old.Leaving(spec.Documents, namespaceOf(c)).Keys()))
+		// Only a tainted resource's plan is shown. After -replace the first call has said the same.
+		err := r.planPrune(ctx, c, spec, old, lifecycle.Replaced)
+		if err == nil {
+			err = r.checking(config, func(c *session.Cluster) (err error) {
+				staying, err = bundle.CheckReplacement(ctx, c, spec, old, staying)
+				return err
+			})
+		}
+		if err != nil {
+			return told, err
+		}
+	}
+	told.Replace, told.Stays = true, staying
+	_, err := r.planDeletes(ctx, c, spec.Deletions(old.Without(staying), lifecycle.Replaced))
+	return told, err
 }
 
 func (r bundleResource) planDestroy(ctx context.Context, prior instance) error {
 	state, spec, err := r.specFor(prior, prior.values)
+	if err != nil || r.session().Applying() {
+		return err
+	}
+	c := r.reachable(prior.values)
+	deletions, err := r.planDeletes(ctx, c, spec.Deletions(state.members, lifecycle.Destroyed))
 	if err != nil {
 		return err
 	}
-	spec.Documents = nil
-	return r.planDeletes(ctx, prior.values, spec.Deletions(state.members, lifecycle.Destroyed))
+	bundle.WarnOfDestroy(ctx, deletions)
+	return r.planHandOver(ctx, c, deletions, nil)
 }
 
-func (r bundleResource) planDeletes(ctx context.Context, values attributes, deletions []lifecycle.Deletion) error {
-	var faults []error
-	for _, d := range deletions {
-		d, err := r.planDelete(ctx, r.reachable(values), d)
-		if faults = append(faults, err); err == nil && !r.session().Applying() {
-			d.Warn(ctx)
+func (r bundleResource) planDeletes(ctx context.Context, c *session.Cluster, deletions []lifecycle.Deletion) ([]lifecycle.Deletion, error) {
+	faults := make([]error, len(deletions))
+	for i, d := range deletions {
+		deletions[i], faults[i] = r.planDelete(ctx, c, d)
+	}
+	return deletions, errors.Join(faults...)
+}
+
+func namespaceOf(c *session.Cluster) string {
+	if c == nil {
+		return ""
+	}
+	return c.Namespace
+}
+
+// membersIn returns the members in a bundle's private data. That of any other resource has none.
+func membersIn(private []byte) bundle.State {
+	// Unreadable private data has its error in the call that has the state too.
+	data, _, _ := decodePrivate[bundlePrivate](private)
+	return bundle.Open(data.Members, nil, nil)
+}
+
+// predecessor returns the private data of the bundle that the session knows to have one of the documents' objects, or nil.
+func predecessor(c *session.Cluster, documents []bundle.Document) []byte {
+	for i := 0; c != nil && i < len(documents); i++ {
+		if private, found := c.Manager(documents[i].Ref); found && len(membersIn(private)) > 0 {
+			return private
 		}
 	}
-	return errors.Join(faults...)
+	return nil
+}
+
+// taintedPredecessor stands in for the private data that the plan of a tainted resource does not get.
+func taintedPredecessor(c *session.Cluster, spec bundle.Spec) []byte {
+	if private := predecessor(c, spec.Documents); spec.Succeeds(membersIn(private), namespaceOf(c)) {
+		return private
+	}
+	return nil
 }

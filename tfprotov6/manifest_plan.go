@@ -16,10 +16,23 @@ func (r manifestResource) plan(ctx context.Context, prior instance, values attri
 		return change{}, err
 	}
 	config.Spec.Owner = ownerFor(values, "")
+	if takesOver(prior, config) {
+		if err := r.planHandOver(ctx, r.reachable(values), nil, []cluster.Ref{cluster.RefOf(config.Spec.Manifest)}); err != nil {
+			return change{}, err
+		}
+	}
 	if prior.values == nil {
 		return r.planCreate(ctx, prior.private, values, config)
 	}
 	return r.planUpdate(ctx, prior, values, config)
+}
+
+// takesOver reports whether a plan adopts an object, or is the first of an imported one.
+func takesOver(prior instance, config manifest.Config) bool {
+	if prior.values == nil {
+		return config.Adopt
+	}
+	return prior.values.get("pending") == manifest.PendingTakeover
 }
 
 // planCreate gets private data if it is the second half of a replacement. A tainted resource's comes from its refresh.
@@ -95,11 +108,13 @@ func (r manifestResource) planDestroy(ctx context.Context, prior instance) error
 	if err != nil {
 		return err
 	}
-	deletion, err := r.planDelete(ctx, r.reachable(prior.values), state.Deletion(lifecycle.Destroyed))
-	if err == nil {
-		deletion.Warn(ctx)
+	c := r.reachable(prior.values)
+	deletion, err := r.planDelete(ctx, c, state.Deletion(lifecycle.Destroyed))
+	if err != nil {
+		return err
 	}
-	return err
+	deletion.Warn(ctx)
+	return r.planHandOver(ctx, c, []lifecycle.Deletion{deletion}, nil)
 }
 
 func plannedManifest(values attributes, view morph.View, owner any) attributes {

@@ -91,6 +91,14 @@ func (s *server) planDelete(ctx context.Context, c *session.Cluster, d lifecycle
 	return lifecycle.PlanDelete(ctx, c, d)
 }
 
+// planHandOver pairs what a plan deletes and takes over with what other resources' plans do. The cluster may be nil.
+func (s *server) planHandOver(ctx context.Context, c *session.Cluster, leaving []lifecycle.Deletion, arriving []cluster.Ref) error {
+	if c == nil || s.session().Applying() {
+		return nil
+	}
+	return errors.Join(lifecycle.PlanLeaving(ctx, c, leaving...), lifecycle.PlanTaking(ctx, c, arriving...))
+}
+
 // forcing returns the attribute to mark as forcing a replacement.
 // Terraform ignores one that did not change. It prints no mark on a value of open type, so a warning says why.
 func forcing(before, after attributes) string {

@@ -95,6 +95,7 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 	assertOpensWhole[patchPrivate](t, "patch-private")
 	assertOpensWhole[manifest.Private](t, "manifest-observed-private")
 	assertOpensWhole[patchPrivate](t, "patch-removal-private")
+	assertOpensWhole[bundlePrivate](t, "bundle-progress-private")
 }
 
 func TestANoteTravelsBesideThePrivateDataAndReplacesAnyOther(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
 )
@@ -50,26 +52,26 @@ type applying struct {
 func (a *applying) claim() {
 	for _, document := range a.Documents {
 		if _, ours := a.member(document); !ours {
-			lifecycle.Announce(a.cluster, a.specFor(document.Manifest), nil)
+			lifecycle.Announce(a.cluster, a.specFor(document), nil)
 		}
 	}
 }
 
 func (a *applying) apply(ctx context.Context, document Document) error {
-	member, exists := a.member(document)
+	member, _ := a.member(document)
 	var (
 		result *lifecycle.Result
 		err    error
 	)
 	if a.needsSending(document) {
-		if result, err = a.send(ctx, document, member, exists); result == nil {
+		if result, err = a.send(ctx, document); result == nil {
 			return err
 		}
 		member = member.remember(result)
 		member.adopted = result.Adopted
 	}
 	member.Revisions, member.manifest = a.prior[document.Key].revise(document.Manifest, a.Each.Sensitive), document.Manifest
-	member.Tainted = false
+	member.written, member.Tainted = document.Written, false
 	a.move(a.pairs[document.Key], document.Key, member.showing(document.Manifest, a.Each.Sensitive))
 	if err != nil || result == nil {
 		return err
@@ -77,44 +79,39 @@ func (a *applying) apply(ctx context.Context, document Document) error {
 	if document.Ref.GroupKind() == kinds.CRD {
 		return result.Await(ctx, wait.Established())
 	}
+	// A Job may be gone before its wait begins. Only a watch from the write's answer then sees how it ended.
+	if !member.expires() {
+		result = result.Later()
+	}
 	if a.Wait != nil {
-		a.results.Store(document.Key, result.Later())
+		a.results.Store(document.Key, result)
 	}
 	return nil
 }
 
-func (a *applying) send(ctx context.Context, document Document, member Member, exists bool) (*lifecycle.Result, error) {
-	spec := a.specFor(document.Manifest)
-	if !exists {
-		return lifecycle.Apply(ctx, a.cluster, spec, nil)
+func (a *applying) send(ctx context.Context, document Document) (*lifecycle.Result, error) {
+	spec := a.specFor(document)
+	member, exists := a.member(document)
+	var prior *lifecycle.Prior
+	if exists {
+		prior = member.prior(a.Spec)
 	}
-	result, err := lifecycle.Apply(ctx, a.cluster, spec, member.prior(a.Spec))
-	if !errors.Is(err, lifecycle.ErrImmutable) || !a.wasAnnounced(ctx, member) {
+	result, err := lifecycle.Apply(ctx, a.cluster, spec, prior)
+	switch {
+	case exists && errors.Is(err, lifecycle.ErrImmutable) && a.wasAnnounced(ctx, member):
+		if document.Ref.Name != "" {
+			// It stays in the namespace that it was first given.
+			document.Ref.Namespace = member.Record.Ref.Namespace
+			spec.Manifest = lifecycle.WithName(document.Manifest, document.Ref)
+		}
+		return a.createInPlaceOf(ctx, a.pairs[document.Key], spec, lifecycle.Replaced)
+	case !refusal.Is(err, refusal.Allocated):
 		return result, err
 	}
-	if document.Ref.Name != "" {
-		// It stays in the namespace that it was first given.
-		document.Ref.Namespace = member.Record.Ref.Namespace
-		spec.Manifest = lifecycle.WithName(document.Manifest, document.Ref)
+	if key, found := a.predecessorOf(ctx, document); found && !exists {
+		return a.createInPlaceOf(ctx, key, spec, lifecycle.Destroyed)
 	}
-	if err := lifecycle.CheckSuccessor(ctx, a.cluster, spec, member.Record); err != nil {
-		return nil, err
-	}
-	if err := lifecycle.Delete(ctx, a.cluster, a.deletion(member, lifecycle.Replaced)); err != nil {
-		return nil, err
-	}
-	a.move(a.pairs[document.Key], "", member)
-	return lifecycle.Apply(ctx, a.cluster, spec, nil)
-}
-
-// wasAnnounced reports whether the plan warned that the member would be recreated. Terraform passes nothing
-// from that plan to the apply, but its dry run had the same answer if the object has not changed since it was read.
-func (a *applying) wasAnnounced(ctx context.Context, member Member) bool {
-	if !a.mayRecreate() || member.Record.Ref.GroupKind().Precious() || member.Record.Recreated {
-		return false
-	}
-	seen, err := lifecycle.Refresh(ctx, a.cluster, a.specFor(member.manifest), member.Record)
-	return err == nil && seen != nil && !seen.Retired && versionOf(seen.Live) == member.Version
+	return nil, a.withRivals(err, document)
 }
 
 var errSiblingFailed = errors.New("another object of the bundle failed")
@@ -139,19 +136,23 @@ func (a *applying) await(ctx context.Context) error {
 }
 
 func (a *applying) awaitOne(ctx context.Context, document Document) error {
-	member := a.state[document.Key]
+	member := a.current(document.Key)
 	stored, _ := a.results.Load(document.Key)
 	result, sent := stored.(*lifecycle.Result)
 	if !sent {
-		seen, err := lifecycle.Refresh(ctx, a.cluster, a.specFor(member.manifest), member.Record)
-		if err != nil || seen == nil || seen.Retired {
+		seen, err := lifecycle.Refresh(ctx, a.cluster, a.specFor(member.document()), member.Record)
+		switch {
+		case err != nil, seen == nil && member.mayBeGone():
 			return err
+		case seen == nil:
+			return problem.New("The object is gone", "%s was deleted before it was seen to be ready. Apply again, and it is made anew.", member.Record.Ref)
+		case seen.Retired, member.Run == complete:
+			return nil
 		}
 		result = seen.Result
 	}
 	err := result.Await(ctx, a.Wait)
-	if errors.Is(err, wait.ErrDeleted) && member.expires() {
-		return nil
-	}
+	member.Run = progressOf(result.Live)
+	a.move(document.Key, document.Key, member)
 	return err
 }

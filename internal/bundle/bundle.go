@@ -10,6 +10,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -75,9 +76,9 @@ func (r *run) member(document Document) (Member, bool) {
 	return member, ok
 }
 
-func (r *run) specFor(manifest map[string]any) lifecycle.Spec {
+func (r *run) specFor(document Document) lifecycle.Spec {
 	spec := r.Each
-	spec.Manifest = manifest
+	spec.Manifest, spec.Written = document.Manifest, document.Written
 	return spec
 }
 
@@ -91,7 +92,19 @@ func (r *run) needsSending(document Document) bool {
 	if due := !member.Expired || r.Moved; r.Resend && due {
 		return true
 	}
-	return member.Record.Ref.APIVersion != document.Ref.APIVersion || !payload.Equal(lifecycle.WithName(member.manifest, document.Ref), document.Manifest)
+	was, is := lifecycle.WithName(member.manifest, document.Ref), document.Manifest
+	return member.Record.Ref.APIVersion != document.Ref.APIVersion || !payload.Equal(was, is) ||
+		!payload.Equal(asText(was, member.written), asText(is, document.Written))
+}
+
+func asText(manifest, written map[string]any) map[string]any {
+	return morph.Respell(manifest, written, func(_ morph.Path, _ any, text string) any { return text })
+}
+
+func (r *run) current(key string) Member {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.state[key]
 }
 
 // move replaces the member under one key by that under another. Either may be "".
@@ -107,23 +120,29 @@ func (r *run) move(from, to string, member Member) {
 // Refresh reads every member. One that is gone leaves the state, and drift shows in the others' texts.
 func Refresh(ctx context.Context, c *session.Cluster, options lifecycle.Spec, prior State) (State, error) {
 	r := newRun(c, Spec{Each: options}, prior)
-	err := each(ctx, width, prior.keys(), func(key string) error {
-		member := prior[key]
-		seen, err := lifecycle.Refresh(ctx, c, r.specFor(member.manifest), member.Record)
-		switch {
-		case err != nil || seen != nil && seen.Retired:
+	err := each(ctx, width, prior.Keys(), func(key string) error {
+		seen, err := lifecycle.Refresh(ctx, c, r.specFor(prior[key].document()), prior[key].Record)
+		if retired := seen != nil && seen.Retired; err != nil || retired {
 			return err
-		case seen != nil && (!seen.Record.Terminating || !member.expires()):
-			member = member.remember(seen.Result).showing(seen.Manifest, options.Sensitive)
-		case member.expires():
-			member.Expired, member.Record.Drift = true, nil
-			member = member.showing(member.manifest, options.Sensitive)
-		default:
-			r.move(key, "", member)
-			return nil
 		}
-		r.move(key, key, member)
+		if member, stays := prior[key].observed(seen, options.Sensitive); stays {
+			r.move(key, key, member)
+		} else {
+			r.move(key, "", member)
+		}
 		return nil
 	})
 	return r.state, err
+}
+
+// observed returns the member after a refresh, whose observation is nil if the object is gone.
+func (m Member) observed(seen *lifecycle.Observation, sensitive []morph.Path) (_ Member, stays bool) {
+	if seen != nil {
+		m = m.remember(seen.Result).showing(seen.Manifest, sensitive)
+	}
+	if going := seen == nil || seen.Record.Terminating; !going || !m.mayBeGone() {
+		return m, seen != nil
+	}
+	m.Expired, m.Record.Drift, m.Record.Terminating, m.Record.Recreated = true, nil, false, false
+	return m.showing(m.manifest, sensitive), true
 }

@@ -15,17 +15,6 @@ func Check(ctx context.Context, c *session.Cluster, spec Spec, prior State) erro
 	return r.checkEach(ctx, r.check)
 }
 
-// CheckReplacement tries the objects of a bundle that is created once the old one has been deleted.
-func CheckReplacement(ctx context.Context, c *session.Cluster, spec Spec, old State) error {
-	r := newRun(c, spec, old)
-	return r.checkEach(ctx, func(ctx context.Context, document Document) error {
-		if member, ok := r.member(document); ok && r.deletion(member, lifecycle.Replaced).Deletes() {
-			return lifecycle.CheckSuccessor(ctx, c, r.specFor(document.Manifest), member.Record)
-		}
-		return lifecycle.CheckCreate(ctx, c, r.specFor(document.Manifest))
-	})
-}
-
 // checkEach goes by stage, which lets the later objects know which namespaces and kinds are on their way.
 func (r *run) checkEach(ctx context.Context, check func(context.Context, Document) error) error {
 	if err := r.checkPlaced(); err != nil {
@@ -43,11 +32,11 @@ func (r *run) checkEach(ctx context.Context, check func(context.Context, Documen
 }
 
 func (r *run) check(ctx context.Context, document Document) error {
-	spec := r.specFor(document.Manifest)
+	spec := r.specFor(document)
 	member, exists := r.member(document)
 	switch {
 	case !exists:
-		return lifecycle.CheckCreate(ctx, r.cluster, spec)
+		return r.checkCreate(ctx, document)
 	case !r.needsSending(document):
 		lifecycle.WarnOfDroppedFields(ctx, r.cluster, document.Manifest)
 		return nil
@@ -56,8 +45,15 @@ func (r *run) check(ctx context.Context, document Document) error {
 	replace, err := lifecycle.CheckUpdate(ctx, r.cluster, spec, *member.prior(r.Spec), r.mayRecreate())
 	if replace {
 		_, err = lifecycle.PlanDelete(ctx, r.cluster, r.deletion(member, lifecycle.Replaced))
+	} else {
+		r.warnOfUntried(ctx, document, member)
 	}
 	return err
 }
 
-func (r *run) mayRecreate() bool { return !r.Unchecked && r.Policy != lifecycle.Keep }
+func (r *run) checkCreate(ctx context.Context, document Document) error {
+	if _, found := r.predecessorOf(ctx, document); found {
+		return nil
+	}
+	return lifecycle.CheckCreate(ctx, r.cluster, r.specFor(document))
+}

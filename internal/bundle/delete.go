@@ -3,35 +3,34 @@ package bundle
 import (
 	"context"
 	"slices"
-	"time"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
-// claimDelay gives a resource that adopts an object in the same apply the time to say so.
-// Terraform starts the two together, in no order.
-const claimDelay = 2 * time.Second
+// Delete removes every member.
+func Delete(ctx context.Context, c *session.Cluster, spec Spec, prior State) error {
+	return newRun(c, spec, prior).remove(ctx, prior, lifecycle.Destroyed)
+}
 
-// Delete removes every member, in the reverse order of the stages.
-func Delete(ctx context.Context, c *session.Cluster, spec Spec, prior State, why lifecycle.Why) error {
-	return newRun(c, spec, prior).remove(ctx, prior, why)
+// MakeWay is the first half of a replacement. It releases the members under the staying keys to the new bundle, and deletes the rest.
+func MakeWay(ctx context.Context, c *session.Cluster, spec Spec, prior State, staying []string) error {
+	r := newRun(c, spec, prior)
+	if err := r.remove(ctx, prior.Without(staying), lifecycle.Replaced); err != nil {
+		return err
+	}
+	return each(ctx, width, prior.Only(staying).Keys(), func(key string) error {
+		return lifecycle.Release(ctx, c, r.deletion(prior[key], lifecycle.Replaced))
+	})
 }
 
 func (r *run) prune(ctx context.Context) error {
-	leaving := r.prior.leaving(r.pairs)
-	if len(leaving) > 0 && r.Policy != lifecycle.Keep {
-		select {
-		case <-time.After(claimDelay):
-		case <-ctx.Done():
-		}
-	}
-	return r.remove(ctx, leaving, lifecycle.Destroyed)
+	return r.remove(ctx, r.prior.leaving(r.pairs), lifecycle.Destroyed)
 }
 
 func (r *run) remove(ctx context.Context, members State, why lifecycle.Why) error {
-	stages := staged(members.keys(), func(key string) map[string]any { return members[key].manifest })
-	for _, keys := range slices.Backward(stages) {
+	for _, keys := range members.deletionStages() {
 		err := each(ctx, width, keys, func(key string) error {
 			err := lifecycle.Delete(ctx, r.cluster, r.deletion(members[key], why))
 			if err == nil {
@@ -44,4 +43,25 @@ func (r *run) remove(ctx context.Context, members State, why lifecycle.Why) erro
 		}
 	}
 	return nil
+}
+
+// deletionStages is the reverse of the order of installation, except that custom objects, and then the
+// CRDs that take further ones along, go before the workloads: one of those may have to lift their finalizers.
+func (s State) deletionStages() [][]string {
+	stages := staged(s.Keys(), func(key string) map[string]any { return s[key].manifest })
+	take := func(stage kinds.Stage, chosen func(kinds.Kind) bool) (taken []string) {
+		stages[stage] = slices.DeleteFunc(stages[stage], func(key string) bool {
+			if !chosen(s[key].Record.Ref.GroupKind()) {
+				return false
+			}
+			taken = append(taken, key)
+			return true
+		})
+		return taken
+	}
+	custom := take(kinds.Workloads, func(kind kinds.Kind) bool { return !kind.BuiltIn() })
+	definitions := take(kinds.Foundations, func(kind kinds.Kind) bool { return kind == kinds.CRD })
+	stages = slices.Insert(stages, int(kinds.Workloads)+1, definitions, custom)
+	slices.Reverse(stages)
+	return stages
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/yamldoc"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -30,6 +31,8 @@ type Document struct {
 	// Ref lacks a namespace that is left to the connection, and a name that is to be generated.
 	Ref      cluster.Ref
 	Manifest map[string]any
+	// Written has the source text of the scalars, if any reads otherwise than it is written; see [morph.AsWritten].
+	Written map[string]any
 }
 
 // Parser reads each text once, since one process sees the same text in several requests. Its zero value is ready.
@@ -37,11 +40,45 @@ type Parser struct{ texts sync.Map }
 
 func (p *Parser) read(text string) ([]yamldoc.Document, error) {
 	once, _ := p.texts.LoadOrStore(text, sync.OnceValues(func() ([]yamldoc.Document, error) {
-		documents, err := yamldoc.Read(text)
-		return slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank), err
+		documents, err := yamldoc.ReadAsWritten(text)
+		documents = slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank)
+		for i, document := range documents {
+			if document.Written != nil {
+				documents[i].Value = withKnownTexts(document)
+			}
+		}
+		return documents, err
 	}))
 	parse, _ := once.(func() ([]yamldoc.Document, error))
 	return parse()
+}
+
+// withKnownTexts keeps the source text where a string is sure to be due, so that names and plans have it without a schema.
+func withKnownTexts(document yamldoc.Document) any {
+	manifest, isObject := document.Value.(map[string]any)
+	if !isObject {
+		return document.Value
+	}
+	return morph.Respell(manifest, payload.Object(document.Written), func(path morph.Path, value any, text string) any {
+		if kinds.Of(manifest).IsText(path.Keys()) {
+			return text
+		}
+		return value
+	})
+}
+
+// CheckSeparators refuses a text in which one object has overwritten another.
+// Parse does not, since a state may hold such a text, and has to open.
+func (p *Parser) CheckSeparators(text string) error {
+	// Parse reports a text that cannot be read.
+	all, _ := p.read(text)
+	for _, source := range all {
+		if source.Overwritten > 0 {
+			return problem.New("Two objects run together", "In yaml, line %d repeats a key of document %d, and a second object's kind or metadata "+
+				"would replace the first's. Put a line with --- between the two objects, or a - before a list's next item.", source.Overwritten, source.Number)
+		}
+	}
+	return nil
 }
 
 // Parse reads the documents of a text, and gives namespace to those that name none.
@@ -64,7 +101,7 @@ func (p *Parser) Parse(text, namespace string) ([]Document, error) {
 		if ref.Namespace = cmp.Or(ref.Namespace, namespace); ref.GroupKind().ClusterWide() || clusterWide[ref.GroupKind()] {
 			ref.Namespace = ""
 		}
-		documents[i] = Document{keyOf(ref, manifest), source.Where(), ref, lifecycle.WithName(manifest, ref)}
+		documents[i] = Document{keyOf(ref, manifest), source.Where(), ref, lifecycle.WithName(manifest, ref), payload.Object(source.Written)}
 	}
 	return documents, checkDistinct(documents, func(d Document) string { return d.Key })
 }

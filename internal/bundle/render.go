@@ -15,7 +15,7 @@ import (
 func (s State) Plan(documents []Document, sensitive []morph.Path) map[string]string {
 	texts := make(map[string]string, len(documents))
 	for _, document := range documents {
-		texts[document.Key] = render(document.Manifest, s[document.Key].revise(document.Manifest, sensitive), sensitive)
+		texts[document.Key] = render(Member{manifest: document.Manifest, written: document.Written}.spelt(document.Manifest), s[document.Key].revise(document.Manifest, sensitive), sensitive)
 	}
 	return texts
 }
@@ -54,6 +54,17 @@ func eachHidden(body map[string]any, sensitive []morph.Path, with func(morph.Pat
 			shown[key] = with(path.Field(key), value)
 		}
 		return shown
+	})
+}
+
+// spelt returns a version of the member's manifest with each number that has not drifted as it was written, where JSON allows that spelling.
+// A plan cannot know whether the schema wants 1.10 as a number or as text, and this reads right for both.
+func (m Member) spelt(manifest map[string]any) map[string]any {
+	return morph.Respell(manifest, m.written, func(path morph.Path, value any, text string) any {
+		if _, isNumber := value.(json.Number); isNumber && json.Valid([]byte(text)) && value == path.Get(m.manifest) {
+			return json.Number(text)
+		}
+		return value
 	})
 }
 

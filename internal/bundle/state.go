@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -22,13 +21,17 @@ type Member struct {
 	Version string `json:"version,omitempty"`
 	// Revisions counts how often each hidden value has changed, by path.
 	Revisions map[string]int `json:"revisions,omitempty"`
-	// Expired says that it is a Job which removed itself after finishing.
+	// Frozen are the paths at which its kind had rules that demand the old value, when it was last read.
+	Frozen []morph.Path `json:"frozen,omitempty"`
+	Run    Progress     `json:"run,omitempty"`
+	// Expired says that it is a Job which removed itself after it was seen to complete.
 	Expired bool `json:"expired,omitempty"`
 	// Tainted says that a failed create made it. Its text then spells out its whole name, since a delete will have nothing else.
 	Tainted bool `json:"tainted,omitempty"`
 
 	// manifest is Behind, or else the stored text's document.
 	manifest map[string]any
+	written  map[string]any
 	text     string
 	adopted  bool
 }
@@ -40,12 +43,14 @@ type State map[string]Member
 func Open(members map[string]Member, documents []Document, texts map[string]string) State {
 	state := make(State, len(members))
 	for key, member := range members {
-		member.manifest, member.text = member.Behind, texts[key]
+		if member.manifest, member.text = member.Behind, texts[key]; member.Behind == nil {
+			member.manifest = lifecycle.WithName(nil, member.Record.Ref)
+		}
 		state[key] = member
 	}
 	for _, document := range documents {
 		if member, ok := state[document.Key]; ok && member.Behind == nil {
-			member.manifest = document.Manifest
+			member.manifest, member.written = document.Manifest, document.Written
 			state[document.Key] = member
 		}
 	}
@@ -100,13 +105,13 @@ func (m Member) showing(manifest map[string]any, sensitive []morph.Path) Member 
 	if m.Tainted {
 		manifest = lifecycle.WithName(manifest, m.Record.Ref)
 	}
-	m.text = render(manifest, m.Revisions, sensitive)
+	m.text = render(m.spelt(manifest), m.Revisions, sensitive)
 	return m
 }
 
 // Unsettled says why an apply has work to do although no text has changed, or is "".
 func (s State) Unsettled() string {
-	for _, key := range s.keys() {
+	for _, key := range s.Keys() {
 		if reason := s[key].Record.Unsettled(); reason != "" {
 			return reason
 		}
@@ -123,12 +128,31 @@ func (s State) Refs() []cluster.Ref {
 	return refs
 }
 
-func (s State) keys() []string { return slices.Sorted(maps.Keys(s)) }
+// Keys returns the members' keys, sorted.
+func (s State) Keys() []string { return slices.Sorted(maps.Keys(s)) }
+
+// Without returns a copy that lacks the members under those keys.
+func (s State) Without(keys []string) State {
+	rest := make(State, len(s))
+	maps.Copy(rest, s)
+	for _, key := range keys {
+		delete(rest, key)
+	}
+	return rest
+}
+
+// Only returns a copy that has just the members under those keys.
+func (s State) Only(keys []string) State { return s.Without(s.Without(keys).Keys()) }
+
+func (m Member) document() Document { return Document{Manifest: m.manifest, Written: m.written} }
 
 // remember takes what an operation found. The record needs no copy of the manifest, which the member has.
 func (m Member) remember(result *lifecycle.Result) Member {
 	m.Record, m.Version, m.Expired = result.Record, versionOf(result.Live), false
-	m.Record.Applied = nil
+	m.Record.Applied, m.Run, m.Frozen = nil, progressOf(result.Live), nil
+	if !m.Record.Ref.GroupKind().BuiltIn() {
+		m.Frozen = frozenPaths(result.Live, result.Schema, nil)
+	}
 	return m
 }
 
@@ -144,12 +168,7 @@ func versionOf(live map[string]any) string {
 func (m Member) prior(spec Spec) *lifecycle.Prior {
 	record := m.Record
 	record.Drift = nil
-	return &lifecycle.Prior{Manifest: m.manifest, Record: record, Moved: spec.Moved, Unseen: spec.Unchecked}
-}
-
-// expires reports whether the member is meant to disappear by itself.
-func (m Member) expires() bool {
-	return m.Record.Ref.GroupKind() == kinds.Job && payload.At(m.manifest, "spec", "ttlSecondsAfterFinished") != nil
+	return &lifecycle.Prior{Manifest: m.manifest, Written: m.written, Record: record, Moved: spec.Moved, Unseen: spec.Unchecked}
 }
 
 // pair returns, for each document's key, the key of the member that is the same object.
@@ -180,9 +199,5 @@ func (s State) pair(documents []Document, namespace string) map[string]string {
 
 // leaving returns the members that no document stands for.
 func (s State) leaving(pairs map[string]string) State {
-	rest := maps.Clone(s)
-	for _, key := range pairs {
-		delete(rest, key)
-	}
-	return rest
+	return s.Without(slices.Collect(maps.Values(pairs)))
 }

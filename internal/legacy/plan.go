@@ -82,11 +82,14 @@ func (p planning) check(ctx context.Context) (memo, error) {
 		}
 		return memo{Made: p.memo.Made, Prior: &d.Record}, nil
 	}
-	err := p.checkDelete(ctx, d)
-	if err == nil {
-		d.Warn(ctx)
+	if err := p.checkDelete(ctx, d); err != nil {
+		return p.memo, err
 	}
-	return p.memo, err
+	d.Warn(ctx)
+	if c, unreachable := p.session.Provider(); unreachable == nil && !p.session.Applying() {
+		return p.memo, lifecycle.PlanLeaving(ctx, c, d)
+	}
+	return p.memo, nil
 }
 
 // checkCreate learns of a replacement from the first call or, for a tainted resource, from its refresh.

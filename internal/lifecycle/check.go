@@ -74,7 +74,7 @@ func CheckUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior Prior
 	isOurs := w.standing == managed && prior.Record.describes(w.live)
 	replace, err = judgeInvalidUpdate(c, s, refused, anew, mayReplace && isOurs)
 	if replace {
-		problem.Warn(ctx, problem.New("The object must be replaced",
+		problem.Warn(ctx, problem.New("The object must be replaced: "+in.ref.String(),
 			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", in.ref, s.causes(*s.immutable(refused))))
 	}
 	if guessed && err != nil {

@@ -91,13 +91,14 @@ func (d Deletion) takesClaims() bool {
 func (d Deletion) HoldsData() bool { return d.Record.Ref.GroupKind().Precious() || d.takesClaims() }
 
 // Warn says in a plan what the CLI's own word on the resource does not: that its object stays, or that others go along.
+// The CLI shows only one of the warnings that share a summary, so each names its object there.
 func (d Deletion) Warn(ctx context.Context) {
 	switch {
 	case d.Policy == Keep:
 	case d.Spared() != "":
-		problem.Warn(ctx, problem.New("The object stays in the cluster", "%s will not be deleted, because %s.", d.Record.Ref, d.Spared()))
+		problem.Warn(ctx, problem.New("The object stays in the cluster: "+d.Record.Ref.String(), "%s will not be deleted, because %s.", d.Record.Ref, d.Spared()))
 	case d.TakesAlong() != "":
-		problem.Warn(ctx, problem.New("Other objects will be deleted too", "This plan deletes %s, with %s.", d.Record.Ref, d.TakesAlong()))
+		problem.Warn(ctx, problem.New("More will be deleted with "+d.Record.Ref.String(), "This plan deletes %s, with %s.", d.Record.Ref, d.TakesAlong()))
 	}
 }
 

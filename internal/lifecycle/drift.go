@@ -90,7 +90,7 @@ func (in intent) describe(d morph.Difference, live map[string]any) Drift {
 // WarnOfDrift says what has happened to the object outside Terraform that applying spec will undo.
 func WarnOfDrift(ctx context.Context, spec Spec, prior Prior) {
 	if prior.Record.Recreated && !prior.Moved {
-		problem.Warn(ctx, problem.New("The object was made anew outside Terraform", "%s is not the object that was applied: that one was deleted, "+
+		problem.Warn(ctx, problem.New("The object was made anew outside Terraform: "+prior.Record.Ref.String(), "%s is not the object that was applied: that one was deleted, "+
 			"and another has its name. Applying takes this one over, and a later destroy deletes it. "+
 			"If it is somebody else's, choose another name or remove it from the configuration; until an apply, it is never deleted.", prior.Record.Ref))
 	}

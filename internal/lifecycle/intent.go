@@ -65,7 +65,7 @@ func (in intent) mask() morph.Mask { return morph.NewMask(in.Manifest, in.Sensit
 // converted returns the intent for the object at ref, with its manifest converted by the schema.
 func (in intent) converted(ref cluster.Ref, schema *openapi.Schema) intent {
 	in.ref, in.schema, in.secret = ref, schema, nil
-	in.body, in.findings = morph.Body(in.named(in.Manifest), schema)
+	in.body, in.findings = morph.Body(in.named(morph.AsWritten(in.Manifest, in.Written, schema)), schema)
 	in.body = withoutClustersOwn(in.body)
 	if in.WriteOnly != nil {
 		secret, findings := morph.Body(in.named(in.WriteOnly), schema)
@@ -78,9 +78,9 @@ func (in intent) named(manifest map[string]any) map[string]any {
 	return withMark(WithName(manifest, in.ref), "")
 }
 
-// bodyOf converts an earlier manifest of the same object.
+// bodyOf converts a manifest of the prior state.
 func (in intent) bodyOf(manifest map[string]any) map[string]any {
-	body, _ := morph.Body(in.named(manifest), in.schema)
+	body, _ := morph.Body(in.named(morph.AsWritten(manifest, in.prior.Written, in.schema)), in.schema)
 	return withoutClustersOwn(body)
 }
 

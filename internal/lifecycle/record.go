@@ -49,7 +49,9 @@ type Record struct {
 type Prior struct {
 	// Manifest is the stored one, which may show drift.
 	Manifest map[string]any
-	Record   Record
+	// Written is as in Spec.
+	Written map[string]any
+	Record  Record
 	// Moved says that the connection may lead to another cluster now, where an object of this name is not ours.
 	Moved bool
 	// Unseen says that the plan could not read the object, and so has said nothing of what it is now.
@@ -96,6 +98,8 @@ func (r Record) Unsettled() string {
 		return r.Ref.String() + " is being deleted"
 	case r.Recreated:
 		return r.Ref.String() + " was made anew outside Terraform"
+	case r.Mark == released:
+		return r.Ref.String() + " was released for a replacement that did not finish"
 	}
 	return ""
 }

@@ -14,6 +14,8 @@ const DefaultManager = "Terraform"
 // Spec is what the user wants of one object.
 type Spec struct {
 	Manifest map[string]any
+	// Written, if set, has the source text of the manifest's scalars; see [morph.AsWritten].
+	Written map[string]any
 	// Attribute is the argument that holds the manifest, so that problems can point into it.
 	Attribute string
 	// WriteOnly is merged into the manifest and stored nowhere.

@@ -114,11 +114,11 @@ func (w write) outgoing(ours ownership.Fields) map[string]any {
 	if restsOnLive {
 		sent = forVersionOf(w.live, sent)
 	}
-	switch w.standing {
-	case foreign:
+	switch mark := markOf(w.live); {
+	case w.standing == foreign:
 		return withMark(sent, w.Owner)
-	case managed:
-		return withMark(sent, markOf(w.live))
+	case mark != released:
+		return withMark(sent, mark)
 	}
 	return sent
 }
@@ -144,7 +144,7 @@ func (w write) drifted() []morph.Path {
 
 func (w write) removals(ours ownership.Fields) []morph.Path {
 	paths := ownership.StaleMirrors(w.body, w.live, ours)
-	if w.standing == inherited {
+	if markOf(w.live) == released && w.standing != foreign {
 		paths = append(paths, markPath)
 	}
 	if w.Removes != nil {

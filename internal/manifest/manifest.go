@@ -15,7 +15,7 @@ import (
 
 // Reasons for which an apply has work to do.
 const (
-	pendingTakeover  = "its fields are still to be taken over from the earlier tool"
+	PendingTakeover  = "its fields are still to be taken over from the earlier tool"
 	pendingWriteOnly = "a write-only value is missing from the object"
 )
 
@@ -81,7 +81,7 @@ func (s State) Recovered() State {
 	}
 	// hashicorp/kubernetes stores no manifest between an import and the first apply.
 	if s.Manifest == nil {
-		s.Stub, s.Record.Takeover, s.Unfinished = true, true, pendingTakeover
+		s.Stub, s.Record.Takeover, s.Unfinished = true, true, PendingTakeover
 	}
 	return s
 }
@@ -98,9 +98,9 @@ func (s State) ShowsItsRecord() bool {
 
 // Arriving returns the first state of an object that another tool has managed. The refresh that follows fills it in.
 func Arriving(source migrate.Source) State {
-	s := State{Pending: pendingTakeover, Private: Private{
+	s := State{Pending: PendingTakeover, Private: Private{
 		Record:     lifecycle.Record{Ref: source.Ref, Manager: source.Manager, Takeover: true},
-		Unfinished: pendingTakeover, Stub: source.Manifest == nil,
+		Unfinished: PendingTakeover, Stub: source.Manifest == nil,
 	}}
 	name := lifecycle.WithName(nil, source.Ref)
 	if s.Stub {

@@ -49,7 +49,7 @@ func TestARefreshSaysWhyAnApplyHasWorkToDo(t *testing.T) {
 	}{
 		"":               {state: stored()},
 		pendingWriteOnly: {state: stored(), seen: lifecycle.Observation{LostWriteOnly: true}},
-		pendingTakeover:  {state: Arriving(migrate.Source{Ref: settings})},
+		PendingTakeover:  {state: Arriving(migrate.Source{Ref: settings})},
 		"ConfigMap shop/settings was made anew outside Terraform": {state: stored(), found: lifecycle.Record{Ref: settings, Recreated: true}},
 	} {
 		c.seen.Result = &lifecycle.Result{Live: lifecycle.WithName(nil, settings), Record: c.found}

@@ -21,6 +21,7 @@ type Cluster struct {
 	managed     table[cluster.Ref, *[]byte]
 	locks       table[cluster.Ref, *sync.Mutex]
 	claimed     table[cluster.Ref, bool]
+	handOvers   handOvers
 }
 
 type named struct {

@@ -1,11 +1,14 @@
 package yamldoc
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // nodeSize is what a value costs beside its text, about as in memory. It keeps
@@ -16,11 +19,14 @@ const nodeSize = 48
 type built struct {
 	value        any
 	size, height int
+	// respelt says that it holds a scalar which reads otherwise than it was written.
+	respelt bool
 }
 
 func (b *built) include(child built) {
 	b.size += child.size
 	b.height = max(b.height, child.height+1)
+	b.respelt = b.respelt || child.respelt
 }
 
 // builder turns the nodes of one document into a tree. It builds an anchor's
@@ -29,6 +35,8 @@ type builder struct {
 	section section
 	spare   *int
 	anchors map[*yaml.Node]built
+	// exactKeys and exactScalars keep the source text of keys, and of numbers and booleans.
+	exactKeys, exactScalars bool
 }
 
 func (r *reader) readYAML(s section) (Document, *fault) {
@@ -36,9 +44,22 @@ func (r *reader) readYAML(s section) (Document, *fault) {
 	if f != nil {
 		return Document{}, f
 	}
-	b := builder{s, &r.spare, map[*yaml.Node]built{}}
+	b := builder{section: s, spare: &r.spare, anchors: map[*yaml.Node]built{}, exactKeys: r.exact}
 	tree, f := b.build(root, 0)
-	return Document{Line: s.line, Value: tree.value}, f
+	document := Document{Line: s.line, Value: tree.value}
+	if f != nil || !r.exact {
+		return document, f
+	}
+	if key := overwriting(root); key != nil {
+		document.Overwritten = s.parsedLine(key.Line)
+	}
+	if tree.respelt {
+		// The aliases have been paid for.
+		b.spare, b.anchors, b.exactScalars = new(maxSize), map[*yaml.Node]built{}, true
+		tree, f = b.build(root, 0)
+		document.Written = tree.value
+	}
+	return document, f
 }
 
 func (b builder) fault(node *yaml.Node, reason string) *fault {
@@ -84,12 +105,16 @@ func (b builder) scalar(node *yaml.Node) (built, *fault) {
 	if err != nil {
 		return built{}, b.fault(node, err.Error())
 	}
-	return built{value: value, size: nodeSize + len(node.Value)}, nil
+	respelt := isRespelt(value, node.Value)
+	if respelt && b.exactScalars {
+		value = node.Value
+	}
+	return built{value: value, size: nodeSize + len(node.Value), respelt: respelt}, nil
 }
 
 func (b builder) sequence(node *yaml.Node, depth int) (built, *fault) {
 	items := make([]any, len(node.Content))
-	result := built{items, nodeSize, 1}
+	result := built{value: items, size: nodeSize, height: 1}
 	for i, child := range node.Content {
 		item, f := b.build(child, depth+1)
 		if f != nil {
@@ -104,7 +129,7 @@ func (b builder) sequence(node *yaml.Node, depth int) (built, *fault) {
 // mapping lets the last mention of a key win, as kubectl does, also when that is in a merge.
 func (b builder) mapping(node *yaml.Node, depth int) (built, *fault) {
 	fields := make(map[string]any, len(node.Content)/2)
-	result := built{fields, nodeSize, 1}
+	result := built{value: fields, size: nodeSize, height: 1}
 	for pair := range slices.Chunk(node.Content, 2) {
 		var entry [2]built
 		for i, child := range pair {
@@ -124,6 +149,9 @@ func (b builder) mapping(node *yaml.Node, depth int) (built, *fault) {
 func (b builder) set(fields map[string]any, keyNode *yaml.Node, key, value any) *fault {
 	if keyNode.Tag == "!!merge" && key == mergeKey {
 		return b.merge(fields, keyNode, value)
+	}
+	if source := cmp.Or(keyNode.Alias, keyNode).Value; b.exactKeys && isScalar(key) {
+		key = source
 	}
 	name, ok := keyText(keyNode, key)
 	if !ok {
@@ -147,4 +175,9 @@ func (b builder) merge(fields map[string]any, keyNode *yaml.Node, value any) *fa
 		maps.Copy(fields, merged)
 	}
 	return nil
+}
+
+func isScalar(value any) bool {
+	_, is := payload.Spell(value)
+	return is
 }

@@ -16,8 +16,11 @@ func Flatten(documents []Document) []Document {
 		if !isList {
 			flat = append(flat, document)
 		}
+		written, _ := itemsOf(document.Written)
 		for i, item := range items {
-			document.Item, document.Value = i+1, item
+			if document.Item, document.Value = i+1, item; i < len(written) {
+				document.Written = written[i]
+			}
 			flat = append(flat, document)
 		}
 	}

@@ -19,7 +19,7 @@ func (s section) meantAsJSON() bool {
 }
 
 // readJSON reads a stream of objects and arrays. With a fault, it returns those before it.
-func readJSON(s section) (documents []Document, _ *fault) {
+func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
 	for {
 		rest := strings.TrimLeft(s.text, space)
 		if rest == "" {
@@ -30,7 +30,13 @@ func readJSON(s section) (documents []Document, _ *fault) {
 		if f != nil {
 			return documents, f
 		}
-		documents = append(documents, Document{Line: s.line, Value: value})
+		document := Document{Line: s.line, Value: value}
+		if r.exact && needsExactReading(s.text[:length]) {
+			// Only the YAML parser keeps the source. The little JSON that it cannot read goes without.
+			source, _ := r.readYAML(section{s.text[:length] + "\n", s.line})
+			document.Written, document.Overwritten = source.Written, source.Overwritten
+		}
+		documents = append(documents, document)
 		s = section{s.text[length:], s.lineAt(length)}
 	}
 }

@@ -24,6 +24,11 @@ type Document struct {
 	Item int
 	// Value may be any tree but nil. Aliases share their branches.
 	Value any
+
+	// Written is Value with every scalar as its source text. It is nil if all of them read as they are written.
+	Written any
+	// Overwritten is the line at which repeated keys let a second object take the place of the first, or 0.
+	Overwritten int
 }
 
 // Where names the document as messages do: "item 2 of document 3 (line 41)".
@@ -45,14 +50,18 @@ type reader struct {
 	documents []Document
 	// spare is how many bytes aliases may yet add, in all documents together.
 	spare int
+	// exact is for ReadAsWritten.
+	exact bool
 }
 
 // Read returns the documents of a text, without the empty ones. It does not flatten lists.
-func Read(text string) ([]Document, error) {
+func Read(text string) ([]Document, error) { return reader{}.readAll(text) }
+
+func (r reader) readAll(text string) ([]Document, error) {
 	if len(text) > maxSize {
 		return nil, fmt.Errorf("the text is larger than %d MiB", maxSize>>20)
 	}
-	r := reader{spare: maxSize - len(text)}
+	r.spare = maxSize - len(text)
 	for section := range sections(normalize(text)) {
 		if f := r.read(section); f != nil {
 			where := Document{Number: len(r.documents) + 1, Line: f.line}.Where()
@@ -67,7 +76,7 @@ func (r *reader) read(s section) *fault {
 	if f := s.checkCharacters(); f != nil {
 		return f
 	}
-	values, notJSON := readJSON(s)
+	values, notJSON := r.readJSON(s)
 	if notJSON != nil {
 		value, notYAML := r.readYAML(s)
 		switch {

@@ -36,7 +36,7 @@ func writes(proxy *faults.Proxy, method string) (names []string) {
 	return names
 }
 
-func TestBundleGoesInByStagesSendsOnlyChangesAndComesOutInReverse(t *testing.T) {
+func TestBundleGoesInByStagesSendsOnlyChangesAndComesOutByStages(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
 		crd, proxy := s.widgets(), s.proxy()
 		write := func(size, word string, more ...string) {
@@ -63,16 +63,17 @@ func TestBundleGoesInByStagesSendsOnlyChangesAndComesOutInReverse(t *testing.T) 
 		assert.Equal(t, []string{"secret", "widget"}, writes(proxy, http.MethodPatch))
 
 		assert.Contains(t, s.Destroy().Flat(), crd.name+", with every object of its kind")
-		slices.Reverse(order)
-		assert.Equal(t, order, writes(proxy, http.MethodDelete))
+		assert.Equal(t, []string{s.ns + "-hook", "widget", crd.name, "secret", "account"}, writes(proxy, http.MethodDelete))
 	})
 }
 
 func TestBundleShowsAndMendsDriftPerObject(t *testing.T) {
 	s := underOne(t)
 	s.bundle("b", "", mapDocument("edited", "1"), mapDocument("deleted", "1"), mapDocument("calm", "1"),
-		jobDocument("example.test/app:1", "suspend: true, ttlSecondsAfterFinished: 5,"))
+		jobDocument("example.test/app:1", "completions: 0, ttlSecondsAfterFinished: 600,"))
 	s.settles()
+	s.kubectl("wait", "job/it", "--for=condition=Complete")
+	s.Apply("-refresh-only")
 	s.kubectl("patch", "configmap/edited", "-p", `{"data":{"a":"2"}}`)
 	s.kubectl("delete", "configmap/deleted", "job/it")
 	result := s.Apply().Flat()
@@ -90,7 +91,7 @@ func TestBundlePrunesByRealIdentity(t *testing.T) {
 		s.bundle("a", "", fmt.Sprintf(scaler, "v1", ""), mapDocument("moves", "1"), mapDocument("goes", "1"))
 		s.Apply()
 		before := uids()
-		s.bundle("a", "", fmt.Sprintf(scaler, "v2", ", namespace: @NS@"))
+		s.bundle("a", "depends_on = [kubernetes_bundle.b]", fmt.Sprintf(scaler, "v2", ", namespace: @NS@"))
 		s.bundle("b", "adopt = true", mapDocument("moves", "2"))
 		s.Apply()
 		s.RequireEmptyPlan()
