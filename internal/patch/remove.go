@@ -21,6 +21,10 @@ type Removal struct {
 	// Items tells, for each step of At into a list, how to know the item wherever it has moved. With null its index has to do.
 	Items []any `json:"items,omitempty"`
 	Value any   `json:"value"`
+	// A list may have items that look like the removed one, as arguments do. Rank is how many of them stood before it,
+	// and Twins how many the list has just before it is put back. It has returned only if there are more than that.
+	Rank  int `json:"rank,omitempty"`
+	Twins int `json:"twins,omitempty"`
 }
 
 // ParseRemoval reads a path to remove from the object that manifest patches.
@@ -52,18 +56,63 @@ func removals(paths []morph.Path, known []Removal, object map[string]any, schema
 		if _, isItem := path[len(path)-1].Index(); isItem && len(taken) > 0 {
 			places = nil
 			for _, r := range taken {
-				if place, present := r.locate(object, schema); present {
+				if place, present := r.locateBeside(found, object, schema); present {
 					places = append(places, place)
 				}
 			}
 		}
 		for _, place := range places {
 			if !slices.ContainsFunc(found, func(r Removal) bool { return slices.Equal(r.At, place) }) {
-				found = append(found, Removal{path, place, identities(place, object, schema), place.Get(object)})
+				found = append(found, Removal{Path: path, At: place, Items: identities(place, object, schema), Value: place.Get(object)})
 			}
 		}
 	}
+	places := placesOf(found)
+	for i, place := range places {
+		found[i].Rank, found[i].Twins = countTwins(place, places, object, schema)
+	}
 	return found
+}
+
+// countTwins returns the Rank and Twins of the value at place, which is one of those removed.
+func countTwins(place morph.Path, removed []morph.Path, object map[string]any, schema *openapi.Schema) (rank, twins int) {
+	list := place[:len(place)-1]
+	index, isItem := place[len(place)-1].Index()
+	if !isItem {
+		return 0, 0
+	}
+	for _, at := range indexesOf(place.Get(object), list, object, schema) {
+		if at < index {
+			rank++
+		}
+		// Items are put back from the front.
+		if at < index || !morph.AnyCovers(removed, list.Item(at)) {
+			twins++
+		}
+	}
+	return rank, twins
+}
+
+// indexesOf returns where a list of object has that item.
+func indexesOf(item any, list morph.Path, object map[string]any, schema *openapi.Schema) []int {
+	var indexes []int
+	identify := list.Schema(schema).Identify
+	wanted := identify(item)
+	for i, candidate := range payload.List(list.Get(object)) {
+		if identify(candidate) == wanted {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// onceRestored returns the removals for an object that has their items back, however many of the twins are left.
+func onceRestored(removed []Removal) []Removal {
+	removed = slices.Clone(removed)
+	for i := range removed {
+		removed[i].Twins = 0
+	}
+	return removed
 }
 
 func identities(place morph.Path, object map[string]any, schema *openapi.Schema) []any {
@@ -98,20 +147,34 @@ func (r Removal) locate(object map[string]any, schema *openapi.Schema) (place mo
 			place = append(place, step)
 			continue
 		}
-		at := index
+		matches := []int{index}
 		if items[0] != nil {
-			at = place.Schema(schema).Find(payload.List(place.Get(object)), items[0])
+			matches = indexesOf(items[0], place, object, schema)
 		}
-		switch items = items[1:]; {
-		case at >= 0:
-			place = place.Item(at)
-		case i == len(r.At)-1:
+		items = items[1:]
+		switch isLast := i == len(r.At)-1; {
+		case isLast && len(matches) <= r.Twins:
 			return place.Item(index), false
-		default:
+		case isLast:
+			place = place.Item(matches[min(r.Rank, len(matches)-1)])
+		case len(matches) == 0:
 			return nil, false
+		default:
+			place = place.Item(matches[0])
 		}
 	}
 	return place, place.Get(object) != nil
+}
+
+// locateBeside is locate, but passes over a twin that another path has taken, as happens once the list has fewer of them.
+func (r Removal) locateBeside(others []Removal, object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
+	for ; ; r.Rank-- {
+		place, present = r.locate(object, schema)
+		isTaken := slices.ContainsFunc(others, func(other Removal) bool { return slices.Equal(other.At, place) && !slices.Equal(other.Path, r.Path) })
+		if !isTaken || r.Rank <= 0 {
+			return place, present
+		}
+	}
 }
 
 func placesOf(removed []Removal) []morph.Path {

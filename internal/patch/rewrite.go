@@ -42,7 +42,7 @@ func rewrite(spec Spec, prior *Prior, d lifecycle.Draft, earlier outcome) outcom
 	unpatched = undo.object(unpatched, d.Before, record.Original, nil, d.Schema, others)
 	base := undo.object(restored, d.Before, record.Original, d.Body, d.Schema, others)
 
-	removed := removals(spec.Remove, slices.Concat(earlier.memory.Removed, record.Removed), base, d.Schema)
+	removed := removals(spec.Remove, onceRestored(slices.Concat(earlier.memory.Removed, record.Removed)), base, d.Schema)
 	base = morph.Remove(base, placesOf(removed))
 	restores := !payload.Equal(base, morph.Remove(d.Live, placesOf(removals(spec.Remove, removed, d.Live, d.Schema))))
 	return outcome{
