@@ -26,7 +26,8 @@ func CheckSuccessor(ctx context.Context, c *session.Cluster, spec Spec, old Reco
 		return err
 	}
 	refused := problem.List(err)[0]
-	return problem.New(refused.Summary, "%s\n\n%s is not deleted until its replacement would be accepted.", refused.Detail, old.Ref).
+	return problem.New(refused.Summary, "%s\n\n%s is not deleted until its replacement would be accepted. "+
+		"A destroy plans that replacement first, unless it is given -refresh=false.", refused.Detail, old.Ref).
 		At(refused.Attribute).Because(err)
 }
 
