@@ -147,6 +147,7 @@ func (w *world) hold(o *object) {
 		r.meanwhile = terminate
 	}
 	w.settings.writeTimeout = briefly
+	w.expectFaultsEverywhere()
 	w.change(o, note)
 	_ = w.attempt(r)
 	w.t.Log("the finalizer lets go")

@@ -18,8 +18,10 @@ import (
 // So no step has to wait for a policy to take effect.
 const (
 	admissionGroup = "admissionregistration.k8s.io"
-	denyPath       = "metadata.annotations.deny"
-	intervalPath   = "metadata.annotations.interval"
+	// admittedPath is the label that puts a Namespace under the policies. Its value is the shared namespace's name.
+	admittedPath = "metadata.labels.admission"
+	denyPath     = "metadata.annotations.deny"
+	intervalPath = "metadata.annotations.interval"
 
 	denyWrites  = `"writes"`
 	denyUpdates = `"updates"`
@@ -50,7 +52,7 @@ kind: %[2]s
 metadata: {name: %[3]s}
 spec:
   matchConstraints:
-    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[3]s}}
+    namespaceSelector: {matchLabels: {admission: %[3]s}}
     resourceRules: [{apiGroups: ["*"], apiVersions: ["*"], resources: ["*"], scope: Namespaced, operations: [CREATE, UPDATE]}]%[4]s
 ---
 apiVersion: %[1]s
@@ -103,7 +105,7 @@ func mutatingPolicyVersion(t *testing.T, cluster *testcluster.Cluster) string {
 // awaitAdmission returns once both policies act on a kind that needs no more than metadata.
 // The mutating one learns of a custom kind some seconds after it is served.
 func awaitAdmission(n namespace, apiVersion, kind string, interval knob) {
-	r := ref{apiVersion, kind, "probe"}
+	r := ref{apiVersion: apiVersion, kind: kind, name: "probe"}
 	probe := parse(n.t, fmt.Sprintf(`{"apiVersion": %q, "kind": %q, "metadata": {"name": %q}}`, apiVersion, kind, r.name))
 	denied := asObject(with(probe, pathOf(n.t, denyPath), parse(n.t, denyWrites)))
 	mutated := asObject(with(probe, pathOf(n.t, intervalPath), "1h"))

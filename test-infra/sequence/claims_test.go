@@ -3,15 +3,20 @@ package sequence
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 const (
 	claimKind    = "PersistentVolumeClaim"
 	claimSpec    = `{"accessModes": ["ReadWriteOnce"], "resources": {"requests": {"storage": "1Gi"}}}`
 	claimManager = "kube-controller-manager"
+	claimPrefix  = "data-"
 )
 
-func claimOf(set ref) ref { return ref{"v1", claimKind, "data-" + set.name + "-0"} }
+func claimOf(set ref) ref { return ref{"v1", claimKind, set.namespace, claimPrefix + set.name + "-0"} }
+
+// isProvided tells a StatefulSet's claim from one that is configured.
+func (r ref) isProvided() bool { return r.kind == claimKind && strings.HasPrefix(r.name, claimPrefix) }
 
 // provideClaim gives a StatefulSet a claim that it owns, as its controller does under whenDeleted: Delete.
 // The real one does so only for pods, and at a time of its own, which a replay could not repeat.

@@ -6,7 +6,10 @@
 // mutates, and requests fail. The test calls the handlers in process, in Terraform's order, and
 // package oracle checks each answer.
 //
-// A sequence is a shuffled deck of all the steps that suit its kind, so one seed takes every step.
+// A bundle's author also adds objects, drops them and empties the text. Its first apply, updates,
+// replacements and destroys are refused or interrupted half-way, and then retried, undone or destroyed.
+//
+// A sequence is a shuffled deck of all the steps that suit its kinds, so one seed takes every step.
 // A failure prints the steps so far and the command that replays them. To try fresh seeds for a while:
 //
 //	go test ./test-infra/sequence -timeout 40m -sequence.duration 30m

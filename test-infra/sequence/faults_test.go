@@ -23,6 +23,7 @@ func (w *world) inject() (refusing bool) {
 	case "":
 	case "refusal":
 		w.t.Log("inject a refusal of writes")
+		w.expectFaultsEverywhere()
 		w.proxy.Add(faults.Rule{Method: http.MethodPatch, Except: "dryRun", Fault: faults.Status(http.StatusForbidden, injectedRefusal)})
 	default:
 		method, after := pick(w, http.MethodPatch, http.MethodPatch, http.MethodDelete, ""), w.random.IntN(2)

@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"testing"
@@ -19,8 +20,16 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
 
-// ref names an object in the test's namespace.
-type ref struct{ apiVersion, kind, name string }
+const namespaceKind = "Namespace"
+
+// ref names an object. Its namespace is "" for the one that all sequences share.
+type ref struct{ apiVersion, kind, namespace, name string }
+
+// home is the Namespace that a sequence made for the object. No snapshot has the shared one.
+func (r ref) home() ref { return ref{apiVersion: "v1", kind: namespaceKind, name: r.namespace} }
+
+// holdsData reports whether deleting the object loses more than its manifest can bring back.
+func (r ref) holdsData() bool { return r.kind == namespaceKind || r.kind == claimKind }
 
 func (r ref) String() string { return r.kind + " " + r.name }
 
@@ -36,11 +45,14 @@ type liveObject struct {
 // snapshot is all the objects of a sequence at one moment.
 type snapshot map[ref]*liveObject
 
-// keeps reports whether the object with that uid is there to stay. One whose owners have all gone is
-// not, so no check has to wait for the garbage collector.
+// keeps reports whether the object with that uid is there to stay. One whose owners have all gone, or
+// whose Namespace is terminating, is not. So no check has to wait for a controller.
 func (s snapshot) keeps(uid string) bool {
 	found := s.find(uid)
 	if found == nil || found.terminating {
+		return false
+	}
+	if home := s[found.home()]; home != nil && home.terminating {
 		return false
 	}
 	return len(found.owners) == 0 || slices.ContainsFunc(found.owners, func(owner string) bool { return s.find(owner) != nil })
@@ -64,7 +76,10 @@ type namespace struct {
 
 func (n namespace) resource(r ref) dynamic.ResourceInterface {
 	resource, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(r.apiVersion, r.kind))
-	return n.client.Resource(resource).Namespace(n.name)
+	if r.kind == namespaceKind {
+		return n.client.Resource(resource)
+	}
+	return n.client.Resource(resource).Namespace(cmp.Or(r.namespace, n.name))
 }
 
 // get returns nil if there is no such object.

@@ -13,6 +13,8 @@ import (
 type object struct {
 	subject
 	manifest any
+	// home, unless it is nil, is the Namespace of the same resource that the object lives in.
+	home *object
 	// veil, unless it is nil, is the part of the manifest that the first plan does not know.
 	veil *morph.Path
 	// revision is that of the write-only value, which is unset at 0.
@@ -29,7 +31,11 @@ type object struct {
 
 func (o *object) ref() ref {
 	name, _ := at(o.manifest, "metadata.name").(string)
-	return ref{o.apiVersion, o.kind, name}
+	r := ref{apiVersion: o.apiVersion, kind: o.kind, name: name}
+	if o.home != nil {
+		r.namespace = o.home.ref().name
+	}
+	return r
 }
 
 func (o *object) token() string { return fmt.Sprintf("%s%03d", secret, o.revision) }

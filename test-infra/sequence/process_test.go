@@ -1,6 +1,7 @@
 package sequence
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -8,6 +9,7 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/zclconf/go-cty/cty"
 
@@ -30,6 +32,11 @@ type process struct {
 	typeName string
 	// warnings are those of all calls so far.
 	warnings []string
+	// applyContext is that of the calls that apply, and cancel ends it.
+	applyContext context.Context
+	cancel       context.CancelFunc
+	// extraFaults is how many errors a call may give besides the first.
+	extraFaults int
 }
 
 func start(t *testing.T, host, typeName string) *process {
@@ -42,7 +49,17 @@ func start(t *testing.T, host, typeName string) *process {
 	})
 	require.NoError(t, err)
 	require.Empty(t, response.Diagnostics)
-	return &process{codec: newCodec(t, schemas.ResourceSchemas[typeName]), server: server, typeName: typeName}
+	p := &process{codec: newCodec(t, schemas.ResourceSchemas[typeName]), server: server, typeName: typeName}
+	p.applyContext, p.cancel = context.WithCancel(t.Context())
+	return p
+}
+
+// stop is what Terraform does on Ctrl-C. It may be called from any goroutine.
+func (p *process) stop() {
+	response, err := p.server.StopProvider(p.t.Context(), &proto.StopProviderRequest{})
+	if assert.NoError(p.t, err) {
+		assert.Empty(p.t, response.Error)
+	}
 }
 
 func (p *process) failure(diagnostics []*proto.Diagnostic) error {
@@ -56,7 +73,7 @@ func (p *process) failure(diagnostics []*proto.Diagnostic) error {
 			p.warnings = append(p.warnings, d.Summary+": "+d.Detail)
 		}
 	}
-	require.LessOrEqual(p.t, len(faults), 1, "one fault gave several errors: %v", faults)
+	require.LessOrEqual(p.t, len(faults), 1+p.extraFaults, "one fault gave several errors: %v", faults)
 	return errors.Join(faults...)
 }
 
@@ -159,7 +176,7 @@ func (p *process) propose(prior, config cty.Value) cty.Value {
 }
 
 func (p *process) apply(prior, planned instance, config cty.Value) (instance, error) {
-	response, err := p.server.ApplyResourceChange(p.t.Context(), &proto.ApplyResourceChangeRequest{
+	response, err := p.server.ApplyResourceChange(p.applyContext, &proto.ApplyResourceChangeRequest{
 		TypeName: p.typeName, PriorState: p.encode(prior.value), Config: p.encode(config),
 		PlannedState: p.encode(planned.value), PlannedPrivate: planned.private, PlannedIdentity: planned.identity,
 	})

@@ -2,7 +2,9 @@ package sequence
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/zclconf/go-cty/cty"
@@ -14,6 +16,8 @@ import (
 // A resource is a resource type, and its way of writing objects as arguments. The steps and the rules know no type.
 type resource interface {
 	typeName() string
+	// isBundle reports whether objects can join and leave the resource while it stands.
+	isBundle() bool
 	// arguments gives the configuration. Unless known is set, what the objects veil is unknown.
 	arguments(t *testing.T, objects []*object, given settings, known bool, prior cty.Value) arguments
 }
@@ -22,6 +26,10 @@ type resource interface {
 type settings struct {
 	sharing sharing
 	force   bool
+	// keep is deletion_policy = "keep", and veiled hides a bundle's whole text from the first plan.
+	keep, veiled bool
+	// blank is the text of a bundle that has no objects.
+	blank string
 	// writeTimeout and deleteTimeout are "" for the default.
 	writeTimeout, deleteTimeout string
 }
@@ -56,10 +64,22 @@ func optional(text string) cty.Value {
 	return cty.StringVal(text)
 }
 
+func pathsOf(knobs []knob) cty.Value {
+	var paths []cty.Value
+	for _, k := range knobs {
+		if path := cty.StringVal(k.path); !slices.ContainsFunc(paths, path.RawEquals) {
+			paths = append(paths, path)
+		}
+	}
+	return cty.ListVal(paths)
+}
+
 // manifestResource is kubernetes_manifest, which has one object.
 type manifestResource struct{}
 
 func (manifestResource) typeName() string { return "kubernetes_manifest" }
+
+func (manifestResource) isBundle() bool { return false }
 
 func (manifestResource) arguments(t *testing.T, objects []*object, s settings, known bool, prior cty.Value) arguments {
 	o, given := objects[0], s.blocks()
@@ -72,15 +92,44 @@ func (manifestResource) arguments(t *testing.T, objects []*object, s settings, k
 	}
 	given["manifest"] = oracle.Value(manifest)
 	if s.sharing == computed {
-		var paths []cty.Value
-		for _, k := range o.shared {
-			paths = append(paths, cty.StringVal(k.path))
-		}
-		given["computed_fields"] = cty.ListVal(paths)
+		given["computed_fields"] = pathsOf(o.shared)
 	}
 	if o.revision > 0 {
 		given["manifest_wo"] = oracle.Value(parse(t, fmt.Sprintf(o.writeOnly, o.token())))
 		given["manifest_wo_revision"] = cty.StringVal(strconv.Itoa(o.revision))
 	}
 	return given
+}
+
+// bundleResource is kubernetes_bundle, which has a document for each object in one text.
+type bundleResource struct {
+	// shared are the shared fields of all objects, in the text or not: a change of computed_fields would send them all again.
+	shared []knob
+}
+
+func (bundleResource) typeName() string { return "kubernetes_bundle" }
+
+func (bundleResource) isBundle() bool { return true }
+
+func (b bundleResource) arguments(t *testing.T, objects []*object, s settings, known bool, _ cty.Value) arguments {
+	given, documents := s.blocks(), []string{s.blank}
+	for _, o := range objects {
+		documents = append(documents, spell(t, o.manifest))
+	}
+	given["yaml"] = cty.StringVal(strings.Join(documents, "\n---\n"))
+	if !known && isVeiled(objects, s) {
+		given["yaml"] = cty.UnknownVal(cty.String)
+	}
+	if s.sharing == computed {
+		given["computed_fields"] = pathsOf(b.shared)
+	}
+	if s.keep {
+		given["deletion_policy"] = cty.StringVal("keep")
+	}
+	return given
+}
+
+// isVeiled reports whether anything is unknown to the first plan. In a text, that makes all of it unknown.
+func isVeiled(objects []*object, s settings) bool {
+	return s.veiled || slices.ContainsFunc(objects, func(o *object) bool { return o.veil != nil })
 }

@@ -16,7 +16,10 @@ import (
 type outcome struct {
 	run
 	objects []*object
+	focus   *object
 	sharing sharing
+	// bundle is whether the resource is one, and veiled whether the first plan met an unknown.
+	bundle, veiled bool
 	// tainted is whether the resource was so before the run.
 	tainted bool
 	// strangers are the uids of objects that others made under our names.
@@ -42,8 +45,22 @@ func (o outcome) lost() []*liveObject {
 	})
 }
 
+// wants reports whether the run is to end with that object in place.
+func (o outcome) wants(r ref) bool {
+	return !o.destroy && slices.ContainsFunc(o.objects, func(configured *object) bool { return configured.ref() == r })
+}
+
+// goesWithItsNamespace reports whether the run deleted the object's Namespace, and the plan named that.
+func (o outcome) goesWithItsNamespace(r ref) bool {
+	home := o.before[r.home()]
+	return home != nil && !o.after.keeps(home.uid) && names(o.plan.warnings, home.ref)
+}
+
+// names does not count a Namespace's name where it only says where another object is.
 func names(warnings []string, r ref) bool {
-	return slices.ContainsFunc(warnings, func(warning string) bool { return strings.Contains(warning, r.name) })
+	return slices.ContainsFunc(warnings, func(warning string) bool {
+		return strings.Contains(strings.ReplaceAll(warning, r.name+"/", ""), r.name)
+	})
 }
 
 // A rule says how an outcome breaks it, if it does.
@@ -63,6 +80,9 @@ var rules = []rule{
 	{"success is only what was seen", successWasSeen},
 	{"a destroy or a rename leaves nothing", nothingIsLeftBehind},
 	{"the next plan is empty", nextPlanIsEmpty},
+	{"what stays in the text survives", whatStaysInTheTextSurvives},
+	{"a prune is counted", pruneIsCounted},
+	{"nothing stays released", nothingStaysReleased},
 }
 
 func (o outcome) breaches() error {
@@ -78,18 +98,31 @@ func (o outcome) breaches() error {
 // The CLI announces the destroy or replacement of the resource's own objects. All else needs a warning.
 func deletesAreAnnounced(o outcome) error {
 	for _, old := range o.lost() {
-		shownByCLI := o.plan.deletes() && old.kind != claimKind
-		if !shownByCLI && !names(o.plan.warnings, old.ref) {
+		if old.isProvided() && o.goesWithItsNamespace(old.ref) {
+			continue
+		}
+		if !o.plan.shows(old.ref) && !names(o.plan.warnings, old.ref) {
 			return fmt.Errorf("%s was deleted, and no warning of the plan to %s names it", old.ref, o.plan.action)
 		}
 	}
 	return nil
 }
 
+// shows reports whether the action alone tells the user enough of that object's deletion.
+func (p plan) shows(r ref) bool {
+	switch {
+	case r.isProvided() || r.kind == namespaceKind:
+		return false
+	case r.holdsData():
+		return p.action == destroyAction
+	}
+	return p.deletes()
+}
+
 func strangersAreSparedOrNamed(o outcome) error {
 	for _, uid := range o.strangers {
 		old := o.before.find(uid)
-		if old == nil || names(o.plan.warnings, old.ref) {
+		if old == nil || names(o.plan.warnings, old.ref) || o.goesWithItsNamespace(old.ref) {
 			continue
 		}
 		if !o.after.keeps(uid) {
@@ -128,7 +161,9 @@ func replacementKeepsClaims(o outcome) error {
 		return nil
 	}
 	for _, old := range o.lost() {
-		if old.kind == claimKind {
+		// To a bundle, a StatefulSet that has left the text has no successor, even if one of another name has joined.
+		hasSuccessor := !o.bundle || slices.ContainsFunc(o.objects, func(set *object) bool { return claimOf(set.ref()) == old.ref })
+		if old.isProvided() && hasSuccessor {
 			return fmt.Errorf("%s went with its StatefulSet", old.ref)
 		}
 	}
@@ -202,9 +237,8 @@ func nothingIsLeftBehind(o outcome) error {
 		return nil
 	}
 	for r, live := range o.after {
-		isOurs := r.kind != claimKind && !slices.Contains(o.strangers, live.uid)
-		isWanted := !o.destroy && slices.ContainsFunc(o.objects, func(configured *object) bool { return configured.ref() == r })
-		if isOurs && !isWanted {
+		isOurs := !r.isProvided() && !slices.Contains(o.strangers, live.uid)
+		if isOurs && !o.wants(r) {
 			return fmt.Errorf("the apply succeeded, and %s is still there", r)
 		}
 	}

@@ -39,13 +39,6 @@ func TestEverySequenceKeepsTheSafetyRules(t *testing.T) {
 	}
 }
 
-// A scenario is a resource and the kinds of its objects. Each seed makes one sequence of it for each way of sharing.
-type scenario struct {
-	name     string
-	resource resource
-	subjects []subject
-}
-
 // stage is what all sequences share: a namespace under admission, and the custom kinds.
 type stage struct {
 	cluster   *testcluster.Cluster
@@ -58,17 +51,20 @@ func setStage(t *testing.T) stage {
 	cluster := testcluster.Shared(t)
 	s := stage{cluster: cluster, client: dynamic.NewForConfigOrDie(cluster.Config), namespace: cluster.Namespace(t)}
 	interval := installAdmission(t, cluster, s.namespace)
-	var custom []subject
+	shared := namespace{t, s.client, s.namespace}
+	shared.set(ref{namespace: s.namespace}.home(), "admission", admittedPath, s.namespace)
+	var custom, served []subject
 	for _, subj := range subjects {
 		if subj.apiVersion == "" {
 			subj.apiVersion = cluster.CRD(t, subj.kind, subj.schema)
 			custom = append(custom, subj)
 		}
 		subj.knobs = append(slices.Clone(subj.knobs), interval)
-		s.scenarios = append(s.scenarios, scenario{subj.kind, manifestResource{}, []subject{subj}})
+		served = append(served, subj)
 	}
+	s.scenarios = scenariosOf(served)
 	for _, subj := range custom {
-		awaitAdmission(namespace{t, s.client, s.namespace}, subj.apiVersion, subj.kind, interval)
+		awaitAdmission(shared, subj.apiVersion, subj.kind, interval)
 	}
 	return s
 }
@@ -77,7 +73,7 @@ func setStage(t *testing.T) stage {
 func (s stage) playSeed(t *testing.T, seed uint64) {
 	t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) {
 		for _, sc := range s.scenarios {
-			for _, how := range []sharing{unshared, computed, ignored} {
+			for _, how := range sc.sharings {
 				t.Run(sc.name+"/"+string(how), func(t *testing.T) {
 					t.Parallel()
 					t.Cleanup(func() { printReplay(t, seed) })
@@ -95,10 +91,7 @@ func (s stage) newWorld(t *testing.T, seed uint64, sc scenario, how sharing) *wo
 		t: t, random: rand.New(rand.NewPCG(seed, uint64(crc32.ChecksumIEEE([]byte(sc.name+string(how)))))),
 		namespace: namespace{t, s.client, s.namespace}, proxy: proxy,
 		tf:       &terraform{t: t, host: proxy.URL, typeName: sc.resource.typeName()},
-		resource: sc.resource, settings: settings{sharing: how},
-	}
-	for _, subj := range sc.subjects {
-		w.objects = append(w.objects, &object{subject: subj})
+		resource: sc.resource, settings: settings{sharing: how}, objects: sc.objects(),
 	}
 	return w
 }

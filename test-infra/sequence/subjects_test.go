@@ -15,6 +15,8 @@ type subject struct {
 	knobs  []knob
 	// frozen are the fields that only a replacement changes.
 	frozen []knob
+	// precious are immutable fields of an object that holds data, and so is never recreated for them.
+	precious []knob
 	// padded are atomic lists of objects, in whose items a controller fills in a weight.
 	padded []knob
 	// invalid are values that the server refuses, in an error that quotes the word "immutable".
@@ -36,7 +38,7 @@ type handEdit struct {
 // editable are the knobs that change in place.
 func (s subject) editable() []knob { return slices.Concat(s.shared, s.knobs, s.padded, metadataKnobs) }
 
-func (s subject) checkedKnobs() []knob { return slices.Concat(s.editable(), s.frozen) }
+func (s subject) checkedKnobs() []knob { return slices.Concat(s.editable(), s.frozen, s.precious) }
 
 func (s subject) shares(k knob) bool {
 	return slices.ContainsFunc(s.shared, func(shared knob) bool { return shared.path == k.path })
@@ -80,6 +82,19 @@ var reorderedBackends = handEdit{
 
 const backendsSchema = `{"type": "array", "x-kubernetes-list-type": "atomic", "items": {
 	"type": "object", "properties": {"host": {"type": "string"}, "weight": {"type": "integer"}}}}`
+
+// These two are only in bundles, which treat them unlike other objects.
+var (
+	namespaceSubject = subject{
+		apiVersion: "v1", kind: namespaceKind, fixed: `{}`,
+		shared: []knob{word("metadata.labels.shared")}, knobs: []knob{text("metadata.labels.zone")}, invalid: []knob{invalidLabel},
+	}
+	claimSubject = subject{
+		apiVersion: "v1", kind: claimKind, fixed: `{"spec": ` + claimSpec + `}`,
+		shared: []knob{word("metadata.labels.shared")}, invalid: []knob{invalidLabel},
+		precious: []knob{knobOf("spec.accessModes", `["ReadWriteOnce"]`, `["ReadWriteMany"]`)},
+	}
+)
 
 var subjects = []subject{
 	{

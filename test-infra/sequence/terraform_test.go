@@ -1,6 +1,8 @@
 package sequence
 
 import (
+	"errors"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -15,7 +17,16 @@ type terraform struct {
 	host, typeName string
 	state          instance
 	tainted        bool
+	// extraFaults is 0 unless the run has a fault that can strike several objects, each of which may report it.
+	extraFaults int
+
+	// applying is the process of the latest apply, and interrupted whether the user has asked that to end.
+	applying    atomic.Pointer[process]
+	interrupted atomic.Bool
 }
+
+// errHalted is a replacement that the user interrupted after its delete. Terraform then begins no create.
+var errHalted = errors.New("interrupted between the delete and the create")
 
 // configuration gives the arguments. It sees the prior state for the sake of ignore_changes.
 type configuration func(prior cty.Value) arguments
@@ -40,7 +51,17 @@ type plan struct {
 
 func (p plan) deletes() bool { return p.action == replaceAction || p.action == destroyAction }
 
-func (tf *terraform) start() *process { return start(tf.t, tf.host, tf.typeName) }
+func (tf *terraform) start() *process {
+	p := start(tf.t, tf.host, tf.typeName)
+	p.extraFaults = tf.extraFaults
+	return p
+}
+
+// interrupt ends the running apply in the given way. It may be called from any goroutine.
+func (tf *terraform) interrupt(end func(*process)) {
+	tf.interrupted.Store(true)
+	end(tf.applying.Load())
+}
 
 func (tf *terraform) save(p *process, state instance) {
 	if tf.state = state; state.value.IsNull() {
@@ -98,12 +119,18 @@ func (tf *terraform) planDestroy(config configuration) (plan, error) {
 // apply carries out a plan in a new process, now that the whole configuration is known.
 func (tf *terraform) apply(approved plan, config configuration) (warnings []string, err error) {
 	p := tf.start()
+	tf.applying.Store(p)
+	tf.interrupted.Store(false)
 	tf.save(p, approved.prior)
 	if approved.deletes() {
 		err = tf.delete(p, approved)
 	}
 	writes := approved.action != noAction && approved.action != destroyAction
-	if err == nil && writes {
+	switch {
+	case err != nil || !writes:
+	case tf.interrupted.Load():
+		err = errHalted
+	default:
 		err = tf.write(p, approved, config)
 	}
 	return p.warnings, err

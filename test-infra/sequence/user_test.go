@@ -82,7 +82,12 @@ func (w *world) refuseUpdate(o *object, bad knob) {
 // refuseReplacement asks for a replacement by an object that cannot be created.
 func (w *world) refuseReplacement(o *object) {
 	sound, r := o.manifest, run{refused: true, mayReplace: true}
-	w.turn(o, pick(w, pick(w, o.invalid...), knobOf(denyPath, denyWrites, denyCreates, forbid)))
+	denial := knobOf(denyPath, denyWrites, denyCreates, forbid)
+	if o.ref().holdsData() {
+		// A replacement keeps it, so a policy against creates would have nothing to refuse.
+		denial = knobOf(denyPath, denyWrites, forbid)
+	}
+	w.turn(o, pick(w, pick(w, o.invalid...), denial))
 	switch {
 	case len(o.frozen) > 0 && w.coin():
 		w.change(o, pick(w, o.frozen...))

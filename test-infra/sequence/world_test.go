@@ -22,7 +22,10 @@ type world struct {
 
 	resource resource
 	settings settings
-	objects  []*object
+	// objects are configured, and spare are those that a bundle's text lacks for now.
+	objects, spare []*object
+	// focus is the object that the current step is taken on.
+	focus *object
 
 	// tracked are all the objects that the rules watch, those under earlier names too.
 	tracked   []ref
@@ -33,12 +36,14 @@ type world struct {
 type run struct {
 	// replace and destroy are the CLI's options.
 	replace, destroy bool
-	// mayReplace is set if the step gave the provider a reason to plan a replacement.
+	// mayReplace is set if the step gave the provider a reason to replace the object that it is taken on.
 	mayReplace bool
 	// refused is set if the server refuses the manifest, and would say so to a dry run.
 	refused bool
 	// meanwhile, if set, happens between the plan and its apply.
 	meanwhile func()
+	// mishap, if set, strikes during the apply.
+	mishap *mishap
 }
 
 func pick[T any](w *world, choices ...T) T { return choices[w.random.IntN(len(choices))] }
@@ -83,7 +88,10 @@ func (w *world) observe(r run) outcome {
 	for _, configured := range w.objects {
 		w.track(configured.ref())
 	}
-	o := outcome{run: r, objects: w.objects, sharing: w.settings.sharing, tainted: w.tf.tainted, before: w.namespace.snapshot(w.tracked)}
+	o := outcome{
+		run: r, objects: w.objects, focus: w.focus, sharing: w.settings.sharing, bundle: w.resource.isBundle(),
+		veiled: isVeiled(w.objects, w.settings), tainted: w.tf.tainted, before: w.namespace.snapshot(w.tracked),
+	}
 	if r.destroy {
 		o.plan, o.err = w.tf.planDestroy(w.configuration(false))
 	} else {
@@ -94,15 +102,27 @@ func (w *world) observe(r run) outcome {
 			r.meanwhile()
 			o.before = w.namespace.snapshot(w.tracked)
 		}
-		o.applyWarnings, o.err = w.tf.apply(o.plan, w.configuration(true))
+		o.applyWarnings, o.err = w.apply(o.plan, r.mishap)
 	}
 	w.proxy.Clear()
+	w.tf.extraFaults = 0
 	o.after, o.strangers = w.namespace.snapshot(w.tracked), w.strangers
 	if o.converged() {
 		o.next, o.nextErr = w.tf.plan(w.configuration(true), false)
 	}
 	return o
 }
+
+func (w *world) apply(approved plan, m *mishap) (warnings []string, err error) {
+	if m != nil {
+		w.arm(m)
+		defer m.await()
+	}
+	return w.tf.apply(approved, w.configuration(true))
+}
+
+// expectFaultsEverywhere lets each object of a bundle report an error of its own in the next run.
+func (w *world) expectFaultsEverywhere() { w.tf.extraFaults = len(w.objects) + len(w.spare) - 1 }
 
 // converge runs Terraform until it succeeds, now and then through a fault. Only an injected
 // refusal and a true conflict may make it fail, each of them once.
@@ -119,7 +139,12 @@ func (w *world) converge(r run) {
 		err = w.attempt(r)
 	}
 	require.NoError(w.t, err, "a sound configuration does not apply")
-	for _, o := range w.objects {
+	w.unveil()
+}
+
+func (w *world) unveil() {
+	w.settings.veiled = false
+	for _, o := range slices.Concat(w.objects, w.spare) {
 		o.veil = nil
 	}
 }
