@@ -137,8 +137,11 @@ func (b builder) mapping(node *yaml.Node, depth int) (built, *fault) {
 			if entry[i], f = b.build(child, depth+1); f != nil {
 				return result, f
 			}
-			result.include(entry[i])
 		}
+		// A key needs no second reading to keep its spelling.
+		entry[0].respelt = false
+		result.include(entry[0])
+		result.include(entry[1])
 		if f := b.set(fields, pair[0], entry[0].value, entry[1].value); f != nil {
 			return result, f
 		}
