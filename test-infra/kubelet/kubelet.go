@@ -1,11 +1,12 @@
-// Package kubelet reports the status of pods as a kubelet would, on a cluster
-// with no nodes, so that rollouts succeed and fail through the real controllers.
-// Nothing is run: a container's image says what becomes of it.
 package kubelet
 
 import (
 	"context"
-	"fmt"
+	"errors"
+	"maps"
+	"net"
+	"net/http/httptest"
+	"slices"
 	"sync"
 	"testing"
 	"time"
@@ -15,109 +16,170 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	typed "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
 
-const syncPeriod = 200 * time.Millisecond
+const syncPeriod = 100 * time.Millisecond
 
-type kubelet struct {
-	pods   typed.PodInterface
-	events typed.EventInterface
+// A Kubelet serves the pods of one namespace. Its methods may be called while it does.
+type Kubelet struct {
+	client    typed.CoreV1Interface
+	namespace string
+	node      string
+	logPort   int
+	events    *recorder
+	// fakeNodes says of each node that a pod has named whether it is a stand-in's.
+	fakeNodes map[string]bool
+
+	// mu guards what the test and the log server share with the sync loop.
+	mu     sync.Mutex
+	images registry
+	holds  int
+	pods   map[types.UID]*pod
 }
 
-// Run serves the pods of a namespace until the test ends, whether or not they have a node.
-func Run(t testing.TB, cluster *testcluster.Cluster, namespace string) {
+// Run registers a fake node and, until the test ends, binds the namespace's pods to it and serves them.
+func Run(t testing.TB, cluster *testcluster.Cluster, namespace string) *Kubelet {
 	t.Helper()
 	client, err := typed.NewForConfig(cluster.Config)
 	require.NoError(t, err)
-	k := kubelet{client.Pods(namespace), client.Events(namespace)}
+	k := &Kubelet{
+		client: client, namespace: namespace, node: Node(t, cluster), events: newRecorder(client.Events(namespace)),
+		fakeNodes: map[string]bool{}, images: newRegistry(), pods: map[types.UID]*pod{},
+	}
+	logs := httptest.NewTLSServer(k.logHandler())
+	t.Cleanup(logs.Close)
+	k.logPort = logs.Listener.Addr().(*net.TCPAddr).Port
+	repeat(t, syncPeriod, k.sync)
+	return k
+}
+
+// SetImage says what becomes of an image from now on. A name with no tag stands for every tag.
+// A container that is running keeps its log, and goes by the rest at once.
+func (k *Kubelet) SetImage(name string, image Image) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.images[name] = image
+}
+
+// HoldRetries keeps every back-off from ending until release is called. First attempts still go ahead.
+func (k *Kubelet) HoldRetries() (release func()) {
+	add := func(holds int) {
+		k.mu.Lock()
+		defer k.mu.Unlock()
+		k.holds += holds
+	}
+	add(1)
+	return sync.OnceFunc(func() { add(-1) })
+}
+
+// repeat calls work until the test ends. A failure is only logged, since the next round mends
+// a lost race or a restart of the server.
+func repeat(t testing.TB, period time.Duration, work func(context.Context) error) {
 	var running sync.WaitGroup
-	running.Go(func() { k.serve(t) })
+	running.Go(func() {
+		ticker := time.NewTicker(period)
+		defer ticker.Stop()
+		for ctx := t.Context(); ctx.Err() == nil; {
+			if err := work(ctx); err != nil && ctx.Err() == nil {
+				t.Log("kubelet:", err)
+			}
+			select {
+			case <-ctx.Done():
+			case <-ticker.C:
+			}
+		}
+	})
 	t.Cleanup(running.Wait)
 }
 
-// Node registers a node for a DaemonSet's pods, and returns its name. A pod gets there with the selector
-// kubernetes.io/hostname and a toleration of every taint, which keeps out the DaemonSets of other tests.
-func Node(t testing.TB, cluster *testcluster.Cluster) string {
-	t.Helper()
-	name := testcluster.UniqueName()
-	cluster.Apply(t, "kubelet", fmt.Sprintf(`{"apiVersion": "v1", "kind": "Node",
-		"metadata": {"name": %[1]q, "labels": {"kubernetes.io/hostname": %[1]q}},
-		"spec": {"taints": [{"key": %[1]q, "effect": "NoSchedule"}]}}`, name))
-	t.Cleanup(func() { cluster.Delete(t, "v1", "Node", "", name) })
-	return name
-}
-
-// serve starts afresh each round, which mends a lost race or a restart of the server.
-func (k kubelet) serve(t testing.TB) {
-	ticker := time.NewTicker(syncPeriod)
-	defer ticker.Stop()
-	for ctx := t.Context(); ; {
-		if err := k.sync(ctx); err != nil && ctx.Err() == nil {
-			t.Log("kubelet:", err)
-		}
-		select {
-		case <-ctx.Done():
-			return
-		case <-ticker.C:
-		}
-	}
-}
-
-func (k kubelet) sync(ctx context.Context) error {
-	pods, err := k.pods.List(ctx, metav1.ListOptions{})
+func (k *Kubelet) sync(ctx context.Context) error {
+	list, err := k.client.Pods(k.namespace).List(ctx, metav1.ListOptions{})
 	if err != nil {
 		return err
 	}
-	for _, pod := range pods.Items {
-		if err := k.syncPod(ctx, &pod); err != nil && !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
-			return err
+	k.forgetAllBut(list.Items)
+	var failures []error
+	for _, live := range list.Items {
+		if err := k.syncPod(ctx, &live); !apierrors.IsConflict(err) && !apierrors.IsNotFound(err) {
+			failures = append(failures, err)
 		}
 	}
-	return nil
+	return errors.Join(failures...)
 }
 
-func (k kubelet) syncPod(ctx context.Context, pod *corev1.Pod) error {
-	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed {
-		return k.release(ctx, pod)
+func (k *Kubelet) forgetAllBut(live []corev1.Pod) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	maps.DeleteFunc(k.pods, func(uid types.UID, _ *pod) bool {
+		return !slices.ContainsFunc(live, func(p corev1.Pod) bool { return p.UID == uid })
+	})
+}
+
+func (k *Kubelet) syncPod(ctx context.Context, live *corev1.Pod) error {
+	if live.Spec.NodeName == "" {
+		return k.schedule(ctx, live)
 	}
-	status, warnings := statusOf(pod)
-	if equality.Semantic.DeepEqual(status, pod.Status) {
-		return nil
+	if fake, err := k.adoptNode(ctx, live.Spec.NodeName); !fake {
+		return err
 	}
-	// Events go first, so that whoever sees the status finds them.
-	for _, warning := range warnings {
-		if err := k.warn(ctx, pod, warning); err != nil {
+	if live.Status.Phase == corev1.PodSucceeded || live.Status.Phase == corev1.PodFailed {
+		return k.release(ctx, live)
+	}
+	missing, err := k.missingSources(ctx, live)
+	if err != nil {
+		return err
+	}
+	for {
+		p, events := k.advance(live, missing)
+		// Events go first, so that whoever sees the status finds them.
+		if err := k.events.record(ctx, live, events...); err != nil {
 			return err
 		}
+		// It compares with what it last wrote, because an old server drops fields such as observedGeneration.
+		status := p.status(live)
+		if !equality.Semantic.DeepEqual(status, p.reported) {
+			if live, err = k.report(ctx, live, status); err != nil {
+				return err
+			}
+			p.reported = status
+		} else if len(events) == 0 {
+			return nil
+		}
 	}
-	pod.Status = status
-	_, err := k.pods.UpdateStatus(ctx, pod, metav1.UpdateOptions{})
-	return err
+}
+
+// advance takes the pod one step on, but only from a status that the server has.
+func (k *Kubelet) advance(live *corev1.Pod, missing map[source]bool) (*pod, []event) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	now := time.Now()
+	p, known := k.pods[live.UID]
+	if !known {
+		p = newPod(live, now)
+		k.pods[live.UID] = p
+	}
+	if !equality.Semantic.DeepEqual(p.status(live), p.reported) {
+		return p, nil
+	}
+	return p, p.advance(moment{now: now, pod: live, images: k.images, missing: missing, retriesHeld: k.holds > 0})
+}
+
+func (k *Kubelet) report(ctx context.Context, live *corev1.Pod, status corev1.PodStatus) (*corev1.Pod, error) {
+	updated := live.DeepCopy()
+	updated.Status = status
+	updated.Status.Conditions = mergeConditions(live.Status.Conditions, status.Conditions, metav1.Now())
+	return k.client.Pods(k.namespace).UpdateStatus(ctx, updated, metav1.UpdateOptions{})
 }
 
 // release ends the grace period of a deleted pod whose containers have stopped.
-func (k kubelet) release(ctx context.Context, pod *corev1.Pod) error {
-	if pod.DeletionTimestamp == nil {
+func (k *Kubelet) release(ctx context.Context, live *corev1.Pod) error {
+	if live.DeletionTimestamp == nil {
 		return nil
 	}
-	return k.pods.Delete(ctx, pod.Name, metav1.DeleteOptions{GracePeriodSeconds: new(int64), Preconditions: metav1.NewUIDPreconditions(string(pod.UID))})
-}
-
-func (k kubelet) warn(ctx context.Context, pod *corev1.Pod, warning words) error {
-	_, err := k.events.Create(ctx, &corev1.Event{
-		ObjectMeta:     metav1.ObjectMeta{GenerateName: pod.Name + "-"},
-		InvolvedObject: corev1.ObjectReference{APIVersion: "v1", Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name, UID: pod.UID},
-		Type:           corev1.EventTypeWarning,
-		Reason:         warning.reason,
-		Message:        warning.message,
-		LastTimestamp:  metav1.Now(),
-	}, metav1.CreateOptions{})
-	// A namespace that is being deleted takes no more Events.
-	if apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
-		return nil
-	}
-	return err
+	return k.client.Pods(k.namespace).Delete(ctx, live.Name,
+		metav1.DeleteOptions{GracePeriodSeconds: new(int64), Preconditions: metav1.NewUIDPreconditions(string(live.UID))})
 }

@@ -4,101 +4,73 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// report is a pod's status in the making.
-type report struct {
-	pod      *corev1.Pod
-	status   corev1.PodStatus
-	warnings []words
-	// blocked says that an init container has not finished.
-	blocked bool
-}
-
-// statusOf depends on the pod alone, times too, so that an unchanged pod is not written again.
-func statusOf(pod *corev1.Pod) (corev1.PodStatus, []words) {
-	r := report{pod: pod, status: corev1.PodStatus{QOSClass: pod.Status.QOSClass, Phase: corev1.PodPending}}
-	if slices.ContainsFunc(pod.Spec.Containers, func(c corev1.Container) bool { return untagged(c.Image) == Unschedulable }) {
-		r.addCondition(corev1.PodScheduled, false, words{corev1.PodReasonUnschedulable, noNodes.message})
-		return r.status, []words{noNodes}
+// status leaves out the conditions' times, so that it is equal for as long as nothing happens.
+func (p *pod) status(live *corev1.Pod) corev1.PodStatus {
+	status := corev1.PodStatus{ObservedGeneration: live.Generation, Phase: p.phase(), QOSClass: live.Status.QOSClass, StartTime: &p.started}
+	ready := true
+	for _, c := range p.containers {
+		if c.role == mainRole {
+			status.ContainerStatuses = append(status.ContainerStatuses, *c.status.DeepCopy())
+		} else {
+			status.InitContainerStatuses = append(status.InitContainerStatuses, *c.status.DeepCopy())
+		}
+		ready = ready && c.status.Ready
 	}
-	r.status.StartTime = &pod.CreationTimestamp
-	for _, c := range pod.Spec.InitContainers {
-		status := r.container(c, c.RestartPolicy == nil)
-		r.status.InitContainerStatuses = append(r.status.InitContainerStatuses, status)
-		r.blocked = r.blocked || !status.Ready
+	unready := "ContainersNotReady"
+	switch status.Phase {
+	case corev1.PodSucceeded:
+		unready = "PodCompleted"
+	case corev1.PodFailed:
+		unready = "PodFailed"
 	}
-	for _, c := range pod.Spec.Containers {
-		r.status.ContainerStatuses = append(r.status.ContainerStatuses, r.container(c, false))
-	}
-	r.status.Phase = r.phase()
-	r.addCondition(corev1.PodScheduled, true, words{})
-	r.addCondition(corev1.PodReady, !slices.ContainsFunc(r.status.ContainerStatuses, func(s corev1.ContainerStatus) bool { return !s.Ready }), words{})
-	return r.status, r.warnings
-}
-
-func (r *report) container(c corev1.Container, runsOnce bool) corev1.ContainerStatus {
-	image := untagged(c.Image)
-	fate, special := fates[image]
-	status := corev1.ContainerStatus{Name: c.Name, Image: c.Image}
-	switch {
-	case r.pod.DeletionTimestamp != nil:
-		status.State = r.exit("Completed", 0)
-	case r.blocked:
-		status.State.Waiting = &corev1.ContainerStateWaiting{Reason: "PodInitializing"}
-	case image == Succeeds || runsOnce && !special:
-		status.State, status.Ready = r.exit("Completed", 0), runsOnce
-	case image == Crashes && r.pod.Spec.RestartPolicy == corev1.RestartPolicyNever:
-		status.State = r.exit("Error", ExitCode)
-	case !special:
-		status.State.Running, status.Ready = &corev1.ContainerStateRunning{StartedAt: r.pod.CreationTimestamp}, true
-	default:
-		r.suffer(&status, fate)
+	status.Conditions = []corev1.PodCondition{
+		condition(live, corev1.PodScheduled, true, ""),
+		condition(live, corev1.PodReadyToStartContainers, p.mounted, ""),
+		condition(live, corev1.PodInitialized, !slices.ContainsFunc(p.containers, (*container).blocksTheNext), "ContainersNotInitialized"),
+		condition(live, corev1.ContainersReady, ready, unready),
+		condition(live, corev1.PodReady, ready, unready),
 	}
 	return status
 }
 
-func (r *report) suffer(status *corev1.ContainerStatus, fate fate) {
-	r.warnings = append(r.warnings, fate.warning)
-	if fate.waiting.reason == "" {
-		status.State.Running = &corev1.ContainerStateRunning{StartedAt: r.pod.CreationTimestamp}
-		return
-	}
-	status.State.Waiting = &corev1.ContainerStateWaiting{Reason: fate.waiting.reason, Message: fate.waiting.message}
-	if untagged(status.Image) == Crashes {
-		status.RestartCount, status.LastTerminationState = 1, r.exit("Error", ExitCode)
-	}
-}
-
-func (r *report) exit(reason string, code int32) corev1.ContainerState {
-	return corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{Reason: reason, ExitCode: code, FinishedAt: r.pod.CreationTimestamp}}
-}
-
-func (r *report) phase() corev1.PodPhase {
-	failed := func(s corev1.ContainerStatus) bool {
-		return s.State.Terminated != nil && s.State.Terminated.ExitCode != 0
-	}
-	unstarted := func(s corev1.ContainerStatus) bool { return s.State.Waiting != nil && s.RestartCount == 0 }
-	alive := func(s corev1.ContainerStatus) bool { return s.State.Terminated == nil }
-	switch containers := r.status.ContainerStatuses; {
-	case slices.ContainsFunc(r.status.InitContainerStatuses, failed):
+func (p *pod) phase() corev1.PodPhase {
+	failed := func(c *container) bool { return c.role != sidecarRole && c.hasFailed() }
+	unstarted := func(c *container) bool { return c.role == mainRole && c.runs == 0 }
+	switch over := p.hasFinished() && !slices.ContainsFunc(p.containers, (*container).isRunning); {
+	case over && slices.ContainsFunc(p.containers, failed):
 		return corev1.PodFailed
-	case slices.ContainsFunc(containers, unstarted):
+	case over:
+		return corev1.PodSucceeded
+	case slices.ContainsFunc(p.containers, unstarted):
 		return corev1.PodPending
-	case slices.ContainsFunc(containers, alive):
-		return corev1.PodRunning
-	case slices.ContainsFunc(containers, failed):
-		return corev1.PodFailed
 	}
-	return corev1.PodSucceeded
+	return corev1.PodRunning
 }
 
-func (r *report) addCondition(kind corev1.PodConditionType, holds bool, why words) {
-	status := corev1.ConditionFalse
+func condition(live *corev1.Pod, kind corev1.PodConditionType, holds bool, whyNot string) corev1.PodCondition {
 	if holds {
-		status = corev1.ConditionTrue
+		return corev1.PodCondition{Type: kind, Status: corev1.ConditionTrue, ObservedGeneration: live.Generation}
 	}
-	r.status.Conditions = append(r.status.Conditions, corev1.PodCondition{
-		Type: kind, Status: status, Reason: why.reason, Message: why.message, LastTransitionTime: r.pod.CreationTimestamp,
-	})
+	return corev1.PodCondition{Type: kind, Status: corev1.ConditionFalse, Reason: whyNot, ObservedGeneration: live.Generation}
+}
+
+// mergeConditions keeps the conditions that others wrote, and the time of each that has not changed.
+func mergeConditions(live, ours []corev1.PodCondition, now metav1.Time) []corev1.PodCondition {
+	merged := slices.Clone(live)
+	for _, next := range ours {
+		next.LastTransitionTime = now
+		i := slices.IndexFunc(merged, func(c corev1.PodCondition) bool { return c.Type == next.Type })
+		if i < 0 {
+			merged = append(merged, next)
+			continue
+		}
+		if merged[i].Status == next.Status {
+			next.LastTransitionTime = merged[i].LastTransitionTime
+		}
+		merged[i] = next
+	}
+	return merged
 }

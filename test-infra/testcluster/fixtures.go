@@ -35,10 +35,25 @@ func UniqueName() string {
 }
 
 // Namespace makes a namespace that is ready for pods, and deletes it after the test.
+// Its pods never run on a real node: they stay Pending unless package kubelet serves them.
 func (c *Cluster) Namespace(t testing.TB) string {
 	t.Helper()
+	name := c.namespace(t, true)
+	c.keepOffRealNodes(t, name)
+	return name
+}
+
+// NamespaceOnRealNodes is like Namespace, but leaves its pods to the cluster's own scheduler and kubelets.
+func (c *Cluster) NamespaceOnRealNodes(t testing.TB) string {
+	t.Helper()
+	return c.namespace(t, false)
+}
+
+func (c *Cluster) namespace(t testing.TB, standIn bool) string {
+	t.Helper()
 	name := UniqueName()
-	c.Apply(t, fixtureManager, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": %q}}`, name))
+	c.Apply(t, fixtureManager, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": %q, "labels": {%q: "%t"}}}`,
+		name, standInLabel, standIn))
 	t.Cleanup(func() { c.Delete(t, "v1", "Namespace", "", name) })
 	require.NoError(t, poll(t.Context(), func(ctx context.Context) error { return c.findDefaultAccount(ctx, name) }))
 	return name
