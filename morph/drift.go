@@ -83,10 +83,18 @@ func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Differenc
 		for i, item := range items {
 			found = append(found, differencesAt(item, liveItems[i], schema.Item(), at.item(i))...)
 		}
-	case !payload.Equal(sent, live) && (!schema.Is(openapi.Quantity) || !sameQuantity(sent, live)):
+	case !sameValue(sent, live, schema):
 		found = []Difference{{at.path(), live}}
 	}
 	return found
+}
+
+// sameValue takes text that differs only in its Unicode normal form as equal, since no plan could show the difference.
+func sameValue(sent, live any, schema *openapi.Schema) bool {
+	if payload.Equal(sent, live) || payload.Equal(payload.NFC(sent), payload.NFC(live)) {
+		return true
+	}
+	return schema.Is(openapi.Quantity) && sameQuantity(sent, live)
 }
 
 func sameQuantity(a, b any) bool {

@@ -5,9 +5,10 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// View is a live object as Terraform's state holds it.
+// View is a live object as Terraform's state holds it, and so with its text in Unicode NFC.
 type View struct {
 	// Object lists the unset fields of each object in it as null. Its hidden values are null too.
 	Object any
@@ -39,6 +40,7 @@ var volatileMetadata = []string{"generation", "managedFields", "resourceVersion"
 // keys of earlier are kept, as is a namespace that was stated for a cluster-wide kind, so that
 // what a plan had to guess does not turn into a change at the next refresh.
 func Show(live map[string]any, schema *openapi.Schema, options Options, earlier any) View {
+	live = payload.Object(payload.NFC(live))
 	kind := kinds.Of(live)
 	top := without(live)
 	earlierKeys, _ := earlier.(map[string]any)

@@ -143,10 +143,11 @@ func (a attributes) encode(schema *proto.Schema) (*proto.DynamicValue, error) {
 }
 
 func (a attribute) encode(declared tftypes.Type) ([]byte, error) {
-	like := declared
-	switch {
-	case a.encoded != nil && !a.edited:
+	if a.encoded != nil && !a.edited {
 		return a.encoded, nil
+	}
+	tree, like := payload.NFC(a.tree), declared
+	switch {
 	case a.encoded != nil:
 		original, err := proto.DynamicValue{MsgPack: a.encoded}.Unmarshal(declared)
 		if err != nil {
@@ -154,9 +155,9 @@ func (a attribute) encode(declared tftypes.Type) ([]byte, error) {
 		}
 		like = original.Type()
 	case declared.Is(dynamic) || a.tree == nil:
-		return wire.Encode(a.tree)
+		return wire.Encode(tree)
 	}
-	value, err := payload.EncodeLike(a.tree, like)
+	value, err := payload.EncodeLike(tree, like)
 	if err != nil {
 		return nil, err
 	}

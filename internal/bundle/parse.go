@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
@@ -132,7 +134,8 @@ func definedClusterWide(all []yamldoc.Document) map[kinds.Kind]bool {
 // keyOf leaves out the version, so that a new one shows as a change to the same object.
 func keyOf(ref cluster.Ref, manifest map[string]any) string {
 	kind := strings.TrimSuffix(ref.Kind+"."+ref.GroupKind().Group, ".")
-	name := cmp.Or(ref.Name, payload.Meta(manifest, "generateName")+"*")
+	// Terraform composes a map's keys, and the private data must have the same ones.
+	name := norm.NFC.String(cmp.Or(ref.Name, payload.Meta(manifest, "generateName")+"*"))
 	if ref.Namespace == "" {
 		return kind + "/" + name
 	}

@@ -5,6 +5,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -78,7 +82,24 @@ func render(manifest map[string]any, revisions map[string]int, sensitive []morph
 	})
 	// A tree without unknowns always marshals.
 	text, _ := json.Marshal(shown)
-	return string(text)
+	return escapeUnlessNFC(string(text))
+}
+
+// escapeUnlessNFC keeps JSON text from being composed by Terraform. That would change a name in it,
+// or merge an accent with the n of a \n before it, after which the text no longer parses.
+func escapeUnlessNFC(text string) string {
+	if norm.NFC.IsNormalString(text) {
+		return text
+	}
+	var escaped []byte
+	for _, unit := range utf16.Encode([]rune(text)) {
+		if unit < utf8.RuneSelf {
+			escaped = append(escaped, byte(unit))
+		} else {
+			escaped = fmt.Appendf(escaped, `\u%04x`, unit)
+		}
+	}
+	return string(escaped)
 }
 
 // withDigests shortens a CRD's schemas, which run to thousands of lines.
