@@ -43,7 +43,7 @@ func (r bundleResource) planChanges(ctx context.Context, config attributes, spec
 	if err := r.planPrune(ctx, c, spec, members, lifecycle.Destroyed); err != nil {
 		return err
 	}
-	return r.checking(config, func(c *session.Cluster) error { return bundle.Check(ctx, c, spec, members) })
+	return r.checking(ctx, config, func(c *session.Cluster) error { return bundle.Check(ctx, c, spec, members) })
 }
 
 // planPrune checks what leaves the bundle and what comes to it from elsewhere. The cluster may be nil.
@@ -70,7 +70,7 @@ func (r bundleResource) planReplacement(ctx context.Context, config attributes, 
 		// Only a tainted resource's plan is shown. After -replace the first call has said the same.
 		err := r.planPrune(ctx, c, spec, old, lifecycle.Replaced)
 		if err == nil {
-			err = r.checking(config, func(c *session.Cluster) (err error) {
+			err = r.checking(ctx, config, func(c *session.Cluster) (err error) {
 				staying, err = bundle.CheckReplacement(ctx, c, spec, old, staying)
 				return err
 			})

@@ -48,7 +48,7 @@ func (s *server) findImported(ctx context.Context, request *proto.ImportResource
 		return ref, err
 	}
 	client, err := s.session().Provider()
-	if errors.Is(err, cluster.ErrNoAccess) {
+	if errors.Is(err, cluster.ErrNotConfigured) {
 		return ref, problem.New("Import needs the provider's connection", "%s cannot be imported, since an import does not see kube_config. "+
 			"Configure the provider block, or set adopt = true on the resource instead.", ref)
 	}

@@ -46,7 +46,7 @@ func (r manifestResource) planCreate(ctx context.Context, private []byte, values
 	// Unreadable private data has its error in the first half. A bundle's has no record.
 	old, _, _ := decodePrivate[manifest.Private](planned.private)
 	if old.Record.Ref.Name == "" {
-		return planned, r.checking(values, func(c *session.Cluster) error { return lifecycle.CheckCreate(ctx, c, config.Spec) })
+		return planned, r.checking(ctx, values, func(c *session.Cluster) error { return lifecycle.CheckCreate(ctx, c, config.Spec) })
 	}
 	planned.note = noteIn(planned.private).forReplacement()
 	deletion := planned.note.deletion(old.Record)
@@ -58,7 +58,7 @@ func (r manifestResource) planCreate(ctx context.Context, private []byte, values
 		return planned, err
 	}
 	deletion.Warn(ctx)
-	return planned, r.checking(values, func(c *session.Cluster) error {
+	return planned, r.checking(ctx, values, func(c *session.Cluster) error {
 		if !deletion.Deletes() {
 			return lifecycle.CheckCreate(ctx, c, config.Spec)
 		}
@@ -90,7 +90,7 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 	planned.values = plannedManifest(values, state.PlanUpdate(config, changes), owner)
 	replace, decided := r.planName(ctx, config.Spec, state.Prior(changes), state.Refreshed)
 	if !decided {
-		err = r.checking(values, func(c *session.Cluster) (err error) {
+		err = r.checking(ctx, values, func(c *session.Cluster) (err error) {
 			replace, err = state.CheckUpdate(ctx, c, config, changes, r.session().Refreshed(state.Record.Ref))
 			return err
 		})

@@ -114,7 +114,7 @@ func (r patchResource) plan(ctx context.Context, state instance, config attribut
 			return planned, nil
 		}
 	}
-	return planned, r.checking(config, func(c *session.Cluster) error { return patch.Check(ctx, c, spec, prior) })
+	return planned, r.checking(ctx, config, func(c *session.Cluster) error { return patch.Check(ctx, c, spec, prior) })
 }
 
 func (r patchResource) apply(ctx context.Context, state instance, planned, _ attributes) (*instance, error) {

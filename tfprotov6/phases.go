@@ -28,7 +28,7 @@ func (s *server) refreshing(ctx context.Context, state attributes, work func(*se
 		err = work(c)
 	}
 	switch {
-	case errors.Is(err, cluster.ErrUnknownSettings):
+	case session.ClusterIsComing(ctx, err):
 		return pendingUnknownCluster, nil
 	case errors.Is(err, cluster.ErrNoAccess) && state.get("kube_config") != nil:
 		problem.Warn(ctx, problem.New("The stored kube_config does not work",
@@ -39,13 +39,13 @@ func (s *server) refreshing(ctx context.Context, state attributes, work func(*se
 }
 
 // checking runs a plan's checks, if the cluster is known. During an apply there is no need: the apply itself follows.
-func (s *server) checking(config attributes, work func(*session.Cluster) error) error {
+func (s *server) checking(ctx context.Context, config attributes, work func(*session.Cluster) error) error {
 	if s.session().Applying() {
 		return nil
 	}
 	client, err := s.connect(config)
 	switch {
-	case errors.Is(err, cluster.ErrUnknownSettings):
+	case session.ClusterIsComing(ctx, err):
 		return nil
 	case err != nil:
 		return err

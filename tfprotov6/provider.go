@@ -82,7 +82,8 @@ func configureConnection(run *session.Session, config attributes) error {
 	if err := errors.Join(bindTree(stated, &connection), config.bindBlock("exec", &connection.Exec)); err != nil {
 		return err
 	}
-	return run.Configure(connection, len(stated) == 0 && connection.Exec == nil)
+	run.Configure(connection, len(stated) == 0 && connection.Exec == nil)
+	return nil
 }
 
 // statedSettings returns the settings that the block or, failing that, the environment gives.

@@ -24,7 +24,8 @@ type Client struct {
 	settings Settings
 	base     string
 	http     *http.Client
-	plugin   *plugin
+	// renewer is nil for credentials that never change.
+	renewer *renewer
 	// patience and attemptTimeout are fields so that tests can shorten them.
 	patience, attemptTimeout time.Duration
 	// down is set while the server is known not to answer, so that requests don't each wait for it.
@@ -67,15 +68,14 @@ func newClient(settings Settings, config *rest.Config, namespace, userAgent stri
 		patience: Patience, attemptTimeout: attemptTimeout,
 	}
 	config.UserAgent = userAgent
-	if err := c.takePlugin(config); err != nil {
-		return nil, err
-	}
-	options, err := config.TransportConfig()
+	static := rest.CopyConfig(config)
+	static.ExecProvider, static.AuthProvider = nil, nil
+	options, err := static.TransportConfig()
 	if err != nil {
 		return nil, err
 	}
-	if c.plugin != nil {
-		c.plugin.transport = *options
+	if c.renewer, err = newRenewer(settings, config, *options); err != nil {
+		return nil, err
 	}
 	c.http, err = newHTTPClient(*options)
 	return c, err
@@ -89,22 +89,6 @@ func newHTTPClient(options transport.Config) (*http.Client, error) {
 	// A redirect would carry the credentials to an address that the user did not name.
 	refuse := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &http.Client{Transport: roundTripper, CheckRedirect: refuse}, nil
-}
-
-// takePlugin moves the exec plugin from client-go's configuration to our runner.
-// As in kubectl, any static credential wins over the plugin.
-func (c *Client) takePlugin(config *rest.Config) (err error) {
-	static := config.BearerToken != "" || config.BearerTokenFile != "" || config.Username != "" ||
-		len(config.CertData) > 0 || config.CertFile != ""
-	if config.ExecProvider != nil && !static {
-		origin := "the kubeconfig's exec section"
-		if c.settings.Exec != nil {
-			origin = c.settings.Prefix + "exec"
-		}
-		c.plugin, err = newPlugin(config, origin)
-	}
-	config.ExecProvider = nil
-	return err
 }
 
 // host returns the server's address for messages.

@@ -3,6 +3,7 @@ package cluster
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"sync"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -10,6 +11,9 @@ import (
 
 // ErrUnknownSettings means that the connection depends on something that the apply has yet to make.
 var ErrUnknownSettings = errors.New("the connection settings are not known yet")
+
+// ErrNotConfigured is the ErrNoAccess of a provider block that says nothing of a cluster.
+var ErrNotConfigured = fmt.Errorf("%w: none is configured", ErrNoAccess)
 
 // Connections holds the clients of one provider configuration. Both halves of the provider share it.
 type Connections struct {
@@ -33,17 +37,17 @@ func NewConnections(userAgent string) *Connections {
 
 // Configure sets the provider's own connection. Empty says that neither the block nor the
 // environment sets any argument, not even to "": only then may in-cluster credentials serve.
-// Having no connection is no fault until one is needed, since resources may bring their own.
-func (c *Connections) Configure(settings Settings, empty bool) error {
-	if err := settings.Check(); err != nil {
-		return err
-	}
+// Nothing is checked or read until the connection is needed: the block may belong to a module
+// that is switched off, resources may bring their own, and the apply may yet write the kubeconfig.
+func (c *Connections) Configure(settings Settings, empty bool) {
 	if settings.NamesCluster() {
-		client, err := c.For(settings)
-		c.setProvider(func() (*Client, error) { return client, err })
-		return err
+		c.setProvider(func() (*Client, error) { return c.For(settings) })
+		return
 	}
 	c.setProvider(sync.OnceValues(func() (*Client, error) {
+		if err := settings.Check(); err != nil {
+			return nil, err
+		}
 		if empty {
 			if client, err := connectInCluster(c.userAgent); err == nil {
 				return client, nil
@@ -51,9 +55,8 @@ func (c *Connections) Configure(settings Settings, empty bool) error {
 		}
 		return nil, problem.New("No cluster is configured",
 			"Set config_path or host in the provider block, or KUBE_CONFIG_PATH in the environment, or kube_config on the resource. "+
-				"KUBECONFIG and ~/.kube/config are never read unasked.").Because(ErrNoAccess)
+				"KUBECONFIG and ~/.kube/config are never read unasked.").Because(ErrNotConfigured)
 	}))
-	return nil
 }
 
 func (c *Connections) setProvider(provider func() (*Client, error)) {
@@ -70,7 +73,7 @@ func (c *Connections) Provider() (*Client, error) {
 	return provider()
 }
 
-// For returns the client for the settings. Equal settings share a client and its schemas.
+// For returns the client for the settings. Equal settings share a client and its schemas. A failure is not remembered.
 func (c *Connections) For(settings Settings) (*Client, error) {
 	key, err := json.Marshal(settings)
 	if err != nil {

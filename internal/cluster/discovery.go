@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -10,6 +11,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/version"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
@@ -66,13 +68,26 @@ func (c *Client) discover(ctx context.Context, apiVersion string) ([]Resource, e
 	case list.GroupVersion == "":
 		return nil, c.notKubernetes(nil)
 	}
+	return resourcesIn(apiVersion, list.APIResources), nil
+}
+
+// resourcesIn returns one resource for each kind. A group may serve a kind under a second name
+// that stores nothing, as OpenShift's processedtemplates does, so the name with more verbs wins.
+func resourcesIn(apiVersion string, listed []metav1.APIResource) []Resource {
+	slices.SortStableFunc(listed, func(a, b metav1.APIResource) int { return cmp.Compare(storageVerbs(b), storageVerbs(a)) })
 	var served []Resource
-	for _, resource := range list.APIResources {
-		if !strings.Contains(resource.Name, "/") {
+	for _, resource := range listed {
+		isSubresource := strings.Contains(resource.Name, "/")
+		if !isSubresource && !slices.ContainsFunc(served, func(r Resource) bool { return r.Kind == resource.Kind }) {
 			served = append(served, Resource{apiVersion, resource.Kind, resource.Name, resource.Namespaced})
 		}
 	}
-	return served, nil
+	return served
+}
+
+// storageVerbs counts the verbs that only a resource with stored objects has.
+func storageVerbs(resource metav1.APIResource) int {
+	return sets.New(resource.Verbs...).Intersection(sets.New("get", "list", "watch", "patch", "delete")).Len()
 }
 
 // confirmKubernetes tells a group that is absent from a server that answers 404 to everything.
@@ -165,9 +180,16 @@ func (c *Client) Version(ctx context.Context) (version.Info, error) {
 }
 
 func (c *Client) getInto(ctx context.Context, path string, into any) error {
-	body, err := c.do(ctx, request{method: http.MethodGet, path: path})
-	if err == nil && json.Unmarshal(body, into) != nil {
-		return c.notKubernetes(nil)
+	r := request{method: http.MethodGet, path: path}
+	body, err := c.do(ctx, r)
+	switch {
+	case errors.Is(err, ErrNoAccess):
+		return err
+	case refusal.Is(err, refusal.Intercepted):
+		// Every user may read these paths, so nothing else will get through either.
+		return c.intercepted(err)
+	case err == nil && json.Unmarshal(body, into) != nil:
+		return c.unexpected(r, body)
 	}
 	return err
 }

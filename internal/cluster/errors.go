@@ -20,14 +20,6 @@ var ErrNoAccess = errors.New("no access to the cluster")
 // ErrUncertain marks a failed write that the server may have carried out all the same.
 var ErrUncertain = errors.New("the outcome of the request is unknown")
 
-// misdirected reports whether something other than the API server turned the request down, or pointed elsewhere.
-// The API server itself answers an unknown path, and overload, in plain text.
-func misdirected(err error) bool {
-	refused := refusal.Of(err)
-	turnedDown := refused.Code <= http.StatusBadRequest || refused.Code == http.StatusForbidden || refused.Code == http.StatusMethodNotAllowed
-	return refused.Foreign && turnedDown
-}
-
 // networkError is a request that got no answer.
 type networkError struct{ cause error }
 
@@ -65,14 +57,11 @@ func (e networkError) sent() bool {
 
 // explain words a fault of the connection, and names the argument to look at. Other errors pass.
 func (c *Client) explain(err error) error {
-	prefix := c.settings.Prefix
-	if refusal.Code(err) == http.StatusUnauthorized {
-		return problem.New("The cluster rejected the credentials",
-			"%s does not accept the credentials from %s%s (401 Unauthorized). They are wrong or have expired: renew them.",
-			c.host(), prefix, c.credentialArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, err))
-	}
-	if misdirected(err) {
-		return c.notKubernetes(err)
+	switch refused := refusal.Of(err); {
+	case refused.Code == http.StatusUnauthorized:
+		return c.rejected(refused)
+	case refused.Code != 0 && refused.Code < http.StatusBadRequest:
+		return c.intercepted(refused)
 	}
 	if failure, ok := errors.AsType[networkError](err); ok {
 		return problem.New("Cannot reach the cluster", "No answer from %s: %v. %s", c.host(), failure, c.advise(failure)).Because(ErrNoAccess)
@@ -99,18 +88,42 @@ func (c *Client) advise(failure networkError) string {
 	return advice
 }
 
-// notKubernetes reports an answer that no API server gives: a refusal, or with nil a body of another shape.
-func (c *Client) notKubernetes(refused error) error {
-	answered, cause := "", ErrNoAccess
-	if refused != nil {
-		answered = fmt.Sprintf(" (%v)", refused)
+func (c *Client) rejected(refused *refusal.Error) error {
+	said := "401 Unauthorized"
+	// The API server never says why. A gateway may.
+	if refused.Message != http.StatusText(http.StatusUnauthorized) {
+		said = refused.Message
 	}
-	// A stranger's 404 must not pass for the absence of an object.
-	if misdirected(refused) {
-		cause = fmt.Errorf("%w: %w", ErrNoAccess, refused)
+	return problem.New("The cluster rejected the credentials",
+		"%s does not accept the credentials from %s%s (%s). They are wrong or have expired: renew them.",
+		c.host(), c.settings.Prefix, c.credentialArgument(), said).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
+}
+
+// intercepted reports a refusal that leaves open whether a cluster is behind the address at all.
+func (c *Client) intercepted(refused error) error {
+	return problem.New("The request did not reach Kubernetes",
+		"%s does not answer as a Kubernetes API server (%v). Check %s%s, and the rules of any gateway in front of the cluster.",
+		c.host(), refused, c.settings.Prefix, c.settings.hostArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
+}
+
+// notKubernetes reports an answer that no API server gives. A refusal is only quoted, and is
+// not the error's cause, because a stranger's 404 must not pass for the absence of an object.
+func (c *Client) notKubernetes(answer error) error {
+	quote := ""
+	if answer != nil {
+		quote = fmt.Sprintf(" (%v)", answer)
 	}
-	return problem.New("The server is not Kubernetes", "%s does not answer as a Kubernetes API server%s. Check %s%s.",
-		c.host(), answered, c.settings.Prefix, c.settings.hostArgument()).Because(cause)
+	return problem.New("The answer is not from Kubernetes", "%s does not answer as a Kubernetes API server%s. Check %s%s.",
+		c.host(), quote, c.settings.Prefix, c.settings.hostArgument()).Because(ErrNoAccess)
+}
+
+// unexpected reports a successful answer whose body is not what was asked for, such as a gateway's sign-in page.
+func (c *Client) unexpected(r request, body []byte) error {
+	// The answer to a write may echo its hidden values.
+	if page := refusal.QuotePage(body); page != "" && r.body == nil {
+		return c.notKubernetes(fmt.Errorf("it sent a web page: %s", page))
+	}
+	return c.notKubernetes(nil)
 }
 
 func (c *Client) credentialArgument() string {

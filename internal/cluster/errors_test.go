@@ -22,19 +22,27 @@ func TestAFailedSignInNamesTheArgumentToChange(t *testing.T) {
 	stranger, key, err := cert.GenerateSelfSignedCertKey("stranger", nil, nil)
 	require.NoError(t, err)
 	for says, settings := range map[string]Settings{
-		"Set cluster_ca_certificate":   {Host: host, ClusterCACertificate: string(stranger), Token: secret},
-		"Set tls_server_name":          {Host: host, ClusterCACertificate: ca, TLSServerName: "other", Token: secret},
-		"credentials from token":       {Host: host, ClusterCACertificate: ca, Token: secret},
-		"from client_certificate":      {Host: host, ClusterCACertificate: ca, ClientCertificate: string(stranger), ClientKey: string(key)},
-		"credentials from config_raw":  {ConfigRaw: textOf(t, kubeconfigFor(t, &api.AuthInfo{Token: secret}))},
-		"Check config_raw":             {ConfigRaw: textOf(t, kubeconfigFor(t, &api.AuthInfo{Token: secret + "\n"}))},
-		"400 Bad Request). Check host": {Host: strings.Replace(host, "https", "http", 1), Token: secret},
+		"Set cluster_ca_certificate":  {Host: host, ClusterCACertificate: string(stranger), Token: secret},
+		"Set tls_server_name":         {Host: host, ClusterCACertificate: ca, TLSServerName: "other", Token: secret},
+		"credentials from token":      {Host: host, ClusterCACertificate: ca, Token: secret},
+		"from client_certificate":     {Host: host, ClusterCACertificate: ca, ClientCertificate: string(stranger), ClientKey: string(key)},
+		"credentials from config_raw": {ConfigRaw: textOf(t, kubeconfigFor(t, &api.AuthInfo{Token: secret}))},
+		"Check config_raw":            {ConfigRaw: textOf(t, kubeconfigFor(t, &api.AuthInfo{Token: secret + "\n"}))},
 	} {
 		t.Run(says, func(t *testing.T) {
 			_, err := whoAmI(t, connect(t, settings))
 			assertNoAccess(t, err, says)
 		})
 	}
+}
+
+func TestTheWrongSchemeNamesTheHost(t *testing.T) {
+	t.Parallel()
+	client := connect(t, Settings{Host: strings.Replace(anonymous(t).Host, "https", "http", 1), Token: secret})
+
+	_, err := client.Resource(t.Context(), "v1", "ConfigMap")
+
+	assertNoAccess(t, err, "400 Bad Request: Client sent an HTTP request to an HTTPS server", "Check host")
 }
 
 func TestAClosedPortNamesTheHostAndLeavesNoDoubt(t *testing.T) {

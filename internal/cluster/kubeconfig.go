@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -10,11 +11,22 @@ import (
 	"slices"
 	"strings"
 
-	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // Kubeconfigs may name this auth-provider.
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 	"k8s.io/client-go/tools/clientcmd/api"
 )
+
+// ErrNotInKubeconfig is an ErrNoAccess that the apply may mend: the kubeconfig's file, or its entry for the cluster, does not exist.
+var ErrNotInKubeconfig = fmt.Errorf("%w: no kubeconfig has it", ErrNoAccess)
+
+// lacking is fault for something that a kubeconfig does not have. A file may get it later, and a text cannot.
+func (s Settings) lacking(argument, format string, args ...any) error {
+	fault := s.fault(argument, format, args...)
+	if s.ConfigRaw != "" || !s.hasKubeconfig() {
+		return fault
+	}
+	return fault.Because(ErrNotInKubeconfig)
+}
 
 // restConfig resolves the settings to a client-go configuration and the default namespace.
 // It builds the one context itself, because client-go's loaders fall back to localhost
@@ -49,7 +61,7 @@ func (s Settings) restConfig() (*rest.Config, string, error) {
 func (s Settings) checkServer(server *api.Cluster) error {
 	switch {
 	case server.Server == "":
-		return s.fault(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
+		return s.lacking(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
 	case checkURL(server.Server, serverSchemes...) != nil:
 		return s.fault(s.kubeconfigArgument(), "gives a server that is not an address. Write it as https://HOST or https://HOST:PORT.")
 	case server.ProxyURL != "" && checkURL(server.ProxyURL, proxySchemes...) != nil:
@@ -114,8 +126,8 @@ func (s Settings) kubeconfigPaths() ([]string, error) {
 		}
 	}
 	if len(named) > 0 && len(paths) == 0 {
-		return nil, s.fault(s.kubeconfigArgument(), "names %s, which does not exist. Correct the path. If this run writes the file, "+
-			"take the path from an attribute that is known only once it is written.", strings.Join(named, ", "))
+		return nil, s.lacking(s.kubeconfigArgument(), "names %s, which does not exist. Correct the path. If this configuration writes the file, "+
+			"add depends_on for the resource that does.", strings.Join(named, ", "))
 	}
 	return paths, nil
 }
@@ -137,13 +149,13 @@ func (s Settings) chooseContext(file *api.Config) (api.Context, error) {
 	if found := file.Contexts[name]; found != nil {
 		context = *found
 	} else if s.ConfigContext != "" {
-		return context, s.fault("config_context", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Contexts))
+		return context, s.lacking("config_context", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Contexts))
 	}
 	if name := s.ConfigContextCluster; name != "" && file.Clusters[name] == nil {
-		return context, s.fault("config_context_cluster", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Clusters))
+		return context, s.lacking("config_context_cluster", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Clusters))
 	}
 	if name := s.ConfigContextAuthInfo; name != "" && file.AuthInfos[name] == nil {
-		return context, s.fault("config_context_auth_info", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.AuthInfos))
+		return context, s.lacking("config_context_auth_info", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.AuthInfos))
 	}
 	context.Cluster = cmp.Or(s.ConfigContextCluster, context.Cluster)
 	context.AuthInfo = cmp.Or(s.ConfigContextAuthInfo, context.AuthInfo)

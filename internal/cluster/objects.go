@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"math"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -83,8 +84,8 @@ func (h Handle) Get(ctx context.Context) (map[string]any, error) {
 	case refused.Status == metav1.StatusReasonNotFound && refused.Name != "":
 		return nil, nil
 	default:
-		return nil, problem.New("The cluster has no such kind", "The cluster answers 404 for all of the kind %s in %s.",
-			h.Ref.Kind, h.Ref.APIVersion).Because(ErrNoKind)
+		return nil, problem.New("The cluster has no such kind", "The cluster answers 404 for all of the kind %s in %s (%v).",
+			h.Ref.Kind, h.Ref.APIVersion, err).Because(ErrNoKind)
 	}
 }
 
@@ -179,11 +180,10 @@ func (c *Client) object(ctx context.Context, r request) (map[string]any, error) 
 		return nil, err
 	}
 	tree, err := payload.Parse(body)
-	object, ok := tree.(map[string]any)
-	if err != nil || !ok {
-		return nil, c.notKubernetes(nil)
+	if err != nil || payload.Text(tree, "kind") == "" {
+		return nil, c.unexpected(r, body)
 	}
-	return object, nil
+	return payload.Object(tree), nil
 }
 
 // Selection narrows a list.
@@ -198,6 +198,15 @@ type Selection struct {
 // List returns the selected objects, page by page.
 func (c *Client) List(ctx context.Context, resource Resource, selection Selection) ([]map[string]any, error) {
 	const pageSize = 500
+	objects, err := c.listPages(ctx, resource, selection, pageSize)
+	if refusal.Is(err, refusal.Expired) {
+		// The earlier pages are of a version that is gone. As in client-go's pager, one request for all cannot expire again.
+		return c.listPages(ctx, resource, selection, math.MaxInt)
+	}
+	return objects, err
+}
+
+func (c *Client) listPages(ctx context.Context, resource Resource, selection Selection, pageSize int) ([]map[string]any, error) {
 	query := url.Values{"labelSelector": {selection.Labels}, "fieldSelector": {selection.Fields}}
 	var objects []map[string]any
 	for {
@@ -205,7 +214,9 @@ func (c *Client) List(ctx context.Context, resource Resource, selection Selectio
 		if selection.Limit > 0 {
 			size = min(size, selection.Limit-len(objects))
 		}
-		query.Set("limit", strconv.Itoa(size))
+		if size < math.MaxInt {
+			query.Set("limit", strconv.Itoa(size))
+		}
 		page, err := c.object(ctx, request{method: http.MethodGet, path: resource.path(selection.Namespace, ""), query: query})
 		if err != nil {
 			return nil, err

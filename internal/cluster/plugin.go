@@ -6,14 +6,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/yaml"
 	authentication "k8s.io/client-go/pkg/apis/clientauthentication/v1"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd/api"
@@ -25,14 +24,7 @@ import (
 // execVersions share one wire format.
 var execVersions = []string{"client.authentication.k8s.io/v1", "client.authentication.k8s.io/v1beta1"}
 
-const (
-	pluginTimeout = 30 * time.Second
-	// pluginRest is how long a failure stands, so that many resources don't each wait for a plugin that hangs.
-	pluginRest = 10 * time.Second
-	// expiryMargin keeps a credential from expiring on its way to the server.
-	expiryMargin = 10 * time.Second
-	stderrLimit  = 2000
-)
+const stderrLimit = 2000
 
 // plugin runs an exec credential plugin. client-go's runner has no timeout and loses the plugin's stderr.
 type plugin struct {
@@ -42,24 +34,10 @@ type plugin struct {
 	origin string
 	// transport is the way to the server, without a certificate.
 	transport transport.Config
-	timeout   time.Duration
-
-	mu       sync.Mutex
-	current  *credential
-	failure  error
-	failedAt time.Time
 }
 
-type credential struct {
-	token string
-	// http presents the certificate, if there is one. It is never shared with an earlier
-	// credential, because an open connection keeps the certificate that it began with.
-	http    *http.Client
-	expires time.Time
-}
-
-func newPlugin(config *rest.Config, origin string) (*plugin, error) {
-	p := &plugin{config: *config.ExecProvider, origin: origin, timeout: pluginTimeout}
+func newPlugin(config *rest.Config, options transport.Config, origin string) (*plugin, error) {
+	p := &plugin{config: *config.ExecProvider, origin: origin, transport: options}
 	if !p.config.ProvideClusterInfo {
 		return p, nil
 	}
@@ -71,30 +49,15 @@ func newPlugin(config *rest.Config, origin string) (*plugin, error) {
 	return p, authentication.Convert_clientauthentication_Cluster_To_v1_Cluster(internal, p.cluster, nil)
 }
 
-// credential returns the current credential, and runs the plugin if that has expired or is the rejected one.
-func (p *plugin) credential(ctx context.Context, rejected *credential) (*credential, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if c := p.current; c != nil && c != rejected && (c.expires.IsZero() || time.Until(c.expires) > expiryMargin) {
-		return c, nil
+func (p *plugin) signIn(ctx context.Context, timeout time.Duration) (*credential, error) {
+	fresh, err := p.run(ctx, timeout)
+	if err != nil {
+		return nil, problem.New("The credential plugin failed", "The command %q in %s %v", p.config.Command, p.origin, err).Because(ErrNoAccess)
 	}
-	if p.failure != nil && time.Since(p.failedAt) < pluginRest {
-		return nil, p.failure
-	}
-	fresh, err := p.run(ctx)
-	switch {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case err != nil:
-		p.failedAt, p.failure = time.Now(), problem.New("The credential plugin failed",
-			"The command %q in %s %v", p.config.Command, p.origin, err).Because(ErrNoAccess)
-		return nil, p.failure
-	}
-	p.current = fresh
 	return fresh, nil
 }
 
-func (p *plugin) run(ctx context.Context) (*credential, error) {
+func (p *plugin) run(ctx context.Context, timeout time.Duration) (*credential, error) {
 	info, err := json.Marshal(authentication.ExecCredential{
 		TypeMeta: metav1.TypeMeta{APIVersion: p.config.APIVersion, Kind: "ExecCredential"},
 		Spec:     authentication.ExecCredentialSpec{Cluster: p.cluster},
@@ -102,7 +65,7 @@ func (p *plugin) run(ctx context.Context) (*credential, error) {
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, p.timeout)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	var stdout, stderr bytes.Buffer
 	command := exec.CommandContext(ctx, p.config.Command, p.config.Args...)
@@ -116,7 +79,7 @@ func (p *plugin) run(ctx context.Context) (*credential, error) {
 	err = command.Run()
 	switch {
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("did not end within %s. If it asks for a sign-in, run it by hand first.%s", p.timeout, said(&stderr))
+		return nil, fmt.Errorf("did not end within %s. If it asks for a sign-in, run it by hand first.%s", timeout, said(&stderr))
 	case command.ProcessState == nil:
 		return nil, fmt.Errorf("could not be started (%w). Install it, or correct the command. %s", err, p.config.InstallHint)
 	case !command.ProcessState.Success():
@@ -140,8 +103,9 @@ func said(stderr *bytes.Buffer) string {
 // parseCredential never quotes the output, which may be a secret.
 func (p *plugin) parseCredential(output []byte) (*credential, error) {
 	var answer authentication.ExecCredential
-	if json.Unmarshal(output, &answer) != nil || answer.Status == nil {
-		return nil, errors.New("did not print an ExecCredential with a status, as JSON")
+	text, err := yaml.ToJSON(output)
+	if err != nil || json.Unmarshal(text, &answer) != nil || answer.Status == nil {
+		return nil, errors.New("did not print an ExecCredential with a status, as JSON or YAML")
 	}
 	status := answer.Status
 	fresh := &credential{token: status.Token}
@@ -153,7 +117,6 @@ func (p *plugin) parseCredential(output []byte) (*credential, error) {
 	}
 	options := p.transport
 	options.TLS.CertData, options.TLS.KeyData = []byte(status.ClientCertificateData), []byte(status.ClientKeyData)
-	var err error
 	if fresh.http, err = newHTTPClient(options); err != nil || !options.HasCertAuth() {
 		return nil, errors.New("printed neither a token nor a certificate with its key")
 	}

@@ -75,6 +75,14 @@ func TestPluginsSignIn(t *testing.T) {
 	}
 }
 
+func TestAPluginMayPrintYAML(t *testing.T) {
+	t.Parallel()
+	robot, token := account(t)
+	printed := fileWith(t, "kind: ExecCredential\nstatus:\n  expirationTimestamp: 2999-01-01T00:00:00Z\n  token: "+token)
+
+	assertSignedIn(t, connectBy(t, Exec{execVersions[0], "cat", []string{printed}, nil}), robot)
+}
+
 func TestARejectedTokenIsRenewedOnceForAllRequests(t *testing.T) {
 	t.Parallel()
 	_, token := account(t)
@@ -148,7 +156,7 @@ func TestAHangingPluginIsEndedAndNotWaitedForAgain(t *testing.T) {
 	plugin := script(t, execVersions[0])
 	plugin.Args[1] = "echo open your browser >&2; " + plugin.Args[1] + "; exec sleep 600"
 	client := connectBy(t, plugin.Exec)
-	client.plugin.timeout = 3 * time.Second
+	client.renewer.timeout = 3 * time.Second
 
 	for range 2 {
 		_, err := whoAmI(t, client)

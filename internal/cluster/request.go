@@ -59,10 +59,10 @@ func (c *Client) attempt(ctx context.Context, r request) ([]byte, error) {
 
 // open sends a request and returns the body of a successful answer, which must be read within limit.
 func (c *Client) open(ctx context.Context, r request, limit time.Duration) (io.ReadCloser, error) {
-	if c.plugin == nil {
+	if c.renewer == nil {
 		return c.send(ctx, r, &credential{}, limit)
 	}
-	credential, err := c.plugin.credential(ctx, nil)
+	credential, err := c.renewer.credential(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +70,7 @@ func (c *Client) open(ctx context.Context, r request, limit time.Duration) (io.R
 	if refusal.Code(err) != http.StatusUnauthorized {
 		return stream, err
 	}
-	if credential, err = c.plugin.credential(ctx, credential); err != nil {
+	if credential, err = c.renewer.credential(ctx, credential); err != nil {
 		return nil, err
 	}
 	return c.send(ctx, r, credential, limit)
@@ -95,9 +95,18 @@ func (c *Client) send(ctx context.Context, r request, credential *credential, li
 		return stream, nil
 	}
 	defer stream.Close()
+	return nil, readRefusal(r, response, stream)
+}
+
+func readRefusal(r request, response *http.Response, stream io.Reader) error {
+	// Client.explain quotes these, and does not know the hidden values that the answer to a write may echo.
+	isConnectionFault := response.StatusCode == http.StatusUnauthorized || response.StatusCode < http.StatusBadRequest
+	if isConnectionFault && r.body != nil {
+		return refusal.FromResponse(response, nil)
+	}
 	// A cut body leaves the status code, which says enough.
 	body, _ := io.ReadAll(stream)
-	return nil, refusal.FromResponse(response, body)
+	return refusal.FromResponse(response, body)
 }
 
 // unanswered prefers the reason that ctx ended for, which HTTP/2 leaves out of its error.

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"path"
@@ -25,7 +26,7 @@ func (c *Client) FreshSchema(ctx context.Context, resource Resource) (*openapi.S
 func (c *Client) schema(ctx context.Context, resource Resource, since time.Time) (*openapi.Schema, error) {
 	document, err := c.documents.get(ctx, resource.APIVersion, since, func() (*openapi.Document, error) {
 		body, err := c.do(ctx, request{method: http.MethodGet, path: "/openapi/v3" + versionPath(resource.APIVersion)})
-		if code := refusal.Code(err); code == http.StatusNotFound || code == http.StatusForbidden {
+		if isWithheld(body, err) {
 			return nil, nil
 		}
 		if err != nil {
@@ -37,4 +38,14 @@ func (c *Client) schema(ctx context.Context, resource Resource, since time.Time)
 		return nil, err
 	}
 	return document.Kind(kinds.Named(resource.APIVersion, resource.Kind).Group, path.Base(resource.APIVersion), resource.Kind)
+}
+
+// isWithheld reports whether an answer means that there is no document to be had. A failure
+// that may pass does not, since the shape of an object in the state would change with it.
+func isWithheld(body []byte, err error) bool {
+	if err != nil {
+		return refusal.Code(err) == http.StatusForbidden || refusal.Is(err, refusal.NotFound, refusal.Intercepted)
+	}
+	// Some gateways serve their own web page at every path that they don't pass on.
+	return !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
 }

@@ -56,7 +56,7 @@ func (s Settings) hasCredentials() bool {
 
 // fault reports a bad argument. Like every failure to connect, it is an ErrNoAccess.
 // It points at no attribute, since the CLI would quote that line, which may spell out a credential.
-func (s Settings) fault(argument, format string, args ...any) error {
+func (s Settings) fault(argument, format string, args ...any) *problem.Problem {
 	return problem.New("Invalid connection settings", "%s%s "+format, append([]any{s.Prefix, argument}, args...)...).
 		Because(ErrNoAccess)
 }

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"os"
 	"path/filepath"
 	"testing"
 
@@ -87,7 +88,7 @@ func TestNoConnectionIsMadeUp(t *testing.T) {
 	_, err := connections.Provider()
 	require.ErrorIs(t, err, ErrUnknownSettings)
 
-	require.NoError(t, connections.Configure(Settings{}, true))
+	connections.Configure(Settings{}, true)
 	_, err = connections.Provider()
 	assertNoAccess(t, err, "config_path")
 }
@@ -95,7 +96,7 @@ func TestNoConnectionIsMadeUp(t *testing.T) {
 func TestEqualSettingsShareAClient(t *testing.T) {
 	t.Parallel()
 	connections := NewConnections("test")
-	require.NoError(t, connections.Configure(Settings{Host: undialled, Token: "a"}, false))
+	connections.Configure(Settings{Host: undialled, Token: "a"}, false)
 	provider, err := connections.Provider()
 	require.NoError(t, err)
 
@@ -104,4 +105,25 @@ func TestEqualSettingsShareAClient(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, shared, client == provider)
 	}
+}
+
+func TestAKubeconfigIsReadUntilItHasTheCluster(t *testing.T) {
+	t.Parallel()
+	path, config := filepath.Join(t.TempDir(), "kubeconfig"), kubeconfigFor(t, &api.AuthInfo{})
+	connections := NewConnections("test")
+	connections.Configure(Settings{ConfigPath: path, ConfigContext: "new"}, false)
+
+	_, noFile := connections.Provider()
+	require.NoError(t, os.WriteFile(path, []byte(textOf(t, config)), 0o600))
+	_, noContext := connections.Provider()
+	_, notInText := connections.For(Settings{ConfigRaw: textOf(t, config), ConfigContext: "new"})
+	config.Contexts["new"] = config.Contexts["main"]
+	require.NoError(t, os.WriteFile(path, []byte(textOf(t, config)), 0o600))
+	_, err := connections.Provider()
+
+	require.ErrorIs(t, noFile, ErrNotInKubeconfig)
+	require.ErrorIs(t, noContext, ErrNotInKubeconfig)
+	assertNoAccess(t, notInText, "config_context")
+	require.NotErrorIs(t, notInText, ErrNotInKubeconfig)
+	assert.NoError(t, err)
 }

@@ -82,7 +82,7 @@ func TestUsernameAndPasswordAreSent(t *testing.T) {
 	t.Parallel()
 	gateway := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		user, password, _ := r.BasicAuth()
-		fmt.Fprintf(w, `{"status": {"userInfo": {"username": "%s:%s"}}}`, user, password)
+		fmt.Fprintf(w, `{"kind": "SelfSubjectReview", "status": {"userInfo": {"username": "%s:%s"}}}`, user, password)
 	}))
 	defer gateway.Close()
 	ca, err := cert.EncodeCertificates(gateway.Certificate())

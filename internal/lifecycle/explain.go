@@ -99,10 +99,25 @@ func (s subject) refusalProblem(refused *refusal.Error, lead string) *problem.Pr
 		return problem.New("The manifest does not fit the schema", "%s: %s", lead, said)
 	case refusal.WebhookDown:
 		return problem.New("A webhook does not answer", "%s: %s Check that the webhook's pods are running.", lead, said)
+	case refusal.TooLarge:
+		return problem.New("The object is too large", "%s: %s The request has %d bytes. %s", lead, said, refused.Sent, sizeAdvice(refused))
+	case refusal.Intercepted:
+		return problem.New("A gateway refused the request", "%s: %s That answer is from a gateway, proxy or firewall "+
+			"in front of the API server. Have it let this request through.", lead, said)
 	case refusal.Unavailable:
+		if refused.Foreign {
+			return problem.New("The API server or its gateway failed", "%s: %s Try again once both are healthy.", lead, said)
+		}
 		return problem.New("The API server failed", "%s: %s (HTTP %d) Try again once the cluster is healthy.", lead, said, refused.Code)
 	}
 	return problem.New("The API server refused the request", "%s: %s", lead, said)
+}
+
+func sizeAdvice(refused *refusal.Error) string {
+	if refused.Foreign {
+		return "Raise the limit of the gateway in front of the API server, or make the object smaller."
+	}
+	return "A cluster stores about 1.5 MiB for an object, managedFields included. Split it, or keep the data elsewhere."
 }
 
 func (s subject) causes(causes ...refusal.Cause) string {

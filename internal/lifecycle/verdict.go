@@ -45,6 +45,8 @@ func judge(run outlook, s subject, err error, verb string) error {
 		return s.explain(err, "checked")
 	case refused.Reason() == refusal.Missing && run.Expects(refused.Needs()):
 		return nil
+	case refused.Reason() == refusal.TooLarge && !refused.Foreign:
+		return s.explain(err, verb)
 	case unfit && run.Redefines(kind):
 		return nil
 	case unfit && kind.BuiltIn():

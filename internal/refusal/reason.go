@@ -48,6 +48,12 @@ const (
 	WebhookDown
 	// Unavailable means that the server failed, or is overloaded.
 	Unavailable
+	// TooLarge means that the object is over a size limit of the server, of etcd or of a gateway.
+	TooLarge
+	// Expired means that the server no longer has the version that a list's next page belongs to.
+	Expired
+	// Intercepted means that a gateway turned the request down, or pointed elsewhere.
+	Intercepted
 )
 
 // Reason classifies the refusal.
@@ -55,9 +61,15 @@ func (e *Error) Reason() Reason {
 	switch {
 	case e.Code == 0:
 		return None
+	case e.Foreign:
+		return e.foreignReason()
 	// A webhook may answer with any code, reason and causes, so this comes first.
 	case says(e.Message, deniedByWebhook), slices.ContainsFunc(e.Causes, Cause.isPolicys):
 		return Denied
+	case e.Code == http.StatusRequestEntityTooLarge:
+		return TooLarge
+	case e.Code == http.StatusGone:
+		return Expired
 	case e.Code == http.StatusUnprocessableEntity:
 		return e.invalidReason()
 	case e.Code == http.StatusBadRequest && !says(e.Message, retiredVersion):
@@ -74,6 +86,25 @@ func (e *Error) Reason() Reason {
 		return e.worded(internalWordings, Unavailable)
 	}
 	return Other
+}
+
+// foreignReason goes by the code alone, since the words are a stranger's.
+// The API server itself answers an unknown path, and overload, in plain text.
+func (e *Error) foreignReason() Reason {
+	switch e.Code {
+	case http.StatusNotFound:
+		return NotFound
+	case http.StatusRequestEntityTooLarge:
+		return TooLarge
+	case http.StatusRequestTimeout, http.StatusTooManyRequests:
+		return Unavailable
+	case http.StatusNotImplemented, http.StatusNetworkAuthenticationRequired:
+		return Intercepted
+	}
+	if e.Code >= http.StatusInternalServerError {
+		return Unavailable
+	}
+	return Intercepted
 }
 
 func (e *Error) invalidReason() Reason {

@@ -53,14 +53,20 @@ func (r *Redactor) Text(text string) string {
 			secrets = leaves(secrets, kept)
 		}
 	}
-	return scrub(text, secrets)
+	return Scrub(text, secrets...)
 }
 
 // Message returns what a refusal says, without the parts that only repeat the request.
 func (r *Redactor) Message(e *Error) string {
+	if e.Foreign {
+		// A page may echo the request, and a value that the excerpt cuts short would no longer be found.
+		return answered(e.Code, r.Text(e.Page))
+	}
 	switch e.Reason() {
 	case Denied:
 		return r.Text(e.Message)
+	case TooLarge:
+		return r.Text(grpcCode.compiled().ReplaceAllString(e.Message, "etcd: "))
 	case Mistyped:
 		_, fault, found := strings.Cut(e.Message, "): ")
 		if !found {
@@ -123,9 +129,9 @@ func leaves(found []string, tree any) []string {
 	return found
 }
 
-// scrub takes out each secret in every spelling. A short one, such as "1" or "info", is
+// Scrub takes out each secret in every spelling. A short one, such as "1" or "info", is
 // likely to occur by chance, so it goes only where it is quoted or a word of its own.
-func scrub(text string, secrets []string) string {
+func Scrub(text string, secrets ...string) string {
 	const word, unmistakable = 4, 8
 	var all []string
 	for _, secret := range secrets {

@@ -17,7 +17,7 @@ func TestScrubFindsASecretInEverySpelling(t *testing.T) {
 		{"1", `1 fault: "1"`, "1 fault: (hidden)"},
 		{"", "nothing", "nothing"},
 	} {
-		assert.Equal(t, c.want, scrub(c.said, []string{c.secret}))
+		assert.Equal(t, c.want, Scrub(c.said, c.secret))
 	}
 }
 

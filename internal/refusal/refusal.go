@@ -9,9 +9,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -26,8 +28,11 @@ type Error struct {
 	Kind, Name string
 	Causes     []Cause
 	RetryAfter time.Duration
-	// Foreign says that the answer was no Kubernetes Status.
+	// Foreign says that the answer was no Kubernetes Status. Page is then all of its text, of which Message quotes the start.
 	Foreign bool
+	Page    string
+	// Sent is the size of the request's body in bytes.
+	Sent int64
 }
 
 func (e *Error) Error() string { return e.Message }
@@ -50,15 +55,28 @@ func Is(err error, reasons ...Reason) bool { return slices.Contains(reasons, Of(
 func FromResponse(response *http.Response, body []byte) *Error {
 	var status metav1.Status
 	isStatus := json.Unmarshal(body, &status) == nil && status.Kind == "Status"
-	refused := &Error{Foreign: true}
-	if isStatus {
-		refused = FromStatus(status)
+	refused := FromStatus(status)
+	if !isStatus {
+		refused = &Error{Foreign: true, Page: pageText(response, body)}
 	}
-	refused.Code, refused.Message = response.StatusCode, cmp.Or(refused.Message, "the server answered "+response.Status)
+	refused.Code = response.StatusCode
+	refused.Message = cmp.Or(refused.Message, answered(refused.Code, refused.Page))
+	if response.Request != nil {
+		refused.Sent = response.Request.ContentLength
+	}
 	if seconds, err := strconv.Atoi(response.Header.Get("Retry-After")); err == nil {
 		refused.RetryAfter = time.Duration(seconds) * time.Second
 	}
 	return refused
+}
+
+// answered words an answer that has no message of Kubernetes' own.
+func answered(code int, page string) string {
+	status := strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code)))
+	if quote := excerpt(strings.TrimPrefix(strings.TrimSpace(page), status)); quote != "" {
+		return fmt.Sprintf("the server answered %s: %s", status, quote)
+	}
+	return "the server answered " + status
 }
 
 // FromStatus reads a Status object.

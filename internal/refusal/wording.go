@@ -43,6 +43,7 @@ var (
 		{WebhookDown, lazy(`failed calling webhook|conversion webhook for`)},
 		{RetiredVersion, retiredVersion},
 		{Mistyped, lazy(`failed to create typed|failed to convert (new|live) object`)},
+		{TooLarge, lazy(`etcdserver: request is too large|message larger than max`)},
 	}
 )
 
@@ -54,6 +55,7 @@ var (
 	retiredVersion  = lazy(`request to convert CR to an invalid group/version: `)
 	ofLiveObject    = lazy(`live object`)
 	mistypedField   = lazy(`\s(\.[^\s:\[]+)(?:\[\S*)?: (?:expected|field not declared)`)
+	grpcCode        = lazy(`^rpc error: code = \w+ desc = `)
 	goValue         = lazy(`, got &?(value\.|\{).*`)
 )
 

@@ -58,8 +58,8 @@ type Session struct {
 }
 
 // Configure sets the provider's own connection; see [cluster.Connections.Configure].
-func (s *Session) Configure(settings cluster.Settings, empty bool) error {
-	return s.connections.Configure(settings, empty)
+func (s *Session) Configure(settings cluster.Settings, empty bool) {
+	s.connections.Configure(settings, empty)
 }
 
 // Provider returns the cluster of the provider block, or cluster.ErrUnknownSettings.

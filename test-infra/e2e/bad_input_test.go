@@ -71,12 +71,11 @@ func TestBadConnectionIsOneError(t *testing.T) {
 	s.configMap(`{}`)
 	s.Write("broken", "users: [secret-word")
 	for arguments, want := range map[string]string{
-		``:                        `No cluster is configured.*config_path or host`,
-		`config_path = "missing"`: `config_path names missing, which does not exist`,
-		`config_path = "broken"`:  `config_path names broken, which is not a valid kubeconfig`,
-		`token = "secret-word"`:   `token is set, but nothing says where the cluster is`,
-		s.signIn("secret-word"):   `credentials from token`,
-		`host = "@HOST@"`:         `cluster_ca_certificate`,
+		``:                       `No cluster is configured.*config_path or host`,
+		`config_path = "broken"`: `config_path names broken, which is not a valid kubeconfig`,
+		`token = "secret-word"`:  `token is set, but nothing says where the cluster is`,
+		s.signIn("secret-word"):  `credentials from token`,
+		`host = "@HOST@"`:        `cluster_ca_certificate`,
 		`config_path = "@KUBECONFIG@"
 		exec {
 		  api_version = "client.authentication.k8s.io/v1"
@@ -89,6 +88,9 @@ func TestBadConnectionIsOneError(t *testing.T) {
 		s.failsOnce(result, want)
 		assert.NotContains(t, result.Output, "secret-word")
 	}
+	// The apply might have written this one, so the plan only warns.
+	s.provider(`config_path = "missing"`)
+	s.failsOnce(s.ApplyFails(), `config_path names missing, which does not exist`)
 }
 
 func TestUnreachableServerIsOneError(t *testing.T) {

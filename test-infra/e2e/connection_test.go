@@ -3,6 +3,7 @@ package e2e
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -57,6 +58,37 @@ func TestEveryVariableStandsInForItsArgument(t *testing.T) {
 	s.Setenv("KUBE_CONFIG_PATH", "missing")
 	s.provider(`config_paths = ["@KUBECONFIG@"]`)
 	s.Apply()
+}
+
+func TestAnUnusedProviderBlockNeedsNoCluster(t *testing.T) {
+	s := underOne(t)
+	s.configMap(`{}`, "count = 0")
+	for _, block := range []string{`config_path = "absent"`, `host = "https://"`, "host = \"\"\ntoken = \"t\""} {
+		s.provider("%s", block)
+		assert.Empty(t, s.Apply().Warnings)
+	}
+	s.configMap(`{}`)
+	s.failsOnce(s.PlanFails(), "token is set, but nothing says where the cluster is")
+}
+
+func TestAKubeconfigThatTheApplyWritesIsUsed(t *testing.T) {
+	underBoth(t, func(t *testing.T, s *scene) {
+		s.provider(`config_path = "made"`)
+		for _, round := range []string{"1", "2"} {
+			s.file("cluster.tf", `resource "terraform_data" "cluster" {
+  triggers_replace = %s
+  provisioner "local-exec" { command = "cp '@KUBECONFIG@' made" }
+}`, round)
+			s.configMap(`{ a = "`+round+`" }`, "depends_on = [terraform_data.cluster]")
+			s.warnsOnce(s.Apply(), "The plan is made without the cluster")
+			s.it("v1", "ConfigMap").has("data.a", `"`+round+`"`)
+			s.RequireEmptyPlan()
+			// The second round starts as a fresh checkout does, with a state and no file.
+			require.NoError(t, os.Remove(filepath.Join(s.Dir, "made")))
+		}
+		s.failsOnce(s.ApplyFails("-destroy"), "config_path names made, which does not exist")
+		assert.Contains(t, s.StateList(), address)
+	})
 }
 
 const execPlugin = `{

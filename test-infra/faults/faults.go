@@ -2,6 +2,8 @@ package faults
 
 import (
 	"encoding/json"
+	"fmt"
+	"html"
 	"io"
 	"net"
 	"net/http"
@@ -23,6 +25,15 @@ func Status(code int, message string) Fault {
 		w.WriteHeader(code)
 		// A client that has left needs no answer.
 		_ = json.NewEncoder(w).Encode(status)
+	}
+}
+
+// Page answers with a web page, as a gateway does, and forwards nothing.
+func Page(code int, text string) Fault {
+	return func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Content-Type", "text/html")
+		w.WriteHeader(code)
+		fmt.Fprintf(w, "<!DOCTYPE html><html><body><p>%s</p></body></html>", html.EscapeString(text))
 	}
 }
 
