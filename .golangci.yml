@@ -2,6 +2,7 @@ version: "2"
 
 run:
   tests: true
+  build-tags: [realnodes]
 
 issues:
   max-issues-per-linter: 0

@@ -2,6 +2,7 @@ VERSION    ?= 0.1.0
 CLI        ?= terraform
 PACKAGES   ?= ./...
 TESTFLAGS  ?=
+TAGS       ?= $(if $(filter kind,$(CLUSTER)),realnodes)
 OBJECTS    ?= 1 30
 PLATFORMS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
@@ -18,13 +19,14 @@ help: ## List the targets
 	@echo
 	@echo '  demo and test start a throwaway cluster on loopback. CLUSTER=kind makes it a kind cluster;'
 	@echo '  TEST_KUBECONFIG=FILE uses an existing one, where they create and delete cluster-wide objects.'
+	@echo '  TAGS=realnodes adds the tests that need nodes which run pods; CLUSTER=kind implies it.'
 	@echo '  TERRAFORM_VERSION, TOFU_VERSION, KUBERNETES_VERSION and ETCD_VERSION choose conda-forge versions.'
 
 demo: ## Apply, plan again and destroy examples/quickstart (CLI=tofu for OpenTofu)
 	$(WITH_CLUSTER) scripts/demo.sh $(CLI)
 
 test: ## Run the tests (narrow them with PACKAGES=./morph TESTFLAGS='-run Name -v')
-	$(WITH_CLUSTER) go test -count=1 -timeout=30m -parallel=4 $(PACKAGES) $(TESTFLAGS)
+	$(WITH_CLUSTER) go test -count=1 -timeout=30m -parallel=4 -tags '$(TAGS)' $(PACKAGES) $(TESTFLAGS)
 
 # The CLI-driven packages run the provider in another process, where the detector does not reach.
 test-race: ## Run the in-process tests with the race detector
@@ -60,7 +62,7 @@ docs-check: build ## Fail if the reference pages are out of date
 	scripts/docs.sh check
 
 lint: ## Run go vet and golangci-lint, on the tests too, and actionlint
-	go vet $(PACKAGES)
+	go vet -tags realnodes $(PACKAGES)
 	linter=$$($(TOOL) golangci-lint) && "$$linter" run $(PACKAGES)
 	linter=$$($(TOOL) actionlint) && "$$linter" .github/workflows/*.yml
 

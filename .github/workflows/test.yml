@@ -18,8 +18,19 @@ jobs:
         with:
           go-version-file: go.mod
       - uses: mamba-org/setup-micromamba@v2
-      - name: Lint, check the docs and test on kind
+      - name: Lint, check the docs and test on a control plane without nodes
         run: .ci/run
-        env:
-          CLUSTER: kind
       - run: make test-race
+
+  kind:
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-go@v5
+        with:
+          go-version-file: go.mod
+      - uses: mamba-org/setup-micromamba@v2
+      - run: make tools
+      - name: Test on kind, with the tests that need real nodes
+        run: make test CLUSTER=kind

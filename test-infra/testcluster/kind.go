@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"strings"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/tools"
@@ -25,8 +26,17 @@ func CreateKind(ctx context.Context, name, kubeconfig string) error {
 	if api := mutatingPolicyAPI(release); api != "" {
 		config += fmt.Sprintf("featureGates: {MutatingAdmissionPolicy: true}\nruntimeConfig: {%q: \"true\"}\n", api)
 	}
-	return runKind(ctx, config, "create", "cluster", "--name", name, "--kubeconfig", kubeconfig,
+	err = runKind(ctx, config, "create", "cluster", "--name", name, "--kubeconfig", kubeconfig,
 		"--image", "kindest/node:v"+release.String(), "--config", "-", "--wait", "5m")
+	if err != nil {
+		return err
+	}
+	c, err := Connect(kubeconfig)
+	if err != nil {
+		return err
+	}
+	// kind brings a default StorageClass, which would change the claims that tests make without one.
+	return c.typed.StorageV1().StorageClasses().DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{})
 }
 
 // DeleteKind removes what CreateKind made, also when that failed half way.
