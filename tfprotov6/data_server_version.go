@@ -15,7 +15,7 @@ import (
 type versionSource struct{ *server }
 
 var versionSourceSchema = &proto.Schema{Block: body("Reads the API server's release.", []*declared{
-	{Name: "id", Type: tftypes.String, Optional: true, Computed: true, Description: "The same as git_version."},
+	{Name: "id", Type: tftypes.String, Optional: true, Computed: true, Description: "The same as `version`."},
 	computed("version", tftypes.String, "The release without its leading `v`, such as `1.34.3`."),
 	computed("git_version", tftypes.String, "The release's tag, such as `v1.34.3`."),
 	computed("major", tftypes.String, "The major version."),
@@ -39,8 +39,9 @@ func (d versionSource) read(ctx context.Context, config attributes) (map[string]
 		return nil, err
 	}
 	info, err := client.Version(ctx)
+	version := strings.TrimPrefix(info.GitVersion, "v")
 	return map[string]any{
-		"id": info.GitVersion, "version": strings.TrimPrefix(info.GitVersion, "v"), "git_version": info.GitVersion,
+		"id": version, "version": version, "git_version": info.GitVersion,
 		"major": info.Major, "minor": info.Minor, "git_commit": info.GitCommit, "git_tree_state": info.GitTreeState,
 		"build_date": info.BuildDate, "go_version": info.GoVersion, "compiler": info.Compiler, "platform": info.Platform,
 	}, lifecycle.Explain(err, cluster.Ref{Kind: "The server's version"}, "read")

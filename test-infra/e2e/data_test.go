@@ -41,6 +41,7 @@ output "seen" {
   value = [
     data.kubernetes_resource.secret["absent"].object, data.kubernetes_resource.namespace.object.status.phase,
     [for list in data.kubernetes_resources.all : list.objects[*].metadata.name], data.kubernetes_server_version.this.major,
+    "v${data.kubernetes_server_version.this.id}" == data.kubernetes_server_version.this.git_version,
   ]
 }
 output "hidden" {
@@ -48,7 +49,7 @@ output "hidden" {
   value     = [data.kubernetes_resource.secret["a"].sensitive_object.data.key, data.kubernetes_resources.all["every"].sensitive_objects[1].data.key]
 }`)
 		assertHidden(t, s.Apply().Output)
-		s.outputIs("seen", `[null,"Active",[["a","b"],["a"]],"1"]`)
+		s.outputIs("seen", `[null,"Active",[["a","b"],["a"]],"1",true]`)
 		s.outputIs("hidden", `["`+encoded(secretWord)+`","`+encoded(secretWord)+`"]`)
 	})
 }
