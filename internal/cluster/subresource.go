@@ -1,0 +1,24 @@
+package cluster
+
+import (
+	"context"
+	"net/http"
+)
+
+// PostNew creates an object and returns it. Unlike an apply it needs only the right to create, and is refused if the object exists.
+func (h Handle) PostNew(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: how.query()}, body)
+}
+
+// PostTo sends body to a subresource of the object, such as a ServiceAccount's token, and returns the answer.
+func (h Handle) PostTo(ctx context.Context, subresource string, body map[string]any, how Write) (map[string]any, error) {
+	if err := h.checkName(); err != nil {
+		return nil, err
+	}
+	return h.write(ctx, request{method: http.MethodPost, path: h.path() + "/" + subresource, query: how.query()}, body)
+}
+
+// PutTo replaces a subresource of the object, such as a certificate request's approval, and returns the answer.
+func (h Handle) PutTo(ctx context.Context, subresource string, body map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{method: http.MethodPut, path: h.path() + "/" + subresource, query: how.query()}, body)
+}

@@ -1,0 +1,31 @@
+// Package issue asks the cluster for credentials: a ServiceAccount's token, or a signed certificate.
+// It takes and returns plain trees in the API's own terms, and leaves no object in the cluster.
+package issue
+
+import (
+	"context"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+)
+
+var (
+	accounts = cluster.Resource{APIVersion: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
+	how      = cluster.Write{Manager: lifecycle.DefaultManager}
+)
+
+// Token requests a token for a ServiceAccount. Spec is a TokenRequest's, and may be nil.
+// The answer is the TokenRequest, with the server's defaults in its spec and the token in its status.
+func Token(ctx context.Context, c *session.Cluster, namespace, name string, spec map[string]any) (map[string]any, error) {
+	account := c.Handle(accounts, cluster.Ref{Namespace: namespace, Name: name})
+	answer, err := account.PostTo(ctx, "token", map[string]any{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec}, how)
+	// A bound object that is missing is a 404 too.
+	if refusal.Is(err, refusal.NotFound) && refusal.Of(err).Kind == accounts.Plural {
+		return nil, problem.New("The ServiceAccount does not exist", "%s cannot be given a token, because it does not exist. "+
+			"Check metadata's name and namespace. If this configuration creates the account, apply that first with -target.", account.Ref).Because(err)
+	}
+	return answer, lifecycle.Explain(err, account.Ref, "given a token")
+}
