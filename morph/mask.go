@@ -11,7 +11,10 @@ const Placeholder = "(changed in the cluster)"
 
 // Mask says which values of an object are hidden: a Secret's data, the values
 // of containers' environment variables in any kind, and the paths that the user names.
-type Mask struct{ paths []Path }
+type Mask struct {
+	paths    []Path
+	showsEnv bool
+}
 
 // NewMask returns the mask for an object or manifest, of which only apiVersion and kind count.
 func NewMask(object map[string]any, sensitive []Path) Mask {
@@ -19,12 +22,12 @@ func NewMask(object map[string]any, sensitive []Path) Mask {
 	if kinds.Of(object) == kinds.Secret {
 		paths = []Path{Path{}.Field("data"), Path{}.Field("stringData")}
 	}
-	return Mask{append(paths, sensitive...)}
+	return Mask{paths: append(paths, sensitive...)}
 }
 
 // Hides reports whether the value at path is hidden, or is part of a hidden one.
 func (m Mask) Hides(path Path) bool {
-	return AnyCovers(m.paths, path) || inEnvValue(path)
+	return AnyCovers(m.paths, path) || !m.showsEnv && inEnvValue(path)
 }
 
 func inEnvValue(path Path) bool {

@@ -1,6 +1,8 @@
 package morph
 
 import (
+	"slices"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -23,7 +25,7 @@ func PlanCreate(manifest any, options Options) View {
 	if metadata, ok := written["metadata"].(map[string]any); ok {
 		object["metadata"] = planMetadata(metadata, kind)
 	}
-	return View{Object: NewMask(written, options.Sensitive).blank(planStatus(object, written, options)), Hidden: unknown}
+	return View{Object: options.finish(planStatus(object, written, options), NewMask(written, options.Sensitive)), Hidden: unknown}
 }
 
 // plannable returns the manifest if its kind is known.
@@ -39,7 +41,7 @@ func planMetadata(written map[string]any, kind kinds.Kind) map[string]any {
 	for _, key := range metadataFields {
 		metadata[key] = unknown
 	}
-	for _, key := range append([]string{"deletionGracePeriodSeconds", "deletionTimestamp", "selfLink"}, volatileMetadata...) {
+	for _, key := range blankMetadata {
 		metadata[key] = nil
 	}
 	for _, key := range []string{"name", "namespace"} {
@@ -55,8 +57,13 @@ func planMetadata(written map[string]any, kind kinds.Kind) map[string]any {
 
 // planStatus leaves the status open if it is shown, and nulls what a view leaves out.
 func planStatus(object, written map[string]any, options Options) map[string]any {
-	if _, listed := object["status"]; listed {
+	kind := kinds.Of(written)
+	if lists(object, "status") || slices.Contains(kind.TopLevel(), "status") {
 		object["status"] = unknown
 	}
-	return trim(object, kinds.Of(written), options)
+	if options.Shape == Hashicorp {
+		// That shape shows what is bulky.
+		return object
+	}
+	return trim(object, kind, options)
 }

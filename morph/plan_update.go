@@ -32,8 +32,9 @@ func PlanUpdate(update Update, options Options) View {
 	}
 	before, _ := update.Before.(map[string]any)
 	reshaped := update.Reshaped || update.Recreated || after["apiVersion"] != prior["apiVersion"]
-	object := planner{update.Prior.Irregular}.top(before, after, prior, reshaped)
-	for _, path := range slices.Concat(update.Computed, derived(before, after)) {
+	p := planner{irregular: update.Prior.Irregular, compact: options.Shape == Compact}
+	object := p.top(before, after, prior, reshaped)
+	for _, path := range slices.Concat(update.Computed, p.derived(before, after)) {
 		object, _ = unknownAt(object, path, 0).(map[string]any)
 	}
 	keepName(object, after, prior)
@@ -42,7 +43,7 @@ func PlanUpdate(update Update, options Options) View {
 	}
 	object = planStatus(object, after, options)
 	mask := NewMask(after, options.Sensitive)
-	view := View{Object: mask.blank(object), Hidden: update.Prior.Hidden}
+	view := View{Object: options.finish(object, mask), Hidden: update.Prior.Hidden}
 	if reshaped || mayChangeHidden(update, object, mask) {
 		view.Hidden = unknown
 	}
@@ -77,7 +78,10 @@ func anyUnknown(tree any, path Path, test func(Path) bool) bool {
 	return tree == unknown && test(path)
 }
 
-type planner struct{ irregular []Path }
+type planner struct {
+	irregular []Path
+	compact   bool
+}
 
 // top plans the top-level keys, which a view never drops.
 func (p planner) top(before, after, prior map[string]any, reshaped bool) map[string]any {
@@ -142,6 +146,9 @@ func (p planner) fields(before, after, prior map[string]any, path Path) any {
 	for _, key := range slices.Concat(sortedKeys(before), sortedKeys(after)) {
 		switch {
 		case payload.Equal(before[key], after[key]):
+		case p.compact && !keysAreFixed(path) && mayVanish(after[key]):
+			// Only the server knows whether it drops the key or fills in a default.
+			return unknown
 		case p.isField(prior, key, path):
 			planned[key] = p.value(before[key], after[key], prior[key], path.Field(key))
 		case after[key] == unknown:
@@ -197,12 +204,17 @@ func (p planner) items(before, after, prior []any, path Path) any {
 }
 
 // derived returns the paths that the server works out anew from what changed.
-func derived(before, after map[string]any) []Path {
+func (p planner) derived(before, after map[string]any) []Path {
 	var paths []Path
 	for _, derivation := range kinds.Of(after).Derived() {
 		if mayDiffer(before, after, KnownPath(derivation.From)) {
 			for _, to := range derivation.To {
-				paths = append(paths, KnownPath(to))
+				path := KnownPath(to)
+				// A derived field may vanish, which changes the keys of a compact object.
+				if parent := path[:len(path)-1]; p.compact && !keysAreFixed(parent) {
+					path = parent
+				}
+				paths = append(paths, path)
 			}
 		}
 	}

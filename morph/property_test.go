@@ -29,7 +29,7 @@ type story struct {
 func forAllStories(t *testing.T, property func(s story)) {
 	t.Helper()
 	rapid.Check(t, func(t *rapid.T) {
-		for range 5 {
+		for range 15 {
 			s := newStory(dice{t})
 			before, after := clone(s.before), clone(s.after)
 			property(s)
@@ -45,7 +45,7 @@ func newStory(d dice) story {
 	if !d.oneIn(5) {
 		s.root = &openapi.Schema{Type: openapi.Object, Open: true, Fields: map[string]*openapi.Schema{"spec": spec}}
 	}
-	s.options = Options{Status: d.oneIn(4), Sensitive: d.patterns(oneOf(d, s.before, s.after))}
+	s.options = Options{Status: d.oneIn(4), Sensitive: d.patterns(oneOf(d, s.before, s.after)), Shape: oneOf(d, Shallow, Compact, Hashicorp)}
 	s.computed = d.patterns(oneOf(d, s.before, s.after))
 	return s
 }
@@ -90,7 +90,7 @@ func (s story) plan(prior View, after any) View {
 func both(view View) any { return map[string]any{"object": view.Object, "hidden": view.Hidden} }
 
 func (s story) String() string {
-	return fmt.Sprintf("before %v\nafter %v\nsensitive %v, computed %v", s.before["spec"], s.after["spec"], s.options.Sensitive, s.computed)
+	return fmt.Sprintf("before %v\nafter %v\noptions %+v, computed %v", s.before["spec"], s.after["spec"], s.options, s.computed)
 }
 
 func (s story) requireAgreement(first, second View) {

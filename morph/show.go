@@ -10,7 +10,7 @@ import (
 
 // View is a live object as Terraform's state holds it, and so with its text in Unicode NFC.
 type View struct {
-	// Object lists the unset fields of each object in it as null. Its hidden values are null too.
+	// Object lists unset fields as its [Shape] says. Its hidden values are null.
 	Object any
 	// Hidden holds the hidden values; see [Mask.Pick].
 	Hidden any
@@ -27,6 +27,8 @@ type Options struct {
 	Snapshot bool
 	// Sensitive are hidden paths beyond the built-in ones.
 	Sensitive []Path
+	// Shape must be the same for a view and for the plan that starts from it.
+	Shape Shape
 }
 
 var metadataFields = append([]string{
@@ -55,8 +57,15 @@ func Show(live map[string]any, schema *openapi.Schema, options Options, earlier 
 		full[key] = pad(value, field)
 	}
 	mask := NewMask(live, options.Sensitive)
-	view := View{Object: mask.blank(full), Hidden: mask.Pick(full)}
-	view.noteIrregular(view.Object, schema, nil)
+	view := View{Hidden: mask.Pick(full)}
+	if options.Shape == Hashicorp {
+		full = likeHashicorp(top, live, schema, options)
+	}
+	view.Object = options.finish(full, mask)
+	// A compact view drops an unset field as it does a map's key.
+	if options.Shape != Compact {
+		view.noteIrregular(view.Object, schema, nil)
+	}
 	return view
 }
 

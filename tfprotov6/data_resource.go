@@ -17,7 +17,7 @@ type objectSource struct{ *server }
 
 var objectSourceSchema = &proto.Schema{Version: 1, Block: body("Reads one object of any kind.",
 	append(kindArguments(),
-		computed("object", dynamic, "The object, with its status, or null if it does not exist. Hidden values are null."),
+		computed("object", dynamic, "The object, with its status, or null if it does not exist. Hidden values are null. The provider's `object_shape` decides its shape."),
 		sensitiveObjectAttribute(), sensitiveFieldsArgument(), kubeConfigArgument(),
 	),
 	mandatory(block("metadata", "Which object to read.", []*declared{required("name", tftypes.String, "The object's name."), namespaceArgument("`default`")})),
@@ -37,13 +37,14 @@ func (objectSource) validate(config attributes) error {
 
 func (d objectSource) read(ctx context.Context, config attributes) (map[string]any, error) {
 	ref := cluster.Ref{APIVersion: config.text("api_version"), Kind: config.text("kind")}
-	if err := config.bindBlock("metadata", &ref); err != nil {
+	shape, shapeErr := d.sourceShape()
+	if err := errors.Join(shapeErr, config.bindBlock("metadata", &ref)); err != nil {
 		return nil, err
 	}
 	ref.Namespace = cmp.Or(ref.Namespace, sourceNamespace)
 	var view morph.View
 	err := timed(ctx, config, "read", func(ctx context.Context) (err error) {
-		view, err = d.observe(ctx, config, ref, waits(config))
+		view, err = d.observe(ctx, config, ref, waits(config), shape)
 		return err
 	})
 	return viewAttributes(view), err

@@ -28,7 +28,7 @@ var listSourceSchema = &proto.Schema{Version: 1, Block: body("Lists objects of a
 		optional("label_selector", tftypes.String, "A selector such as `app=web,tier!=cache`."),
 		optional("field_selector", tftypes.String, "A selector such as `status.phase=Running`."),
 		optional("limit", tftypes.Number, "The most objects to return. Unset or 0, there is no limit."),
-		computed("objects", dynamic, "The objects, with their status. Hidden values are null."),
+		computed("objects", dynamic, "The objects, with their status. Hidden values are null. The provider's `object_shape` decides their shape."),
 		sensitive(computed("sensitive_objects", dynamic, "For each of `objects`, its hidden values at their own paths, or null.")),
 		sensitiveFieldsArgument(), kubeConfigArgument(),
 	),
@@ -68,14 +68,15 @@ func (d listSource) read(ctx context.Context, config attributes) (map[string]any
 	selection, selectionErr := selectionOf(config)
 	sensitive, pathsErr := sensitivePaths(config)
 	client, connectErr := d.connect(config)
-	if err := errors.Join(selectionErr, pathsErr, connectErr); err != nil {
+	shape, shapeErr := d.sourceShape()
+	if err := errors.Join(selectionErr, pathsErr, connectErr, shapeErr); err != nil {
 		return nil, err
 	}
 	if selection.Namespace == "" && config.get("all_namespaces") != true {
 		selection.Namespace = sourceNamespace
 	}
 	ref := cluster.Ref{APIVersion: config.text("api_version"), Kind: config.text("kind")}
-	views, err := listViews(ctx, client, ref, selection, morph.Options{Status: true, Snapshot: true, Sensitive: sensitive})
+	views, err := listViews(ctx, client, ref, selection, snapshot(sensitive, shape))
 	objects, hidden := make([]any, len(views)), make([]any, len(views))
 	for i, view := range views {
 		objects[i], hidden[i] = view.Object, view.Hidden

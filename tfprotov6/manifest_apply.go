@@ -11,13 +11,13 @@ import (
 )
 
 func (r manifestResource) read(ctx context.Context, stored instance) (instance, error) {
-	state, err := openManifest(stored)
+	state, err := openManifest(stored, r.session().Shape)
 	if err != nil {
 		return instance{}, err
 	}
 	fresh := &state
 	unreached, err := r.refreshing(ctx, stored.values, func(c *session.Cluster) (err error) {
-		fresh, err = state.Refresh(ctx, c)
+		fresh, err = state.Refresh(ctx, c, r.refreshedShape(state))
 		return err
 	})
 	if unreached != "" {
@@ -34,7 +34,7 @@ func (r manifestResource) read(ctx context.Context, stored instance) (instance, 
 
 func (r manifestResource) apply(ctx context.Context, prior instance, planned, values attributes) (*instance, error) {
 	plan, planErr := manifestPlan(planned, values)
-	state, stateErr := openManifest(prior)
+	state, stateErr := openManifest(prior, r.session().Shape)
 	if err := errors.Join(planErr, stateErr); err != nil {
 		return nil, err
 	}
@@ -46,6 +46,7 @@ func (r manifestResource) apply(ctx context.Context, prior instance, planned, va
 	var applied *manifest.State
 	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
 		if prior.values == nil {
+			plan.Shape = r.session().Shape
 			applied, err = manifest.Create(ctx, c, plan)
 		} else {
 			applied, err = state.Update(ctx, c, plan, changes)
@@ -71,7 +72,7 @@ func manifestPlan(planned, values attributes) (manifest.Plan, error) {
 }
 
 func (r manifestResource) destroy(ctx context.Context, prior instance) error {
-	state, err := openManifest(prior)
+	state, err := openManifest(prior, r.session().Shape)
 	told := noteIn(prior.private)
 	// A tainted resource's private data is that of whichever resource had its new name, and so may be another's.
 	if !state.ShowsItsRecord() {

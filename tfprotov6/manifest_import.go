@@ -11,6 +11,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 func (s *server) ImportResourceState(ctx context.Context, request *proto.ImportResourceStateRequest) (*proto.ImportResourceStateResponse, error) {
@@ -24,7 +25,7 @@ func (s *server) ImportResourceState(ctx context.Context, request *proto.ImportR
 		if err != nil {
 			return err
 		}
-		state, err := closeManifest(attributes{}, manifest.Arriving(migrate.Source{Ref: ref}))
+		state, err := closeManifest(attributes{}, manifest.Arriving(migrate.Source{Ref: ref}, s.session().Shape))
 		if err != nil {
 			return err
 		}
@@ -82,7 +83,7 @@ func (s *server) MoveResourceState(ctx context.Context, request *proto.MoveResou
 		if request.TargetTypeName != manifestType || request.SourceState == nil {
 			return problem.New("This move is not supported", "Only %s can be the target of a move from another type.", manifestType)
 		}
-		state, err := movedManifest(request)
+		state, err := movedManifest(request, s.session().Shape)
 		if err != nil {
 			return err
 		}
@@ -92,20 +93,20 @@ func (s *server) MoveResourceState(ctx context.Context, request *proto.MoveResou
 }
 
 // movedManifest goes by the type's name alone, since OpenTofu shortens the provider's address.
-func movedManifest(request *proto.MoveResourceStateRequest) (instance, error) {
+func movedManifest(request *proto.MoveResourceStateRequest, shape morph.Shape) (instance, error) {
 	if request.SourceTypeName != manifestType {
 		source, err := migrate.FromState(request.SourceTypeName, request.SourceState.JSON)
 		if err != nil {
 			return instance{}, err
 		}
-		return closeManifest(attributes{}, manifest.Arriving(source))
+		return closeManifest(attributes{}, manifest.Arriving(source, shape))
 	}
 	values, err := decodeStored(request.SourceState, manifestSchema)
 	if err != nil {
 		return instance{}, err
 	}
-	values = hideStored(values)
-	state, err := openManifest(instance{values: values, private: request.SourcePrivate})
+	values = hideStored(request.SourceState, values, shape)
+	state, err := openManifest(instance{values: values, private: request.SourcePrivate}, shape)
 	if err != nil {
 		return instance{}, err
 	}

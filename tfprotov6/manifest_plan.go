@@ -16,6 +16,7 @@ func (r manifestResource) plan(ctx context.Context, prior instance, values attri
 		return change{}, err
 	}
 	config.Spec.Owner = ownerFor(values, "")
+	config.Shapeless = config.Shapeless || r.leavesShapeOpen(prior)
 	if takesOver(prior, config) {
 		if err := r.planHandOver(ctx, r.reachable(values), nil, []cluster.Ref{cluster.RefOf(config.Spec.Manifest)}); err != nil {
 			return change{}, err
@@ -37,7 +38,7 @@ func takesOver(prior instance, config manifest.Config) bool {
 
 // planCreate gets private data if it is the second half of a replacement. A tainted resource's comes from its refresh.
 func (r manifestResource) planCreate(ctx context.Context, private []byte, values attributes, config manifest.Config) (change, error) {
-	planned := change{values: plannedManifest(values, manifest.PlanCreate(config), plannedOwner(values, nil)), private: private}
+	planned := change{values: plannedManifest(values, manifest.PlanCreate(config, r.session().Shape), plannedOwner(values, nil)), private: private}
 	c := r.reachable(values)
 	// With adopt, the resource that manages the object may as well be another, which lets go of it.
 	if c != nil && len(private) == 0 && !config.Adopt {
@@ -67,7 +68,7 @@ func (r manifestResource) planCreate(ctx context.Context, private []byte, values
 }
 
 func (r manifestResource) planUpdate(ctx context.Context, prior instance, values attributes, config manifest.Config) (change, error) {
-	state, err := openManifest(prior)
+	state, err := openManifest(prior, r.session().Shape)
 	if err != nil {
 		return change{}, err
 	}
@@ -104,7 +105,7 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 }
 
 func (r manifestResource) planDestroy(ctx context.Context, prior instance) error {
-	state, err := openManifest(prior)
+	state, err := openManifest(prior, r.session().Shape)
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,8 @@ func manifestChanges(before, after attributes) manifest.Changes {
 	}
 }
 
-func openManifest(stored instance) (manifest.State, error) {
+// openManifest takes a state without our private data to have that shape; see hideStored.
+func openManifest(stored instance, shape morph.Shape) (manifest.State, error) {
 	config, configErr := manifestConfig(stored.values, nil)
 	private, found, privateErr := decodePrivate[manifest.Private](stored.private)
 	state := manifest.State{
@@ -55,6 +56,7 @@ func openManifest(stored instance) (manifest.State, error) {
 	}
 	if !found {
 		state = state.Recovered()
+		state.Shape = shape
 	}
 	return state, errors.Join(configErr, privateErr)
 }

@@ -35,6 +35,7 @@ func providerArguments() []*declared {
 		optional("ignore_labels", stringList, fmt.Sprintf(ignored, "labels")),
 		optional("protected_kinds", stringList, "Kinds that no resource may delete, each as `Kind` or `Kind.group`, such as `PersistentVolumeClaim` or "+
 			"`StatefulSet.apps`. A plan that would delete such an object, or a Namespace or CRD that holds one, is an error."),
+		objectShapeArgument(),
 	}
 	for _, s := range settings {
 		variables := strings.Join(strings.Fields(s.variables), "` or `")
@@ -132,7 +133,11 @@ func sessionSettings(config attributes) (session.Settings, error) {
 	labels, labelsErr := patterns(config, "ignore_labels")
 	annotations, annotationsErr := patterns(config, "ignore_annotations")
 	protected, protectedErr := parseEach(config, "protected_kinds", "Invalid kind", kinds.ParseSelector)
-	return session.Settings{IgnoredLabels: labels, IgnoredAnnotations: annotations, Protected: protected}, errors.Join(labelsErr, annotationsErr, protectedErr)
+	shape, shapeErr := objectShape(config)
+	return session.Settings{
+		IgnoredLabels: labels, IgnoredAnnotations: annotations, Protected: protected,
+		Shape: shape, ShapeUnknown: !config.known("object_shape"),
+	}, errors.Join(labelsErr, annotationsErr, protectedErr, shapeErr)
 }
 
 func patterns(config attributes, name string) ([]*regexp.Regexp, error) {

@@ -130,7 +130,7 @@ func TestAnotherProvidersPrivateDataIsIgnored(t *testing.T) {
 	values, err := decode(upgrade(t, manifestType, golden(t, "manifest-state")).UpgradedState, manifestSchema)
 	require.NoError(t, err)
 	for _, private := range []string{``, `null`, `{"schema_version": "1"}`, "\x81\xa1a"} {
-		state, err := openManifest(instance{values: values, private: []byte(private)})
+		state, err := openManifest(instance{values: values, private: []byte(private)}, morph.Shallow)
 		require.NoError(t, err)
 		assert.Equal(t, "Widget shop/web", state.Record.Ref.String())
 	}

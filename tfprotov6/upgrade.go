@@ -5,6 +5,7 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wire"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -21,7 +22,7 @@ func (s *server) UpgradeResourceState(ctx context.Context, request *proto.Upgrad
 			return err
 		}
 		if request.TypeName == manifestType {
-			values = hideStored(values)
+			values = hideStored(request.RawState, values, s.session().Shape)
 		}
 		response.UpgradedState, err = values.encode(r.schema())
 		return err
@@ -30,10 +31,14 @@ func (s *server) UpgradeResourceState(ctx context.Context, request *proto.Upgrad
 }
 
 // hideStored moves the hidden values out of an `object` that hashicorp/kubernetes wrote, so that not even a plan without a refresh prints them.
-func hideStored(values attributes) attributes {
+func hideStored(stored *proto.RawState, values attributes, shape morph.Shape) attributes {
 	object := values.object("object")
-	if values.get("sensitive_object") != nil || morph.NewMask(object, nil).Pick(object) == nil {
+	if shape == morph.Hashicorp || morph.NewMask(object, nil).Pick(object) == nil {
 		return values
 	}
-	return values.with(viewAttributes(morph.Show(object, nil, morph.Options{Status: waits(values)}, nil)))
+	// A state of ours stays in the shape that its private data names. This one has been decoded before.
+	if parts, _ := wire.SplitState(stored.JSON); parts["sensitive_object"] != nil {
+		return values
+	}
+	return values.with(viewAttributes(morph.Show(object, nil, morph.Options{Status: waits(values), Shape: shape}, nil)))
 }

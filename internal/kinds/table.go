@@ -30,7 +30,7 @@ var builtInGroups = []string{
 
 var table = map[Kind]traits{
 	Namespace: {clusterWide: true, precious: true, contents: "everything in it"},
-	Secret:    {topLevel: "data immutable stringData type"},
+	Secret:    {topLevel: "data immutable stringData type", derived: []Derivation{{"stringData", []string{"data"}}}},
 	CRD: {clusterWide: true, precious: true, contents: "every object of its kind",
 		bulky:   []string{"spec.versions[*].schema.openAPIV3Schema"},
 		derived: []Derivation{{"spec.conversion", []string{"spec.conversion"}}}},

@@ -17,6 +17,8 @@ type Plan struct {
 	Config
 	// View is the planned one, with its unknowns.
 	View morph.View
+	// Shape is that of a new object's view. An update keeps the state's.
+	Shape morph.Shape
 	// Wait is nil for no wait.
 	Wait *wait.Spec
 }
@@ -34,6 +36,7 @@ func Create(ctx context.Context, c *session.Cluster, plan Plan) (*State, error) 
 
 // Update changes the object. With an error the state is nil if the prior one still holds.
 func (s State) Update(ctx context.Context, c *session.Cluster, plan Plan, changes Changes) (*State, error) {
+	plan.Shape = s.Shape
 	result, err := applyAndWait(ctx, c, s.updateSpec(plan.Config, changes), new(s.Prior(changes)), plan.Wait)
 	return applied(ctx, plan, result, err), err
 }
@@ -55,11 +58,11 @@ func applied(ctx context.Context, plan Plan, result *lifecycle.Result, failure e
 	if live == nil {
 		live = lifecycle.WithName(nil, result.Record.Ref)
 	}
-	view := morph.Show(live, result.Schema, plan.viewOptions(), plan.View.Object)
+	view := morph.Show(live, result.Schema, plan.viewOptions(plan.Shape), plan.View.Object)
 	var contradicted []morph.Path
 	view.Object, contradicted = morph.Conform(plan.View.Object, view.Object)
 	view.Hidden, _ = morph.Conform(plan.View.Hidden, view.Hidden)
-	state := State{Config: plan.Config, Private: Private{Record: result.Record}}.showing(view)
+	state := State{Config: plan.Config, Private: Private{Record: result.Record, Shape: plan.Shape}}.showing(view)
 	if result.Adopted {
 		state.Owner = plan.Spec.Owner
 	}

@@ -31,8 +31,8 @@ type Config struct {
 	Shapeless bool
 }
 
-func (c Config) viewOptions() morph.Options {
-	return morph.Options{Status: c.Waits, Sensitive: c.Spec.Sensitive}
+func (c Config) viewOptions(shape morph.Shape) morph.Options {
+	return morph.Options{Status: c.Waits, Sensitive: c.Spec.Sensitive, Shape: shape}
 }
 
 // Changes says which arguments differ from the state's, or may.
@@ -51,6 +51,8 @@ type Changes struct {
 type Private struct {
 	Record    lifecycle.Record `json:"record"`
 	Irregular []morph.Path     `json:"irregular,omitempty"`
+	// Shape is that of the stored view. Only a refresh changes it, so an update's two plans agree whatever object_shape turns out to be.
+	Shape morph.Shape `json:"shape,omitempty"`
 	// Unfinished is the reason for `pending` that only an apply can clear.
 	Unfinished string `json:"unfinished,omitempty"`
 	// Stub says that `manifest` only names the object, and that the next refresh fills it in.
@@ -97,17 +99,17 @@ func (s State) ShowsItsRecord() bool {
 }
 
 // Arriving returns the first state of an object that another tool has managed. The refresh that follows fills it in.
-func Arriving(source migrate.Source) State {
+func Arriving(source migrate.Source, shape morph.Shape) State {
 	s := State{Pending: PendingTakeover, Private: Private{
 		Record:     lifecycle.Record{Ref: source.Ref, Manager: source.Manager, Takeover: true},
-		Unfinished: PendingTakeover, Stub: source.Manifest == nil,
+		Unfinished: PendingTakeover, Stub: source.Manifest == nil, Shape: shape,
 	}}
 	name := lifecycle.WithName(nil, source.Ref)
 	if s.Stub {
 		source.Manifest = name
 	}
 	s.Manifest = source.Manifest
-	return s.showing(morph.Show(name, nil, morph.Options{}, source.Manifest))
+	return s.showing(morph.Show(name, nil, morph.Options{Shape: shape}, source.Manifest))
 }
 
 func (s State) showing(view morph.View) State {

@@ -8,6 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -49,7 +50,7 @@ func TestARefreshSaysWhyAnApplyHasWorkToDo(t *testing.T) {
 	}{
 		"":               {state: stored()},
 		pendingWriteOnly: {state: stored(), seen: lifecycle.Observation{LostWriteOnly: true}},
-		PendingTakeover:  {state: Arriving(migrate.Source{Ref: settings})},
+		PendingTakeover:  {state: Arriving(migrate.Source{Ref: settings}, morph.Shallow)},
 		"ConfigMap shop/settings was made anew outside Terraform": {state: stored(), found: lifecycle.Record{Ref: settings, Recreated: true}},
 	} {
 		c.seen.Result = &lifecycle.Result{Live: lifecycle.WithName(nil, settings), Record: c.found}

@@ -15,17 +15,17 @@ import (
 var unknown = payload.Unknown{}
 
 // PlanCreate predicts the view of a new object.
-func PlanCreate(config Config) morph.View {
+func PlanCreate(config Config, shape morph.Shape) morph.View {
 	if config.Shapeless {
 		return morph.View{Object: unknown, Hidden: unknown}
 	}
-	return morph.PlanCreate(config.Manifest, config.viewOptions())
+	return morph.PlanCreate(config.Manifest, config.viewOptions(shape))
 }
 
 // PlanUpdate predicts the view after an update.
 func (s State) PlanUpdate(config Config, changes Changes) morph.View {
 	if config.Shapeless {
-		return PlanCreate(config)
+		return PlanCreate(config, s.Shape)
 	}
 	update := morph.Update{
 		Before: s.Manifest, After: config.Manifest, Prior: morph.View{Object: s.Object, Hidden: s.Hidden, Irregular: s.Irregular},
@@ -37,7 +37,7 @@ func (s State) PlanUpdate(config Config, changes Changes) morph.View {
 	if changes.Hiding {
 		update.Computed = append(update.Computed, s.Spec.Sensitive...)
 	}
-	view := morph.PlanUpdate(update, config.viewOptions())
+	view := morph.PlanUpdate(update, config.viewOptions(s.Shape))
 	if changes.Hiding {
 		view.Hidden = unknown
 	}

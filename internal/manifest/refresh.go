@@ -10,8 +10,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// Refresh returns the state as the cluster has it, or nil if the object is gone.
-func (s State) Refresh(ctx context.Context, c *session.Cluster) (*State, error) {
+// Refresh returns the state as the cluster has it, with its view in that shape, or nil if the object is gone.
+func (s State) Refresh(ctx context.Context, c *session.Cluster, shape morph.Shape) (*State, error) {
 	seen, err := lifecycle.Refresh(ctx, c, s.Spec, s.Record)
 	switch {
 	case seen == nil:
@@ -19,6 +19,7 @@ func (s State) Refresh(ctx context.Context, c *session.Cluster) (*State, error) 
 	case seen.Retired:
 		return &s, nil
 	}
+	s.Shape = shape
 	return new(s.observed(seen)), nil
 }
 
@@ -34,5 +35,5 @@ func (s State) observed(seen *lifecycle.Observation) State {
 	if s.Record.Takeover {
 		s.Owner = s.Record.Mark
 	}
-	return s.showing(morph.Show(seen.Live, seen.Schema, s.viewOptions(), s.Object))
+	return s.showing(morph.Show(seen.Live, seen.Schema, s.viewOptions(s.Shape), s.Object))
 }

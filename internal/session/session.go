@@ -10,6 +10,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 // Holder gives both halves of the provider the current session. Under -debug one process serves many.
@@ -42,6 +43,9 @@ type Settings struct {
 	IgnoredLabels, IgnoredAnnotations []*regexp.Regexp
 	// Protected are the kinds that nothing may delete.
 	Protected kinds.Selection
+	// Shape is that of `object`. It is the default one if ShapeUnknown, which only a plan can be.
+	Shape        morph.Shape
+	ShapeUnknown bool
 }
 
 // Session is one plan or one apply. It is safe for concurrent use.
