@@ -33,6 +33,8 @@ type Record struct {
 	Drift   []Drift        `json:"drift,omitempty"`
 	// Held are paths of the body whose value came from a refresh and was never sent.
 	Held []morph.Path `json:"held,omitempty"`
+	// Padded says that the object was a typed workload, whose unasked values are still sent; see [ownership.WithPadding].
+	Padded bool `json:"padded,omitempty"`
 
 	// The rest is how the object was when it was last seen. A plan's word on a delete rests on it.
 
@@ -76,6 +78,9 @@ func (r Record) seen(handle cluster.Handle, live map[string]any) Record {
 	r.Ref, r.Plural, r.Recreated = handle.Ref, handle.Resource.Plural, !r.describes(live)
 	if r.UID == "" {
 		r.UID = payload.Meta(live, "uid")
+	}
+	if r.Takeover && ownership.IsTypedWorkload(live) {
+		r.Padded = true
 	}
 	r.Unconfirmed, r.Terminating, r.OwnsClaims, r.Mark = live == nil, isTerminating(live), kinds.OwnsClaims(live), markOf(live)
 	return r

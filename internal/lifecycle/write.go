@@ -68,7 +68,9 @@ func (in intent) against(live map[string]any) write {
 		w.before, w.held = in.bodyOf(in.prior.Applied()), in.heldPaths()
 	}
 	ours := ownership.Owned(live, w.policy.Ours)
-	w.sent = w.outgoing(ours)
+	if w.sent = w.outgoing(ours); w.isPadded() {
+		w.sent = ownership.WithPadding(w.sent, in.bodyOf(in.prior.Applied()), live, w.schema)
+	}
 	if live != nil {
 		w.remove, w.keep = w.removals(ours), w.kept()
 	}
@@ -122,6 +124,9 @@ func (w write) outgoing(ours ownership.Fields) map[string]any {
 	}
 	return sent
 }
+
+// isPadded reports whether the object was a typed workload, whose pod template is to stay as that left it.
+func (w write) isPadded() bool { return w.standing == managed && w.prior.Record.Padded }
 
 func (w write) drifted() []morph.Path {
 	var (
@@ -204,7 +209,7 @@ func (w write) writeOnlyValues() any {
 
 // record describes the write, given the server's answer if there was one.
 func (w write) record(answer map[string]any) Record {
-	record := Record{Manager: w.manager(), WriteOnly: w.writeOnlyOutline(), Held: w.held}
+	record := Record{Manager: w.manager(), WriteOnly: w.writeOnlyOutline(), Held: w.held, Padded: w.isPadded()}
 	if answer == nil {
 		return record
 	}

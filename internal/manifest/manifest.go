@@ -101,7 +101,7 @@ func (s State) ShowsItsRecord() bool {
 // Arriving returns the first state of an object that another tool has managed. The refresh that follows fills it in.
 func Arriving(source migrate.Source, shape morph.Shape) State {
 	s := State{Pending: PendingTakeover, Private: Private{
-		Record:     lifecycle.Record{Ref: source.Ref, Manager: source.Manager, Takeover: true},
+		Record:     lifecycle.Record{Ref: source.Ref, Manager: source.Manager, Takeover: true, Padded: source.Padded},
 		Unfinished: PendingTakeover, Stub: source.Manifest == nil, Shape: shape,
 	}}
 	name := lifecycle.WithName(nil, source.Ref)

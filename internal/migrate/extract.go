@@ -14,7 +14,7 @@ import (
 )
 
 // Extract returns the manifest that a person would keep for a live object: the fields that
-// tools and people set, without controllers' fields, the server's defaults and a Secret's values.
+// tools and people set, without controllers' fields, the server's defaults, a typed workload's padding and a Secret's values.
 func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	byHand := ownership.Contributors(live)
 	authors := ownership.Owned(live, func(m ownership.Manager) bool {
@@ -31,6 +31,9 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	}
 	if metadata, ok := manifest["metadata"].(map[string]any); ok {
 		dropBookkeeping(metadata)
+	}
+	if ownership.IsTypedWorkload(live) {
+		manifest = morph.Remove(manifest, ownership.Padding(manifest))
 	}
 	if kind.BuiltIn() && kind != kinds.CRD {
 		dropDefaults(manifest, schema, "")

@@ -19,6 +19,8 @@ type Source struct {
 	Manifest map[string]any
 	// Manager is the field manager that was chosen for it, if any.
 	Manager string
+	// Padded says that it was a typed workload.
+	Padded bool
 }
 
 // FromState reads the stored attributes of kubectl_manifest, or of a typed resource that stands for one object.
@@ -57,7 +59,7 @@ func fromTyped(kind string, attributes []byte) (Source, error) {
 	if len(state.Metadata) > 0 {
 		ref.Namespace, ref.Name = cmp.Or(state.Metadata[0].Namespace, ref.Namespace), cmp.Or(state.Metadata[0].Name, ref.Name)
 	}
-	return Source{Ref: ref}, err
+	return Source{Ref: ref, Padded: ref.GroupKind().MakesPods()}, err
 }
 
 func fromKubectl(attributes []byte) (Source, error) {

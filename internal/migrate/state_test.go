@@ -23,7 +23,7 @@ func TestATypedStateNamesItsObject(t *testing.T) {
 	} {
 		source, err := FromState(c.typeName, []byte(c.state))
 		require.NoError(t, err)
-		assert.Equal(t, Source{Ref: c.want}, source)
+		assert.Equal(t, Source{Ref: c.want, Padded: c.want == web}, source)
 	}
 }
 

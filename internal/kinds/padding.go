@@ -1,0 +1,54 @@
+package kinds
+
+import (
+	"encoding/json"
+	"slices"
+)
+
+// padding is what a typed workload writes for arguments that are left out, and what the server would not fill
+// in again. Each value is JSON, under its parent's key and its own. Taking one away changes the pod template.
+var padding = map[string]string{
+	"spec.automountServiceAccountToken": `true`, "spec.enableServiceLinks": `true`, "spec.shareProcessNamespace": `false`,
+	"spec.affinity": `{}`, "spec.dnsConfig": `{}`, "options.value": `""`, "tolerations.operator": `"Equal"`,
+	"containers.lifecycle": `{}`, "initContainers.lifecycle": `{}`, "volumeMounts.mountPropagation": `"None"`,
+
+	"securityContext.allowPrivilegeEscalation": `true`, "securityContext.privileged": `false`, "securityContext.capabilities": `{}`,
+	"securityContext.readOnlyRootFilesystem": `false`, "securityContext.runAsNonRoot": `false`,
+
+	"configMap.optional": `false`, "configMapRef.optional": `false`, "configMapKeyRef.optional": `false`,
+	"secret.optional": `false`, "secretRef.optional": `false`, "secretKeyRef.optional": `false`,
+	"resourceFieldRef.divisor": `"1"`, "csi.fsType": `""`, "csi.readOnly": `false`, "azureDisk.fsType": `""`,
+
+	// That of a claim template, which cannot change.
+	"metadata.namespace": `"default"`,
+}
+
+// ownPadding is more of it, for one kind.
+var ownPadding = map[Kind]map[string]string{
+	StatefulSet:                   {"spec.revisionHistoryLimit": `0`},
+	{"", "ReplicationController"}: {"spec.terminationGracePeriodSeconds": `0`},
+}
+
+// typedSets are the lists of a pod spec that a typed workload writes in an order of its own.
+var typedSets = []string{"accessModes", "matchLabelKeys", "namespaces", "supplementalGroups", "values"}
+
+// MakesPods reports whether the kind is a Pod, or has a template for them.
+func (k Kind) MakesPods() bool { return table[k].podSpec != "" }
+
+// IsPadding reports whether a typed workload writes that value unasked, under key in the object or list named parent.
+// An object that holds nothing but padding counts too.
+func (k Kind) IsPadding(parent, key string, value any) bool {
+	if fields, _ := value.(map[string]any); len(fields) > 0 {
+		for name, inner := range fields {
+			if !k.IsPadding(key, name, inner) {
+				return false
+			}
+		}
+		return true
+	}
+	text, err := json.Marshal(value)
+	return err == nil && slices.Contains([]string{padding[parent+"."+key], ownPadding[k][parent+"."+key]}, string(text))
+}
+
+// IsTypedSet reports whether a typed workload writes the lists under that key in an order of its own.
+func IsTypedSet(key string) bool { return slices.Contains(typedSets, key) }
