@@ -6,9 +6,13 @@ cd "$(dirname "$0")/.."
 # Tests that use what the old CLIs lack: provider functions (Terraform), moves between types, import by identity,
 # and write-only arguments, which the examples and the typed resources' fullest configuration have too.
 new_clis='^TestFunctionsDecode/terraform|MovedBlock|ByIdentity|^TestWriteOnly|ValidExample'
+# Ephemeral resources are as new as those.
+new_clis+='|^TestAnEphemeral|^TestADeniedCertificate|^TestMovingATypedWorkload|^TestAnImportedPolicy'
 new_clis+='|^TestEveryTypeDoes|^TestThePeersStateOpens|^TestWhatCannotChangeInPlace'
 # This one needs a Service field that has no argument, and the first such came with Kubernetes 1.30.
 new_kubernetes='^TestWhatOthersAdd'
+# So did version v1 of ValidatingAdmissionPolicy.
+new_kubernetes+='|^TestAn?(Weakened|Imported|Bad|Renamed)?Policy'
 
 failed=0
 row() { # row TERRAFORM TOFU KUBERNETES TESTS_LEFT_OUT

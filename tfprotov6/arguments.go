@@ -123,7 +123,10 @@ func deletionPolicy(values attributes) (lifecycle.Policy, error) {
 func timeouts(values attributes) (map[string]time.Duration, error) {
 	var written map[string]string
 	faults := []error{values.bindBlock("timeouts", &written)}
-	limits := map[string]time.Duration{}
+	limits, at := map[string]time.Duration{}, "timeouts[0]."
+	if values.object("timeouts") != nil {
+		at = "timeouts."
+	}
 	for _, operation := range []string{"create", "read", "update", "delete"} {
 		limits[operation] = lifecycle.DefaultTimeout
 		if written[operation] == "" {
@@ -132,7 +135,7 @@ func timeouts(values attributes) (map[string]time.Duration, error) {
 		limit, err := time.ParseDuration(written[operation])
 		if limits[operation] = limit; err != nil || limit <= 0 {
 			faults = append(faults, problem.New("Invalid timeout", `timeouts.%s is %q. Write a positive duration such as "30s", "10m" or "1h30m".`,
-				operation, written[operation]).At("timeouts[0]."+operation))
+				operation, written[operation]).At(at+operation))
 		}
 	}
 	return limits, errors.Join(faults...)

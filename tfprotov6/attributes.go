@@ -79,6 +79,9 @@ func (a attributes) bindBlock(name string, into any) error {
 	if blocks, _ := a.get(name).([]any); len(blocks) > 0 {
 		return bindTree(blocks[0], into)
 	}
+	if one := a.object(name); one != nil {
+		return bindTree(one, into)
+	}
 	return nil
 }
 

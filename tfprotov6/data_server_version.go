@@ -15,7 +15,7 @@ import (
 type versionSource struct{ *server }
 
 var versionSourceSchema = &proto.Schema{Block: body("Reads the API server's release.", []*declared{
-	{Name: "id", Type: tftypes.String, Optional: true, Computed: true, Description: "The same as `version`."},
+	orComputed(optional("id", tftypes.String, "The same as `version`.")),
 	computed("version", tftypes.String, "The release without its leading `v`, such as `1.34.3`."),
 	computed("git_version", tftypes.String, "The release's tag, such as `v1.34.3`."),
 	computed("major", tftypes.String, "The major version."),

@@ -27,13 +27,17 @@ func (s *server) ValidateDataResourceConfig(ctx context.Context, request *proto.
 	if err != nil {
 		return nil, err
 	}
-	return &proto.ValidateDataResourceConfigResponse{Diagnostics: s.run(ctx, func(context.Context) error {
-		config, err := decode(request.Config, source.schema())
+	return &proto.ValidateDataResourceConfigResponse{Diagnostics: s.validateSource(ctx, source, request.Config)}, nil
+}
+
+func (s *server) validateSource(ctx context.Context, source dataSource, encoded *proto.DynamicValue) []*proto.Diagnostic {
+	return s.run(ctx, func(context.Context) error {
+		config, err := decode(encoded, source.schema())
 		if err != nil {
 			return err
 		}
 		return source.validate(config)
-	})}, nil
+	})
 }
 
 func (s *server) ReadDataSource(ctx context.Context, request *proto.ReadDataSourceRequest) (*proto.ReadDataSourceResponse, error) {
@@ -42,16 +46,21 @@ func (s *server) ReadDataSource(ctx context.Context, request *proto.ReadDataSour
 		return nil, err
 	}
 	response := &proto.ReadDataSourceResponse{}
-	response.Diagnostics = s.run(ctx, func(ctx context.Context) error {
-		config, err := decode(request.Config, source.schema())
+	response.State, response.Diagnostics = s.readSource(ctx, source, request.Config)
+	return response, nil
+}
+
+func (s *server) readSource(ctx context.Context, source dataSource, encoded *proto.DynamicValue) (state *proto.DynamicValue, diagnostics []*proto.Diagnostic) {
+	diagnostics = s.run(ctx, func(ctx context.Context) error {
+		config, err := decode(encoded, source.schema())
 		if err != nil {
 			return err
 		}
 		results, err := source.read(ctx, config)
 		if err == nil {
-			response.State, err = config.with(results).encode(source.schema())
+			state, err = config.with(results).encode(source.schema())
 		}
 		return err
 	})
-	return response, nil
+	return state, diagnostics
 }

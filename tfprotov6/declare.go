@@ -33,6 +33,12 @@ func computed(name string, t tftypes.Type, description string) *declared {
 	return attribute
 }
 
+// orComputed lets the provider fill in an optional attribute.
+func orComputed(attribute *declared) *declared {
+	attribute.Computed = true
+	return attribute
+}
+
 func optionalObject(name, description string, members ...*declared) *declared {
 	attribute := optional(name, nil, description)
 	attribute.NestedType = &proto.SchemaObject{Nesting: proto.SchemaObjectNestingModeSingle, Attributes: members}
@@ -67,6 +73,12 @@ func blocks(name, description string, attributes []*declared, inner ...*nested) 
 func block(name, description string, attributes []*declared, inner ...*nested) *nested {
 	one := blocks(name, description, attributes, inner...)
 	one.MaxItems = 1
+	return one
+}
+
+// single makes a block an object or null, and no list.
+func single(one *nested) *nested {
+	one.Nesting, one.MaxItems = proto.SchemaNestedBlockNestingModeSingle, 0
 	return one
 }
 

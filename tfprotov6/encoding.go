@@ -122,14 +122,15 @@ func exactValue(stored []byte, declared tftypes.Type) (_ attribute, ok bool) {
 	return attribute{tree: tree}, err == nil && value.Type().Equal(declared)
 }
 
-// encode fills in what is absent as Terraform would: a block as an empty list, anything else as null.
+// encode fills in what is absent as Terraform would: a list of blocks as an empty one, anything else as null.
 func (a attributes) encode(schema *proto.Schema) (*proto.DynamicValue, error) {
 	var parts map[string]msgpack.RawMessage
 	if a != nil {
 		parts = map[string]msgpack.RawMessage{}
 		for name, declared := range attributeTypes(schema) {
 			value := a[name]
-			if value.tree == nil && slices.ContainsFunc(schema.Block.BlockTypes, func(b *nested) bool { return b.TypeName == name }) {
+			isList := func(b *nested) bool { return b.TypeName == name && b.Nesting == proto.SchemaNestedBlockNestingModeList }
+			if value.tree == nil && slices.ContainsFunc(schema.Block.BlockTypes, isList) {
 				value = attribute{tree: []any{}}
 			}
 			var err error

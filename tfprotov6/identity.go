@@ -3,6 +3,7 @@ package tfprotov6
 import (
 	"context"
 	"encoding/json"
+	"slices"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -11,15 +12,22 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// identitySchema is kubernetes_manifest's. Its version and attributes are those that hashicorp/kubernetes stores.
-var identitySchema = &proto.ResourceIdentitySchema{
-	Version: 1,
-	IdentityAttributes: []*proto.ResourceIdentitySchemaAttribute{
-		{Name: "api_version", Type: tftypes.String, RequiredForImport: true, Description: "The object's apiVersion."},
-		{Name: "kind", Type: tftypes.String, RequiredForImport: true, Description: "The object's kind."},
-		{Name: "name", Type: tftypes.String, RequiredForImport: true, Description: "The object's name."},
-		{Name: "namespace", Type: tftypes.String, OptionalForImport: true, Description: "The object's namespace, if its kind has them."},
-	},
+// clusterWideIdentity is the attributes that name an object without a namespace.
+var clusterWideIdentity = []*proto.ResourceIdentitySchemaAttribute{
+	{Name: "api_version", Type: tftypes.String, RequiredForImport: true, Description: "The object's apiVersion."},
+	{Name: "kind", Type: tftypes.String, RequiredForImport: true, Description: "The object's kind."},
+	{Name: "name", Type: tftypes.String, RequiredForImport: true, Description: "The object's name."},
+}
+
+// manifestIdentity has the version and attributes that hashicorp/kubernetes stores.
+var manifestIdentity = &proto.ResourceIdentitySchema{Version: 1, IdentityAttributes: append(slices.Clip(clusterWideIdentity),
+	&proto.ResourceIdentitySchemaAttribute{Name: "namespace", Type: tftypes.String, OptionalForImport: true, Description: "The object's namespace, if its kind has them."},
+)}
+
+// identified is an object's name, and the schema to send it in.
+type identified struct {
+	schema *proto.ResourceIdentitySchema
+	ref    cluster.Ref
 }
 
 // identity is a cluster.Ref under the identity's attribute names.
@@ -31,9 +39,13 @@ type identity struct {
 }
 
 func (s *server) GetResourceIdentitySchemas(context.Context, *proto.GetResourceIdentitySchemasRequest) (*proto.GetResourceIdentitySchemasResponse, error) {
-	return &proto.GetResourceIdentitySchemasResponse{
-		IdentitySchemas: map[string]*proto.ResourceIdentitySchema{manifestType: identitySchema},
-	}, nil
+	schemas := map[string]*proto.ResourceIdentitySchema{}
+	for name, r := range s.resources {
+		if r, hasIdentity := r.(objectResource); hasIdentity {
+			schemas[name] = r.identitySchema()
+		}
+	}
+	return &proto.GetResourceIdentitySchemasResponse{IdentitySchemas: schemas}, nil
 }
 
 func (s *server) UpgradeResourceIdentity(ctx context.Context, request *proto.UpgradeResourceIdentityRequest) (*proto.UpgradeResourceIdentityResponse, error) {
@@ -43,31 +55,38 @@ func (s *server) UpgradeResourceIdentity(ctx context.Context, request *proto.Upg
 		if request.RawIdentity == nil || len(request.RawIdentity.JSON) == 0 {
 			return nil
 		}
+		r, err := s.objectResource(request.TypeName)
+		if err != nil {
+			return err
+		}
 		var stored identity
-		err := json.Unmarshal(request.RawIdentity.JSON, &stored)
-		if err == nil {
-			response.UpgradedIdentity, err = encodeIdentity((*cluster.Ref)(&stored))
+		if err = json.Unmarshal(request.RawIdentity.JSON, &stored); err == nil {
+			response.UpgradedIdentity, err = (&identified{r.identitySchema(), cluster.Ref(stored)}).encode()
 		}
 		return err
 	})
 	return response, nil
 }
 
-func encodeIdentity(ref *cluster.Ref) (*proto.ResourceIdentityData, error) {
-	if ref == nil {
+func (i *identified) encode() (*proto.ResourceIdentityData, error) {
+	if i == nil {
 		return nil, nil
 	}
-	tree := map[string]any{"api_version": ref.APIVersion, "kind": ref.Kind, "name": ref.Name, "namespace": orNull(ref.Namespace)}
-	value, err := payload.EncodeLike(tree, identitySchema.ValueType())
+	all := map[string]any{"api_version": i.ref.APIVersion, "kind": i.ref.Kind, "name": i.ref.Name, "namespace": orNull(i.ref.Namespace)}
+	tree := map[string]any{}
+	for _, attribute := range i.schema.IdentityAttributes {
+		tree[attribute.Name] = all[attribute.Name]
+	}
+	value, err := payload.EncodeLike(tree, i.schema.ValueType())
 	if err != nil {
 		return nil, err
 	}
-	encoded, err := proto.NewDynamicValue(identitySchema.ValueType(), value)
+	encoded, err := proto.NewDynamicValue(i.schema.ValueType(), value)
 	return &proto.ResourceIdentityData{IdentityData: &encoded}, err
 }
 
-func decodeIdentity(encoded *proto.ResourceIdentityData) (cluster.Ref, error) {
-	value, err := encoded.IdentityData.Unmarshal(identitySchema.ValueType())
+func decodeIdentity(encoded *proto.ResourceIdentityData, schema *proto.ResourceIdentitySchema) (cluster.Ref, error) {
+	value, err := encoded.IdentityData.Unmarshal(schema.ValueType())
 	if err != nil {
 		return cluster.Ref{}, err
 	}

@@ -70,7 +70,7 @@ func closeManifest(values attributes, state manifest.State) (instance, error) {
 
 func sealManifest(values attributes, private manifest.Private) (instance, error) {
 	sealedState, err := sealed(values, private)
-	sealedState.identity = &private.Record.Ref
+	sealedState.identity = &identified{manifestIdentity, private.Record.Ref}
 	return sealedState, err
 }
 

@@ -8,7 +8,6 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
@@ -44,7 +43,7 @@ type destroyPlanner interface {
 type instance struct {
 	values   attributes
 	private  []byte
-	identity *cluster.Ref
+	identity *identified
 }
 
 func (s *server) resource(name string) (resource, error) {
@@ -107,7 +106,7 @@ func (i instance) encodeInto(schema *proto.Schema, state **proto.DynamicValue, p
 	if err != nil {
 		return err
 	}
-	encodedIdentity, err := encodeIdentity(i.identity)
+	encodedIdentity, err := i.identity.encode()
 	if err == nil {
 		*state, *private, *identity = encoded, i.private, encodedIdentity
 	}

@@ -14,12 +14,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
-// server is the half of the provider that owns the provider block, the raw resources, the generic data sources and the functions.
+// server is the half of the provider that owns the provider block, the raw resources, the generic data sources, the ephemeral resources and the functions.
 type server struct {
-	unsupported
 	sessions    *session.Holder
 	resources   map[string]resource
 	dataSources map[string]dataSource
+	ephemerals  map[string]dataSource
 }
 
 // New returns the server. It begins the sessions, which the SDK half shares.
@@ -27,6 +27,7 @@ func New(sessions *session.Holder) proto.ProviderServer {
 	s := &server{sessions: sessions}
 	s.resources = map[string]resource{
 		manifestType:        manifestResource{s},
+		policyType:          policyResource{s},
 		"kubernetes_bundle": bundleResource{s, new(bundle.Parser)},
 		"kubernetes_patch":  patchResource{s},
 		"kubernetes_wait":   waitResource{s},
@@ -35,6 +36,10 @@ func New(sessions *session.Holder) proto.ProviderServer {
 		"kubernetes_resource":       objectSource{s},
 		"kubernetes_resources":      listSource{s},
 		"kubernetes_server_version": versionSource{s},
+	}
+	s.ephemerals = map[string]dataSource{
+		"kubernetes_certificate_signing_request_v1": certificateSource{s},
+		"kubernetes_token_request_v1":               tokenSource{s},
 	}
 	return s
 }
@@ -53,6 +58,9 @@ func (s *server) GetMetadata(context.Context, *proto.GetMetadataRequest) (*proto
 	for _, name := range slices.Sorted(maps.Keys(s.dataSources)) {
 		response.DataSources = append(response.DataSources, proto.DataSourceMetadata{TypeName: name})
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.ephemerals)) {
+		response.EphemeralResources = append(response.EphemeralResources, proto.EphemeralResourceMetadata{TypeName: name})
+	}
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
 		response.Functions = append(response.Functions, proto.FunctionMetadata{Name: name})
 	}
@@ -61,14 +69,18 @@ func (s *server) GetMetadata(context.Context, *proto.GetMetadataRequest) (*proto
 
 func (s *server) GetProviderSchema(context.Context, *proto.GetProviderSchemaRequest) (*proto.GetProviderSchemaResponse, error) {
 	response := &proto.GetProviderSchemaResponse{
-		ServerCapabilities: capabilities,
-		Provider:           providerSchema,
-		ResourceSchemas:    map[string]*proto.Schema{},
-		DataSourceSchemas:  map[string]*proto.Schema{},
-		Functions:          functionDefinitions(),
+		ServerCapabilities:       capabilities,
+		Provider:                 providerSchema,
+		ResourceSchemas:          map[string]*proto.Schema{},
+		DataSourceSchemas:        map[string]*proto.Schema{},
+		EphemeralResourceSchemas: map[string]*proto.Schema{},
+		Functions:                functionDefinitions(),
 	}
 	for name, resource := range s.resources {
 		response.ResourceSchemas[name] = resource.schema()
+	}
+	for name, source := range s.ephemerals {
+		response.EphemeralResourceSchemas[name] = source.schema()
 	}
 	for name, source := range s.dataSources {
 		response.DataSourceSchemas[name] = source.schema()

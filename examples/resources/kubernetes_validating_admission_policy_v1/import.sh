@@ -1,0 +1,1 @@
+terraform import kubernetes_validating_admission_policy_v1.replicas replica-limit

@@ -1,0 +1,65 @@
+package overlay
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+var (
+	text   = &openapi.Schema{Type: openapi.String}
+	item   = &openapi.Schema{Type: openapi.Object, Fields: map[string]*openapi.Schema{"name": text, "value": text}}
+	schema = &openapi.Schema{Type: openapi.Object, Fields: map[string]*openapi.Schema{
+		"a": text, "b": text, "metadata": nil, "items": {Type: openapi.List, Keys: []string{"name"}, Element: item},
+	}}
+)
+
+func parsed(t *testing.T, text string) Overlay {
+	o, err := Parse(text)
+	require.NoError(t, err)
+	return o
+}
+
+func TestAnOverlayMergesAndCanBeTakenOffAgain(t *testing.T) {
+	base := parsed(t, `{a: x, b: gone, items: [{name: one, value: p}]}`).tree
+	o := parsed(t, `{a: 1.10, b: null, items: [{name: one, value: q}, {name: two}]}`)
+	merged, err := o.Over(base, schema)
+	require.NoError(t, err)
+	live, _ := morph.Body(merged, schema)
+	assert.Equal(t, parsed(t, `{a: "1.10", items: [{name: one, value: q}, {name: two}]}`).tree, live)
+	assert.Equal(t, base, o.Under(live, base, schema))
+}
+
+func TestABlankOverlayChangesNothing(t *testing.T) {
+	base := parsed(t, `{a: x}`).tree
+	merged, err := parsed(t, "# nothing\n").Over(base, schema)
+	require.NoError(t, err)
+	assert.Equal(t, base, merged)
+	assert.Equal(t, base, Overlay{}.Under(base, nil, schema))
+}
+
+func TestOnlyAChangeOfTheOverlaysOwnValuesIsItsDrift(t *testing.T) {
+	o := parsed(t, `{a: x}`)
+	since := o.Baseline(parsed(t, `{a: x, b: old}`).tree, schema)
+	for live, want := range map[string]string{`{a: x, b: new}`: "", `{a: edited}`: "a: edited\n"} {
+		got, err := o.Drifted(parsed(t, live).tree, since, schema)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+func TestABadOverlayIsRefused(t *testing.T) {
+	for text, want := range map[string]string{"a: {": "cannot be read", "[a]": "one object", "a: x\n---\nb: x": "one object"} {
+		_, err := Parse(text)
+		assert.ErrorContains(t, err, want)
+	}
+	for _, text := range []string{`metadata: {name: other}`, `metadata: null`} {
+		_, err := parsed(t, text).Over(parsed(t, `metadata: {name: it}`).tree, schema)
+		assert.ErrorContains(t, err, "overlay changes metadata.name")
+	}
+	assert.ErrorContains(t, parsed(t, `items: [{name: one, valu: x}]`).Check(morph.PathOf("it"), schema), "it: in overlay, items[0].valu")
+}

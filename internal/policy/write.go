@@ -1,0 +1,117 @@
+package policy
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/overlay"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// manager is that of every typed resource.
+const manager = "terraform-provider-kubernetes"
+
+// request is what package lifecycle needs for a write, or for its check.
+type request struct {
+	spec    lifecycle.Spec
+	overlay overlay.Overlay
+	// prior is nil for a new policy.
+	prior *lifecycle.Prior
+}
+
+func newRequest(ctx context.Context, c *session.Cluster, wanted Arguments, state *State) (r request, err error) {
+	schema, err := schemaOf(ctx, c)
+	if err != nil {
+		return r, lifecycle.Explain(err, wanted.Ref(), "read")
+	}
+	if r.overlay, err = overlay.Parse(payload.Text(wanted.Overlay)); err != nil {
+		return r, err
+	}
+	r.spec = lifecycle.Spec{
+		Manager: manager, Force: new(true), Removes: ownership.Dropped,
+		Advice: lifecycle.Advice{Exists: "import it", Replan: "Only a new object can have that value."},
+	}
+	r.spec.Manifest, err = r.overlay.Over(wanted.manifest(), schema)
+	if err = errors.Join(err, r.overlay.Check(wanted.Ref(), schema)); err != nil || state == nil {
+		return r, err
+	}
+	applied, err := overlay.Parse(state.Private.Overlay)
+	if err != nil {
+		return r, err
+	}
+	r.prior = &lifecycle.Prior{Record: state.Record}
+	r.prior.Manifest, err = applied.Over(state.manifest(), schema)
+	return r, err
+}
+
+func schemaOf(ctx context.Context, c *session.Cluster) (*openapi.Schema, error) {
+	handle, err := c.Open(ctx, Ref(""))
+	if err != nil {
+		return nil, err
+	}
+	return c.Schema(ctx, handle.Resource)
+}
+
+// Check tries a configuration by a dry run: as an update of the state if there is one, else in place of the old object if there is one.
+// While a value is unknown, only the overlay is checked.
+func Check(ctx context.Context, c *session.Cluster, config Arguments, state *State, old *lifecycle.Record) error {
+	if config.Metadata == unknown || payload.At(config.Metadata, "name") == unknown {
+		// The overlay may name the object as the arguments turn out to.
+		return nil
+	}
+	r, err := newRequest(ctx, c, config, state)
+	switch {
+	case err != nil || !config.known():
+	case state != nil:
+		lifecycle.WarnOfDrift(ctx, r.spec, *r.prior)
+		_, err = lifecycle.CheckUpdate(ctx, c, r.spec, *r.prior, false)
+	case old != nil:
+		err = lifecycle.CheckSuccessor(ctx, c, r.spec, *old)
+	default:
+		err = lifecycle.CheckCreate(ctx, c, r.spec)
+	}
+	return inArguments(err)
+}
+
+// Apply creates the policy, or with a state updates it. With an error there is a new state only if an object may have been made.
+func Apply(ctx context.Context, c *session.Cluster, planned Arguments, state *State) (*State, error) {
+	r, err := newRequest(ctx, c, planned, state)
+	if err != nil {
+		return nil, err
+	}
+	result, err := lifecycle.Apply(ctx, c, r.spec, r.prior)
+	if result == nil {
+		return nil, inArguments(err)
+	}
+	private := Private{Record: result.Record, Overlay: payload.Text(planned.Overlay)}
+	if private.Overlay != "" && result.Live != nil {
+		private.Baseline = r.overlay.Baseline(result.Live, result.Schema)
+	}
+	return &State{planned.filledIn(result.Record.Ref, result.Live), private}, err
+}
+
+// inArguments rewrites a refusal so that it names fields as the configuration does.
+func inArguments(err error) error {
+	refused, isProblem := errors.AsType[*problem.Problem](err)
+	causes := refusal.Of(err).Causes
+	if !isProblem || len(causes) == 0 {
+		return err
+	}
+	reworded := *refused
+	reworded.Summary = strings.Replace(refused.Summary, "The manifest", "The configuration", 1)
+	for _, cause := range causes {
+		// A field that is no path is left as the server wrote it.
+		path, _ := morph.ParsePath(cause.Field)
+		argument := Field{Fields: []Field{Metadata, Spec}}.argument(path)
+		reworded.Detail = strings.ReplaceAll(reworded.Detail, "  "+path.String()+": ", "  "+argument.String()+": ")
+	}
+	return &reworded
+}

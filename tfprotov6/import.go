@@ -1,0 +1,90 @@
+package tfprotov6
+
+import (
+	"context"
+
+	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+)
+
+// objectResource is a resource that stands for one object, and so has an identity and can be imported and moved to.
+type objectResource interface {
+	resource
+	identitySchema() *proto.ResourceIdentitySchema
+	imported(ctx context.Context, request *proto.ImportResourceStateRequest) (instance, error)
+	// generated returns the configuration to write for an imported state.
+	generated(state attributes) attributes
+	moved(request *proto.MoveResourceStateRequest) (instance, error)
+}
+
+func (s *server) objectResource(name string) (objectResource, error) {
+	if r, ok := s.resources[name].(objectResource); ok {
+		return r, nil
+	}
+	return nil, problem.New("This type cannot be imported", "%s has nothing to import. Apply it; where it has `adopt`, "+
+		"set that to take over existing objects.", name)
+}
+
+func (s *server) ImportResourceState(ctx context.Context, request *proto.ImportResourceStateRequest) (*proto.ImportResourceStateResponse, error) {
+	response := &proto.ImportResourceStateResponse{}
+	response.Diagnostics = s.run(ctx, func(ctx context.Context) error {
+		r, err := s.objectResource(request.TypeName)
+		if err != nil {
+			return err
+		}
+		state, err := r.imported(ctx, request)
+		if err != nil {
+			return err
+		}
+		imported := &proto.ImportedResource{TypeName: request.TypeName}
+		response.ImportedResources = []*proto.ImportedResource{imported}
+		return state.encodeInto(r.schema(), &imported.State, &imported.Private, &imported.Identity)
+	})
+	return response, nil
+}
+
+// findImported returns the object's full name and the object, which must exist.
+func findImported(ctx context.Context, c *session.Cluster, ref cluster.Ref) (cluster.Ref, map[string]any, error) {
+	handle, live, err := lifecycle.Get(ctx, c, ref)
+	if err == nil && live == nil {
+		err = problem.New("The object does not exist", "%s cannot be imported, because it does not exist. "+
+			"Check the name, the namespace and the cluster, or apply the resource to create it.", handle.Ref)
+	}
+	return handle.Ref, live, err
+}
+
+func (s *server) GenerateResourceConfig(ctx context.Context, request *proto.GenerateResourceConfigRequest) (*proto.GenerateResourceConfigResponse, error) {
+	response := &proto.GenerateResourceConfigResponse{}
+	response.Diagnostics = s.run(ctx, func(context.Context) error {
+		r, err := s.objectResource(request.TypeName)
+		if err != nil {
+			return err
+		}
+		state, err := decode(request.State, r.schema())
+		if err == nil {
+			response.Config, err = r.generated(state).encode(r.schema())
+		}
+		return err
+	})
+	return response, nil
+}
+
+func (s *server) MoveResourceState(ctx context.Context, request *proto.MoveResourceStateRequest) (*proto.MoveResourceStateResponse, error) {
+	response := &proto.MoveResourceStateResponse{}
+	response.Diagnostics = s.run(ctx, func(context.Context) error {
+		r, isTarget := s.resources[request.TargetTypeName].(objectResource)
+		if !isTarget || request.SourceState == nil {
+			return problem.New("This move is not supported", "Only %s can be the target of a move from another type.", manifestType)
+		}
+		state, err := r.moved(request)
+		if err != nil {
+			return err
+		}
+		return state.encodeInto(r.schema(), &response.TargetState, &response.TargetPrivate, &response.TargetIdentity)
+	})
+	return response, nil
+}
