@@ -6,13 +6,14 @@ TAGS       ?= $(if $(filter kind,$(CLUSTER)),realnodes)
 OBJECTS    ?= 1 30
 PLATFORMS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
+MIRROR_DIR ?= $(HOME)/.local/share/kubemorph/mirror
 
 BINARY       := terraform-provider-kubernetes
 PLATFORM      = $(shell go env GOOS)_$(shell go env GOARCH)
 TOOL         := go run ./test-infra/cmd/tool
 WITH_CLUSTER := go run ./test-infra/cmd/with-cluster
 
-.PHONY: help demo test test-race test-matrix bench build install dist docs docs-check lint tools
+.PHONY: help demo test test-race test-matrix bench build install mirror dist docs docs-check lint tools
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  make %-12s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -50,6 +51,9 @@ install: build ## Install the provider where terraform init and tofu init find i
 	done
 	@echo 'Installed kubemorph/kubernetes $(VERSION) in $(PLUGIN_DIR).'
 	@echo 'Where an earlier build was in use, remove its entry from .terraform.lock.hcl and run init again.'
+
+mirror: build ## Offer the provider as hashicorp/kubernetes, for modules that pin that (AS_VERSION=2.99.0, MIRROR_DIR)
+	@scripts/mirror.sh bin/$(BINARY) '$(AS_VERSION)' '$(MIRROR_DIR)'
 
 dist: ## Build the release zips, checksums and manifest into dist/, a filesystem mirror
 	rm -rf dist
