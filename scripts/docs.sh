@@ -18,7 +18,9 @@ cp -R examples "$work/examples"
 CGO_ENABLED=0 go run -trimpath "$generator" generate --provider-dir "$work" --provider-name kubernetes \
   --rendered-provider-name kubemorph --providers-schema "$work/schema.json" >"$work/log" 2>&1 || { cat "$work/log" >&2; exit 1; }
 
-for page in index.md resources data-sources functions; do
+scripts/twins.sh "$work/docs/resources" "$work/docs/data-sources"
+
+for page in index.md resources data-sources ephemeral-resources functions; do
   if [[ ${1-} == write ]]; then
     rm -rf "docs/$page"
     cp -R "$work/docs/$page" "docs/$page"

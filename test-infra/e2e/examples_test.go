@@ -51,12 +51,19 @@ func moduleCall(folder, text string) string {
 	return call + "}\n"
 }
 
+// hasTwin reports whether a type's page points to that of another, which has the example; see scripts/twins.sh.
+func hasTwin(name string, types map[string]json.RawMessage) bool {
+	twin := strings.NewReplacer("daemonset", "daemon_set", "_v2beta2_v1", "_v2").Replace(name + "_v1")
+	return types[twin] != nil
+}
+
 func TestFunctionsResourcesAndDataSourcesEachHaveAValidExample(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
 		var described struct {
 			Providers map[string]struct {
 				Resources   map[string]json.RawMessage `json:"resource_schemas"`
 				DataSources map[string]json.RawMessage `json:"data_source_schemas"`
+				Ephemerals  map[string]json.RawMessage `json:"ephemeral_resource_schemas"`
 				Functions   map[string]json.RawMessage `json:"functions"`
 			} `json:"provider_schemas"`
 		}
@@ -66,10 +73,13 @@ func TestFunctionsResourcesAndDataSourcesEachHaveAValidExample(t *testing.T) {
 		var modules strings.Builder
 		for _, provider := range described.Providers {
 			for kind, types := range map[string]map[string]json.RawMessage{
-				"resource": provider.Resources, "data-source": provider.DataSources, "function": provider.Functions,
+				"resource": provider.Resources, "data-source": provider.DataSources, "ephemeral-resource": provider.Ephemerals, "function": provider.Functions,
 			} {
 				require.NotEmpty(t, types, kind)
 				for name := range types {
+					if hasTwin(name, types) {
+						continue
+					}
 					text := example(t, kind+"s", name, kind+".tf")
 					s.Write(filepath.Join(kind+"-"+name, "main.tf"), requirements+text)
 					modules.WriteString(moduleCall(kind+"-"+name, text))

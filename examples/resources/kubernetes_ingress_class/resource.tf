@@ -1,8 +1,0 @@
-resource "kubernetes_ingress_class" "public" {
-  metadata {
-    name = "public"
-  }
-  spec {
-    controller = "example.com/ingress"
-  }
-}

@@ -1,6 +1,0 @@
-resource "kubernetes_namespace" "shop" {
-  metadata {
-    name   = "shop"
-    labels = { team = "sales" }
-  }
-}

@@ -1,9 +1,0 @@
-resource "kubernetes_service_account" "web" {
-  metadata {
-    name      = "web"
-    namespace = "shop"
-  }
-  image_pull_secret {
-    name = "registry"
-  }
-}
