@@ -27,6 +27,7 @@ var padding = map[string]string{
 var ownPadding = map[Kind]map[string]string{
 	StatefulSet:                   {"spec.revisionHistoryLimit": `0`},
 	{"", "ReplicationController"}: {"spec.terminationGracePeriodSeconds": `0`},
+	{"batch", "CronJob"}:          {"spec.backoffLimit": `6`, "spec.completions": `1`, "spec.manualSelector": `false`, "spec.parallelism": `1`},
 }
 
 // typedSets are the lists of a pod spec that a typed workload writes in an order of its own.
