@@ -3,6 +3,7 @@ package policy
 import (
 	"cmp"
 	"encoding/json"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -74,4 +75,10 @@ func TestAPlanChangesWhatMustChangeAndNoMore(t *testing.T) {
 func TestAFieldOfARefusalIsNamedAsItsArgument(t *testing.T) {
 	path := Spec.argument(morph.KnownPath("matchConstraints.objectSelector.matchExpressions[1].values"))
 	assert.Equal(t, "match_constraints.object_selector.label_selector.match_expressions[1].values", path.String())
+}
+
+func TestAnImportLeavesOutTheClustersAndTheIgnoredLabels(t *testing.T) {
+	live := tree(t, `{metadata: {name: it, labels: {app.kubernetes.io/name: a, addonmanager.kubernetes.io/mode: b, cost: c}}}`)
+	state := Imported(live, session.Settings{IgnoredLabels: []*regexp.Regexp{regexp.MustCompile("^cost$")}})
+	assert.Equal(t, tree(t, `{app.kubernetes.io/name: a}`), payload.At(state.Metadata, "labels"))
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/overlay"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
@@ -19,7 +20,7 @@ func Imported(live map[string]any, settings session.Settings) State {
 	metadata := Metadata.showFields(lifecycle.Record{}.Visible(live)["metadata"], nil)
 	for name, ignored := range map[string][]*regexp.Regexp{"labels": settings.IgnoredLabels, "annotations": settings.IgnoredAnnotations} {
 		metadata[name] = entries(metadata[name], nil, func(key string) bool {
-			return key != morph.LastApplied && !slices.ContainsFunc(ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
+			return !kinds.IsClustersKey(key) && !slices.ContainsFunc(ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
 		})
 	}
 	return Open(Arguments{ID: metadata["name"], Metadata: metadata, Spec: Spec.show(live["spec"], nil)}, Private{})
