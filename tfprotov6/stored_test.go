@@ -12,7 +12,9 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/policy"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -96,6 +98,8 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 	assertOpensWhole[manifest.Private](t, "manifest-observed-private")
 	assertOpensWhole[patchPrivate](t, "patch-removal-private")
 	assertOpensWhole[bundlePrivate](t, "bundle-progress-private")
+	assertOpensWhole[manifest.Private](t, "manifest-moved-private")
+	assertOpensWhole[policy.Private](t, "policy-private")
 }
 
 func TestANoteTravelsBesideThePrivateDataAndReplacesAnyOther(t *testing.T) {

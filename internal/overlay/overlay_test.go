@@ -55,11 +55,11 @@ func TestOnlyAChangeOfTheOverlaysOwnValuesIsItsDrift(t *testing.T) {
 func TestABadOverlayIsRefused(t *testing.T) {
 	for text, want := range map[string]string{"a: {": "cannot be read", "[a]": "one object", "a: x\n---\nb: x": "one object"} {
 		_, err := Parse(text)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	for _, text := range []string{`metadata: {name: other}`, `metadata: null`} {
 		_, err := parsed(t, text).Over(parsed(t, `metadata: {name: it}`).tree, schema)
-		assert.ErrorContains(t, err, "overlay changes metadata.name")
+		require.ErrorContains(t, err, "overlay changes metadata.name")
 	}
 	assert.ErrorContains(t, parsed(t, `items: [{name: one, valu: x}]`).Check(morph.PathOf("it"), schema), "it: in overlay, items[0].valu")
 }
