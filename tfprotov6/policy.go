@@ -116,7 +116,7 @@ func (r policyResource) plan(ctx context.Context, prior instance, values attribu
 		planned.replace = "metadata"
 		lifecycle.Deletion{Record: state.Record}.Warn(ctx)
 	case changesPolicy(prior.values, planned.values):
-		err = r.checking(values, func(c *session.Cluster) error { return policy.Check(ctx, c, config, &state, nil) })
+		err = r.checking(ctx, values, func(c *session.Cluster) error { return policy.Check(ctx, c, config, &state, nil) })
 	}
 	return planned, err
 }
@@ -140,7 +140,7 @@ func (r policyResource) planCreate(ctx context.Context, private []byte, values a
 			return planned, err
 		}
 	}
-	return planned, r.checking(values, func(c *session.Cluster) error { return policy.Check(ctx, c, config, nil, old) })
+	return planned, r.checking(ctx, values, func(c *session.Cluster) error { return policy.Check(ctx, c, config, nil, old) })
 }
 
 func (r policyResource) planDestroy(ctx context.Context, prior instance) error {
