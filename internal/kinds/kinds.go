@@ -73,6 +73,9 @@ func (k Kind) Derived() []Derivation {
 	return derived
 }
 
+// PodSpec returns the path of the kind's pod spec, or "".
+func (k Kind) PodSpec() string { return table[k].podSpec }
+
 // Mirrored returns a field and its deprecated alias, each of which the server fills in from the other.
 func (k Kind) Mirrored() (name, alias string, has bool) {
 	podSpec := table[k].podSpec

@@ -43,7 +43,7 @@ func nodes() *schema.Resource {
 			if err != nil {
 				return err
 			}
-			return store(r.d, attr.Fields{nodesField()}.Show(map[string]any{"nodes": objects}, nil))
+			return store(r.d, attr.Fields{nodesField()}.Show(map[string]any{"nodes": objects}, nil, attr.Authors{}))
 		}),
 	}
 }

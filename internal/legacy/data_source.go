@@ -16,16 +16,19 @@ import (
 type lookup struct {
 	// settable names the fields that hashicorp/kubernetes lets a configuration write, mostly to no effect.
 	settable []string
+	// allSettable says that it lets every field be written.
+	allSettable bool
 	// extra are fields that only the data source has, or that it has in another shape.
 	extra func() attr.Fields
 	// show completes the results.
 	show func(shown, live, config map[string]any)
 }
 
+func (l *lookup) isSettable(name string) bool {
+	return l.allSettable || slices.Contains(l.settable, name)
+}
+
 func (k *kind) dataSource() *schema.Resource {
-	if k.lookup == nil {
-		return nil
-	}
 	return &schema.Resource{
 		Description:        "Reads one " + k.kind + ". If it does not exist, the results are null.",
 		SchemaFunc:         lazySchema(k.results),
@@ -35,16 +38,16 @@ func (k *kind) dataSource() *schema.Resource {
 
 func reader(work func(context.Context, request) error) handler {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		return serve(ctx, d, meta, schema.TimeoutRead, lifecycle.DefaultTimeout, work)
+		return serve(ctx, d, meta, schema.TimeoutRead, nil, work)
 	}
 }
 
 func (k *kind) results() attr.Fields {
-	fields, metadata := k.fields().Results(k.lookup.settable...), k.metadata()
+	fields, metadata := k.fields().Results(k.lookup.isSettable), k.metadata()
 	if k.lookup.extra != nil {
 		fields = fields.With(k.lookup.extra()...)
 	}
-	if !slices.Contains(k.lookup.settable, "generate_name") {
+	if !k.lookup.isSettable("generate_name") {
 		metadata = metadata.Without("generate_name")
 	}
 	return append(fields, attr.Block("metadata", metadataDoc, metadata...).Required())
@@ -60,7 +63,7 @@ func (k *kind) lookUp(ctx context.Context, r request) error {
 	if r.d.SetId(idOf(ref)); live == nil {
 		return err
 	}
-	shown := k.results().Show(live, nil)
+	shown := k.results().Show(live, nil, attr.Authors{})
 	if k.lookup.show != nil {
 		k.lookup.show(shown, live, r.config)
 	}

@@ -2,14 +2,12 @@ package legacy
 
 import (
 	"context"
-	"errors"
-	"time"
 
 	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -22,33 +20,38 @@ type handler = func(context.Context, *schema.ResourceData, any) diag.Diagnostics
 
 // request is one call from the SDK, decoded.
 type request struct {
-	d        *schema.ResourceData
-	client   *session.Cluster
-	settings session.Settings
+	d       *schema.ResourceData
+	client  *session.Cluster
+	session *session.Session
 	// state is nil for a new resource. Plan and config are nil in a resource's read and delete.
 	state, plan, config map[string]any
 }
 
 // serve does a handler's work within its timeout, and reports its warnings and errors.
-func serve(ctx context.Context, d *schema.ResourceData, meta any, action string, limit time.Duration,
+func serve(ctx context.Context, d *schema.ResourceData, meta any, action string, limits timeouts,
 	work func(context.Context, request) error,
 ) diag.Diagnostics {
 	sessions, _ := meta.(*session.Holder)
 	run := sessions.Current()
 	r := request{
-		d: d, settings: run.Settings,
+		d: d, session: run,
 		state: attr.Arguments(d.GetRawState()), plan: attr.Arguments(d.GetRawPlan()), config: attr.Arguments(d.GetRawConfig()),
 	}
 	// Otherwise the SDK would store the plan of a failed update as if it had been applied.
 	d.Partial(action == schema.TimeoutUpdate)
 	stoppable, release := lifecycle.Interruptible(ctx)
 	defer release()
+	limit := limits.of(action, r.state)
+	if r.plan != nil {
+		limit = limits.of(action, r.plan)
+	}
 	bounded, cancel := lifecycle.WithTimeout(stoppable, action, limit)
 	defer cancel()
 	return diagnose(bounded, func(ctx context.Context) (err error) {
 		r.client, err = run.Provider()
-		if errors.Is(err, cluster.ErrUnknownSettings) && action == schema.TimeoutRead && attr.In(r.state, "metadata") != nil && r.config == nil {
-			// The state of a resource stands until its cluster is known. An import or a data source has none.
+		// The state of a resource stands until its cluster is known. An import or a data source has none.
+		isRefresh := action == schema.TimeoutRead && attr.In(r.state, "metadata") != nil && r.config == nil
+		if isRefresh && session.ClusterIsComing(ctx, err) {
 			return nil
 		}
 		if err != nil {
@@ -103,4 +106,16 @@ func diagnostic(severity diag.Severity, p *problem.Problem) diag.Diagnostic {
 		}
 	}
 	return diag.Diagnostic{Severity: severity, Summary: p.Summary, Detail: p.Detail, AttributePath: at}
+}
+
+// protocolDiagnostics is for the calls that the server answers without the SDK.
+func protocolDiagnostics(all diag.Diagnostics) (converted []*tfprotov5.Diagnostic) {
+	for _, d := range all {
+		severity := tfprotov5.DiagnosticSeverityError
+		if d.Severity == diag.Warning {
+			severity = tfprotov5.DiagnosticSeverityWarning
+		}
+		converted = append(converted, &tfprotov5.Diagnostic{Severity: severity, Summary: d.Summary, Detail: d.Detail})
+	}
+	return converted
 }

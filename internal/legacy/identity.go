@@ -74,7 +74,7 @@ func (k *kind) importObject(_ context.Context, d *schema.ResourceData, _ any) ([
 	if err != nil {
 		return nil, err
 	}
-	return []*schema.ResourceData{d}, errors.Join(identify(d, ref), store(d, k.arguments().Defaults()))
+	return []*schema.ResourceData{d}, identify(d, ref)
 }
 
 func (k *kind) importedRef(d *schema.ResourceData) (cluster.Ref, error) {

@@ -12,16 +12,16 @@ import (
 )
 
 var namespace = &kind{
-	name: "namespace", apiVersion: "v1", kind: "Namespace", names: attr.DNSLabel,
+	types: twins("namespace"), apiVersion: "v1", kind: "Namespace", names: attr.DNSLabel,
 	doc:      "A Namespace. Deleting it deletes all that is in it.",
-	timeouts: map[string]time.Duration{schema.TimeoutDelete: 5 * time.Minute},
+	timeouts: timeouts{schema.TimeoutDelete: 5 * time.Minute},
 	fields: func() attr.Fields {
 		return attr.Fields{
-			attr.Value("wait_for_default_service_account", attr.Bool, "Waits on create until pods can be made in it.").Default(false).Local(),
+			attr.Value("wait_for_default_service_account", attr.Bool, "Waits on create until pods can be made in it.").Default(false).Steers(),
 		}
 	},
 	await: func(ctx context.Context, o *operation) error {
-		if !o.asked("wait_for_default_service_account") {
+		if o.plan["wait_for_default_service_account"] != true || !o.isStarting() {
 			return nil
 		}
 		return wayOut(o.awaitObject(ctx, serviceAccount.ref(o.written.Record.Ref.Name, "default")), "wait_for_default_service_account")
@@ -32,9 +32,9 @@ var namespace = &kind{
 }
 
 var serviceAccount = &kind{
-	name: "service_account", apiVersion: "v1", kind: "ServiceAccount",
+	types: twins("service_account"), apiVersion: "v1", kind: "ServiceAccount",
 	doc:      "A ServiceAccount: the identity of the processes in a pod.",
-	timeouts: map[string]time.Duration{schema.TimeoutCreate: 30 * time.Second},
+	timeouts: timeouts{schema.TimeoutCreate: 30 * time.Second},
 	fields:   accountFields, show: hideTokenSecret,
 	lookup: &lookup{
 		extra: func() attr.Fields {
@@ -49,7 +49,7 @@ var serviceAccount = &kind{
 }
 
 var defaultServiceAccount = &kind{
-	name: "default_service_account", apiVersion: "v1", kind: "ServiceAccount", builtInName: "default",
+	types: twins("default_service_account"), apiVersion: "v1", kind: "ServiceAccount", builtInName: "default",
 	doc:      "The ServiceAccount that Kubernetes puts in every namespace. Destroying it has Kubernetes make a fresh one.",
 	timeouts: serviceAccount.timeouts,
 	fields:   accountFields, show: hideTokenSecret,
@@ -63,9 +63,9 @@ const (
 func accountFields() attr.Fields {
 	name := attr.Value("name", attr.String, "The Secret's name.")
 	return attr.Fields{
-		attr.Value("automount_service_account_token", attr.Bool, "Mounts the account's token in its pods.").Default(true).SendsZero(),
-		attr.BlockSet("image_pull_secret", pullSecretDoc, name).Key("imagePullSecrets"),
-		attr.BlockSet("secret", accountSecretDoc, name).Key("secrets"),
+		attr.Value("automount_service_account_token", attr.Bool, "Mounts the account's token in its pods.").Default(true),
+		attr.BlockSet("image_pull_secret", pullSecretDoc, name).Key("imagePullSecrets").By("name"),
+		attr.BlockSet("secret", accountSecretDoc, name).Key("secrets").By("name"),
 		tokenSecretField(),
 	}
 }

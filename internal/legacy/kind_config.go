@@ -2,8 +2,6 @@ package legacy
 
 import (
 	"context"
-	"encoding/base64"
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -20,49 +18,45 @@ import (
 )
 
 var configMap = &kind{
-	name: "config_map", apiVersion: "v1", kind: "ConfigMap",
+	types: twins("config_map"), apiVersion: "v1", kind: "ConfigMap",
 	doc: "A ConfigMap: settings and files for pods.",
 	fields: func() attr.Fields {
 		return attr.Fields{
-			dataField("data", attr.String, "Text, by key."),
-			dataField("binary_data", attr.Base64, "Bytes in base64, by key."),
+			dataField("data", attr.String, "Text, by key.").ReplacesIf(isImmutable),
+			dataField("binary_data", attr.Base64, "Bytes in base64, by key.").ReplacesIf(isImmutable),
 			immutableField().SendsZero(),
 		}
 	},
-	plan:   replaceIfImmutable("data", "binary_data"),
 	lookup: &lookup{settable: []string{"immutable"}},
 }
 
 const tokenType = "kubernetes.io/service-account-token"
 
 var secret = &kind{
-	name: "secret", apiVersion: "v1", kind: "Secret",
+	types: twins("secret"), apiVersion: "v1", kind: "Secret",
 	doc:      "A Secret. Its values are stored in the state, unless they are given as data_wo or binary_data_wo.",
-	timeouts: map[string]time.Duration{schema.TimeoutCreate: time.Minute},
+	timeouts: timeouts{schema.TimeoutCreate: time.Minute},
 	fields: func() attr.Fields {
 		revision := func(name string) attr.Field {
-			return attr.Value(name+"_revision", attr.Int, "Change it to send "+name+" again.").Check(attr.Between(1, 1<<63-1)).Local()
+			return attr.Value(name+"_revision", attr.Int, "Change it to send "+name+" again.").Check(attr.Between(1, 1<<63-1).Or("0")).Local().ReplacesIf(isImmutable)
 		}
 		return attr.Fields{
-			dataField("data", attr.String, "Text, by key.").Sensitive().Computed().Local(),
-			binarySecretField(),
+			dataField("data", attr.String, "Text, by key.").Sensitive().Sticky().Local().ReplacesIf(isImmutable),
+			binarySecretField().ReplacesIf(isImmutable),
 			dataField("data_wo", attr.String, "Like data, but never stored. It needs its revision.").WriteOnly("data"),
 			dataField("binary_data_wo", attr.Base64, "Like binary_data, but never stored. It needs its revision.").WriteOnly("binary_data"),
 			revision("data_wo"), revision("binary_data_wo"), immutableField(),
 			attr.Value("type", attr.String, "What the Secret is for, which decides the keys that it needs.").Default("Opaque").Replaces(),
-			attr.Value("wait_for_service_account_token", attr.Bool, "Waits on create until a token Secret has its token.").Default(true).Local(),
+			attr.Value("wait_for_service_account_token", attr.Bool, "Waits on create until a token Secret has its token.").Default(true).Steers(),
 		}
 	},
 	validate: warnOfMissingRevisions,
-	plan:     replaceIfImmutable("data", "binary_data", "data_wo_revision", "binary_data_wo_revision"),
-	send:     sendSecretData,
+	plan:     planSecretData,
+	send:     func(object, arguments map[string]any) { object["data"] = storedData(arguments) },
+	prepare:  sendWriteOnlyData,
 	show:     showSecretData,
-	await: func(ctx context.Context, o *operation) error {
-		if !o.asked("wait_for_service_account_token") || o.plan["type"] != tokenType {
-			return nil
-		}
-		return wayOut(o.await(ctx, wait.Block{Fields: map[string]string{"data.token": "*"}}), "wait_for_service_account_token")
-	},
+	await: waitIf("wait_for_service_account_token", func(o *operation) bool { return o.isStarting() && o.plan["type"] == tokenType },
+		wait.Block{Fields: map[string]string{"data.token": "*"}}),
 	lookup: &lookup{
 		settable: []string{"generate_name"},
 		extra: func() attr.Fields {
@@ -85,22 +79,10 @@ func binarySecretField() attr.Field {
 }
 
 func immutableField() attr.Field {
-	return attr.Value("immutable", attr.Bool, "Forbids changes of the data, which then replace the object.")
+	return attr.Value("immutable", attr.Bool, "Forbids changes of the data, which then replace the object.").ReplacesIf(isImmutable)
 }
 
-func replaceIfImmutable(arguments ...string) func(*schema.ResourceDiff) error {
-	return func(d *schema.ResourceDiff) (err error) {
-		if attr.Arguments(d.GetRawState())["immutable"] != true {
-			return nil
-		}
-		for _, name := range append([]string{"immutable"}, arguments...) {
-			if d.HasChange(name) {
-				err = errors.Join(err, d.ForceNew(name))
-			}
-		}
-		return err
-	}
-}
+func isImmutable(state map[string]any) bool { return state["immutable"] == true }
 
 var writeOnlyArguments = []string{"data_wo", "binary_data_wo"}
 
@@ -121,26 +103,28 @@ func hasWriteOnly(arguments map[string]any) bool {
 	return slices.ContainsFunc(writeOnlyArguments, func(name string) bool { return revisionOf(arguments, name) != "" })
 }
 
-// sendSecretData joins the four maps of arguments into the object's one.
-func sendSecretData(ctx context.Context, o *operation, before, after map[string]any) error {
-	if revisionOf(o.plan, "data_wo") != "" && o.config["data"] == nil {
-		// The plan keeps a computed map, but text that has moved to data_wo must leave the state.
-		o.plan["data"] = nil
+// sendWriteOnlyData adds to the object's data what no state or plan has.
+func sendWriteOnlyData(ctx context.Context, o *operation, before, after map[string]any) error {
+	if !hasWriteOnly(o.state) && !hasWriteOnly(o.plan) {
+		return nil
 	}
-	had, has := storedData(o.state), storedData(o.plan)
-	if o.state != nil && (hasWriteOnly(o.state) || hasWriteOnly(o.plan)) {
+	if o.state != nil {
 		_, live, err := lifecycle.Get(ctx, o.client, o.ref)
 		if err != nil {
 			return err
 		}
-		had = maps.Clone(payload.Object(live, "data"))
+		before["data"] = live["data"]
 	}
-	maps.Copy(has, unstoredData(o.request, had))
-	before["data"], after["data"] = had, has
-	if len(has) == 0 {
-		delete(after, "data")
-	}
+	maps.Copy(payload.Object(after, "data"), unstoredData(o.request, payload.Object(before, "data")))
 	return nil
+}
+
+// planSecretData takes out of the state the text that has moved to data_wo. A map that is left out would stay.
+func planSecretData(_ context.Context, d *draft) {
+	hasMoved := d.config["data"] == nil && d.config["data_wo"] != nil && d.config["data_wo_revision"] != nil
+	if hasMoved && len(d.changes) > 0 {
+		d.set("data", map[string]any{})
+	}
 }
 
 func storedData(arguments map[string]any) map[string]any {
@@ -176,9 +160,9 @@ func encodedData(arguments map[string]any, name string) map[string]any {
 	data := map[string]any{}
 	for key, value := range payload.Object(arguments, name) {
 		if text, ok := value.(string); ok && strings.HasPrefix(name, "binary_") {
-			data[key] = text
+			data[key] = attr.Unwrapped(text)
 		} else if ok {
-			data[key] = base64.StdEncoding.EncodeToString([]byte(text))
+			data[key] = attr.Encoded(text)
 		}
 	}
 	return data
@@ -195,13 +179,11 @@ func showSecretData(shown, live, prior map[string]any) {
 	shown["data"], shown["binary_data"] = text, binary
 }
 
-// decoded returns base64 values as text. Terraform's strings cannot hold other bytes.
+// decoded returns base64 values as text.
 func decoded(data map[string]any) map[string]any {
 	text := make(map[string]any, len(data))
 	for key := range data {
-		// The server has validated the encoding.
-		raw, _ := base64.StdEncoding.DecodeString(payload.Text(data, key))
-		text[key] = strings.ToValidUTF8(string(raw), "\uFFFD")
+		text[key] = attr.Decoded(payload.Text(data, key))
 	}
 	return text
 }

@@ -11,25 +11,38 @@ import (
 const networkingVersion = "networking.k8s.io/v1"
 
 var ingress = &kind{
-	name: "ingress", noAlias: true, apiVersion: networkingVersion, kind: "Ingress",
+	types: []string{"ingress_v1"}, apiVersion: networkingVersion, kind: "Ingress",
 	doc:      "An Ingress: routes HTTP from outside the cluster to Services.",
-	timeouts: map[string]time.Duration{schema.TimeoutCreate: 20 * time.Minute, schema.TimeoutDelete: 20 * time.Minute},
+	timeouts: timeouts{schema.TimeoutCreate: 20 * time.Minute, schema.TimeoutDelete: 20 * time.Minute},
 	fields: func() attr.Fields {
 		return attr.Fields{
 			attr.Block("spec", "The routes.",
-				attr.Value("ingress_class_name", attr.String, "The IngressClass that serves it.").Computed(),
+				attr.Value("ingress_class_name", attr.String, "The IngressClass that serves it.").Sticky(),
 				backend("default_backend", "Gets the requests that match no rule."),
 				ingressRules(),
-				attr.Blocks("tls", "A certificate.",
-					attr.List("hosts", attr.String, "The hosts that it is for."),
-					attr.Value("secret_name", attr.String, "The Secret that holds it.")),
+				ingressTLS(),
 			).Required(),
-			attr.Value("wait_for_load_balancer", attr.Bool, "Waits on create until the Ingress has an address.").Local(),
-			balancerStatus("hostname", "ip"),
+			ingressWait(), ingressStatus(),
 		}
 	},
-	await:  readyIf("wait_for_load_balancer"),
+	await:  waitIf("wait_for_load_balancer", (*operation).awaitsStatus, readiness),
 	lookup: &lookup{},
+}
+
+func ingressTLS() attr.Field {
+	return attr.Blocks("tls", "A certificate.",
+		attr.List("hosts", attr.String, "The hosts that it is for."),
+		attr.Value("secret_name", attr.String, "The Secret that holds it."))
+}
+
+func ingressWait() attr.Field {
+	return attr.Value("wait_for_load_balancer", attr.Bool, "Waits until the Ingress has an address.").Steers()
+}
+
+func ingressStatus() attr.Field {
+	return balancerStatus("hostname", "ip").Follows(func(s attr.Scope) bool {
+		return s.After["wait_for_load_balancer"] == true && s.Before["wait_for_load_balancer"] == false
+	})
 }
 
 func ingressRules() attr.Field {
@@ -64,7 +77,7 @@ func objectReference(more ...attr.Field) attr.Fields {
 }
 
 var ingressClass = &kind{
-	name: "ingress_class", apiVersion: networkingVersion, kind: "IngressClass",
+	types: twins("ingress_class"), apiVersion: networkingVersion, kind: "IngressClass",
 	doc: "An IngressClass: names the controller that serves some Ingresses.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The controller and its settings.",
@@ -78,7 +91,7 @@ var ingressClass = &kind{
 }
 
 var networkPolicy = &kind{
-	name: "network_policy", apiVersion: networkingVersion, kind: "NetworkPolicy",
+	types: twins("network_policy"), apiVersion: networkingVersion, kind: "NetworkPolicy",
 	doc: "A NetworkPolicy: the traffic that some pods may send and receive.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods and their rules.",

@@ -14,7 +14,7 @@ const (
 )
 
 var role = &kind{
-	name: "role", apiVersion: rbacVersion, kind: "Role", names: attr.PathSegment,
+	types: twins("role"), apiVersion: rbacVersion, kind: "Role", names: attr.PathSegment,
 	doc: "A Role: rights within one namespace.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Blocks("rule", ruleDoc,
@@ -27,36 +27,35 @@ var role = &kind{
 }
 
 var clusterRole = &kind{
-	name: "cluster_role", apiVersion: rbacVersion, kind: "ClusterRole", names: attr.PathSegment,
+	types: twins("cluster_role"), apiVersion: rbacVersion, kind: "ClusterRole", names: attr.PathSegment,
 	doc: "A ClusterRole: rights that can be granted in any namespace, or in all.",
 	fields: func() attr.Fields {
 		return attr.Fields{
+			attr.Block("aggregation_rule", "Has Kubernetes fill in the rules from other ClusterRoles.",
+				attr.Blocks("cluster_role_selectors", "Selects ClusterRoles by their labels.", selectorFields()...)),
 			attr.Blocks("rule", ruleDoc,
 				attr.List("api_groups", attr.String, apiGroupsDoc),
 				attr.List("resources", attr.String, resourcesDoc),
 				attr.List("resource_names", attr.String, resourceNamesDoc),
 				attr.List("non_resource_urls", attr.String, "Paths such as /healthz, in place of resources.").Key("nonResourceURLs"),
 				attr.List("verbs", attr.String, verbsDoc).Required(),
-			).Key("rules").Computed(),
-			attr.Block("aggregation_rule", "Has Kubernetes fill in the rules from other ClusterRoles.",
-				attr.Blocks("cluster_role_selectors", "Selects ClusterRoles by their labels.", selectorFields()...)),
+			).Key("rules").Computed().Follows(changeOf("aggregation_rule")),
 		}
 	},
 }
 
 var roleBinding = &kind{
-	name: "role_binding", apiVersion: rbacVersion, kind: "RoleBinding", names: attr.PathSegment, fields: bindingFields,
+	types: twins("role_binding"), apiVersion: rbacVersion, kind: "RoleBinding", names: attr.PathSegment, fields: bindingFields,
 	doc: "A RoleBinding: grants a Role or a ClusterRole within one namespace.",
 }
 
 var clusterRoleBinding = &kind{
-	name: "cluster_role_binding", apiVersion: rbacVersion, kind: "ClusterRoleBinding", names: attr.PathSegment, fields: bindingFields,
+	types: twins("cluster_role_binding"), apiVersion: rbacVersion, kind: "ClusterRoleBinding", names: attr.PathSegment, fields: bindingFields,
 	doc: "A ClusterRoleBinding: grants a ClusterRole in the whole cluster.",
 }
 
 func bindingFields() attr.Fields {
-	// When subjects shift in the list, the plan gives an account the group that the server chose for a user.
-	hasGroup := func(subject map[string]any) bool { return subject["kind"] != "ServiceAccount" }
+	isAccount := func(subject map[string]any) bool { return subject["kind"] == "ServiceAccount" }
 	return attr.Fields{
 		attr.Block("role_ref", "The role to grant.",
 			attr.Value("api_group", attr.String, "Always "+rbacGroup+".").Check(attr.OneOf(rbacGroup)).Required(),
@@ -66,8 +65,8 @@ func bindingFields() attr.Fields {
 		attr.Blocks("subject", "Who gets the role.",
 			attr.Value("kind", attr.String, "User, Group or ServiceAccount.").Required(),
 			attr.Value("name", attr.String, "The subject's name.").Required(),
-			attr.Value("namespace", attr.String, "The namespace of a ServiceAccount.").Default(defaultNamespace),
-			attr.Value("api_group", attr.String, "The API group of a User or Group.").Computed().OnlyIf(hasGroup),
-		).Key("subjects").Required(),
+			attr.Value("namespace", attr.String, "The namespace of a ServiceAccount.").Default(defaultNamespace).OnlyIf(isAccount),
+			attr.Value("api_group", attr.String, "The API group of a User or Group.").Assigned(),
+		).Key("subjects").By("kind", "name").By("kind").Required(),
 	}
 }

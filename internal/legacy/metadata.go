@@ -4,10 +4,9 @@ import (
 	"maps"
 	"regexp"
 	"slices"
-	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -47,36 +46,58 @@ func (k *kind) metadata() attr.Fields {
 	if k.namespaced() {
 		fields = append(fields, namespaceField().Default(defaultNamespace))
 	}
-	name := attr.Value("name", attr.String, "The object's name.").Replaces()
+	if k.editMetadata != nil {
+		fields = k.editMetadata(fields)
+	}
 	if k.builtInName != "" {
-		return append(fields, name.Default(k.builtInName).Check(attr.OneOf(k.builtInName)))
+		return append(fields, attr.Value("name", attr.String, nameDoc).Default(k.builtInName).Check(attr.OneOf(k.builtInName)).Replaces())
 	}
-	return append(fields, name.Computed().Check(names),
-		attr.Value("generate_name", attr.String, "The prefix of a random name, if name is not set.").Check(names.Prefix()).Replaces())
+	return append(fields, nameFields(names).Replacing()...)
 }
 
-func (k *kind) requireName(config map[string]any) error {
-	metadata := attr.In(config, "metadata")
-	if k.builtInName != "" || metadata == nil || metadata["name"] != nil || metadata["generate_name"] != nil {
-		return nil
+const nameDoc = "The object's name."
+
+func nameFields(names attr.Check) attr.Fields {
+	return attr.Fields{
+		attr.Value("name", attr.String, nameDoc).Sticky().Check(names),
+		attr.Value("generate_name", attr.String, "The prefix of a random name, if name is not set.").Check(names.Prefix()),
 	}
-	return problem.New("Missing name", "The %s has no name. Set name or generate_name in metadata.", k.kind).At("metadata[0]")
 }
 
-// hideForeign drops the labels and annotations that are not the resource's business, unless prior has them.
+// templateMetadata is that of the objects which a controller makes. The server stores its name and namespace, to no effect.
+func templateMetadata() attr.Fields {
+	return slices.Concat(commonMetadata(), nameFields(attr.Subdomain), attr.Fields{attr.Value("namespace", attr.String, "Has no effect.")})
+}
+
+// hideForeign drops the labels and annotations that are not the resource's business, unless prior has them:
+// the object's own that are Kubernetes', and those at any depth that the provider is set to ignore.
 func hideForeign(shown, prior map[string]any, settings session.Settings) {
+	hideKeys(shown, prior, "labels", isInternal)
+	hideKeys(shown, prior, "annotations", isInternal)
+	if len(settings.IgnoredLabels)+len(settings.IgnoredAnnotations) > 0 {
+		hideIgnored(shown, prior, settings)
+	}
+}
+
+func hideIgnored(shown, prior map[string]any, settings session.Settings) {
 	for name, patterns := range map[string][]*regexp.Regexp{"labels": settings.IgnoredLabels, "annotations": settings.IgnoredAnnotations} {
-		known := payload.Object(attr.In(prior, "metadata"), name)
-		maps.DeleteFunc(payload.Object(attr.In(shown, "metadata"), name), func(key string, _ any) bool {
-			matches := func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) }
-			return known[key] == nil && (isInternal(key) || slices.ContainsFunc(patterns, matches))
+		hideKeys(shown, prior, name, func(key string) bool {
+			return slices.ContainsFunc(patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
 		})
 	}
+	for _, block := range []string{"spec", "job_template", "template"} {
+		if inner := attr.In(shown, block); inner != nil {
+			hideIgnored(inner, attr.In(prior, block), settings)
+		}
+	}
+}
+
+func hideKeys(shown, prior map[string]any, name string, hidden func(key string) bool) {
+	known := payload.Object(attr.In(prior, "metadata"), name)
+	maps.DeleteFunc(payload.Object(attr.In(shown, "metadata"), name), func(key string, _ any) bool { return known[key] == nil && hidden(key) })
 }
 
 // isInternal reports whether a key is Kubernetes' own. It draws the line where hashicorp/kubernetes does, so that plans agree.
 func isInternal(key string) bool {
-	domain, _, _ := strings.Cut(key, "/")
-	meantForUsers := domain == "app.kubernetes.io" || domain == "service.beta.kubernetes.io"
-	return strings.HasSuffix(domain, "kubernetes.io") && !meantForUsers || key == "deprecated.daemonset.template.generation"
+	return kinds.IsClustersKey(key) || key == "deprecated.daemonset.template.generation"
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
@@ -21,7 +20,7 @@ import (
 
 // partial declares a resource that sets some keys of an object that something else owns.
 type partial struct {
-	typeName, doc string
+	name, doc string
 	// kind is a core kind, or "" if the arguments api_version and kind name one.
 	kind string
 	// maps are the arguments that hold the keys.
@@ -34,14 +33,14 @@ type partial struct {
 
 var partials = []partial{
 	{
-		typeName: "kubernetes_labels", doc: "Sets labels on an object that something else owns.",
+		name: "labels", doc: "Sets labels on an object that something else owns.",
 		maps: func() attr.Fields { return attr.Fields{labelsField("labels", "The labels to set.").Required()} },
 		places: func(string) map[string]morph.Path {
 			return map[string]morph.Path{"labels": morph.PathOf("metadata", "labels")}
 		},
 	},
 	{
-		typeName: "kubernetes_annotations", doc: "Sets annotations on an object that something else owns, or on its pod template.",
+		name: "annotations", doc: "Sets annotations on an object that something else owns, or on its pod template.",
 		maps: func() attr.Fields {
 			return attr.Fields{
 				annotationsField("annotations", "The annotations to set on the object."),
@@ -51,11 +50,11 @@ var partials = []partial{
 		places: annotationPlaces,
 	},
 	{
-		typeName: "kubernetes_config_map_v1_data", doc: "Sets keys in a ConfigMap that something else owns.",
+		name: "config_map_v1_data", doc: "Sets keys in a ConfigMap that something else owns.",
 		kind: "ConfigMap", maps: dataToSet, places: dataPlaces,
 	},
 	{
-		typeName: "kubernetes_secret_v1_data", doc: "Sets keys in a Secret that something else owns.",
+		name: "secret_v1_data", doc: "Sets keys in a Secret that something else owns.",
 		kind: "Secret", maps: dataToSet, places: dataPlaces, encoded: true,
 	},
 }
@@ -78,33 +77,30 @@ func dataPlaces(string) map[string]morph.Path {
 	return map[string]morph.Path{"data": morph.PathOf("data")}
 }
 
-func (p partial) fields() attr.Fields {
-	fields, namespace := p.maps(), namespaceField()
+func (p partial) fields() attr.Fields { return slices.Concat(p.target(), p.maps(), sharingFields()) }
+
+// target are the arguments that name the object.
+func (p partial) target() (fields attr.Fields) {
+	namespace := namespaceField()
 	if p.kind == "" {
-		fields = append(fields,
-			attr.Value("api_version", attr.String, "The object's apiVersion.").Required().Replaces(),
-			attr.Value("kind", attr.String, "The object's kind.").Required().Replaces())
+		fields = attr.Fields{text("api_version", "The object's apiVersion.").Required().Replaces(), text("kind", "The object's kind.").Required().Replaces()}
 	} else {
 		namespace = namespace.Default(defaultNamespace)
 	}
-	return append(fields,
-		attr.Block("metadata", "Names the object.",
-			attr.Value("name", attr.String, "The object's name.").Check(attr.PathSegment).Required().Replaces(), namespace).Required(),
-		attr.Value("field_manager", attr.String, "The name under which the keys are owned.").Default(lifecycle.DefaultManager),
-		attr.Value("force", attr.Bool, "Overwrites keys that another manager has set to other values."))
+	return append(fields, attr.Block("metadata", "Names the object.", text("name", nameDoc).Check(attr.PathSegment).Required().Replaces(), namespace).Required())
+}
+
+func sharingFields() attr.Fields {
+	return attr.Fields{
+		text("field_manager", "The name under which the values are owned.").Default(lifecycle.DefaultManager),
+		boolean("force", "Overwrites what another manager has set to other values."),
+	}
 }
 
 func (p partial) resource() *schema.Resource {
-	return &schema.Resource{
-		Description:          p.doc,
-		SchemaFunc:           lazySchema(p.fields),
-		CreateWithoutTimeout: p.handler(schema.TimeoutCreate, p.write),
-		ReadWithoutTimeout:   p.handler(schema.TimeoutRead, p.read),
-		UpdateWithoutTimeout: p.handler(schema.TimeoutUpdate, p.write),
-		DeleteWithoutTimeout: p.handler(schema.TimeoutDelete, p.revert),
-
-		ValidateRawResourceConfigFuncs: validator(p.validate),
-	}
+	resource := plainResource(p.doc, p.fields, nil, steps{create: p.write, read: p.read, update: p.write, delete: p.revert})
+	resource.ValidateRawResourceConfigFuncs = validator(p.validate)
+	return resource
 }
 
 func (p partial) validate(_ context.Context, config map[string]any) error {
@@ -114,12 +110,6 @@ func (p partial) validate(_ context.Context, config map[string]any) error {
 		return problem.New("Nothing to set", "Set %s.", strings.Join(names, " or "))
 	}
 	return p.fields().Validate(config)
-}
-
-func (partial) handler(action string, work func(context.Context, request) error) handler {
-	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
-		return serve(ctx, d, meta, action, lifecycle.DefaultTimeout, work)
-	}
 }
 
 func (p partial) ref(arguments map[string]any) cluster.Ref {

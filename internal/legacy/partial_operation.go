@@ -3,8 +3,9 @@ package legacy
 import (
 	"cmp"
 	"context"
-	"encoding/base64"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/patch"
@@ -39,13 +40,8 @@ func (p partial) revert(ctx context.Context, r request) error {
 func (p partial) read(ctx context.Context, r request) error {
 	ref := p.ref(r.state)
 	seen, err := p.observe(ctx, r)
-	switch {
-	case err != nil, seen != nil && seen.Retired:
+	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
 		return err
-	case seen == nil:
-		problem.Warn(ctx, problem.New("The object is gone", "%s no longer exists, and the keys that were set on it went with it.", ref))
-		r.d.SetId("")
-		return nil
 	}
 	shown := map[string]any{}
 	for name, path := range p.places(ref.Kind) {
@@ -56,6 +52,15 @@ func (p partial) read(ctx context.Context, r request) error {
 		shown[name] = within(live, payload.Object(r.state, name))
 	}
 	return store(r.d, shown)
+}
+
+// endsRead reports whether there is no object to show, and drops the resource if its object is gone.
+func endsRead(ctx context.Context, r request, ref cluster.Ref, seen *lifecycle.Observation, err error) (bool, error) {
+	if err == nil && seen == nil {
+		problem.Warn(ctx, problem.New("The object is gone", "%s no longer exists, and what was set on it went with it.", ref))
+		r.d.SetId("")
+	}
+	return err != nil || seen == nil || seen.Retired, err
 }
 
 func (p partial) observe(ctx context.Context, r request) (*lifecycle.Observation, error) {
@@ -81,9 +86,7 @@ func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
 
 // ownedEntries returns those entries of the map at path that are owned.
 func ownedEntries(live map[string]any, path morph.Path, owned ownership.Fields) map[string]any {
-	for _, key := range path.Keys() {
-		owned = owned.Field(key)
-	}
+	owned = owned.Along(live, path)
 	entries := map[string]any{}
 	for key, value := range payload.Object(path.Get(live)) {
 		if owned.Field(key).Any() {
@@ -101,7 +104,7 @@ func (p partial) manifest(arguments map[string]any) map[string]any {
 		for key, value := range payload.Object(arguments, name) {
 			text, isSet := value.(string)
 			if p.encoded {
-				text = base64.StdEncoding.EncodeToString([]byte(text))
+				text = attr.Encoded(text)
 			}
 			if isSet {
 				manifest = payload.With(manifest, text, path.Field(key).Keys()...)

@@ -3,128 +3,114 @@ package legacy
 import (
 	"context"
 	"errors"
+	"slices"
 
-	"github.com/hashicorp/go-cty/cty/msgpack"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// PlanResourceChange adds to the SDK's plan what that has no place for: the checks of a delete, and warnings.
+var unknown = payload.Unknown{}
+
+// PlanResourceChange plans from the declaration. The SDK's own diff matches list items by position,
+// takes a blank for no value, and has no place for warnings or for the checks of a delete.
 func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
-	response, err := s.GRPCProviderServer.PlanResourceChange(ctx, request)
-	k := kindOf(request.TypeName)
-	if err != nil || k == nil || response.PlannedState == nil {
-		return response, err
+	t := s.types[request.TypeName]
+	if t == nil {
+		return s.GRPCProviderServer.PlanResourceChange(ctx, request)
 	}
-	p := planning{kind: k, session: s.sessions.Current(), memo: memoIn(request.PriorPrivate), replaces: len(response.RequiresReplace) > 0}
-	faults := diagnose(ctx, func(ctx context.Context) (err error) {
-		var stateErr, planErr, configErr error
-		p.state, stateErr = k.decode(request.PriorState)
-		p.plan, planErr = k.decode(response.PlannedState)
-		p.config, configErr = k.decode(request.Config)
-		if err := errors.Join(stateErr, planErr, configErr); err != nil {
+	response := &tfprotov5.PlanResourceChangeResponse{
+		PlannedState: request.ProposedNewState, PlannedPrivate: request.PriorPrivate, UnsafeToUseLegacyTypeSystem: true,
+	}
+	response.Diagnostics = protocolDiagnostics(diagnose(ctx, func(ctx context.Context) error {
+		state, stateErr := t.decode(request.PriorState)
+		config, configErr := t.decode(request.Config)
+		if err := errors.Join(stateErr, configErr); err != nil {
 			return err
 		}
-		p.memo, err = p.check(ctx)
-		return err
-	})
-	response.PlannedPrivate = p.memo.into(response.PlannedPrivate)
-	for _, fault := range faults {
-		severity := tfprotov5.DiagnosticSeverityError
-		if fault.Severity == diag.Warning {
-			severity = tfprotov5.DiagnosticSeverityWarning
+		if state != nil {
+			response.PlannedIdentity = request.PriorIdentity
 		}
-		response.Diagnostics = append(response.Diagnostics, &tfprotov5.Diagnostic{Severity: severity, Summary: fault.Summary, Detail: fault.Detail})
-	}
+		d := newDraft(t.fields(), config, state, memoIn(request.PriorPrivate))
+		var refused, err error
+		if t.kind != nil {
+			refused = planning{d, t.kind, s.sessions.Current()}.complete(ctx)
+			response.PlannedPrivate = d.memo.into(request.PriorPrivate)
+		}
+		for _, path := range d.replacing() {
+			response.RequiresReplace = append(response.RequiresReplace, attributePath(path))
+		}
+		if config != nil {
+			response.PlannedState, err = t.encode(d.plan)
+		}
+		return errors.Join(refused, err)
+	}))
 	return response, nil
 }
 
-func (k *kind) decode(encoded *tfprotov5.DynamicValue) (map[string]any, error) {
-	if encoded == nil {
-		return nil, nil
-	}
-	value, err := msgpack.Unmarshal(encoded.MsgPack, k.valueType())
-	if err != nil {
-		return nil, err
-	}
-	return attr.Arguments(value), nil
+// draft is a plan in the making. State is nil for a create, and config and plan are for a destroy.
+type draft struct {
+	config, state, plan map[string]any
+	changes             []attr.Change
+	// zeroed are further changes, which the plan does not show; see [attr.Plan].
+	zeroed []string
+	memo   memo
 }
 
-// planning is one call of a plan. State is nil for a create, and plan for a destroy.
-type planning struct {
-	kind                *kind
-	session             *session.Session
-	state, plan, config map[string]any
-	memo                memo
-	// replaces says that the SDK has found a change that needs a new object.
-	replaces bool
+func newDraft(fields attr.Fields, config, state map[string]any, m memo) *draft {
+	d := &draft{config: config, state: state, memo: m}
+	if config == nil {
+		return d
+	}
+	plan := fields.Plan(config, state, m.Written)
+	d.plan, d.zeroed, d.memo.Next = plan.Arguments, plan.Zeroed, &configured{Written: plan.Written}
+	d.plan["id"], d.plan["timeouts"] = state["id"], config["timeouts"]
+	if state == nil {
+		d.plan["id"] = unknown
+		return d
+	}
+	d.changes = fields.Changes(config, state, d.plan)
+	// hashicorp/kubernetes stores new timeouts only beside another change.
+	if len(d.changes) == 0 && m.Written == nil {
+		d.plan = state
+	}
+	return d
 }
 
-// check returns the memo for what follows the call.
-func (p planning) check(ctx context.Context) (memo, error) {
-	if p.state == nil {
-		return p.checkCreate(ctx)
-	}
-	d := lifecycle.Deletion{Record: p.memo.record(p.kind.refIn(p.state), p.state), Why: lifecycle.Destroyed}
-	if p.plan != nil {
-		switch {
-		case p.session.Applying():
-		case p.replaces:
-			// The CLI drops the warnings of a replacement's second call.
-			d.Warn(ctx)
-		case !payload.Equal(p.state, p.plan):
-			lifecycle.WarnOfDrift(ctx, lifecycle.Spec{}, lifecycle.Prior{Record: d.Record})
-		}
-		return memo{Made: p.memo.Made, Prior: &d.Record}, nil
-	}
-	if err := p.checkDelete(ctx, d); err != nil {
-		return p.memo, err
-	}
-	d.Warn(ctx)
-	if c, unreachable := p.session.Provider(); unreachable == nil && !p.session.Applying() {
-		return p.memo, lifecycle.PlanLeaving(ctx, c, d)
-	}
-	return p.memo, nil
+// set changes one planned argument.
+func (d *draft) set(path string, value any) {
+	d.plan = payload.Object(morph.KnownPath(path).Set(d.plan, value))
 }
 
-// checkCreate learns of a replacement from the first call or, for a tainted resource, from its refresh.
-func (p planning) checkCreate(ctx context.Context) (memo, error) {
-	// A connection that does not work has its error where it is needed.
-	c, _ := p.session.Provider()
-	ref := p.kind.refIn(p.plan)
-	old := p.memo.Prior
-	if c != nil {
-		c.Expect(lifecycle.WithName(nil, ref))
-		if private, found := c.Manager(ref); found && old == nil {
-			old = memoIn(private).Prior
+// keepState makes the plan one that changes nothing.
+func (d *draft) keepState() { d.plan, d.changes, d.zeroed = d.state, nil, nil }
+
+// changesObject reports whether there is more to the plan than how the provider is to work.
+func (d *draft) changesObject() bool {
+	return len(d.zeroed) > 0 || slices.ContainsFunc(d.changes, func(c attr.Change) bool { return !c.Steers })
+}
+
+// replacing returns the arguments whose change needs a new object.
+func (d *draft) replacing() (paths []morph.Path) {
+	for _, change := range d.changes {
+		if change.Replaces {
+			paths = append(paths, change.Path)
 		}
 	}
-	if old == nil || p.session.Applying() {
-		return p.memo, nil
-	}
-	d := lifecycle.Deletion{Record: *old, Why: lifecycle.Replaced}
-	if err := p.checkDelete(ctx, d); err != nil || c == nil || !payload.Known(p.config) || p.kind.builtInName != "" {
-		return memo{Prior: old}, err
-	}
-	d.Warn(ctx)
-	o := operation{request: request{client: c, plan: p.plan, config: p.config}, kind: p.kind, ref: ref}
-	_, object, err := o.objects(ctx)
-	if err == nil {
-		err = lifecycle.CheckSuccessor(ctx, c, typedSpec(object), *old)
-	}
-	return memo{Prior: old}, inArguments(err, p.kind.arguments())
+	return paths
 }
 
-func (p planning) checkDelete(ctx context.Context, d lifecycle.Deletion) error {
-	c, unreachable := p.session.Provider()
-	if unreachable != nil {
-		return d.CheckKind(p.session.Protected)
+func attributePath(path morph.Path) *tftypes.AttributePath {
+	at := tftypes.NewAttributePath()
+	for _, step := range path {
+		if index, ok := step.Index(); ok {
+			at = at.WithElementKeyInt(index)
+		} else if key, ok := step.Key(); ok {
+			at = at.WithAttributeName(key)
+		}
 	}
-	_, err := lifecycle.PlanDelete(ctx, c, d)
-	return err
+	return at
 }

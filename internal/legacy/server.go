@@ -6,7 +6,6 @@ package legacy
 
 import (
 	"context"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -17,41 +16,62 @@ import (
 var catalogue = []*kind{
 	namespace, configMap, secret, serviceAccount, defaultServiceAccount,
 	role, roleBinding, clusterRole, clusterRoleBinding,
-	service, ingress, ingressClass, networkPolicy,
-	storageClass, persistentVolumeClaim, priorityClass, resourceQuota, limitRange, podDisruptionBudget,
+	service, ingress, betaIngress, ingressClass, networkPolicy, endpoints, endpointSlice,
+	storageClass, persistentVolumeClaim, persistentVolume, csiDriver,
+	priorityClass, runtimeClass, resourceQuota, limitRange, podDisruptionBudget,
+	deployment, statefulSet, daemonSet, replicationController, pod, job, cronJob, betaCronJob,
+	autoscalerV1, autoscalerV2, autoscaler,
+	mutatingWebhooks, validatingWebhooks, apiService,
 }
 
 // New returns the SDK half, in protocol 5. Its resources get sessions as their meta value.
 func New(sessions *session.Holder) tfprotov5.ProviderServer {
-	sdk := newProvider()
+	types := resourceTypes()
+	sdk := newProvider(types)
 	sdk.SetMeta(sessions)
-	return server{schema.NewGRPCProviderServer(sdk), sessions}
+	return server{schema.NewGRPCProviderServer(sdk), sessions, types}
 }
 
-// kindOf returns the kind that a resource type stands for, or nil.
-func kindOf(typeName string) *kind {
-	if at := slices.IndexFunc(catalogue, func(k *kind) bool { return slices.Contains(k.typeNames(), typeName) }); at >= 0 {
-		return catalogue[at]
+const typePrefix = "kubernetes_"
+
+func resourceTypes() map[string]*resourceType {
+	types := map[string]*resourceType{}
+	add := func(t *resourceType, names ...string) {
+		for _, name := range names {
+			types[typePrefix+name] = t
+		}
 	}
-	return nil
+	for _, k := range catalogue {
+		add(newResourceType(k.arguments, k.resource(), k), k.types...)
+	}
+	for _, p := range partials {
+		add(newResourceType(p.fields, p.resource(), nil), p.name)
+	}
+	for _, s := range itemSetters {
+		add(newResourceType(s.fields, s.resource(), nil), s.name)
+	}
+	for _, c := range credentials {
+		add(newResourceType(c.fields, c.resource(), nil), c.types...)
+	}
+	return types
 }
 
-func newProvider() *schema.Provider {
+func newProvider(types map[string]*resourceType) *schema.Provider {
 	sdk := &schema.Provider{
 		ResourcesMap:   map[string]*schema.Resource{},
 		DataSourcesMap: map[string]*schema.Resource{"kubernetes_all_namespaces": allNamespaces(), "kubernetes_nodes": nodes()},
 	}
-	for _, k := range catalogue {
-		resource, dataSource := k.resource(), k.dataSource()
-		for _, name := range k.typeNames() {
-			sdk.ResourcesMap[name] = resource
-			if dataSource != nil {
-				sdk.DataSourcesMap[name] = dataSource
-			}
-		}
+	for name, t := range types {
+		sdk.ResourcesMap[name] = t.resource
 	}
-	for _, p := range partials {
-		sdk.ResourcesMap[p.typeName] = p.resource()
+	for _, k := range catalogue {
+		if k.lookup == nil {
+			continue
+		}
+		dataSource := k.dataSource()
+		for _, name := range k.types {
+			sdk.DataSourcesMap[typePrefix+name] = dataSource
+		}
 	}
 	return sdk
 }
@@ -60,6 +80,7 @@ func newProvider() *schema.Provider {
 type server struct {
 	*schema.GRPCProviderServer
 	sessions *session.Holder
+	types    map[string]*resourceType
 }
 
 func (s server) GetProviderSchema(ctx context.Context, request *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
@@ -86,23 +107,4 @@ func (server) PrepareProviderConfig(context.Context, *tfprotov5.PrepareProviderC
 
 func (server) ConfigureProvider(context.Context, *tfprotov5.ConfigureProviderRequest) (*tfprotov5.ConfigureProviderResponse, error) {
 	return &tfprotov5.ConfigureProviderResponse{}, nil
-}
-
-// MoveResourceState serves a moved block between the two names of a kind, which the SDK would refuse.
-func (s server) MoveResourceState(ctx context.Context, request *tfprotov5.MoveResourceStateRequest) (*tfprotov5.MoveResourceStateResponse, error) {
-	if k := kindOf(request.SourceTypeName); k == nil || k != kindOf(request.TargetTypeName) {
-		return &tfprotov5.MoveResourceStateResponse{Diagnostics: []*tfprotov5.Diagnostic{{
-			Severity: tfprotov5.DiagnosticSeverityError, Summary: "The resource cannot be moved",
-			Detail: "A " + request.SourceTypeName + " cannot become a " + request.TargetTypeName + ". Use a removed block and an import block.",
-		}}}, nil
-	}
-	upgraded, err := s.UpgradeResourceState(ctx, &tfprotov5.UpgradeResourceStateRequest{
-		TypeName: request.TargetTypeName, Version: request.SourceSchemaVersion, RawState: request.SourceState,
-	})
-	if err != nil {
-		return nil, err
-	}
-	return &tfprotov5.MoveResourceStateResponse{
-		TargetState: upgraded.UpgradedState, TargetPrivate: request.SourcePrivate, Diagnostics: upgraded.Diagnostics,
-	}, nil
 }

@@ -116,6 +116,11 @@ func carryOut(ctx context.Context, c *session.Cluster, r remote, w write) (*Resu
 		return nil, err
 	}
 	answer, err := send(ctx, r, w)
+	return conclude(ctx, r, w, answer, err)
+}
+
+// conclude turns the outcome of a write into its result.
+func conclude(ctx context.Context, r remote, w write, answer map[string]any, err error) (*Result, error) {
 	switch {
 	case errors.Is(err, cluster.ErrUncertain) && w.live == nil:
 		return settleCreate(ctx, r, w, err)

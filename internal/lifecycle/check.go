@@ -70,17 +70,22 @@ func CheckUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior Prior
 	case w.live == nil || !refusal.Is(refused, refusal.Invalid):
 		return false, report(ctx, judge(c, s, refused, in.verb()))
 	}
-	anew := tryInPlaceOf(ctx, c, r, in, w.live)
-	isOurs := w.standing == managed && prior.Record.describes(w.live)
-	replace, err = judgeInvalidUpdate(c, s, refused, anew, mayReplace && isOurs)
-	if replace {
-		problem.Warn(ctx, problem.New("The object must be replaced: "+in.ref.String(),
-			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", in.ref, s.causes(*s.immutable(refused))))
-	}
+	replace, err = weighReplacement(ctx, c, r, w, refused, mayReplace)
 	if guessed && err != nil {
 		err = doubt{err}
 	}
 	return replace, report(ctx, err)
+}
+
+// weighReplacement returns the verdict on an update that is refused as invalid, after a dry run of the write as a new object.
+func weighReplacement(ctx context.Context, c *session.Cluster, r remote, w write, refused error, mayReplace bool) (replace bool, verdict error) {
+	s, anew := w.subject(r), tryInPlaceOf(ctx, c, r, w.intent, w.live)
+	isOurs := w.standing == managed && w.prior.Record.describes(w.live)
+	if replace, verdict = judgeInvalidUpdate(c, s, refused, anew, mayReplace && isOurs); replace {
+		problem.Warn(ctx, problem.New("The object must be replaced: "+w.ref.String(),
+			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", w.ref, s.causes(*s.immutable(refused))))
+	}
+	return replace, verdict
 }
 
 // openForCheck is open, and reports whether the body is fit for a dry run.

@@ -93,7 +93,7 @@ func (r Record) describes(live map[string]any) bool {
 	}
 	// A manifest that holds only a name leaves no trace of its manager.
 	anyWriter := func(m ownership.Manager) bool { return m.Subresource == "" }
-	return ownership.Owned(live, ownership.Is(r.Manager)).Any() || !ownership.Owned(live, anyWriter).Any()
+	return ownership.Owned(live, ownership.Named(r.Manager)).Any() || !ownership.Owned(live, anyWriter).Any()
 }
 
 // Unsettled says why an apply has work to do although no value has drifted, or is "".

@@ -47,6 +47,19 @@ func (r remote) rewrite(ctx context.Context, live, wanted map[string]any, how cl
 	})
 }
 
+func (r remote) create(ctx context.Context, body map[string]any, how cluster.Write) (map[string]any, error) {
+	return r.do(ctx, body, func(ctx context.Context) (map[string]any, error) { return r.handle.PostNew(ctx, body, how) })
+}
+
+// update is rewrite for a user who may have either the right to patch or the right to update.
+func (r remote) update(ctx context.Context, live, wanted map[string]any, how cluster.Write) (map[string]any, error) {
+	answer, refused := r.rewrite(ctx, live, wanted, how)
+	if !refusal.Is(refused, refusal.Forbidden) {
+		return answer, refused
+	}
+	return r.do(ctx, wanted, func(ctx context.Context) (map[string]any, error) { return r.handle.Put(ctx, wanted, how) })
+}
+
 func (r remote) tryCreate(ctx context.Context, body map[string]any, manager string) error {
 	_, err := r.do(ctx, body, func(ctx context.Context) (map[string]any, error) {
 		return r.handle.Metadata().TryCreate(ctx, body, manager)

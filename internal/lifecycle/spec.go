@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
-	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
 // DefaultManager is the field manager that hashicorp/kubernetes uses too, so that its fields are ours.
@@ -34,8 +33,6 @@ type Spec struct {
 	Owner string
 	// Partial says that the manifest is only a part of the object, and so says nothing of a list's order or its other items.
 	Partial bool
-	// Removes, if set, returns the paths of the live object that an update removes whoever owns them.
-	Removes func(before, body, live map[string]any, schema *openapi.Schema) []morph.Path
 	// WebhookPatience is how long a webhook that does not answer is waited for, beyond the retries of one request.
 	WebhookPatience time.Duration
 	Advice          Advice

@@ -55,7 +55,7 @@ func tryInPlaceOf(ctx context.Context, c *session.Cluster, r remote, in intent, 
 	// Names move from one resource to the next when a list under `count` shifts, and that one may not have been refreshed yet.
 	other, err := r.get(ctx)
 	_, isManaged := c.Manager(in.ref)
-	if err != nil || isManaged || ownership.Owned(other, ownership.Is(in.manager())).Any() {
+	if err != nil || isManaged || ownership.Owned(other, ownership.Named(in.manager())).Any() {
 		return err
 	}
 	return in.against(other).checkStanding()

@@ -152,9 +152,6 @@ func (w write) removals(ours ownership.Fields) []morph.Path {
 	if markOf(w.live) == released && w.standing != foreign {
 		paths = append(paths, markPath)
 	}
-	if w.Removes != nil {
-		paths = append(paths, w.Removes(w.before, w.body, w.live, w.schema)...)
-	}
 	// Only kubectl's edits count as a change of key, and kubectl does not always yield.
 	if !w.policy.StopsAt(w.live, "kubectl") {
 		for _, item := range ownership.Rekeyed(w.before, w.sent, w.live, w.schema) {

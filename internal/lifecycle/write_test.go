@@ -60,9 +60,6 @@ func TestAWriteSendsRemovesAndKeepsTheRightFields(t *testing.T) {
 			kind: widget, manifest: `{}`, stored: `{"metadata": {"labels": {"a": "1"}}}`, live: `{"metadata": {"labels": {"a": "1", "injected": "1"}}}`,
 			owner: `Terraform {"f:metadata": {"f:labels": {"f:a": {}}}}`, sent: `{"metadata": {"labels": {}}}`,
 		},
-		"a resource may remove what others own": {
-			kind: secret, manifest: `{}`, stored: `{"type": "a"}`, live: `{"type": "a"}`, spec: Spec{Removes: ownership.Dropped}, remove: "type",
-		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			prior := priorOf(t, c.kind, cmp.Or(c.stored, c.manifest))

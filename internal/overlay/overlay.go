@@ -59,14 +59,18 @@ func (o Overlay) values(schema *openapi.Schema) map[string]any {
 	return morph.AsWritten(o.tree, o.written, schema)
 }
 
-// Over returns the manifest with the overlay merged in. What that removes is null, and so is not sent.
+// IsBlank reports whether the overlay changes nothing, and so needs no schema.
+func (o Overlay) IsBlank() bool { return len(o.tree) == 0 }
+
+// Over returns the body that is sent for the manifest with the overlay merged in.
 func (o Overlay) Over(manifest map[string]any, schema *openapi.Schema) (map[string]any, error) {
 	merged := payload.Object(morph.Merge(manifest, o.values(schema), schema))
 	renames := func(path morph.Path) bool { return !payload.Equal(path.Get(manifest), path.Get(merged)) }
 	if at := slices.IndexFunc(namePaths, renames); at >= 0 {
 		return nil, invalid("overlay changes %s, which is part of the object's name. Take it out, and name the object in metadata.", namePaths[at])
 	}
-	return merged, nil
+	body, _ := morph.Body(merged, schema)
+	return body, nil
 }
 
 // Under returns the live object as it would be without the overlay: wherever that has a say, it has the manifest's value.

@@ -27,9 +27,8 @@ func parsed(t *testing.T, text string) Overlay {
 func TestAnOverlayMergesAndCanBeTakenOffAgain(t *testing.T) {
 	base := parsed(t, `{a: x, b: gone, items: [{name: one, value: p}]}`).tree
 	o := parsed(t, `{a: 1.10, b: null, items: [{name: one, value: q}, {name: two}]}`)
-	merged, err := o.Over(base, schema)
+	live, err := o.Over(base, schema)
 	require.NoError(t, err)
-	live, _ := morph.Body(merged, schema)
 	assert.Equal(t, parsed(t, `{a: "1.10", items: [{name: one, value: q}, {name: two}]}`).tree, live)
 	assert.Equal(t, base, o.Under(live, base, schema))
 }

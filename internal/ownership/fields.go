@@ -29,6 +29,11 @@ func Is(name string) func(Manager) bool {
 	return func(m Manager) bool { return m == Manager{Name: name, Applies: true} }
 }
 
+// Named returns the test for all that was written under that name, by an apply or otherwise.
+func Named(name string) func(Manager) bool {
+	return func(m Manager) bool { return m.Name == name && m.Subresource == "" }
+}
+
 // Anyone is the test that every manager passes.
 func Anyone(Manager) bool { return true }
 
@@ -112,6 +117,18 @@ func (f Fields) at(element fieldpath.PathElement) Fields {
 
 // Field descends to a key.
 func (f Fields) Field(key string) Fields { return f.at(fieldpath.PathElement{FieldName: &key}) }
+
+// Along descends along a path of an object.
+func (f Fields) Along(object map[string]any, path morph.Path) Fields {
+	for i, step := range path {
+		if key, isKey := step.Key(); isKey {
+			f = f.Field(key)
+		} else {
+			f = f.Item(path[:i+1].Get(object))
+		}
+	}
+	return f
+}
 
 // Item descends to an item of a list that merges.
 func (f Fields) Item(item any) Fields {

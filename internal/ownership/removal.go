@@ -11,26 +11,6 @@ import (
 
 // The functions in this file find the parts of a live object that a write removes, or has to. They return paths of the live object.
 
-// Dropped returns the parts that before has and body lacks, whoever owns them.
-// Labels and annotations go key by key, since the map may hold others.
-func Dropped(before, body, live map[string]any, schema *openapi.Schema) []morph.Path {
-	return dropped(before, body, whole(live, schema))
-}
-
-func dropped(before, body any, p part) []morph.Path {
-	var paths []morph.Path
-	for _, inner := range p.parts() {
-		switch had, has := inner.in(before), inner.in(body); {
-		case had == nil:
-		case has == nil && !isSharedMap(inner.path):
-			paths = append(paths, inner.path)
-		default:
-			paths = append(paths, dropped(had, has, inner)...)
-		}
-	}
-	return paths
-}
-
 var sharedMaps = []morph.Path{morph.PathOf("metadata", "labels"), morph.PathOf("metadata", "annotations")}
 
 func isSharedMap(path morph.Path) bool { return slices.ContainsFunc(sharedMaps, path.Covers) }

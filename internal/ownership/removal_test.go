@@ -14,12 +14,6 @@ import (
 
 func spelt(paths []morph.Path) string { return strings.Join(morph.Texts(paths), " ") }
 
-func TestDroppedPartsAreNamedAsTheLiveObjectHasThem(t *testing.T) {
-	before := tree(t, `{"a": 1, "gone": 1, "keyed": [{"name": "x"}], "metadata": {"labels": {"ours": "1"}}}`)
-	live := tree(t, `{"a": 2, "theirs": 1, "keyed": [{"name": "y"}, {"name": "x"}], "metadata": {"labels": {"ours": "1", "theirs": "1"}}}`)
-	assert.Equal(t, "a keyed[1] metadata.labels.ours", spelt(Dropped(before, tree(t, `{"keyed": [], "metadata": {}}`), live, schema)))
-}
-
 func TestOnlyWhatIsOursAloneIsPruned(t *testing.T) {
 	live := managed(t, `{"sent": 1, "ours": 1, "shared": 1, "default": 1, "mixed": {"ours": 1, "theirs": 1}}`,
 		owning(us+" Apply", `{"f:sent": {}, "f:ours": {}, "f:shared": {}, "f:mixed": {"f:ours": {}}}`),

@@ -71,10 +71,12 @@ func (s State) showing(live map[string]any, schema *openapi.Schema) (Arguments, 
 	return shown, err
 }
 
+var reasons = morph.KnownPath("spec.validations[*].reason")
+
 // withUnsentReasons lets the state of hashicorp/kubernetes, which stores a validation's
 // reason and never sends it, open with an empty plan. The first update sends the reasons.
 func withUnsentReasons(live, stored map[string]any) map[string]any {
-	for _, path := range morph.KnownPath("spec.validations[*].reason").Expand(stored) {
+	for _, path := range reasons.Expand(stored) {
 		if path.Get(live) == nil {
 			live = payload.Object(path.Set(live, path.Get(stored)))
 		}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/overlay"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
@@ -21,10 +20,9 @@ const manager = "terraform-provider-kubernetes"
 
 // request is what package lifecycle needs for a write, or for its check.
 type request struct {
-	spec    lifecycle.Spec
+	lifecycle.Save
 	overlay overlay.Overlay
-	// prior is nil for a new policy.
-	prior *lifecycle.Prior
+	schema  *openapi.Schema
 }
 
 func newRequest(ctx context.Context, c *session.Cluster, wanted Arguments, state *State) (r request, err error) {
@@ -32,24 +30,45 @@ func newRequest(ctx context.Context, c *session.Cluster, wanted Arguments, state
 	if err != nil {
 		return r, lifecycle.Explain(err, wanted.Ref(), "read")
 	}
+	r.schema = schema
 	if r.overlay, err = overlay.Parse(payload.Text(wanted.Overlay)); err != nil {
 		return r, err
 	}
-	r.spec = lifecycle.Spec{
-		Manager: manager, Force: new(true), Removes: ownership.Dropped,
+	r.Spec = lifecycle.Spec{
+		Manager: manager,
 		Advice: lifecycle.Advice{Exists: "import it", Replan: "Only a new object can have that value."},
 	}
-	r.spec.Manifest, err = r.overlay.Over(wanted.manifest(), schema)
+	r.Spec.Manifest, err = r.overlay.Over(withMaps(wanted.manifest()), schema)
 	if err = errors.Join(err, r.overlay.Check(wanted.Ref(), schema)); err != nil || state == nil {
 		return r, err
 	}
-	applied, err := overlay.Parse(state.Private.Overlay)
+	// The stored overlay shows any drift, which the update is to undo.
+	stored, err := overlay.Parse(payload.Text(state.Arguments.Overlay))
 	if err != nil {
 		return r, err
 	}
-	r.prior = &lifecycle.Prior{Record: state.Record}
-	r.prior.Manifest, err = applied.Over(state.manifest(), schema)
+	r.Prior = &lifecycle.Prior{Record: state.Record}
+	r.Prior.Manifest, err = stored.Over(state.sent(), schema)
 	return r, err
+}
+
+// sent returns the manifest of the state, as far as it has reached the cluster; see withUnsentReasons.
+func (s State) sent() map[string]any {
+	manifest := withMaps(s.manifest())
+	if s.Record.Baseline.Recorded {
+		return manifest
+	}
+	return morph.Remove(manifest, reasons.Expand(manifest))
+}
+
+// withMaps lets an update drop labels and annotations one by one, and so keep those of others.
+func withMaps(manifest map[string]any) map[string]any {
+	for _, name := range []string{"labels", "annotations"} {
+		if payload.At(manifest, "metadata", name) == nil {
+			manifest = payload.With(manifest, map[string]any{}, "metadata", name)
+		}
+	}
+	return manifest
 }
 
 func schemaOf(ctx context.Context, c *session.Cluster) (*openapi.Schema, error) {
@@ -71,12 +90,12 @@ func Check(ctx context.Context, c *session.Cluster, config Arguments, state *Sta
 	switch {
 	case err != nil || !config.known():
 	case state != nil:
-		lifecycle.WarnOfDrift(ctx, r.spec, *r.prior)
-		_, err = lifecycle.CheckUpdate(ctx, c, r.spec, *r.prior, false)
+		lifecycle.WarnOfDrift(ctx, r.Spec, *r.Prior)
+		_, err = r.Save.Check(ctx, c, r.Manifest)
 	case old != nil:
-		err = lifecycle.CheckSuccessor(ctx, c, r.spec, *old)
+		err = lifecycle.CheckSuccessor(ctx, c, r.Spec, *old)
 	default:
-		err = lifecycle.CheckCreate(ctx, c, r.spec)
+		err = lifecycle.CheckCreate(ctx, c, r.Spec)
 	}
 	return inArguments(err)
 }
@@ -87,13 +106,13 @@ func Apply(ctx context.Context, c *session.Cluster, planned Arguments, state *St
 	if err != nil {
 		return nil, err
 	}
-	result, err := lifecycle.Apply(ctx, c, r.spec, r.prior)
+	result, err := r.Run(ctx, c)
 	if result == nil {
 		return nil, inArguments(err)
 	}
 	private := Private{Record: result.Record, Overlay: payload.Text(planned.Overlay)}
 	if private.Overlay != "" && result.Live != nil {
-		private.Baseline = r.overlay.Baseline(result.Live, result.Schema)
+		private.Baseline = r.overlay.Baseline(result.Live, r.schema)
 	}
 	return &State{planned.filledIn(result.Record.Ref, result.Live), private}, err
 }

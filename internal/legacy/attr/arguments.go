@@ -8,6 +8,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
+var unknown = payload.Unknown{}
+
 // Arguments turns a configuration, plan or state into a plain tree. It is nil if the value is null.
 func Arguments(value cty.Value) map[string]any {
 	arguments, _ := tree(value).(map[string]any)
@@ -19,7 +21,7 @@ func tree(value cty.Value) any {
 	case value.IsNull():
 		return nil
 	case !value.IsKnown():
-		return payload.Unknown{}
+		return unknown
 	case value.Type() == cty.String:
 		return value.AsString()
 	case value.Type() == cty.Bool:
@@ -40,6 +42,58 @@ func tree(value cty.Value) any {
 	return items
 }
 
+// Encode is the reverse of Arguments. What the tree lacks is null.
+func Encode(tree any, of cty.Type) cty.Value {
+	switch {
+	case tree == unknown:
+		return cty.UnknownVal(of)
+	case tree == nil:
+		return cty.NullVal(of)
+	case of == cty.String:
+		return cty.StringVal(payload.Text(tree))
+	case of == cty.Bool:
+		return cty.BoolVal(tree == true)
+	case of == cty.Number:
+		return cty.MustParseNumberVal(payload.Text(tree))
+	case of.IsObjectType():
+		fields := map[string]cty.Value{}
+		for name, inner := range of.AttributeTypes() {
+			fields[name] = Encode(payload.At(tree, name), inner)
+		}
+		return cty.ObjectVal(fields)
+	case of.IsMapType():
+		return encodeMap(payload.Object(tree), of.ElementType())
+	}
+	return encodeItems(payload.List(tree), of)
+}
+
+func encodeMap(entries map[string]any, element cty.Type) cty.Value {
+	if len(entries) == 0 {
+		return cty.MapValEmpty(element)
+	}
+	values := make(map[string]cty.Value, len(entries))
+	for key, entry := range entries {
+		values[key] = Encode(entry, element)
+	}
+	return cty.MapVal(values)
+}
+
+func encodeItems(items []any, of cty.Type) cty.Value {
+	values := make([]cty.Value, len(items))
+	for i, item := range items {
+		values[i] = Encode(item, of.ElementType())
+	}
+	switch {
+	case of.IsSetType() && len(values) == 0:
+		return cty.SetValEmpty(of.ElementType())
+	case of.IsSetType():
+		return cty.SetVal(values)
+	case len(values) == 0:
+		return cty.ListValEmpty(of.ElementType())
+	}
+	return cty.ListVal(values)
+}
+
 // In returns the arguments in the first block of that name, or nil.
 func In(arguments map[string]any, block string) map[string]any { return itemAt(arguments[block], 0) }
 
@@ -53,7 +107,7 @@ func Digits(value any) string {
 
 func itemAt(blocks any, i int) map[string]any {
 	items, _ := blocks.([]any)
-	if i >= len(items) {
+	if i < 0 || i >= len(items) {
 		return nil
 	}
 	return payload.Object(items[i])
@@ -73,6 +127,17 @@ func isBlank(tree any) bool {
 		return len(tree) == 0 || len(tree) == 1 && payload.Object(tree[0]) != nil && isBlank(tree[0])
 	}
 	return isZero(tree)
+}
+
+// isEmpty reports whether a value is zero, or a collection with nothing in it.
+func isEmpty(value any) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return len(value) == 0
+	case []any:
+		return len(value) == 0
+	}
+	return isZero(value)
 }
 
 func isZero(value any) bool {

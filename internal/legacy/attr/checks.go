@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -116,4 +117,15 @@ func isQuantity(value string) string {
 func isBase64(value string) string {
 	_, err := base64.StdEncoding.DecodeString(value)
 	return unless(err == nil, "must be base64, as from base64encode() or filebase64()")
+}
+
+func isMode(value string) string {
+	bits, err := strconv.ParseUint(value, 8, 32)
+	return unless(err == nil && bits <= 0o777 && strings.HasPrefix(value, "0"), `must be permission bits in octal, in quotes and with a leading zero, such as "0644"`)
+}
+
+// Duration accepts what a timeouts block takes.
+func Duration(value string) string {
+	_, err := time.ParseDuration(value)
+	return unless(err == nil, `must be a duration such as "90s" or "10m"`)
 }

@@ -1,9 +1,6 @@
 package attr
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 type shape int
 
@@ -15,6 +12,7 @@ const (
 )
 
 // Field is one argument or block. It is optional unless it says otherwise, and its methods return a changed copy.
+// Each member is described at the method that sets it.
 type Field struct {
 	name, doc string
 	// key is the field's name in the object, or "" if the object does not have it.
@@ -24,18 +22,34 @@ type Field struct {
 	scalar *Scalar
 	fields Fields
 
-	required, computed, readOnly bool
-	replaces, sensitive          bool
-	writeOnly, sendsZero         bool
-	implied, inList              bool
-	fallback                     any
-	conflict                     string
-	check, checkKey              Check
-	applies                      func(siblings map[string]any) bool
-	padding                      func(key string, parent map[string]any) bool
+	// How it is configured.
+	required, readOnly, sensitive bool
+	writeOnly, steers, repeatable bool
+	fallback                      any
+	conflict                      string
+	check, checkKey               Check
+
+	// How it is planned.
+	computed, sticky bool
+	chosen, usual    []any
+	assigned         bool
+	identities       [][]string
+	follows          func(Scope) bool
+	replaces         bool
+	replacesIf       func(before map[string]any) bool
+
+	// How it is sent and shown.
+	exact, sendsZero bool
+	inList, inline   bool
+	implied          map[string]any
+	conversion       *Conversion
+	applies          func(siblings map[string]any) bool
+	padding          Padding
+	foreignKeys      []string
+	injected         func(item map[string]any) bool
 }
 
-// Fields are the members of a resource or a block.
+// Fields are the members of a resource or a block. A field comes after those that it depends on.
 type Fields []Field
 
 // Value declares an argument that holds one value.
@@ -65,20 +79,22 @@ func BlockSet(name, doc string, fields ...Field) Field { return Block(name, doc,
 
 func (f Field) as(shape shape) Field { f.shape = shape; return f }
 
+func (f Field) isBlock() bool { return f.scalar == nil }
+
 // Key gives the field's name in the object, where that is not its own name in camel case.
 func (f Field) Key(key string) Field { f.key = key; return f }
 
-// Local keeps the field out of the conversion: it steers the provider, or its kind converts it.
+// Local keeps the field out of the conversion: its kind converts it, or the object has no place for it.
 func (f Field) Local() Field { return f.Key("") }
+
+// Steers is for a local field that tells the provider how to work, and says nothing of the object.
+func (f Field) Steers() Field { f.steers = true; return f.Local() }
 
 // Required makes the field mandatory. It is then sent even if it is zero.
 func (f Field) Required() Field { f.required = true; return f }
 
-// Computed lets the server choose the value where the configuration has none.
-func (f Field) Computed() Field { f.computed = true; return f }
-
 // Default gives the value of a field that the configuration leaves out.
-func (f Field) Default(value any) Field { f.fallback = value; return f }
+func (f Field) Default(value any) Field { f.fallback = plain(value); return f }
 
 // Sensitive hides the value in plans.
 func (f Field) Sensitive() Field { f.sensitive = true; return f }
@@ -89,14 +105,8 @@ func (f Field) WriteOnly(insteadOf string) Field {
 	return f.Local()
 }
 
-// SendsZero is for a field where false, 0 or {} means something else than absence.
-func (f Field) SendsZero() Field { f.sendsZero = true; return f }
-
-// Implied is for a block that the server returns, empty, whether or not it was written.
-func (f Field) Implied() Field { f.implied = true; return f }
-
-// InList is for a single block that the object holds as the first item of a list.
-func (f Field) InList() Field { f.inList = true; return f }
+// Repeatable is for a single block that hashicorp/kubernetes lets a configuration repeat. Only the first counts.
+func (f Field) Repeatable() Field { f.repeatable = true; return f }
 
 // Check refuses values at validate time.
 func (f Field) Check(check Check) Field { f.check = check; return f }
@@ -104,64 +114,98 @@ func (f Field) Check(check Check) Field { f.check = check; return f }
 // CheckKeys refuses a map's keys at validate time.
 func (f Field) CheckKeys(check Check) Field { f.checkKey = check; return f }
 
+// Computed lets the server choose the value where the configuration has none, also once it has dropped its own.
+func (f Field) Computed() Field { f.computed = true; return f }
+
+// ServerDefault is Computed for a field whose choice is always that value.
+func (f Field) ServerDefault(value any) Field { return f.Default(value).Computed() }
+
+// Sticky is Computed for a value that stays as it is when the configuration drops it.
+func (f Field) Sticky() Field { f.sticky = true; return f.Computed() }
+
+// Assigned is Sticky for a value that the cluster hands out, and that generated configuration
+// therefore leaves out. The exceptions are values that only a user chooses.
+func (f Field) Assigned(exceptions ...any) Field {
+	f.assigned, f.chosen = true, exceptions
+	return f.Sticky()
+}
+
+// Ordinarily names the values that the server mostly chooses for a computed field. Generated configuration leaves them out.
+func (f Field) Ordinarily(values ...any) Field { f.usual = values; return f }
+
+// By names the arguments that identify an item of a repeated block, such as "name" or "metadata.name".
+// A second call gives another way to recognise the items that the first did not.
+func (f Field) By(arguments ...string) Field {
+	f.identities = append(f.identities[:len(f.identities):len(f.identities)], arguments)
+	return f
+}
+
+// Follows is for a value that the server derives, and derives anew when the test holds.
+func (f Field) Follows(changed func(Scope) bool) Field { f.follows = changed; return f }
+
+// Replaces makes a change of the field, or of any field in it, replace the object.
+func (f Field) Replaces() Field { f.replaces = true; return f }
+
+// ReplacesIf is Replaces for as long as the test holds of the field's siblings in the state.
+func (f Field) ReplacesIf(test func(before map[string]any) bool) Field { f.replacesIf = test; return f }
+
+// Exact is for a field where false, 0 or "" means something else than absence. It is sent if it is written.
+func (f Field) Exact() Field { f.exact = true; return f }
+
+// SendsZero sends the zero value even if it is not written.
+func (f Field) SendsZero() Field { f.sendsZero = true; return f }
+
+// Implied is for a block that the server returns whether or not it was written. It then holds those
+// values, as JSON, and the zero values of its other fields.
+func (f Field) Implied(values map[string]any) Field {
+	if f.implied = values; values == nil {
+		f.implied = map[string]any{}
+	}
+	return f
+}
+
+// InList is for a single block that the object holds as the first item of a list.
+func (f Field) InList() Field { f.inList = true; return f }
+
+// Inline is for a single block whose fields the object holds beside the block's siblings.
+func (f Field) Inline() Field { f.inline = true; return f }
+
+// Conversion is for a block whose JSON is not shaped like its arguments. Declared is the JSON as its fields give it.
+type Conversion struct {
+	Send func(declared map[string]any) map[string]any
+	// Show also gets the declared JSON of the block as it was before, or nil.
+	Show func(live, prior map[string]any) map[string]any
+}
+
+// Converted applies the conversion to the block, or to each of its items.
+func (f Field) Converted(conversion Conversion) Field { f.conversion = &conversion; return f }
+
 // OnlyIf is for a field that the server takes only beside certain arguments. Elsewhere it is not sent and shows no drift.
 func (f Field) OnlyIf(applies func(siblings map[string]any) bool) Field {
 	f.applies = applies
 	return f
 }
 
-// Padded is for a map that the server adds keys to, which are no drift. Parent is the JSON object that holds the map.
-func (f Field) Padded(padding func(key string, parent map[string]any) bool) Field {
-	f.padding = padding
-	return f
+func (f Field) appliesBeside(siblings map[string]any) bool {
+	return f.applies == nil || f.applies(siblings)
 }
 
-// Replaces makes a change of the field, or of any field in it, replace the object.
-func (f Field) Replaces() Field {
-	return f.throughout(func(f *Field) { f.replaces = true })
-}
+// Padding reports whether the server would add that entry to a map, given the arguments beside it.
+type Padding func(key string, value any, siblings map[string]any) bool
 
-// ReadOnly makes the field, and each field in it, a result that is never sent.
-func (f Field) ReadOnly() Field {
-	return f.throughout(func(f *Field) { f.readOnly = true })
-}
+// Padded is for a map that the server adds entries to, which are no drift.
+func (f Field) Padded(padding Padding) Field { f.padding = padding; return f }
 
-func (f Field) throughout(change func(*Field)) Field {
-	change(&f)
-	f.fields = slices.Clone(f.fields)
-	for i, inner := range f.fields {
-		f.fields[i] = inner.throughout(change)
+// Foreign names keys of a map that a controller or kubectl sets. They are shown only if they are written.
+func (f Field) Foreign(keys ...string) Field { f.foreignKeys = keys; return f }
+
+// Injected is for a repeated block that admission adds items to, although the list has one owner.
+// BuiltIn, which may be nil, recognises the JSON of those that every cluster adds.
+func (f Field) Injected(builtIn func(item map[string]any) bool) Field {
+	if f.injected = builtIn; builtIn == nil {
+		f.injected = func(map[string]any) bool { return false }
 	}
 	return f
-}
-
-// Results returns the fields as a data source shows them. Those named settable, at any depth, may also be written.
-func (fields Fields) Results(settable ...string) Fields {
-	var results Fields
-	for _, f := range fields {
-		if f.key == "" {
-			continue
-		}
-		result := Field{name: f.name, doc: f.doc, key: f.key, shape: f.shape, scalar: f.scalar, sensitive: f.sensitive, inList: f.inList, computed: true}
-		if result.fields = f.fields.Results(settable...); !slices.Contains(settable, f.name) {
-			result = result.ReadOnly()
-		}
-		results = append(results, result)
-	}
-	return results
-}
-
-// With returns the fields and the others, which take the place of any of the same name.
-func (fields Fields) With(others ...Field) Fields {
-	for _, other := range others {
-		fields = append(fields.Without(other.name), other)
-	}
-	return fields
-}
-
-// Without returns the fields other than those named.
-func (fields Fields) Without(names ...string) Fields {
-	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return slices.Contains(names, f.name) })
 }
 
 func camelCase(name string) string {

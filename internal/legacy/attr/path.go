@@ -15,7 +15,7 @@ func (fields Fields) Argument(path morph.Path) morph.Path {
 	key, _ := path[0].Key()
 	at := slices.IndexFunc(fields, func(f Field) bool { return f.key == key && key != "" })
 	if at < 0 {
-		return nil
+		return fields.inlineArgument(path)
 	}
 	f, rest := fields[at], path[1:]
 	found := morph.Path{}.Field(f.name)
@@ -28,4 +28,16 @@ func (fields Fields) Argument(path morph.Path) morph.Path {
 		return append(found.Item(0), f.fields.Argument(rest)...)
 	}
 	return append(append(found, rest[0]), f.fields.Argument(rest[1:])...)
+}
+
+func (fields Fields) inlineArgument(path morph.Path) morph.Path {
+	for _, f := range fields {
+		if !f.inline {
+			continue
+		}
+		if found := f.fields.Argument(path); found != nil {
+			return append(morph.Path{}.Field(f.name).Item(0), found...)
+		}
+	}
+	return nil
 }

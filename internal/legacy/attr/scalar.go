@@ -1,21 +1,27 @@
 package attr
 
 import (
+	"encoding/base64"
 	"encoding/json"
+	"math"
 	"strconv"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Scalar is a sort of single value.
 type Scalar struct {
 	sdk  schema.ValueType
 	zero any
-	// send converts an argument's value, where the object spells it differently.
+	// send and show convert to and from the object, where that spells a value differently.
 	send func(text string) any
-	// same reports whether the server takes two spellings for one value.
-	same  func(a, b string) bool
+	show func(text string) string
+	// alike reports whether the server takes two spellings for one value, where send does not tell.
+	alike func(a, b string) bool
 	check Check
 }
 
@@ -25,11 +31,20 @@ var (
 	Int    = &Scalar{sdk: schema.TypeInt, zero: json.Number("0")}
 	Bool   = &Scalar{sdk: schema.TypeBool, zero: false}
 	// IntOrString is text in the configuration, and a number in the object if it is all digits.
-	IntOrString = &Scalar{sdk: schema.TypeString, zero: "", send: numberIfDigits}
+	IntOrString = &Scalar{sdk: schema.TypeString, zero: "", send: numberIn(10)}
+	// IntText is a number that the configuration holds as text, so that 0 differs from none.
+	IntText = &Scalar{sdk: schema.TypeString, zero: "", send: numberIn(10), check: Between(math.MinInt64, math.MaxInt64)}
+	// Mode is a file's permission bits, in octal text.
+	Mode = &Scalar{sdk: schema.TypeString, zero: "", send: numberIn(8), show: octal, check: isMode}
 	// Quantity is an amount such as "500m", which the server respells.
-	Quantity = &Scalar{sdk: schema.TypeString, zero: "", same: sameQuantity, check: isQuantity}
-	// Base64 is bytes, which the object holds in the same encoding.
-	Base64 = &Scalar{sdk: schema.TypeString, zero: "", check: isBase64}
+	Quantity = &Scalar{sdk: schema.TypeString, zero: "", alike: sameQuantity, check: isQuantity}
+	// Divisor is a Quantity for which the server writes 0 where it means 1.
+	Divisor = &Scalar{sdk: schema.TypeString, zero: "", show: oneForZero, check: isQuantity,
+		alike: func(a, b string) bool { return sameQuantity(oneForZero(a), oneForZero(b)) }}
+	// Base64 is bytes, which the object holds in the same encoding but on one line.
+	Base64 = &Scalar{sdk: schema.TypeString, zero: "", send: func(text string) any { return Unwrapped(text) }, check: isBase64}
+	// Bytes is text, such as PEM, that the object holds in base64.
+	Bytes = &Scalar{sdk: schema.TypeString, zero: "", send: func(text string) any { return Encoded(text) }, show: Decoded}
 )
 
 func (s *Scalar) toObject(value any) any {
@@ -43,24 +58,66 @@ func (s *Scalar) toObject(value any) any {
 }
 
 func (s *Scalar) fromObject(value any) any {
-	if value == nil {
-		value = s.zero
-	}
-	number, ok := value.(json.Number)
-	if !ok {
+	switch {
+	case value == nil:
+		return s.zero
+	case s.sdk != schema.TypeString:
 		return value
+	case s.show != nil:
+		return s.show(payload.Text(value))
 	}
-	if whole, err := number.Int64(); err == nil && s.sdk == schema.TypeInt {
-		return int(whole)
-	}
-	return number.String()
+	return payload.Text(value)
 }
 
-func numberIfDigits(text string) any {
-	if number, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return json.Number(strconv.FormatInt(number, 10))
+// same reports whether two known arguments stand for one value.
+func (s *Scalar) same(a, b any) bool {
+	if a == unknown || b == unknown {
+		return false
 	}
-	return text
+	return s.toObject(a) == s.toObject(b) || s.alike != nil && s.alike(payload.Text(a), payload.Text(b))
+}
+
+// plain returns a Go constant as a tree holds it.
+func plain(value any) any {
+	if number, ok := value.(int); ok {
+		return json.Number(strconv.Itoa(number))
+	}
+	return value
+}
+
+func numberIn(base int) func(string) any {
+	return func(text string) any {
+		if number, err := strconv.ParseInt(text, base, 64); err == nil {
+			return json.Number(strconv.FormatInt(number, 10))
+		}
+		return text
+	}
+}
+
+func octal(decimal string) string {
+	// The server has validated the number.
+	number, _ := strconv.ParseInt(decimal, 10, 64)
+	return "0" + strconv.FormatInt(number, 8)
+}
+
+func oneForZero(quantity string) string {
+	if quantity == "0" {
+		return "1"
+	}
+	return quantity
+}
+
+// Unwrapped returns base64 without the line breaks that the base64 command writes.
+func Unwrapped(text string) string { return strings.NewReplacer("\r", "", "\n", "").Replace(text) }
+
+// Encoded returns text in base64.
+func Encoded(text string) string { return base64.StdEncoding.EncodeToString([]byte(text)) }
+
+// Decoded returns the server's base64 as text. Terraform's strings cannot hold other bytes.
+func Decoded(encoded string) string {
+	// The server has validated the encoding.
+	raw, _ := base64.StdEncoding.DecodeString(encoded)
+	return strings.ToValidUTF8(string(raw), "\uFFFD")
 }
 
 func sameQuantity(a, b string) bool {

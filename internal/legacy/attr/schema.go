@@ -1,9 +1,12 @@
 package attr
 
 import (
-	"strings"
+	"encoding/json"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Schema returns the fields as the SDK declares them.
@@ -16,14 +19,16 @@ func (fields Fields) Schema() map[string]*schema.Schema {
 }
 
 func (f Field) schema() *schema.Schema {
-	s := &schema.Schema{Description: f.doc, Sensitive: f.sensitive, Computed: true}
+	s := &schema.Schema{Description: f.description(), Sensitive: f.sensitive, Computed: true}
 	s.Type, s.Elem = f.sdkType()
 	if f.readOnly {
 		return s
 	}
-	s.Required, s.Optional, s.Computed = f.required, !f.required, f.computed
-	s.ForceNew, s.WriteOnly, s.Default, s.DiffSuppressFunc = f.replaces, f.writeOnly, f.fallback, f.noChange()
-	if f.scalar == nil && f.shape == single {
+	s.Required, s.Optional, s.Computed, s.WriteOnly = f.required, !f.required, f.computed, f.writeOnly
+	if !f.computed {
+		s.Default = sdkValue(f.fallback)
+	}
+	if f.isBlock() && f.shape == single && !f.repeatable {
 		s.MaxItems = 1
 	}
 	if f.conflict != "" {
@@ -32,9 +37,30 @@ func (f Field) schema() *schema.Schema {
 	return s
 }
 
+func sdkValue(value any) any {
+	if number, ok := value.(json.Number); ok {
+		// Field.Default made it from an int.
+		whole, _ := number.Int64()
+		return int(whole)
+	}
+	return value
+}
+
+// description adds to the field's own words what the schema does not show: its default, and whether it replaces.
+func (f Field) description() string {
+	text := f.doc
+	if spelt, _ := payload.Spell(f.fallback); spelt != "" && !f.readOnly {
+		text += fmt.Sprintf(" Defaults to `%s`.", spelt)
+	}
+	if f.replaces {
+		text += " A change replaces the object."
+	}
+	return text
+}
+
 func (f Field) sdkType() (_ schema.ValueType, element any) {
 	switch {
-	case f.scalar == nil:
+	case f.isBlock():
 		element = &schema.Resource{Schema: f.fields.Schema()}
 	case f.shape == single:
 		return f.scalar.sdk, nil
@@ -50,18 +76,4 @@ func (f Field) sdkType() (_ schema.ValueType, element any) {
 		return schema.TypeMap, element
 	}
 	return schema.TypeList, element
-}
-
-// noChange returns the test for differences between state and configuration that mean nothing, if there can be any.
-func (f Field) noChange() schema.SchemaDiffSuppressFunc {
-	switch {
-	case f.implied:
-		return func(key, before, after string, d *schema.ResourceData) bool {
-			block, isCount := strings.CutSuffix(key, ".#")
-			return isCount && block == f.name && before == "1" && after == "0" && isBlank(Arguments(d.GetRawState())[block])
-		}
-	case f.scalar != nil && f.scalar.same != nil:
-		return func(_, before, after string, _ *schema.ResourceData) bool { return f.scalar.same(before, after) }
-	}
-	return nil
 }

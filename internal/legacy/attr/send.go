@@ -3,6 +3,7 @@ package attr
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -11,55 +12,84 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Object returns the JSON that arguments ask for. The SDK cannot tell a zero value from
-// an absent one, so both are left out, as is what the server has yet to choose. An empty block is kept.
-func (fields Fields) Object(arguments map[string]any) map[string]any {
+// Object returns the JSON that arguments ask for. What the server has yet to choose is left out, and so is a zero value,
+// unless it was written. An empty block is kept. A map is always there, so that an update drops its keys one by one.
+func (fields Fields) Object(arguments map[string]any, written Written) map[string]any {
+	return fields.object(arguments, written, "")
+}
+
+func (fields Fields) object(arguments map[string]any, written Written, at place) map[string]any {
 	sent := map[string]any{}
 	for _, f := range fields {
-		value := arguments[f.name]
-		if f.key == "" || f.readOnly || value == (payload.Unknown{}) || !f.appliesBeside(arguments) {
+		if f.key == "" || f.readOnly || !f.appliesBeside(arguments) {
 			continue
 		}
-		if converted, isSet := f.toObject(value); isSet || f.sendsZero || f.required && f.scalar != nil {
+		switch converted := f.toObject(arguments[f.name], written, at.field(f.name)); {
+		case f.inline:
+			maps.Copy(sent, payload.Object(converted))
+		case converted != nil:
 			sent[f.key] = converted
 		}
 	}
 	return sent
 }
 
-func (f Field) appliesBeside(siblings map[string]any) bool {
-	return f.applies == nil || f.applies(siblings)
-}
-
-func (f Field) toObject(value any) (converted any, isSet bool) {
-	items, _ := value.([]any)
+// toObject returns nil for a field that is left out.
+func (f Field) toObject(value any, written Written, at place) any {
+	items := payload.List(value)
 	switch {
 	case f.shape == mapping:
-		entries := map[string]any{}
-		for key, entry := range payload.Object(value) {
-			if entry != nil {
-				entries[key] = f.scalar.toObject(entry)
-			}
+		return f.entriesToObject(payload.Object(value))
+	case f.shape == single && !f.isBlock():
+		if value == unknown || isZero(value) && !f.sendsZeroAt(written, at) {
+			return nil
 		}
-		return entries, len(entries) > 0
-	case f.shape != single || f.inList:
-		return f.itemsToObject(items), len(items) > 0
-	case f.scalar == nil:
-		return f.fields.Object(itemAt(items, 0)), len(items) > 0
+		return f.scalar.toObject(value)
+	case len(items) == 0 && f.implied != nil:
+		return f.impliedObject()
+	case len(items) == 0:
+		return nil
+	case f.shape == single && !f.inList:
+		return f.itemsToObject(items[:1], written, at)[0]
 	}
-	return f.scalar.toObject(value), !isZero(value)
+	return f.itemsToObject(items, written, at)
 }
 
-func (f Field) itemsToObject(items []any) []any {
-	converted := make([]any, len(items))
-	for i, item := range items {
-		if f.scalar == nil {
-			converted[i] = f.fields.Object(payload.Object(item))
-		} else {
-			converted[i] = f.scalar.toObject(item)
+func (f Field) sendsZeroAt(written Written, at place) bool {
+	// A number or boolean whose default is another can only be zero by choice.
+	chosen := f.scalar.sdk != schema.TypeString && !isZero(f.fallback)
+	return f.sendsZero || f.required || chosen || written.asZero(at)
+}
+
+func (f Field) impliedObject() map[string]any {
+	return f.fields.Object(f.fields.Show(f.implied, nil, Authors{}), nil)
+}
+
+func (f Field) entriesToObject(entries map[string]any) map[string]any {
+	converted := make(map[string]any, len(entries))
+	for key, entry := range entries {
+		if entry != nil {
+			converted[key] = f.scalar.toObject(entry)
 		}
 	}
-	if f.shape == set && f.scalar != nil {
+	return converted
+}
+
+func (f Field) itemsToObject(items []any, written Written, at place) []any {
+	converted := make([]any, len(items))
+	if f.isBlock() {
+		for i, place := range f.places(items, at) {
+			object := f.fields.object(payload.Object(items[i]), written, place)
+			if converted[i] = object; f.conversion != nil {
+				converted[i] = f.conversion.Send(object)
+			}
+		}
+		return converted
+	}
+	for i, item := range items {
+		converted[i] = f.scalar.toObject(item)
+	}
+	if f.shape == set {
 		slices.SortFunc(converted, func(a, b any) int { return cmp.Compare(rank(a), rank(b)) })
 	}
 	return converted

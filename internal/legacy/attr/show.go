@@ -2,84 +2,164 @@ package attr
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Show returns the arguments that describe a live object, in the types that the SDK stores.
-// Prior is what the state or the plan has, or nil: it decides only what the object leaves open.
-func (fields Fields) Show(live, prior map[string]any) map[string]any {
+// Show returns the arguments that describe a live object. Prior is what the state or the plan has, or nil.
+// What admission added is left out unless prior has it, so that it is no drift.
+func (fields Fields) Show(live, prior map[string]any, authors Authors) map[string]any {
 	shown := make(map[string]any, len(fields))
 	for _, f := range fields {
-		if f.key != "" {
-			shown[f.name] = f.show(live, prior)
+		was := prior[f.name]
+		if was == unknown {
+			was = nil
 		}
-	}
-	for _, f := range fields {
-		if !f.computed && !f.appliesBeside(shown) {
-			shown[f.name] = f.unchanged(prior)
+		switch {
+		case f.writeOnly:
+		case f.key == "" && was != nil:
+			shown[f.name] = was
+		case f.key == "":
+		case f.inline:
+			shown[f.name] = []any{f.fields.Show(live, itemAt(was, 0), authors)}
+		case !f.appliesBeside(shown) && was != nil:
+			shown[f.name] = was
+		case f.shape == mapping:
+			shown[f.name] = f.showMap(payload.Object(live[f.key]), prior, shown, authors.field(f.key))
+		default:
+			shown[f.name] = f.show(live[f.key], was, prior != nil, authors.field(f.key))
 		}
 	}
 	return shown
 }
 
-func (f Field) unchanged(prior map[string]any) any {
-	if prior[f.name] == nil {
-		return f.fallback
-	}
-	return f.scalar.fromObject(prior[f.name])
-}
+// isLeftToServer reports whether the field shows whatever the object has.
+func (f Field) isLeftToServer(prior any) bool { return f.readOnly || f.computed && isBlank(prior) }
 
-func (f Field) show(parent, prior map[string]any) any {
-	live := parent[f.key]
+// show returns a field other than a map. HadParent says that the state has the block around it.
+func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
+	if f.isLeftToServer(prior) {
+		authors = Authors{}
+	}
+	if authors.nobody() && isEmpty(prior) {
+		live = nil
+	}
 	switch {
-	case f.shape == mapping:
-		return f.showMap(parent, prior)
-	case f.shape != single:
-		items, _ := live.([]any)
-		return f.showItems(items, prior[f.name])
-	case f.inList:
-		items, _ := live.([]any)
-		return f.showItems(items[:min(len(items), 1)], prior[f.name])
-	case f.scalar != nil:
-		return f.scalar.fromObject(live)
-	case live == nil, f.implied && isBlank(live) && In(prior, f.name) == nil:
-		return []any{}
-	}
-	return f.showItems([]any{live}, prior[f.name])
-}
-
-func (f Field) showItems(items []any, prior any) []any {
-	shown := make([]any, len(items))
-	for i, item := range items {
-		if f.scalar == nil {
-			shown[i] = f.fields.Show(payload.Object(item), itemAt(prior, i))
-		} else {
+	case !f.isBlock() && f.shape == single:
+		return f.showScalar(live, prior, hadParent)
+	case !f.isBlock():
+		shown := make([]any, len(payload.List(live)))
+		for i, item := range payload.List(live) {
 			shown[i] = f.scalar.fromObject(item)
 		}
+		return shown
+	case f.shape != single:
+		return f.showItems(payload.List(live), payload.List(prior), hadParent, authors)
+	case f.inList:
+		return f.showBlock(itemAt(live, 0), prior, Authors{})
+	case f.implied != nil:
+		// An empty object is recorded like one that is owned as a whole, and this one may have been sent empty.
+		return f.showBlock(payload.Object(live), prior, authors)
+	}
+	return f.showBlock(payload.Object(live), prior, authors.parts())
+}
+
+func (f Field) showScalar(live, prior any, hadParent bool) any {
+	// A blank text is not sent, so its absence is what was asked for.
+	keptBlank := hadParent && prior == ""
+	if live == nil && f.fallback != nil && !keptBlank {
+		return f.fallback
+	}
+	return f.scalar.fromObject(live)
+}
+
+func (f Field) showBlock(live map[string]any, priors any, authors Authors) []any {
+	isListed := len(payload.List(priors)) > 0
+	// The server drops some empty objects, such as a template's metadata.
+	mayBeDropped := isListed && (f.required || f.implied != nil)
+	if live == nil && !mayBeDropped {
+		return []any{}
+	}
+	shown := f.showItem(live, itemAt(priors, 0), authors)
+	if isListed || f.required || f.computed || f.readOnly {
+		return []any{shown}
+	}
+	isImplied := f.implied != nil && payload.Equal(f.fields.Object(shown, nil), f.impliedObject())
+	if isImplied || f.holdsOnlyUndeclared(live, shown) {
+		return []any{}
+	}
+	return []any{shown}
+}
+
+// holdsOnlyUndeclared reports whether a block exists for the sake of fields that have no argument.
+func (f Field) holdsOnlyUndeclared(live, shown map[string]any) bool {
+	if len(live) == 0 || f.conversion != nil {
+		return false
+	}
+	return !slices.ContainsFunc(f.fields, func(inner Field) bool {
+		isHidden := inner.isBlock() && len(payload.List(shown[inner.name])) == 0
+		return live[inner.key] != nil && !isHidden
+	})
+}
+
+func (f Field) showItem(live, prior map[string]any, authors Authors) map[string]any {
+	if f.conversion == nil {
+		return f.fields.Show(live, prior, authors)
+	}
+	var declared map[string]any
+	if prior != nil {
+		declared = f.fields.Object(prior, nil)
+	}
+	return f.fields.Show(f.conversion.Show(live, declared), prior, Authors{})
+}
+
+func (f Field) showItems(items, priors []any, hadParent bool, authors Authors) []any {
+	shown := make([]any, 0, len(items))
+	for i, at := range f.matchLive(items, priors) {
+		item, of := payload.Object(items[i]), authors.parts().item(items[i])
+		// Where only we have written the whole list, an item that we did not send came by admission.
+		isOursWhole := hadParent && authors.onlyUs() && !authors.anyone.HasParts()
+		isInjected := f.injected != nil && (isOursWhole || f.injected(item))
+		if at < 0 && (of.nobody() || isInjected) {
+			continue
+		}
+		shown = append(shown, f.showItem(item, itemAt(priors, at), of.parts()))
 	}
 	return shown
 }
 
-func (f Field) showMap(parent, prior map[string]any) map[string]any {
-	shown, known := map[string]any{}, payload.Object(prior[f.name])
-	for key, value := range payload.Object(parent[f.key]) {
+// matchLive is match for the items of an object.
+func (f Field) matchLive(items, priors []any) []int {
+	identifying := slices.DeleteFunc(slices.Clone(f.fields), func(inner Field) bool { return !f.isIdentifiedBy(inner.name) })
+	named := make([]any, len(items))
+	for i, item := range items {
+		named[i] = identifying.Show(payload.Object(item), nil, Authors{})
+	}
+	return f.match(named, priors)
+}
+
+func (f Field) isIdentifiedBy(name string) bool {
+	return slices.ContainsFunc(slices.Concat(f.identities...), func(path string) bool { return path == name || path == name+".name" })
+}
+
+func (f Field) showMap(live, prior, siblings map[string]any, authors Authors) map[string]any {
+	shown, known := make(map[string]any, len(live)), payload.Object(prior[f.name])
+	for key, value := range live {
 		shown[key] = f.scalar.fromObject(value)
 	}
-	// An import shows all keys, and so does a map that is left to the server.
-	if f.padding != nil && prior != nil && (len(known) > 0 || !f.computed) {
-		maps.DeleteFunc(shown, func(key string, _ any) bool { return known[key] == nil && f.padding(key, parent) })
-	}
-	return shown
-}
-
-// Defaults returns the values of the local fields that have one, which no object can tell an import.
-func (fields Fields) Defaults() map[string]any {
-	defaults := map[string]any{}
-	for _, f := range fields {
-		if f.key == "" && f.fallback != nil {
-			defaults[f.name] = f.fallback
+	maps.DeleteFunc(shown, func(key string, value any) bool {
+		switch {
+		case known[key] != nil:
+			return false
+		case slices.Contains(f.foreignKeys, key):
+			return true
+		case f.isLeftToServer(known):
+			return false
 		}
-	}
-	return defaults
+		// An import shows the padding, which its configuration may well have.
+		isPadding := f.padding != nil && prior != nil && f.padding(key, value, siblings)
+		return isPadding || authors.parts().field(key).nobody()
+	})
+	return shown
 }

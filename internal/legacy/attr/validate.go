@@ -12,6 +12,21 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
+// Surplus returns the blocks of a configuration that are repeated although only the first counts.
+func (fields Fields) Surplus(arguments map[string]any, at morph.Path) []morph.Path {
+	var paths []morph.Path
+	for _, f := range fields {
+		items := payload.List(arguments[f.name])
+		if f.repeatable && len(items) > 1 {
+			paths = append(paths, at.Field(f.name))
+		}
+		for i := 0; f.isBlock() && f.shape != set && i < len(items); i++ {
+			paths = append(paths, f.fields.Surplus(itemAt(items, i), at.Field(f.name).Item(i))...)
+		}
+	}
+	return paths
+}
+
 // Validate checks each known value of a configuration. The SDK's own checks skip a whole block for one unknown in it.
 func (fields Fields) Validate(arguments map[string]any) error { return fields.validate(arguments, nil) }
 
@@ -52,7 +67,7 @@ func (f Field) validateItem(item any, at morph.Path, i int) error {
 	if f.shape != set {
 		at = at.Item(i)
 	}
-	if f.scalar == nil {
+	if f.isBlock() {
 		return f.fields.validate(payload.Object(item), at)
 	}
 	return f.validate(item, at)

@@ -1,0 +1,76 @@
+package attr
+
+import (
+	"slices"
+	"strings"
+)
+
+// This file makes one declaration from another.
+
+// ReadOnly makes the field, and each field in it, a result that is never sent.
+func (f Field) ReadOnly() Field {
+	f.readOnly, f.fields = true, slices.Clone(f.fields)
+	for i, inner := range f.fields {
+		f.fields[i] = inner.ReadOnly()
+	}
+	return f
+}
+
+// Results returns the fields as a data source shows them. Those for which settable holds may also be written.
+func (fields Fields) Results(settable func(name string) bool) Fields {
+	return slices.DeleteFunc(fields.results(settable), func(f Field) bool { return f.key == "" })
+}
+
+func (fields Fields) results(settable func(name string) bool) Fields {
+	var results Fields
+	for _, f := range fields {
+		f.required, f.computed, f.replaces, f.replacesIf = false, true, false, nil
+		f.check, f.checkKey, f.padding = nil, nil, nil
+		if f.fields = f.fields.results(settable); !settable(f.name) {
+			f = f.ReadOnly()
+		}
+		results = append(results, f)
+	}
+	return results
+}
+
+// With returns the fields and the others, which take the place of any of the same name.
+func (fields Fields) With(others ...Field) Fields {
+	for _, other := range others {
+		fields = append(fields.Without(other.name), other)
+	}
+	return fields
+}
+
+// Without returns the fields other than those named.
+func (fields Fields) Without(names ...string) Fields {
+	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return slices.Contains(names, f.name) })
+}
+
+// Edit returns the fields with those at the paths changed. A path is names with dots between them.
+func (fields Fields) Edit(change func(Field) Field, paths ...string) Fields {
+	fields = slices.Clone(fields)
+	for _, path := range paths {
+		name, rest, deeper := strings.Cut(path, ".")
+		f := &fields[fields.index(name)]
+		if deeper {
+			f.fields = f.fields.Edit(change, rest)
+		} else {
+			*f = change(*f)
+		}
+	}
+	return fields
+}
+
+// Replacing returns the fields with Replaces set on all but those named.
+func (fields Fields) Replacing(except ...string) Fields {
+	fields = slices.Clone(fields)
+	for i, f := range fields {
+		fields[i].replaces = !slices.Contains(except, f.name)
+	}
+	return fields
+}
+
+func (fields Fields) index(name string) int {
+	return slices.IndexFunc(fields, func(f Field) bool { return f.name == name })
+}

@@ -1,0 +1,75 @@
+package attr
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Configuration returns the arguments that a person would write for a state: none that is a default, or the cluster's choice.
+func (fields Fields) Configuration(state map[string]any) map[string]any {
+	config := make(map[string]any, len(fields))
+	for _, f := range fields {
+		value := state[f.name]
+		isClusters := f.assigned && !slices.ContainsFunc(f.chosen, func(chosen any) bool { return payload.Equal(chosen, value) })
+		switch {
+		case f.readOnly, f.writeOnly:
+		case isClusters, !f.appliesBeside(state):
+			config[f.name] = f.empty()
+		case f.isBlock():
+			config[f.name] = f.configuredItems(payload.List(value))
+		case f.required || !f.isDefault(value):
+			config[f.name] = value
+		}
+	}
+	return config
+}
+
+func (f Field) isDefault(value any) bool {
+	if f.fallback == nil {
+		return isEmpty(value) || slices.ContainsFunc(f.usual, func(usual any) bool { return payload.Equal(usual, value) })
+	}
+	return value == nil || value == f.fallback
+}
+
+func (f Field) configuredItems(items []any) []any {
+	configured := make([]any, len(items))
+	for i, item := range items {
+		configured[i] = f.fields.Configuration(payload.Object(item))
+	}
+	if f.computed && len(items) == 1 && saysNothing(configured[0]) {
+		return []any{}
+	}
+	return configured
+}
+
+func saysNothing(config any) bool {
+	for _, value := range payload.Object(config) {
+		if items, isList := value.([]any); value != nil && (!isList || len(items) > 0) {
+			return false
+		}
+	}
+	return true
+}
+
+// Upgrade returns a state of hashicorp/kubernetes 1.x in today's form. There, a container's limits and requests were blocks.
+func (fields Fields) Upgrade(state map[string]any) map[string]any {
+	for _, f := range fields {
+		items, isList := state[f.name].([]any)
+		switch {
+		case isList && f.shape == mapping:
+			entries := map[string]any{}
+			for key, value := range itemAt(items, 0) {
+				if !isZero(value) {
+					entries[key] = value
+				}
+			}
+			state[f.name] = entries
+		case f.isBlock():
+			for _, item := range items {
+				f.fields.Upgrade(payload.Object(item))
+			}
+		}
+	}
+	return state
+}

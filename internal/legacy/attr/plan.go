@@ -1,0 +1,258 @@
+package attr
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/pairing"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Plan is what an apply is to make of a resource.
+type Plan struct {
+	Arguments map[string]any
+	Written   Written
+	// Zeroed are the arguments that are newly written as zero, which a plan cannot show as a change.
+	Zeroed []string
+}
+
+// Scope is one block in a plan. After has only the fields that are planned so far.
+type Scope struct {
+	Before, After map[string]any
+	// Outer is the block around it, or nil at the top.
+	Outer *Scope
+}
+
+// Changed reports whether one of those arguments is to change, or may.
+func (s Scope) Changed(names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool {
+		return !payload.Equal(s.Before[name], s.After[name]) && !(isEmpty(s.Before[name]) && isEmpty(s.After[name]))
+	})
+}
+
+// In returns the scope of a single block in this one.
+func (s Scope) In(block string) Scope {
+	return Scope{In(s.Before, block), In(s.After, block), &s}
+}
+
+// Plan works out the arguments after an apply of config. State is nil for a new resource, and was is what its configuration had written.
+// An argument that means the same as before keeps the state's spelling, so that a plan without a change equals the state.
+func (fields Fields) Plan(config, state map[string]any, was Written) Plan {
+	p := planner{was: was, plan: &Plan{Written: Written{}}}
+	p.plan.Arguments = p.block(fields, config, state, places{}, nil)
+	return *p.plan
+}
+
+type planner struct {
+	was  Written
+	plan *Plan
+}
+
+// places are an argument's names in the state and in the plan.
+type places struct{ old, new place }
+
+func (p places) field(name string) places { return places{p.old.field(name), p.new.field(name)} }
+
+// block plans one block. Prior is nil if it is new.
+func (p planner) block(fields Fields, config, prior map[string]any, at places, outer *Scope) map[string]any {
+	// Under ignore_changes the CLI passes the state as the configuration. Its zero values were not written by anybody.
+	if prior != nil && payload.Equal(config, prior) && fields.anyUnwrittenIn(prior) {
+		p.plan.Written.copyFrom(p.was, at.old, at.new)
+		return prior
+	}
+	scope := Scope{prior, make(map[string]any, len(fields)), outer}
+	for _, f := range fields {
+		scope.After[f.name] = p.field(f, config[f.name], scope, at.field(f.name))
+	}
+	return scope.After
+}
+
+// anyUnwrittenIn reports whether a block has a value that a person would hardly write: a blank text, or a result.
+func (fields Fields) anyUnwrittenIn(arguments map[string]any) bool {
+	return slices.ContainsFunc(fields, func(f Field) bool {
+		value := arguments[f.name]
+		if f.isBlock() {
+			return slices.ContainsFunc(payload.List(value), func(item any) bool { return f.fields.anyUnwrittenIn(payload.Object(item)) })
+		}
+		return value == "" || f.readOnly || f.computed && isEmpty(value) && value != nil
+	})
+}
+
+func (p planner) field(f Field, config any, scope Scope, at places) any {
+	prior := scope.Before[f.name]
+	switch {
+	case f.writeOnly:
+		return nil
+	case f.readOnly:
+		return f.fromServer(scope)
+	case config == unknown:
+		return unknown
+	case f.computed && f.isUnset(config):
+		return p.leftToServer(f, config, scope, at)
+	}
+	if f.computed {
+		p.plan.Written[at.new] = true
+	}
+	switch {
+	case f.isBlock():
+		return p.blocks(f, payload.List(config), scope, at)
+	case f.shape == mapping:
+		return p.entries(f, config, scope, at)
+	case f.shape == single:
+		return p.scalar(f, config, scope, at)
+	case isEmpty(config) && isEmpty(prior) && scope.Before != nil:
+		return prior
+	}
+	return config
+}
+
+// isUnset reports whether a configured value asks for nothing, as the blanks do that modules pass.
+func (f Field) isUnset(config any) bool {
+	zeroIsValue := f.scalar == Bool || f.scalar == Int && !isZero(f.fallback)
+	return config == nil || isEmpty(config) && !zeroIsValue
+}
+
+func (f Field) fromServer(scope Scope) any {
+	if scope.Before == nil || f.follows != nil && f.follows(scope) {
+		return unknown
+	}
+	return scope.Before[f.name]
+}
+
+// leftToServer plans a computed field that is not set.
+func (p planner) leftToServer(f Field, config any, scope Scope, at places) any {
+	isBlankOnPurpose := config != nil && !f.isBlock() && (f.exact || f.shape == mapping)
+	dropped := scope.Before != nil && p.was[at.old]
+	switch {
+	case isBlankOnPurpose && (dropped || scope.Before == nil && f.exact):
+		p.plan.Written[at.new] = false
+		return config
+	case !f.appliesBeside(scope.After) && scope.Before != nil && !isEmpty(scope.Before[f.name]):
+		return f.empty()
+	case dropped && !f.sticky && f.fallback != nil:
+		return f.fallback
+	case dropped && !f.sticky:
+		return unknown
+	case isBlankOnPurpose && p.was.asZero(at.old):
+		p.plan.Written[at.new] = false
+	}
+	return f.fromServer(scope)
+}
+
+// empty is the value of a field that has none. The CLI takes no null for a block.
+func (f Field) empty() any {
+	if f.isBlock() {
+		return []any{}
+	}
+	return nil
+}
+
+func (p planner) scalar(f Field, config any, scope Scope, at places) any {
+	prior, wanted := scope.Before[f.name], config
+	if config == nil {
+		wanted = f.fallback
+	}
+	isUnchanged := scope.Before != nil && f.scalar.same(prior, wanted)
+	if isUnchanged && isZero(wanted) && !f.computed {
+		return p.zero(f, config, prior, at)
+	}
+	if config != nil && isZero(config) && f.keepsZero() && !f.computed {
+		p.plan.Written[at.new] = false
+	}
+	// A blank is not sent, so the server has filled in its default.
+	if isUnchanged || config == "" && prior == f.fallback && prior != nil {
+		return prior
+	}
+	return wanted
+}
+
+// keepsZero reports whether a written zero is sent. Modules write 0 and "" for "not set", but mean a false.
+func (f Field) keepsZero() bool {
+	return f.exact || f.scalar == Bool && f.key != "" && isZero(f.fallback)
+}
+
+// zero plans an argument that is zero in the state and stays so, though it may have been written or dropped.
+// That is a change only where zero and absence differ, and where it is known which of them was applied.
+func (p planner) zero(f Field, config, prior any, at places) any {
+	was, is := p.was.asZero(at.old), config != nil
+	switch {
+	case !f.exact:
+		is = was
+	case p.was == nil:
+	case is && !was:
+		p.plan.Zeroed = append(p.plan.Zeroed, string(at.new[1:]))
+	case was && !is:
+		return nil
+	}
+	if is {
+		p.plan.Written[at.new] = false
+	}
+	return prior
+}
+
+func (p planner) entries(f Field, config any, scope Scope, at places) any {
+	priors, planned := payload.Object(scope.Before[f.name]), map[string]any{}
+	for key, value := range payload.Object(config) {
+		if value == nil {
+			continue
+		}
+		if planned[key] = value; priors[key] != nil && f.scalar.same(priors[key], value) {
+			planned[key] = priors[key]
+		}
+		if f.padding != nil || slices.Contains(f.foreignKeys, key) {
+			p.plan.Written[at.new.field(key)] = true
+		}
+	}
+	// An import or an earlier provider has put into the state what others added.
+	for key, value := range priors {
+		isOthers := slices.Contains(f.foreignKeys, key) || f.padding != nil && f.padding(key, value, scope.After)
+		if isOthers && planned[key] == nil && !p.was[at.old.field(key)] {
+			planned[key] = value
+		}
+	}
+	switch {
+	case len(planned) > 0:
+		return planned
+	case len(priors) == 0 && scope.Before != nil:
+		return scope.Before[f.name]
+	case config == nil:
+		return nil
+	}
+	return planned
+}
+
+func (p planner) blocks(f Field, items []any, scope Scope, at places) any {
+	priors := payload.List(scope.Before[f.name])
+	if len(items) == 0 && len(priors) == 0 && scope.Before != nil {
+		return scope.Before[f.name]
+	}
+	if f.shape == single {
+		items = items[:min(len(items), 1)]
+	}
+	matches := f.match(items, priors)
+	if f.shape == set {
+		matches = f.matchUnchanged(items, priors)
+	}
+	planned, olds, news := make([]any, len(items)), f.places(priors, at.old), f.places(items, at.new)
+	for i, item := range items {
+		inner := places{new: news[i]}
+		if matches[i] >= 0 {
+			inner.old = olds[matches[i]]
+		}
+		if planned[i] = item; item != unknown {
+			planned[i] = p.block(f.fields, payload.Object(item), itemAt(priors, matches[i]), inner, &scope)
+		}
+	}
+	if f.shape == set && len(items) == len(priors) && !slices.Contains(matches, -1) {
+		return priors
+	}
+	return planned
+}
+
+// matchUnchanged is match for a set, whose items are nothing but their values.
+func (f Field) matchUnchanged(items, priors []any) []int {
+	pairs := pairing.New(len(items), len(priors))
+	pairs.Pair(func(i, j int) bool {
+		return payload.Equal(f.fields.Plan(payload.Object(items[i]), payload.Object(priors[j]), nil).Arguments, priors[j])
+	})
+	return pairs.To
+}

@@ -1,0 +1,101 @@
+package attr
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/pairing"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Written is what the applied configuration set, among the arguments for which the state cannot tell. An entry is true
+// for a computed argument that had a value, and false for an argument that was written as its zero value.
+// It is nil if the state is from an import or an earlier provider. It is stored, so the form of its keys is a promise.
+type Written map[place]bool
+
+// place names an argument in a way that outlasts a change of order: ".spec.container[web].resources.limits".
+type place string
+
+func (p place) field(name string) place { return p + "." + place(name) }
+
+func (p place) item(label string) place { return p + "[" + place(label) + "]" }
+
+func (w Written) asZero(at place) bool {
+	hadValue, isWritten := w[at]
+	return isWritten && !hadValue
+}
+
+// copyFrom takes over what another has at and below one place, under a new name.
+func (w Written) copyFrom(other Written, from, to place) {
+	for at, hadValue := range other {
+		if rest, ok := strings.CutPrefix(string(at), string(from)+"."); ok {
+			w[to.field(rest)] = hadValue
+		}
+	}
+}
+
+// places names each item of a block by its identity, or else by its position.
+func (f Field) places(items []any, at place) []place {
+	places, seen := make([]place, len(items)), map[string]int{}
+	for i, item := range items {
+		label := strconv.Itoa(i)
+		if len(f.identities) > 0 {
+			label, _ = f.identify(item, f.identities[0])
+			if seen[label]++; seen[label] > 1 {
+				label += "#" + strconv.Itoa(seen[label])
+			}
+		}
+		if places[i] = at; f.shape != single {
+			places[i] = at.item(label)
+		}
+	}
+	return places
+}
+
+// identify returns the values of an item's identifying arguments, and whether they are known.
+func (f Field) identify(item any, arguments []string) (_ string, known bool) {
+	values := make([]string, len(arguments))
+	for i, argument := range arguments {
+		value := f.fields.lookUp(payload.Object(item), argument)
+		if value == unknown {
+			return "", false
+		}
+		values[i], _ = payload.Spell(value)
+	}
+	return strings.Join(values, "/"), true
+}
+
+// lookUp returns the argument at a path with dots, or what stands for it if it is not set.
+func (fields Fields) lookUp(arguments map[string]any, path string) any {
+	name, rest, deeper := strings.Cut(path, ".")
+	f, value := fields[fields.index(name)], arguments[name]
+	switch {
+	case deeper:
+		return f.fields.lookUp(itemAt(value, 0), rest)
+	case value != nil:
+		return value
+	case f.fallback != nil:
+		return f.fallback
+	}
+	return f.scalar.zero
+}
+
+// match returns for each item the position of the same one among the priors, or -1.
+// Items that share an identity, as repeated env names do, are matched in order.
+func (f Field) match(items, priors []any) []int {
+	m := pairing.New(len(items), len(priors))
+	if len(f.identities) == 0 {
+		m.Pair(func(i, j int) bool { return i == j })
+	}
+	for _, arguments := range f.identities {
+		names := make([]string, len(priors))
+		for j, prior := range priors {
+			names[j], _ = f.identify(prior, arguments)
+		}
+		m.Pair(func(i, j int) bool {
+			name, known := f.identify(items[i], arguments)
+			return known && name == names[j]
+		})
+	}
+	return m.To
+}
