@@ -33,6 +33,7 @@ type Client struct {
 
 	resources cache[[]Resource]
 	documents cache[*openapi.Document]
+	watches   sharedWatches
 }
 
 // Connect returns a client for the settings. It dials nothing yet.

@@ -2,86 +2,115 @@ package cluster
 
 import (
 	"context"
-	"math"
-	"net/http"
-	"net/url"
 	"time"
 
-	"github.com/go-json-experiment/json/jsontext"
-	"k8s.io/apimachinery/pkg/fields"
-
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// watchSpan is how long one watch lasts. The server checks rights only when a
-// watch begins, so this also bounds how long a lost right goes unnoticed.
-const watchSpan = 1800 * time.Millisecond
-
-// Follow calls see with the object, or nil while it does not exist: now, at each change, and at least
-// every two seconds. It ends when see is done or fails, a read fails for good, or ctx ends.
-// It watches where it may, and polls otherwise. Last, if not nil, is the object as a write has just left it, and saves the first read.
-func (h Handle) Follow(ctx context.Context, last map[string]any, see func(object map[string]any) (done bool, err error)) (err error) {
-	var (
-		backoff Backoff
-		done    bool
-	)
-	note := func(object map[string]any) bool {
-		last = object
-		done, err = see(object)
-		return done || err != nil
-	}
-	for mayWatch, current := true, true; ; {
-		if !current || last == nil {
-			if last, err = h.Get(ctx); err != nil {
-				return err
-			}
-		}
-		if note(last) {
-			return err
-		}
-		if current = false; mayWatch {
-			var refused error
-			if current, refused = h.watch(ctx, last, note); done || err != nil {
-				return err
-			}
-			mayWatch = refusal.Code(refused) != http.StatusForbidden && refusal.Code(refused) != http.StatusMethodNotAllowed
-		}
-		if !current && !backoff.Wait(ctx, math.MaxInt64) {
-			return context.Cause(ctx)
-		}
-	}
+// Follow calls see with the object, or nil while it does not exist: now, and at each change. It ends when see is done
+// or fails, a read fails for good, or ctx ends. It watches where it may, and polls otherwise.
+// Last, if not nil, is the object as a write has just left it, and saves the first read.
+func (h Handle) Follow(ctx context.Context, last map[string]any, see func(object map[string]any) (done bool, err error)) error {
+	return h.follower(see).run(ctx, last)
 }
 
-// watch passes the changes after last to note until that returns true. It reports
-// whether the watch lasted its whole span, and else why it could not begin.
-func (h Handle) watch(ctx context.Context, last map[string]any, note func(map[string]any) bool) (lasted bool, refused error) {
-	query := url.Values{
-		"watch":           {"true"},
-		"fieldSelector":   {fields.OneTermEqualSelector("metadata.name", h.Ref.Name).String()},
-		"resourceVersion": {payload.Meta(last, "resourceVersion")},
+// FollowToItsEnd is Follow for an object whose last state matters. If it goes while no watch is open,
+// the server is asked for the changes that were missed before see is told that it is gone.
+func (h Handle) FollowToItsEnd(ctx context.Context, last map[string]any, see func(object map[string]any) (done bool, err error)) error {
+	f := h.follower(see)
+	f.replays = true
+	return f.run(ctx, last)
+}
+
+// follower is one call of Follow.
+type follower struct {
+	watcher
+	handle  Handle
+	see     func(map[string]any) (bool, error)
+	replays bool
+
+	last map[string]any
+	// ended and err are what see last returned.
+	ended bool
+	err   error
+}
+
+func (h Handle) follower(see func(map[string]any) (bool, error)) *follower {
+	return &follower{handle: h, see: see, watcher: watcher{
+		client: h.Client, resource: h.Resource, namespace: h.Ref.Namespace, name: h.Ref.Name, metadataOnly: h.metadataOnly,
+	}}
+}
+
+func (f *follower) run(ctx context.Context, first map[string]any) (err error) {
+	const shortestPause = 100 * time.Millisecond
+	if first == nil {
+		if first, err = f.handle.Get(ctx); err != nil {
+			return err
+		}
 	}
-	began := time.Now()
-	r := request{method: http.MethodGet, path: h.Resource.path(h.Ref.Namespace, ""), query: query, metadataOnly: h.metadataOnly}
-	stream, err := h.Client.open(ctx, r, watchSpan)
+	f.resourceVersion = payload.Meta(first, "resourceVersion")
+	for f.receive(first, false); !f.ended; {
+		// A watch that begins at no resourceVersion does not tell of a delete just before it.
+		resumes := f.resourceVersion != ""
+		if watched := !f.forbidden && f.watch(ctx, f.receive) == nil; f.ended || watched && resumes {
+			continue
+		}
+		if !f.pause(ctx, shortestPause) {
+			return context.Cause(ctx)
+		}
+		if err := f.poll(ctx); err != nil {
+			return err
+		}
+	}
+	return f.err
+}
+
+func (f *follower) receive(object map[string]any, deleted bool) (ended bool) {
+	if f.last = object; deleted {
+		f.last = nil
+	}
+	f.ended, f.err = f.see(f.last)
+	f.ended = f.ended || f.err != nil
+	return f.ended
+}
+
+// poll reads the object in place of a watch that has failed.
+func (f *follower) poll(ctx context.Context) error {
+	// An object that has not changed keeps its expired resourceVersion. Only a list has a new one.
+	if f.resourceVersion == "" && !f.forbidden {
+		objects, err := f.list(ctx)
+		if err == nil {
+			f.receive(append(objects, nil)[0], false)
+		}
+		if !Denied(err) {
+			return err
+		}
+	}
+	object, err := f.handle.Get(ctx)
 	if err != nil {
-		return false, err
+		return err
 	}
-	defer stream.Close()
-	for events := jsontext.NewDecoder(stream, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)); ; {
-		text, err := events.ReadValue()
-		if err != nil {
-			return ctx.Err() == nil && time.Since(began) >= watchSpan, nil
+	if gone := f.last != nil && payload.Meta(object, "uid") != payload.Meta(f.last, "uid"); gone && f.replays {
+		if f.replay(ctx); f.ended {
+			return nil
 		}
-		// What does not parse is no object, and a plain read takes over.
-		tree, _ := payload.Parse(text)
-		event, _ := tree.(map[string]any)
-		object, ok := event["object"].(map[string]any)
-		if event["type"] == "DELETED" {
-			object = nil
-		}
-		if !ok || event["type"] == "ERROR" || note(object) {
-			return false, nil
+	}
+	if version := payload.Meta(object, "resourceVersion"); version != payload.Meta(f.last, "resourceVersion") {
+		f.resourceVersion = version
+	}
+	f.receive(object, false)
+	return nil
+}
+
+// replay passes on the changes up to the object's deletion, if the server still has them and a watch gets through.
+func (f *follower) replay(ctx context.Context) {
+	const patience = 20 * time.Second
+	untilDeleted := func(object map[string]any, deleted bool) bool { return f.receive(object, deleted) || deleted }
+	var backoff Backoff
+	for f.resourceVersion != "" && !f.forbidden {
+		f.timeout = firstWatchTimeout
+		if f.watch(ctx, untilDeleted) == nil || !backoff.Wait(ctx, patience) {
+			return
 		}
 	}
 }

@@ -38,8 +38,8 @@ func (r *Result) Await(ctx context.Context, spec *wait.Spec) error {
 		Hidden: func(object map[string]any, path morph.Path) bool {
 			return plain.Hidden(object, path) || r.Record.isWriteOnly(object, path)
 		},
-		Redact: func(object map[string]any, text string) string {
-			return plain.Redact(object, r.remote.redactor.Text(text))
+		Redact: func(object map[string]any, text string, names ...string) string {
+			return plain.Redact(object, r.remote.redactor.Text(text, names...), names...)
 		},
 	})
 	r.answer = nil
@@ -65,10 +65,10 @@ func Hiding(sensitive []morph.Path) wait.Options {
 			})
 			return holds
 		},
-		Redact: func(object map[string]any, text string) string {
+		Redact: func(object map[string]any, text string, names ...string) string {
 			redactor := refusal.NewRedactor(morph.NewMask(object, sensitive), nil, nil)
 			redactor.Note(object)
-			return redactor.Text(text)
+			return redactor.Text(text, names...)
 		},
 	}
 }

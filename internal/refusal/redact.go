@@ -41,8 +41,8 @@ func (r *Redactor) Note(versions ...map[string]any) {
 	r.versions = append(r.versions, versions...)
 }
 
-// Text returns text without the values.
-func (r *Redactor) Text(text string) string {
+// Text returns text without the values. The names stay readable, also where a value happens to be one or a part of one.
+func (r *Redactor) Text(text string, names ...string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	secrets := leaves(nil, r.writeOnly)
@@ -53,7 +53,7 @@ func (r *Redactor) Text(text string) string {
 			secrets = leaves(secrets, kept)
 		}
 	}
-	return Scrub(text, secrets...)
+	return scrub(text, secrets, names...)
 }
 
 // Message returns what a refusal says, without the parts that only repeat the request.
@@ -129,27 +129,55 @@ func leaves(found []string, tree any) []string {
 	return found
 }
 
-// Scrub takes out each secret in every spelling. A short one, such as "1" or "info", is
-// likely to occur by chance, so it goes only where it is quoted or a word of its own.
-func Scrub(text string, secrets ...string) string {
-	const word, unmistakable = 4, 8
+// Scrub takes out each secret in every spelling.
+func Scrub(text string, secrets ...string) string { return scrub(text, secrets) }
+
+// scrub takes out each secret in every spelling, except from within the names.
+func scrub(text string, secrets []string, names ...string) string {
 	var all []string
 	for _, secret := range secrets {
 		all = append(all, spellings(secret)...)
 	}
-	slices.SortFunc(all, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	slices.SortFunc(all, longestFirst)
+	// A name that holds another comes first, or it would be split at that one.
+	names = slices.SortedFunc(slices.Values(names), longestFirst)
 	for _, secret := range all {
-		switch {
-		case secret == "" || !strings.Contains(text, secret):
-		case len(secret) >= unmistakable:
-			text = strings.ReplaceAll(text, secret, redacted)
-		case len(secret) >= word:
-			text = regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(secret)+`($|\W)`).ReplaceAllString(text, "${1}"+redacted+"${2}")
-		default:
-			text = strings.NewReplacer(`"`+secret+`"`, redacted, "'"+secret+"'", redacted).Replace(text)
+		if secret != "" && strings.Contains(text, secret) {
+			text = hideAround(names, text, secret)
 		}
 	}
 	return text
+}
+
+func longestFirst(a, b string) int { return cmp.Compare(len(b), len(a)) }
+
+// hideAround hides a secret in the text between the names that contain it.
+// No other name is spared, or a secret that holds a name would be cut in two and not recognised.
+func hideAround(names []string, text, secret string) string {
+	for i, name := range names {
+		if !strings.Contains(name, secret) || !strings.Contains(text, name) {
+			continue
+		}
+		parts := strings.Split(text, name)
+		for j, part := range parts {
+			parts[j] = hideAround(names[i+1:], part, secret)
+		}
+		return strings.Join(parts, name)
+	}
+	return hide(text, secret)
+}
+
+// hide takes out one spelling. A short one, such as "1" or "info", is likely
+// to occur by chance, so it goes only where it is quoted or a word of its own.
+func hide(text, secret string) string {
+	const word, unmistakable = 4, 8
+	switch {
+	case len(secret) >= unmistakable:
+		return strings.ReplaceAll(text, secret, redacted)
+	case len(secret) >= word:
+		return regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(secret)+`($|\W)`).ReplaceAllString(text, "${1}"+redacted+"${2}")
+	}
+	return strings.NewReplacer(`"`+secret+`"`, redacted, "'"+secret+"'", redacted).Replace(text)
 }
 
 func spellings(secret string) []string {

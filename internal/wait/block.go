@@ -35,7 +35,7 @@ type Spec struct {
 	failIf *expression
 	// grace is nil if each fault has its own.
 	grace *time.Duration
-	// freeForm says that a goal may be about any field, so that no omen rules it out.
+	// freeForm says that a goal may be about any field, so that a failure that is not final does not rule it out.
 	freeForm bool
 	// incomplete is a fault of the block that an unknown value would explain at validate time.
 	incomplete error

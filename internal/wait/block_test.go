@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -36,18 +37,18 @@ func TestAConditionWithNoTypeFailsOnlyTheWait(t *testing.T) {
 	assert.Equal(t, "wait[0].condition[1]", problem.List(err)[0].Attribute)
 }
 
-func sight(t *testing.T, object string) sighting {
+func sight(t *testing.T, object string) snapshot {
 	t.Helper()
 	tree, err := payload.Parse([]byte(object))
 	require.NoError(t, err)
-	return sighting{node: tree.(map[string]any)}
+	return snapshot{node: tree.(map[string]any), schema: func() *openapi.Schema { return nil }}
 }
 
-func checkOnce(t *testing.T, block Block, s sighting) (progress, error) {
+func checkOnce(t *testing.T, block Block, s snapshot) (progress, error) {
 	t.Helper()
 	spec, err := Compile(block)
 	require.NoError(t, err)
-	return spec.goals[0].check(t.Context(), s)
+	return spec.goals[0].check(s)
 }
 
 const sample = `{"type": "Opaque", "metadata": {"annotations": {"a.b/c": "d"}}, "spec": {"size": 2, "big": 9007199254740993},

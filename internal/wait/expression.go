@@ -1,7 +1,6 @@
 package wait
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -78,7 +77,7 @@ func firstIssue(issues *cel.Issues) error {
 	return fmt.Errorf("%s (line %d, column %d)", message, first.Location.Line(), first.Location.Column()+1)
 }
 
-func (e *expression) check(_ context.Context, s sighting) (progress, error) {
+func (e *expression) check(s snapshot) (progress, error) {
 	result, _, err := e.program.Eval(s.current().native())
 	if err != nil && missing(err) {
 		return progress{seen: e.values(s)}, nil
@@ -101,7 +100,7 @@ func missing(err error) bool {
 		strings.HasPrefix(text, "index '") && strings.Contains(text, "out of range")
 }
 
-func (e *expression) failure(s sighting, err error) error {
+func (e *expression) failure(s snapshot, err error) error {
 	switch _, stopped := errors.AsType[interpreter.EvalCancelledError](err); {
 	case stopped:
 		return e.unusable(s, "it exceeds the cost limit, so use fewer nested loops")
@@ -113,14 +112,14 @@ func (e *expression) failure(s sighting, err error) error {
 	return e.unusable(s, err.Error())
 }
 
-func (e *expression) unusable(s sighting, why string) error {
+func (e *expression) unusable(s snapshot, why string) error {
 	return verdict{
 		summary: "Invalid wait expression", headline: "cannot be checked against wait." + e.argument,
 		cause: why + "; last seen: " + e.values(s), attribute: "wait[0]." + e.argument, brief: true,
 	}
 }
 
-func (e *expression) values(s sighting) string {
+func (e *expression) values(s snapshot) string {
 	shown := make([]string, len(e.paths))
 	for i, path := range e.paths {
 		shown[i] = s.show(path)
@@ -128,7 +127,7 @@ func (e *expression) values(s sighting) string {
 	return strings.Join(shown, ", ")
 }
 
-func (e *expression) describe(s sighting) string {
+func (e *expression) describe(s snapshot) string {
 	if slices.ContainsFunc(e.paths, s.hides) {
 		// Its literals may well be the hidden value.
 		return "wait." + e.argument
@@ -140,3 +139,5 @@ func (e *expression) names(state string) bool {
 	conditionType, status, isCondition := strings.Cut(state, "=")
 	return slices.Contains(e.words, conditionType) && (!isCondition || slices.Contains(e.words, status))
 }
+
+func (*expression) restsOnPods() bool { return false }

@@ -24,13 +24,15 @@ type fault struct {
 	// states are the names by which a wait can ask for this very state.
 	states []string
 	grace  time.Duration
-	// recurring says that the fault is out of sight part of the time, as a crash loop is while the container runs.
-	recurring bool
-	// omen says that the object is bound to fail, though its status may still change.
-	omen bool
+	// notFinal says that the object is bound to fail, though its status may still change.
+	notFinal bool
+	// retries is zero for a fault that no kubelet retries.
+	retries retries
+	// sources are the ConfigMaps and Secrets whose change may mend it.
+	sources []source
 }
 
-func (s sighting) ownFaults() []fault {
+func (s snapshot) ownFaults() []fault {
 	faults := conditionFault(s.node, "Stalled", "True")
 	if find := s.traits().faults; find != nil {
 		faults = append(faults, find(s.node)...)
@@ -76,11 +78,11 @@ func jobFaults(job node) []fault {
 		return failed
 	}
 	// Failed follows only when the last pod has stopped.
-	doomed := conditionFault(job, "FailureTarget", "True", "Failed")
-	for i := range doomed {
-		doomed[i].omen = true
+	failing := conditionFault(job, "FailureTarget", "True", "Failed")
+	for i := range failing {
+		failing[i].notFinal = true
 	}
-	return doomed
+	return failing
 }
 
 func podFaults(pod node) []fault {

@@ -1,7 +1,6 @@
 package wait
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -39,14 +38,14 @@ func compileField(path, pattern string) (goal fieldGoal, err error) {
 	return goal, nil
 }
 
-func (g fieldGoal) check(ctx context.Context, s sighting) (progress, error) {
+func (g fieldGoal) check(s snapshot) (progress, error) {
 	value := g.path.Get(map[string]any(s.current()))
-	return progress{g.matches(value) || value == nil && g.matchesOmitted(ctx, s), s.show(g.path)}, nil
+	return progress{g.matches(value) || value == nil && g.matchesOmitted(s), s.show(g.path)}, nil
 }
 
 // matchesOmitted takes a declared field that is left out for its zero value, as hashicorp/kubernetes
 // does. Nothing else lets a wait ask for status.unavailableReplicas to be 0.
-func (g fieldGoal) matchesOmitted(ctx context.Context, s sighting) bool {
+func (g fieldGoal) matchesOmitted(s snapshot) bool {
 	if g.pattern == nil || !slices.ContainsFunc([]string{"", "0", "false"}, g.accepts) || s.unseen() {
 		return false
 	}
@@ -55,7 +54,7 @@ func (g fieldGoal) matchesOmitted(ctx context.Context, s sighting) bool {
 	if fields, _ := parent.Get(map[string]any(s.current())).(map[string]any); len(fields) == 0 {
 		return false
 	}
-	schema := parent.Schema(s.lookout.schema(ctx))
+	schema := parent.Schema(s.schema())
 	if schema == nil || schema.Fields[key] == nil {
 		return false
 	}
@@ -81,7 +80,7 @@ func (g fieldGoal) matches(value any) bool {
 
 func (g fieldGoal) accepts(text string) bool { return g.pattern == nil || g.pattern.MatchString(text) }
 
-func (g fieldGoal) describe(s sighting) string {
+func (g fieldGoal) describe(s snapshot) string {
 	switch {
 	case g.pattern == nil:
 		return fmt.Sprintf("%s to be set", g.path)
@@ -99,3 +98,5 @@ func (g fieldGoal) names(state string) bool {
 	// A pattern such as ".+" matches every state and asks for none.
 	return g.pattern != nil && g.pattern.MatchString(state) && !g.pattern.MatchString("Unnamed")
 }
+
+func (fieldGoal) restsOnPods() bool { return false }

@@ -1,19 +1,20 @@
 package wait
 
 import (
-	"context"
 	"fmt"
 	"strings"
 )
 
 // goal is one thing that a wait block asks for.
 type goal interface {
-	check(ctx context.Context, s sighting) (progress, error)
+	check(s snapshot) (progress, error)
 	// describe completes "Waiting for".
-	describe(s sighting) string
+	describe(s snapshot) string
 	// names reports whether the goal spells out a state: a reason, a phase, the type
 	// of a true condition, or "Type=False".
 	names(state string) bool
+	// restsOnPods reports whether the goal says of a workload that its containers work.
+	restsOnPods() bool
 }
 
 // progress is whether a goal holds, and what was seen of it.
@@ -29,11 +30,20 @@ func notYet(format string, args ...any) progress { return progress{seen: fmt.Spr
 // readyGoal serves both ready and rollout: a workload is ready when it has rolled out.
 type readyGoal struct{ rollout bool }
 
-func (readyGoal) check(ctx context.Context, s sighting) (progress, error) {
-	return s.readiness(ctx), nil
+func (readyGoal) check(s snapshot) (progress, error) {
+	if status := s.readiness(); !status.reached {
+		return status, nil
+	}
+	// The status counts a container as ready whenever it runs.
+	for _, pod := range s.revision().all() {
+		if doubt := s.doubtAbout(pod); doubt != "" {
+			return notYet("%s", doubt), nil
+		}
+	}
+	return reached, nil
 }
 
-func (g readyGoal) describe(sighting) string {
+func (g readyGoal) describe(snapshot) string {
 	if g.rollout {
 		return "the rollout"
 	}
@@ -42,13 +52,33 @@ func (g readyGoal) describe(sighting) string {
 
 func (readyGoal) names(string) bool { return false }
 
+func (readyGoal) restsOnPods() bool { return true }
+
 type conditionGoal Condition
 
-func (g conditionGoal) check(_ context.Context, s sighting) (progress, error) {
-	return s.checkCondition(g.Type, g.Status), nil
+func (g conditionGoal) check(s snapshot) (progress, error) {
+	status := s.checkCondition(g.Type, g.Status)
+	if !status.reached || !g.restsOnPods() {
+		return status, nil
+	}
+	// Such a condition may hold with some pods down, but not on account of doubtful ones alone.
+	for _, pod := range s.revision().all() {
+		doubt := s.doubtAbout(pod)
+		if doubt == "" && pod.condition("Ready", "True") != nil {
+			return reached, nil
+		}
+		if doubt != "" {
+			status = notYet("%s", doubt)
+		}
+	}
+	return status, nil
 }
 
-func (g conditionGoal) describe(sighting) string { return "the condition " + g.Type + "=" + g.Status }
+func (g conditionGoal) restsOnPods() bool {
+	return g.names("Ready") || g.names("ContainersReady") || g.names("Available")
+}
+
+func (g conditionGoal) describe(snapshot) string { return "the condition " + g.Type + "=" + g.Status }
 
 func (g conditionGoal) names(state string) bool {
 	asked := g.Type + "=" + g.Status

@@ -2,60 +2,45 @@ package wait
 
 import (
 	"fmt"
-	"maps"
 	"time"
 )
 
-// graceClock times the faults that one source reports.
-type graceClock struct {
-	spec   *Spec
-	spells map[string]faultSpell
+// retries is what is known of the kubelet's attempts to get past a fault. The status shows
+// the last one that failed, however long ago that was and whatever has happened since.
+type retries struct {
+	// promising says that an attempt is under way or has succeeded, or that the cause is known to be gone.
+	promising bool
+	// failedAt is the time of the last attempt that failed.
+	failedAt time.Time
+	// backOff, if set, is how long after failedAt the next attempt is waited for, even beyond the grace.
+	backOff time.Duration
+	// mendedAt is the last time at which someone may have removed the cause.
+	mendedAt time.Time
+	// longestBackOff is how long after mendedAt the next attempt may come.
+	longestBackOff time.Duration
 }
 
-// faultSpell is how long a fault has lasted.
-type faultSpell struct {
-	began time.Time
-	// forgotten is when the fault counts as healed, unless it is seen again.
-	forgotten time.Time
-}
-
-func newGraceClock(spec *Spec) *graceClock { return &graceClock{spec, map[string]faultSpell{}} }
-
-// due takes all the faults that there are now, and returns the verdict on the first that ends the wait.
-func (c *graceClock) due(now time.Time, faults []fault) error {
-	earlier := c.spells
-	c.spells = maps.Clone(earlier)
-	maps.DeleteFunc(c.spells, func(_ string, s faultSpell) bool { return !now.Before(s.forgotten) })
-	for _, found := range faults {
-		if c.spec.asksFor(found.states...) || found.omen && c.spec.freeForm {
-			continue
-		}
-		spell, known := earlier[found.key]
-		if !known {
-			spell.began = now
-		}
-		grace := c.graceOf(found)
-		if now.Sub(spell.began) >= grace {
-			return outlasted(found, grace)
-		}
-		if found.recurring {
-			spell.forgotten = now.Add(grace)
-		}
-		c.spells[found.key] = spell
+// due reports whether a fault that was first seen at since ends the wait now.
+func (f fault) due(since time.Time, grace time.Duration, now time.Time) bool {
+	r, graceEnds := f.retries, since.Add(grace)
+	if r.promising || now.Before(graceEnds) {
+		return false
 	}
-	return nil
+	untriedSinceMended := r.failedAt.Before(r.mendedAt) && now.Before(r.mendedAt.Add(r.longestBackOff))
+	untriedSinceGrace := r.backOff > 0 && r.failedAt.Before(graceEnds.Truncate(time.Second)) && now.Before(r.failedAt.Add(r.backOff))
+	return !untriedSinceMended && !untriedSinceGrace
 }
 
-func (c *graceClock) graceOf(found fault) time.Duration {
-	if c.spec.grace == nil || found.grace <= leftoverGrace {
+func (spec *Spec) graceOf(found fault) time.Duration {
+	if spec.grace == nil || found.grace <= leftoverGrace {
 		return found.grace
 	}
-	return *c.spec.grace
+	return *spec.grace
 }
 
 func outlasted(found fault, grace time.Duration) verdict {
 	v := failure(found.text)
-	if found.grace > leftoverGrace {
+	if v.fault = found; found.grace > leftoverGrace {
 		v.advice = fmt.Sprintf("This has lasted for %s. If it needs longer to heal, raise wait.grace.", grace)
 	}
 	return v

@@ -57,13 +57,39 @@ func (n node) owns(dependent node) bool {
 
 // lastWritten returns when anything but the status was last changed.
 func (n node) lastWritten() time.Time {
+	return n.lastWrite(func(entry node) bool { return entry.text("subresource") != "status" })
+}
+
+// specWritten returns when a manager of the spec last changed anything.
+func (n node) specWritten() time.Time {
+	return n.lastWrite(func(entry node) bool { return entry.child("fieldsV1.f:spec") != nil })
+}
+
+func (n node) lastWrite(counts func(entry node) bool) time.Time {
 	var last time.Time
 	for _, entry := range n.children("metadata.managedFields") {
-		if entry.text("subresource") != "status" && entry.time("time").After(last) {
-			last = entry.time("time")
+		if counts(entry) {
+			last = later(last, entry.time("time"))
 		}
 	}
 	return last
+}
+
+func (n node) created() time.Time { return n.time("metadata.creationTimestamp") }
+
+func later(a, b time.Time) time.Time {
+	if a.After(b) {
+		return a
+	}
+	return b
+}
+
+func nodes(objects []map[string]any) []node {
+	converted := make([]node, len(objects))
+	for i, object := range objects {
+		converted[i] = object
+	}
+	return converted
 }
 
 func spell(scalar any) string {

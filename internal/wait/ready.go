@@ -2,10 +2,9 @@ package wait
 
 import (
 	"cmp"
-	"context"
-
 	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 )
@@ -13,11 +12,11 @@ import (
 const revisionAnnotation = "deployment.kubernetes.io/revision"
 
 // unseen reports whether the object's controller has yet to act on this generation.
-func (s sighting) unseen() bool {
+func (s snapshot) unseen() bool {
 	return s.stale() || s.traits().observed && s.number("status.observedGeneration") == 0
 }
 
-func (s sighting) readiness(ctx context.Context) progress {
+func (s snapshot) readiness() progress {
 	if s.unseen() {
 		return notYet("the controller has not seen generation %d yet", s.generation())
 	}
@@ -28,14 +27,14 @@ func (s sighting) readiness(ctx context.Context) progress {
 	}
 	switch {
 	case s.traits().ready != nil:
-		return s.traits().ready(ctx, s)
+		return s.traits().ready(s)
 	case kinds.Of(s.node).BuiltIn():
-		return byKstatus(ctx, s)
+		return byKstatus(s)
 	}
-	return byConvention(ctx, s)
+	return byConvention(s)
 }
 
-func byKstatus(_ context.Context, s sighting) progress {
+func byKstatus(s snapshot) progress {
 	result, err := kstatus.Compute(&unstructured.Unstructured{Object: s.native()})
 	if err != nil {
 		return notYet("the status cannot be understood: %v", err)
@@ -45,7 +44,7 @@ func byKstatus(_ context.Context, s sighting) progress {
 
 // byConvention judges a custom object. kstatus would pass one that no controller has
 // touched, ignores a condition's own generation, and fails on a status of an odd shape.
-func byConvention(ctx context.Context, s sighting) progress {
+func byConvention(s snapshot) progress {
 	if reconciling := s.condition(string(kstatus.ConditionReconciling), "True"); reconciling != nil {
 		return notYet("%s", reconciling.asCondition())
 	}
@@ -63,43 +62,47 @@ func byConvention(ctx context.Context, s sighting) progress {
 		return reached
 	}
 	// A kind whose schema has no room for a status will never get one.
-	_, expected := s.lookout.schema(ctx).Field("status")
+	_, expected := s.schema().Field("status")
 	return progress{!expected, "no controller has reported a status"}
 }
 
-func whenTrue(conditionType string) func(context.Context, sighting) progress {
-	return func(_ context.Context, s sighting) progress { return s.checkCondition(conditionType, "True") }
+func whenTrue(conditionType string) func(snapshot) progress {
+	return func(s snapshot) progress { return s.checkCondition(conditionType, "True") }
 }
 
 // deploymentReady asks of a paused Deployment only what its controller still does, which is to scale.
-func deploymentReady(ctx context.Context, s sighting) progress {
+func deploymentReady(s snapshot) progress {
 	switch {
 	case s.get("spec.paused") != true:
-		return byKstatus(ctx, s)
+		return byKstatus(s)
 	case s.annotation(revisionAnnotation) == "":
 		return reached
 	}
-	return allAvailable(ctx, s)
+	return allAvailable(s)
 }
 
-func statefulSetReady(ctx context.Context, s sighting) progress {
+func statefulSetReady(s snapshot) progress {
 	if updatesOnDelete(s) {
-		return allAvailable(ctx, s)
+		return allAvailable(s)
 	}
-	return byKstatus(ctx, s)
+	// kstatus counts the ready pods, whether or not they have been so for minReadySeconds.
+	if rollout := byKstatus(s); !rollout.reached || s.number("spec.minReadySeconds") == 0 {
+		return rollout
+	}
+	return allAvailable(s)
 }
 
-func daemonSetReady(ctx context.Context, s sighting) progress {
+func daemonSetReady(s snapshot) progress {
 	if updatesOnDelete(s) {
 		return available(s.number("status.numberAvailable"), s.number("status.desiredNumberScheduled"))
 	}
-	return byKstatus(ctx, s)
+	return byKstatus(s)
 }
 
 // updatesOnDelete reports whether old pods stay until someone deletes them, so that there is no update to wait for.
-func updatesOnDelete(s sighting) bool { return s.text("spec.updateStrategy.type") == "OnDelete" }
+func updatesOnDelete(s snapshot) bool { return s.text("spec.updateStrategy.type") == "OnDelete" }
 
-func allAvailable(_ context.Context, s sighting) progress {
+func allAvailable(s snapshot) progress {
 	return available(s.number("status.availableReplicas"), s.number("spec.replicas"))
 }
 
@@ -109,7 +112,7 @@ func available(have, want int64) progress {
 	return counted
 }
 
-func jobComplete(_ context.Context, s sighting) progress {
+func jobComplete(s snapshot) progress {
 	switch {
 	case s.condition("Complete", "True") != nil:
 		return reached
@@ -119,26 +122,38 @@ func jobComplete(_ context.Context, s sighting) progress {
 	return notYet("pods: %d active, %d succeeded, %d failed", s.number("status.active"), s.number("status.succeeded"), s.number("status.failed"))
 }
 
-func podReady(_ context.Context, s sighting) progress {
+func podReady(s snapshot) progress {
 	phase := s.text("status.phase")
 	return progress{phase == "Succeeded" || s.condition("Ready", "True") != nil, "the phase is " + phase}
 }
 
-func claimReady(ctx context.Context, s sighting) progress {
+func claimReady(s snapshot) progress {
 	phase := s.text("status.phase")
 	// A claim that has its volume or its consumer is about to be bound.
 	unused := phase == "Pending" && cmp.Or(s.text("spec.volumeName"), s.annotation("volume.kubernetes.io/selected-node")) == ""
-	return progress{phase == "Bound" || unused && s.lookout.awaitsConsumer(ctx, s.node), "the phase is " + phase}
+	return progress{phase == "Bound" || unused && awaitsConsumer(s), "the phase is " + phase}
 }
 
-func serviceReady(ctx context.Context, s sighting) progress {
+// awaitsConsumer reports whether a claim gets no volume until a pod uses it.
+// Its class says so, and for those who may not read that, its Events do.
+func awaitsConsumer(claim snapshot) bool {
+	const mode = "WaitForFirstConsumer"
+	for _, class := range claim.related[storageClassResource].live {
+		if class.name() == claim.text("spec.storageClassName") {
+			return class.text("volumeBindingMode") == mode
+		}
+	}
+	return slices.ContainsFunc(claim.eventsOf(claim.node), hasReason(mode))
+}
+
+func serviceReady(s snapshot) progress {
 	if s.text("spec.type") != "LoadBalancer" {
 		return reached
 	}
-	return hasAddress(ctx, s)
+	return hasAddress(s)
 }
 
-func hasAddress(_ context.Context, s sighting) progress {
+func hasAddress(s snapshot) progress {
 	for _, ingress := range s.children("status.loadBalancer.ingress") {
 		if cmp.Or(ingress.text("ip"), ingress.text("hostname")) != "" {
 			return reached

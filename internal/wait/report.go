@@ -17,20 +17,33 @@ const (
 
 // report words a verdict, with all that is known of the object.
 func (w *waiter) report(ctx context.Context, v verdict) error {
-	s := w.sighting(w.last)
-	opening := phrase(w.lookout.subject()+" "+v.headline, s.line(v.cause))
-	paragraphs := []string{strings.TrimSpace(strings.TrimSuffix(opening, ".") + ". " + v.advice), s.section("Waiting for", w.outstanding(s))}
+	ctx = context.WithoutCancel(ctx)
+	s := w.reader.watched(ctx, w.last)
+	var failure, surroundings []string
 	if !v.brief && w.last != nil {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lookTimeout)
-		defer cancel()
-		paragraphs = append(paragraphs, s.surroundings(ctx)...)
+		if w.final != nil {
+			s = *w.final
+		} else {
+			s = w.reader.fresh(ctx, w.last, true)
+		}
+		s.history = w.history.withContainers(s)
+		run, found := s.blame(v.fault)
+		if found {
+			s.secrets = w.reader.secretsOf(ctx, run.pod)
+			log := w.reader.readLog(ctx, run, w.lastLog)
+			failure = []string{s.section("The container that failed", []string{s.failedRunText(run)}), s.logSection(log.text)}
+		}
+		surroundings = s.surroundings()
 	}
+	opening := phrase(w.reader.handle.Ref.String()+" "+v.headline, s.line(v.cause))
+	opening = strings.TrimSpace(strings.TrimSuffix(opening, ".") + ". " + v.advice)
+	paragraphs := slices.Concat([]string{opening}, failure, []string{s.section("Waiting for", w.outstanding(s))}, surroundings)
 	paragraphs = slices.DeleteFunc(paragraphs, func(paragraph string) bool { return paragraph == "" })
 	return problem.New(v.summary, "%s", strings.Join(paragraphs, "\n\n")).At(v.attribute).Because(v.err)
 }
 
 // outstanding lists the goals that did not hold at the last look, each with what was seen instead.
-func (w *waiter) outstanding(s sighting) []string {
+func (w *waiter) outstanding(s snapshot) []string {
 	var lines []string
 	for i, g := range w.spec.goals {
 		switch last := w.progress[i]; {
@@ -45,48 +58,47 @@ func (w *waiter) outstanding(s sighting) []string {
 }
 
 // surroundings describes the pods that are not ready, and the latest warnings about them and the object.
-func (s sighting) surroundings(ctx context.Context) []string {
-	// What cannot be read is left out.
-	current, _ := s.revision(ctx)
-	troubled := slices.DeleteFunc(current.pods, func(pod node) bool { return podTroubles(pod) == nil })
-	slices.SortStableFunc(troubled, func(a, b node) int { return gravity(b) - gravity(a) })
+func (s snapshot) surroundings() []string {
+	current := s.revision()
+	troubled := slices.DeleteFunc(current.pods, func(pod node) bool { return s.podTroubles(pod) == nil })
+	slices.SortStableFunc(troubled, func(a, b node) int { return urgency(b) - urgency(a) })
 	shown := troubled[:min(len(troubled), podsShown)]
 	var lines []string
 	for _, pod := range shown {
-		for _, trouble := range podTroubles(pod) {
+		for _, trouble := range s.podTroubles(pod) {
 			lines = append(lines, pod.name()+": "+trouble)
 		}
 	}
 	if more := len(troubled) - len(shown); more > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", more))
 	}
-	blocking := s.blocking(ctx)
+	blocking := s.blocking()
 	for _, pod := range blocking[:min(len(blocking), podsShown)] {
 		lines = append(lines, pod.name()+": is of an earlier revision, and holds up the rollout until it is ready or you delete it")
 	}
-	warnings := s.warnings(ctx, append([]node{s.node, current.maker}, shown...))
+	warnings := s.warnings(append([]node{s.node, current.maker}, shown...))
 	return []string{s.section("Pods that are not ready", lines), s.section("Latest warning Events", warnings)}
 }
 
-// gravity puts the pods that have something to tell before those that are merely slow.
-func gravity(pod node) int {
-	ailing := func(c container) bool {
-		_, ok := c.ailment()
-		return ok || c.number("state.terminated.exitCode") != 0
+// urgency puts the pods that have something to tell before those that are merely slow.
+func urgency(pod node) int {
+	faulty := func(c container) bool {
+		_, heldBack := waitingReasons[c.waitingReason()]
+		return heldBack || c.failedByItself()
 	}
-	if slices.ContainsFunc(containersOf(pod), ailing) {
+	if slices.ContainsFunc(containersOf(pod), faulty) {
 		return 1
 	}
 	return 0
 }
 
-func (s sighting) warnings(ctx context.Context, objects []node) []string {
+func (s snapshot) warnings(objects []node) []string {
 	var events []node
 	asked := map[string]bool{"": true}
 	for _, object := range objects {
 		if !asked[object.uid()] {
 			asked[object.uid()] = true
-			events = append(events, s.lookout.events(ctx, object)...)
+			events = append(events, s.eventsOf(object)...)
 		}
 	}
 	slices.SortStableFunc(events, byOccurrence)
@@ -104,7 +116,7 @@ func (s sighting) warnings(ctx context.Context, objects []node) []string {
 }
 
 // section indents its lines, which keeps the CLIs from wrapping them.
-func (s sighting) section(heading string, lines []string) string {
+func (s snapshot) section(heading string, lines []string) string {
 	if len(lines) == 0 {
 		return ""
 	}

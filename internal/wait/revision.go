@@ -2,7 +2,6 @@ package wait
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strconv"
 
@@ -13,48 +12,50 @@ import (
 
 const hashLabel = "controller-revision-hash"
 
-// revision is the pods that were made from a workload's present template.
+// revision is a workload's pods, by the template that they were made from.
 type revision struct {
 	// maker is the object whose controller creates the pods, or nil while there is none.
 	maker node
-	pods  []node
+	// pods are of the present template, and earlier of others.
+	pods, earlier []node
+	// gone are those of the present template that are deleted, or on their way out.
+	gone []node
 }
 
+func (r revision) all() []node { return slices.Concat(r.pods, r.earlier) }
+
 // revision finds the current pods. Until the controller has seen the spec, those that exist are of an earlier one.
-func (s sighting) revision(ctx context.Context) (revision, error) {
+func (s snapshot) revision() revision {
 	if s.traits().pods == nil || s.unseen() {
-		return revision{}, nil
+		return revision{}
 	}
-	return s.traits().pods(ctx, s)
+	return s.traits().pods(s)
 }
 
 // blocking finds the pods of an earlier revision that hold up the rollout.
-func (s sighting) blocking(ctx context.Context) []node {
-	if s.traits().blocking == nil || s.unseen() {
+func (s snapshot) blocking() []node {
+	if !s.traits().ordered || s.text("spec.podManagementPolicy") == "Parallel" {
 		return nil
 	}
-	return s.traits().blocking(ctx, s)
+	return slices.DeleteFunc(s.revision().earlier, func(pod node) bool { return s.podTroubles(pod) == nil })
 }
 
-func podItself(_ context.Context, s sighting) (revision, error) {
-	return revision{pods: []node{s.node}}, nil
-}
+func podItself(s snapshot) revision { return revision{pods: []node{s.node}} }
 
-func ownPods(ctx context.Context, s sighting) (revision, error) {
-	return s.lookout.podsOf(ctx, s.node, nil)
-}
+func ownPods(s snapshot) revision { return s.podsOf(s.node, s.owns, s.owns) }
 
-func deploymentPods(ctx context.Context, s sighting) (revision, error) {
-	sets, err := s.lookout.dependents(ctx, s.node, replicaSetResource, nil)
+func deploymentPods(s snapshot) revision {
+	sets := s.dependents(replicaSetResource)
 	if len(sets) == 0 {
-		return revision{}, err
+		return revision{}
 	}
 	newest := slices.MaxFunc(sets, func(a, b node) int { return cmp.Compare(revisionNumber(a), revisionNumber(b)) })
 	// The Recreate strategy empties the old set before it makes the new one.
 	if newest.number("spec.replicas") == 0 {
-		return revision{}, nil
+		return revision{}
 	}
-	return s.lookout.podsOf(ctx, newest, nil)
+	owned := func(pod node) bool { return slices.ContainsFunc(sets, func(set node) bool { return set.owns(pod) }) }
+	return s.podsOf(newest, owned, newest.owns)
 }
 
 func revisionNumber(set node) int {
@@ -62,44 +63,45 @@ func revisionNumber(set node) int {
 	return number
 }
 
-func statefulSetPods(ctx context.Context, s sighting) (revision, error) {
-	return s.lookout.podsOf(ctx, s.node, labels.Set{hashLabel: s.text("status.updateRevision")})
+func statefulSetPods(s snapshot) revision {
+	return s.podsOf(s.node, s.owns, hasHash(s.text("status.updateRevision")))
 }
 
-// unreadyEarlierPods are those that an ordered StatefulSet waits for instead of replacing them.
-func unreadyEarlierPods(ctx context.Context, s sighting) []node {
-	if s.text("spec.podManagementPolicy") == "Parallel" {
-		return nil
-	}
-	// What cannot be read is left out.
-	all, _ := ownPods(ctx, s)
-	return slices.DeleteFunc(all.pods, func(pod node) bool {
-		return pod.text("metadata.labels."+hashLabel) == s.text("status.updateRevision") || podTroubles(pod) == nil
-	})
-}
-
-func daemonSetPods(ctx context.Context, s sighting) (revision, error) {
-	history, err := s.lookout.dependents(ctx, s.node, revisionResource, nil)
+func daemonSetPods(s snapshot) revision {
+	history := s.dependents(revisionResource)
 	if len(history) == 0 {
-		return revision{}, err
+		return revision{}
 	}
 	newest := slices.MaxFunc(history, func(a, b node) int { return cmp.Compare(a.number("revision"), b.number("revision")) })
-	return s.lookout.podsOf(ctx, s.node, labels.Set{hashLabel: newest.text("metadata.labels." + hashLabel)})
+	return s.podsOf(s.node, s.owns, hasHash(newest.text("metadata.labels."+hashLabel)))
 }
 
-func (l *lookout) podsOf(ctx context.Context, maker node, narrowed labels.Set) (revision, error) {
-	pods, err := l.dependents(ctx, maker, podResource, narrowed)
-	return revision{maker: maker, pods: pods}, err
+func hasHash(hash string) func(node) bool {
+	return func(pod node) bool { return pod.text("metadata.labels."+hashLabel) == hash }
 }
 
-// dependents lists what a workload owns, less what is on its way out.
-func (l *lookout) dependents(ctx context.Context, owner node, resource cluster.Resource, narrowed labels.Set) ([]node, error) {
-	selector := labels.Merge(selectedLabels(owner), narrowed)
-	found, err := l.list(ctx, resource, cluster.Selection{Labels: selector.String()})
-	return slices.DeleteFunc(found, func(n node) bool { return !owner.owns(n) || n.terminating() }), err
+func (s snapshot) podsOf(maker node, owned, isCurrent func(pod node) bool) revision {
+	r, listed := revision{maker: maker}, s.related[podResource]
+	for i, pod := range slices.Concat(listed.live, listed.deleted) {
+		switch gone := i >= len(listed.live) || pod.terminating(); {
+		case !owned(pod):
+		case isCurrent(pod) && gone:
+			r.gone = append(r.gone, pod)
+		case isCurrent(pod):
+			r.pods = append(r.pods, pod)
+		case !gone:
+			r.earlier = append(r.earlier, pod)
+		}
+	}
+	return r
 }
 
-// selectedLabels leaves out a selector's expressions: it only shortens the list, and ownership decides.
+// dependents returns what the workload owns, less what is on its way out.
+func (s snapshot) dependents(resource cluster.Resource) []node {
+	return slices.DeleteFunc(slices.Clone(s.related[resource].live), func(n node) bool { return !s.owns(n) || n.terminating() })
+}
+
+// selectedLabels leaves out a selector's expressions: it only shortens a list, and ownership decides.
 func selectedLabels(workload node) labels.Set {
 	selector := workload.child("spec.selector.matchLabels")
 	if selector == nil {

@@ -25,6 +25,8 @@ type verdict struct {
 	// brief says that there is no time to look at pods and Events, or no use in it.
 	brief bool
 	err   error
+	// fault is the one that ended the wait, if any did.
+	fault fault
 }
 
 func (v verdict) Error() string { return v.headline }

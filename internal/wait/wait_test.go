@@ -99,10 +99,10 @@ func TestLoadBalancersAndIngressesNeedAnAddress(t *testing.T) {
 // The cluster may have these CRDs already, and a controller for them, so the objects are made up.
 func TestGatewaysHaveConditionsOfTheirOwn(t *testing.T) {
 	isReady := func(kind, condition string) bool {
-		return sighting{node: node{
+		return snapshot{node: node{
 			"apiVersion": gateway + "/v1", "kind": kind,
 			"status": map[string]any{"conditions": []any{map[string]any{"type": condition, "status": "True"}}},
-		}}.readiness(t.Context()).reached
+		}}.readiness().reached
 	}
 	assert.False(t, isReady("Gateway", "Accepted"))
 	assert.True(t, isReady("Gateway", "Programmed"))
@@ -219,7 +219,9 @@ func TestHiddenValuesReachNeitherTheErrorNorTheLog(t *testing.T) {
 	password := morph.Path{}.Field("spec").Field("password")
 	options := Options{
 		Hidden: func(_ map[string]any, path morph.Path) bool { return path.Covers(password) },
-		Redact: func(_ map[string]any, text string) string { return strings.ReplaceAll(text, `hunter"2`, "(hidden)") },
+		Redact: func(_ map[string]any, text string, _ ...string) string {
+			return strings.ReplaceAll(text, `hunter"2`, "(hidden)")
+		},
 	}
 	block := Block{Ready: true, Fields: map[string]string{"spec.password": "hunter3", "status.echo": "none"}, Until: "spec == {'password': 'hunter3'}"}
 	waiting := s.start(s.open(boiler), block, options).waitsFor("Waiting")

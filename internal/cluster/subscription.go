@@ -1,0 +1,172 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// deletedKept is how many deleted objects a shared watch remembers.
+const deletedKept = 200
+
+// Subscription gives the objects of one kind in one namespace, as a watch last told of them.
+// All of a client's subscriptions to the same objects share one list and one watch.
+// Behind a gateway that buffers, or in an outage, they are out of date.
+type Subscription struct {
+	shared *sharedWatch
+	owner  *sharedWatches
+}
+
+type collection struct {
+	resource  Resource
+	namespace string
+}
+
+// sharedWatches are those of one client. The zero value is ready.
+type sharedWatches struct {
+	mu      sync.Mutex
+	running map[collection]*sharedWatch
+}
+
+type sharedWatch struct {
+	collection
+	stop context.CancelFunc
+	// subscribers is guarded by the lock of the sharedWatches.
+	subscribers int
+
+	mu sync.RWMutex
+	// objects are by uid. It is nil until they have been listed, and while that is denied.
+	objects map[string]map[string]any
+	deleted []map[string]any
+}
+
+// Subscribe returns at once, before the objects are listed. The caller must Close the subscription, once.
+func (c *Client) Subscribe(ctx context.Context, resource Resource, namespace string) *Subscription {
+	if !resource.Namespaced {
+		namespace = ""
+	}
+	key, all := collection{resource, namespace}, &c.watches
+	all.mu.Lock()
+	defer all.mu.Unlock()
+	if all.running == nil {
+		all.running = map[collection]*sharedWatch{}
+	}
+	if all.running[key] == nil {
+		all.running[key] = c.startWatch(ctx, key)
+	}
+	all.running[key].subscribers++
+	return &Subscription{shared: all.running[key], owner: all}
+}
+
+// Close ends the subscription, and with the last one the watch.
+func (s *Subscription) Close() {
+	s.owner.mu.Lock()
+	defer s.owner.mu.Unlock()
+	if s.shared.subscribers--; s.shared.subscribers == 0 {
+		s.shared.stop()
+		delete(s.owner.running, s.shared.collection)
+	}
+}
+
+// Objects returns those that match, by name, and the last state of those that were deleted lately. They lack
+// managedFields, and must not be changed. Listed is false before the first list, and without the right to list.
+func (s *Subscription) Objects(match func(map[string]any) bool) (live, deleted []map[string]any, listed bool) {
+	s.shared.mu.RLock()
+	defer s.shared.mu.RUnlock()
+	for _, object := range s.shared.objects {
+		if match(object) {
+			live = append(live, object)
+		}
+	}
+	slices.SortFunc(live, func(a, b map[string]any) int { return cmp.Compare(payload.Meta(a, "name"), payload.Meta(b, "name")) })
+	deleted = slices.DeleteFunc(slices.Clone(s.shared.deleted), func(object map[string]any) bool { return !match(object) })
+	return live, deleted, s.shared.objects != nil
+}
+
+func (c *Client) startWatch(ctx context.Context, key collection) *sharedWatch {
+	// The watch outlives the subscriber that happens to come first.
+	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
+	shared := &sharedWatch{collection: key, stop: stop}
+	go func() {
+		err := problem.Guard(func() error {
+			shared.run(ctx, &watcher{client: c, resource: key.resource, namespace: key.namespace})
+			return nil
+		})
+		if err != nil {
+			tflog.Error(ctx, "A shared watch has stopped", map[string]any{"kind": key.resource.Kind, "error": err.Error()})
+		}
+	}()
+	return shared
+}
+
+// run lists, watches for as long as that works, and lists again, until ctx ends.
+func (s *sharedWatch) run(ctx context.Context, w *watcher) {
+	for {
+		began := time.Now()
+		objects, err := w.list(ctx)
+		// A namespace that takes long to list is listed less often.
+		pause := min(max(time.Second, 5*time.Since(began)), watchTimeout/2)
+		switch {
+		case err == nil:
+			s.replace(objects)
+		case Denied(err):
+			// The same apply may yet grant the right.
+			s.update(func() { s.objects = nil })
+			pause, w.forbidden = watchTimeout, false
+		}
+		for err == nil && !w.forbidden {
+			err = w.watch(ctx, s.receive)
+		}
+		if !w.pause(ctx, pause) {
+			return
+		}
+	}
+}
+
+func (s *sharedWatch) replace(objects []map[string]any) {
+	s.update(func() {
+		earlier := s.objects
+		s.objects = make(map[string]map[string]any, len(objects))
+		for _, object := range objects {
+			s.store(object)
+		}
+		for uid, object := range earlier {
+			if s.objects[uid] == nil {
+				s.remove(object)
+			}
+		}
+	})
+}
+
+func (s *sharedWatch) receive(object map[string]any, deleted bool) (stop bool) {
+	s.update(func() {
+		if s.store(object); deleted {
+			s.remove(object)
+		}
+	})
+	return false
+}
+
+func (s *sharedWatch) store(object map[string]any) {
+	// It is half of a pod's size.
+	delete(payload.Object(object, "metadata"), "managedFields")
+	s.objects[payload.Meta(object, "uid")] = object
+}
+
+func (s *sharedWatch) remove(object map[string]any) {
+	delete(s.objects, payload.Meta(object, "uid"))
+	s.deleted = append(s.deleted[max(0, len(s.deleted)+1-deletedKept):], object)
+}
+
+func (s *sharedWatch) update(change func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change()
+}

@@ -1,0 +1,79 @@
+package wait
+
+import (
+	"cmp"
+	"time"
+)
+
+// The exit codes of a process that SIGKILL or SIGTERM ended.
+const (
+	exitKilled     = 137
+	exitTerminated = 143
+)
+
+// longestCrashRun is the longest run whose end is taken for a turn of a crash loop.
+const longestCrashRun = 2 * time.Minute
+
+func wasSignalled(exit node) bool {
+	code := exit.number("exitCode")
+	return (code == exitKilled || code == exitTerminated) && exit.text("reason") != "OOMKilled"
+}
+
+// isDown reports whether the container has exited and is to be restarted.
+// Between restarts a kubelet may report the exit and not the back-off.
+func (c container) isDown() bool {
+	if c.exit() == nil {
+		return waitingReasons[c.waitingReason()] == crashLoop
+	}
+	if hasEnded(c.pod) || c.pod.terminating() {
+		return false
+	}
+	policy := cmp.Or(c.spec.text("restartPolicy"), c.pod.text("spec.restartPolicy"))
+	if c.exit().number("exitCode") != 0 {
+		return policy != "Never"
+	}
+	runsOnce := c.isInit && !c.isSidecar()
+	return policy == "Always" && !runsOnce
+}
+
+// provingTime is how long a container must run to show that it is out of a crash loop: longer than
+// its last run, by a margin that grows with the restarts. It is 0 if the last run was no such crash.
+func (c container) provingTime() time.Duration {
+	const marginPerRestart, mostRestarts = 10 * time.Second, 3
+	last := c.lastExit()
+	if last == nil || c.stoppedForNewImage(last) {
+		return 0
+	}
+	var lasted time.Duration
+	// A container that could not be started has no start time, or that of the epoch.
+	if started := last.time("startedAt"); started.Unix() > 0 {
+		lasted = max(0, last.time("finishedAt").Sub(started))
+	}
+	if lasted > longestCrashRun {
+		return 0
+	}
+	return lasted + marginPerRestart*time.Duration(min(c.number("restartCount"), mostRestarts))
+}
+
+// unproven reports whether a running container may be just between two crashes.
+func (s snapshot) unproven(c container) bool {
+	state, seen := s.history.containers[c.key()]
+	uptime := s.now.Sub(c.time("state.running.startedAt"))
+	// The node's clock may differ from ours, so what was seen here counts first.
+	switch {
+	case state.restarted:
+		uptime = s.now.Sub(state.since)
+	case seen:
+		uptime = max(uptime, s.now.Sub(state.since))
+	}
+	return max(uptime, 0) < c.provingTime()
+}
+
+// inCrashLoop also holds during the runs between the crashes.
+func (s snapshot) inCrashLoop(c container) bool {
+	if !c.isRunning() {
+		return c.isDown()
+	}
+	notBackYet := c.lastExit() != nil && c.get("ready") != true
+	return notBackYet || s.unproven(c)
+}

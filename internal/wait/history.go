@@ -1,0 +1,51 @@
+package wait
+
+import "time"
+
+// history is what the judge carries from one snapshot to the next. Its methods return a changed copy.
+type history struct {
+	// began is when the wait did.
+	began time.Time
+	// faults has the time at which each present fault was first seen, by key.
+	faults map[string]time.Time
+	// containers has the present state of each, by key.
+	containers map[string]containerState
+}
+
+// containerState is a container's state, and how it came to be seen.
+type containerState struct {
+	// name differs from each state to the next.
+	name  string
+	since time.Time
+	// changed says that another state was seen before it, and restarted that the container had run by then.
+	changed, restarted bool
+	hasRun             bool
+}
+
+func (h history) withFaults(faults []fault, now time.Time) history {
+	earlier := h.faults
+	h.faults = make(map[string]time.Time, len(faults))
+	for _, found := range faults {
+		since, known := earlier[found.key]
+		if !known {
+			since = now
+		}
+		h.faults[found.key] = since
+	}
+	return h
+}
+
+func (h history) withContainers(s snapshot) history {
+	earlier := h.containers
+	h.containers = map[string]containerState{}
+	for _, pod := range s.revision().all() {
+		for _, c := range containersOf(pod) {
+			state, known := earlier[c.key()]
+			if name := c.stateName(); name != state.name {
+				state = containerState{name: name, since: s.now, changed: known, restarted: state.hasRun, hasRun: c.hasRun()}
+			}
+			h.containers[c.key()] = state
+		}
+	}
+	return h
+}

@@ -1,0 +1,105 @@
+package wait
+
+import (
+	"slices"
+)
+
+// outcome is the judge's answer.
+type outcome int
+
+const (
+	pending outcome = iota
+	succeeded
+	failed
+)
+
+// decision is what the judge makes of one snapshot.
+type decision struct {
+	outcome outcome
+	// err is the verdict, if the outcome is failed.
+	err error
+	// progress has an entry for each goal.
+	progress []progress
+	// provisional says that the outcome rests on pods, Events or the clock. A watch may lag
+	// behind those, so the outcome holds only if a snapshot that is read afresh gives it too.
+	provisional bool
+}
+
+// judge decides on a snapshot, and returns the history to judge the next one with. It is pure.
+func (spec *Spec) judge(s snapshot, past history) (decision, history) {
+	s.history = past.withContainers(s)
+	var (
+		d   decision
+		err error
+	)
+	if d.progress, err = spec.checkGoals(s); err == nil {
+		err = spec.checkFailIf(s)
+	}
+	done := !slices.ContainsFunc(d.progress, func(p progress) bool { return !p.reached })
+	if err == nil {
+		err = spec.checkDeletion(s, done)
+	}
+	if err != nil {
+		d.outcome, d.err = failed, err
+		return d, s.history
+	}
+	// Goals that hold were asked for, whatever else is the matter.
+	if done && len(spec.goals) > 0 {
+		d.outcome = succeeded
+		d.provisional = s.traits().pods != nil && !s.traits().finishes && slices.ContainsFunc(spec.goals, goal.restsOnPods)
+		return d, s.history
+	}
+	own := spec.unasked(s.ownFaults())
+	faults := slices.Concat(own, spec.unasked(s.revisionFaults()))
+	next := s.history.withFaults(faults, s.now)
+	for i, found := range faults {
+		if grace := spec.graceOf(found); found.due(next.faults[found.key], grace, s.now) {
+			d.outcome, d.err = failed, outlasted(found, grace)
+			d.provisional = i >= len(own) || found.grace != atOnce
+			return d, next
+		}
+	}
+	if done {
+		d.outcome, d.provisional = succeeded, s.traits().pods != nil
+	}
+	return d, next
+}
+
+func (spec *Spec) checkGoals(s snapshot) (all []progress, err error) {
+	all = make([]progress, len(spec.goals))
+	for i, g := range spec.goals {
+		if all[i], err = g.check(s); err != nil {
+			break
+		}
+	}
+	return all, err
+}
+
+func (spec *Spec) checkFailIf(s snapshot) error {
+	if spec.failIf == nil {
+		return nil
+	}
+	result, err := spec.failIf.check(s)
+	if !result.reached {
+		return err
+	}
+	v := failure(phrase(spec.failIf.describe(s)+" is true", result.seen))
+	v.attribute = "wait[0].fail_if"
+	return v
+}
+
+func (spec *Spec) checkDeletion(s snapshot, done bool) error {
+	clearedAway := done && s.traits().finishes
+	if !s.terminating() || clearedAway || spec.asksFor("deletionTimestamp") {
+		return nil
+	}
+	return deleted("is being deleted")
+}
+
+// unasked leaves out the faults that the block waits for, or may be waiting for.
+func (spec *Spec) unasked(faults []fault) []fault {
+	return slices.DeleteFunc(faults, func(found fault) bool {
+		mayYetHold := found.notFinal && spec.freeForm
+		return mayYetHold || spec.asksFor(found.states...)
+	})
+}
