@@ -106,3 +106,32 @@ func TestFollowEndsWithItsContextOrItsObserversError(t *testing.T) {
 		return false, nil
 	}), assert.AnError)
 }
+
+func TestFollowToItsEndAsksForTheChangesThatItMissed(t *testing.T) {
+	t.Parallel()
+	client, proxy := proxied(t)
+	handle, body := newConfigMap(t, client)
+	written, err := handle.Apply(t.Context(), body, Write{Manager: "test"})
+	require.NoError(t, err)
+	testcluster.Shared(t).Patch(t, "v1", "ConfigMap", "default", handle.Ref.Name, `{"data": {"last": "words"}}`)
+	testcluster.Shared(t).Delete(t, "v1", "ConfigMap", "default", handle.Ref.Name)
+	proxy.Add(faults.Rule{Path: "watch=true", Times: 2, Fault: faults.Status(503, "away")})
+
+	var seen []any
+	require.NoError(t, handle.FollowToItsEnd(t.Context(), written, func(object map[string]any) (bool, error) {
+		seen = append(seen, object["data"])
+		return object == nil, nil
+	}))
+
+	assert.Equal(t, []any{nil, map[string]any{"last": "words"}, nil}, seen)
+}
+
+func TestFollowListsOnceItsResourceVersionHasExpired(t *testing.T) {
+	t.Parallel()
+	client, proxy := proxied(t)
+	proxy.Add(faults.Rule{Path: "watch=true", Times: 1, Fault: faults.Status(410, "too old")})
+
+	followALife(t, client)
+
+	assert.Equal(t, 1, proxy.Count(http.MethodGet, `/configmaps\?fieldSelector=[^&]*$`))
+}

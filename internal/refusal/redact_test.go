@@ -21,6 +21,18 @@ func TestScrubFindsASecretInEverySpelling(t *testing.T) {
 	}
 }
 
+func TestScrubSparesNamesButNoSecretThatHoldsOne(t *testing.T) {
+	secrets := []string{"orders", "frontend", "postgres://orders:plum@db"}
+	names := []string{"orders", "orders-5d8-x2x", "frontend-proxy"}
+	for said, want := range map[string]string{
+		"pod orders-5d8-x2x of orders":           "pod orders-5d8-x2x of orders",
+		"frontend-proxy has the role frontend":   "frontend-proxy has the role (hidden)",
+		"cannot reach postgres://orders:plum@db": "cannot reach (hidden)",
+	} {
+		assert.Equal(t, want, scrub(said, secrets, names...))
+	}
+}
+
 func TestACauseLosesTheObjectThatItQuotes(t *testing.T) {
 	for said, want := range map[string]string{
 		`Invalid value: core.PodSpec{Env:"a: b"}: field is immutable`: "Invalid value: field is immutable",

@@ -187,11 +187,10 @@ func (a *attempt) waitsFor(text string) *attempt {
 	return a.logs(text, 1)
 }
 
-// outlastsPatrol returns once the pods have been judged twice more.
-func (a *attempt) outlastsPatrol() *attempt {
+// outlastsAWatch returns once the pods have been listed, and judged for as long as their first watch lasts.
+func (a *attempt) outlastsAWatch() *attempt {
 	a.Helper()
-	const listing = `/pods"`
-	return a.logs(listing, strings.Count(a.logged(), listing)+2)
+	return a.logs(`/pods"`, 3)
 }
 
 func (a *attempt) succeeds() node {

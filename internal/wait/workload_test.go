@@ -62,7 +62,7 @@ func TestABrokenPodOfAnEarlierRevisionIsNoFailure(t *testing.T) {
 		t.Run(kind, func(t *testing.T) {
 			s := newSceneWithKubelet(t)
 			s.await(s.workload(kind, spec, running(kubelet.Invalid)), rollout).hasFailed()
-			found := s.await(s.workload(kind, spec, running(kubelet.Unready)), rollout).outlastsPatrol().timesOut()
+			found := s.await(s.workload(kind, spec, running(kubelet.Unready)), rollout).outlastsAWatch().timesOut()
 			assert.NotContains(t, found.Detail, "InvalidImageName")
 			if kind == "StatefulSet" {
 				assert.Contains(t, found.Detail, "web-0: is of an earlier revision, and holds up the rollout")
@@ -71,9 +71,9 @@ func TestABrokenPodOfAnEarlierRevisionIsNoFailure(t *testing.T) {
 	}
 }
 
-func TestAFaultInANewPodIsFoundAmongMoreOthersThanALookUpReads(t *testing.T) {
+func TestAFaultInANewPodIsFoundAmongMoreOthersThanAPageHolds(t *testing.T) {
 	s := newScene(t)
-	for i := range mostListed {
+	for i := range 500 {
 		s.cluster.Apply(s, "test", fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: earlier%d, namespace: %s, labels: {app: web}}, spec: {%s}}",
 			i, s.namespace, running("app:1")))
 	}
@@ -153,7 +153,7 @@ func TestARefusalThatHealsIsRiddenOut(t *testing.T) {
 func TestUnschedulablePodsWaitForTheTimeout(t *testing.T) {
 	s := newSceneWithKubelet(t)
 	web := s.workload("Deployment", "replicas: 5", running(kubelet.Unschedulable))
-	s.await(web, Block{Rollout: true, Grace: "0s"}).waitsFor("Available: 0/5").outlastsPatrol().
+	s.await(web, Block{Rollout: true, Grace: "0s"}).waitsFor("Available: 0/5").outlastsAWatch().
 		timesOut("Available: 0/5", "PodScheduled=False: Unschedulable", "and 2 more", "FailedScheduling: 0/3 nodes")
 }
 
@@ -208,7 +208,7 @@ func TestAPodThatTheJobWillRetryIsNoFailure(t *testing.T) {
 	for _, policy := range []string{"Never", "OnFailure"} {
 		t.Run(policy, func(t *testing.T) {
 			s := newSceneWithKubelet(t)
-			s.await(s.job("", policy, kubelet.Crashes), Block{Ready: true, Grace: "0s"}).waitsFor("1 active").outlastsPatrol().timesOut("exit code 3")
+			s.await(s.job("", policy, kubelet.Crashes), Block{Ready: true, Grace: "0s"}).waitsFor("1 active").outlastsAWatch().timesOut("exit code 3")
 		})
 	}
 }
