@@ -73,7 +73,7 @@ func TestFollowPollsWithoutTheRightToWatch(t *testing.T) {
 func TestFollowOutlastsBrokenWatches(t *testing.T) {
 	t.Parallel()
 	client, proxy := proxied(t)
-	for _, fault := range []faults.Fault{faults.Cut(20), faults.Status(410, "too old"), faults.Hang} {
+	for _, fault := range []faults.Fault{faults.Hang, faults.Cut(20), faults.Status(410, "too old")} {
 		proxy.Add(faults.Rule{Path: "watch=true", Times: 1, Fault: fault})
 	}
 

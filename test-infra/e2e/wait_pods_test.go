@@ -161,8 +161,8 @@ func TestAMountThatHasHealedIsNoFault(t *testing.T) {
 
 func TestAJobThatGoesDuringAnOutageSucceedsOnlyIfItCompleted(t *testing.T) {
 	t.Parallel()
-	for name, code := range map[string]int32{"completed": 0, "failed": 42} {
-		t.Run(name, func(t *testing.T) {
+	for event, code := range map[string]int32{"Completed": 0, "BackoffLimitExceeded": 42} {
+		t.Run(event, func(t *testing.T) {
 			s := underOne(t)
 			node, proxy := kubelet.Run(t, s.cluster, s.ns), s.proxy()
 			gone := make(chan struct{})
@@ -178,12 +178,13 @@ func TestAJobThatGoesDuringAnOutageSucceedsOnlyIfItCompleted(t *testing.T) {
 			awaitRequests(t, proxy, `/jobs\?.*watch=true`, 1)
 			node.SetImage(appImage, kubelet.Image{Exits: true, ExitCode: code})
 			testcluster.Eventually(t, func(t *assert.CollectT) { assert.Nil(t, s.it("batch/v1", "Job").get()) })
+			s.sees(event, "get", "events", "--field-selector", "involvedObject.kind=Job")
 			close(gone)
 
 			if code == 0 {
 				s.succeeds(running)
 			} else {
-				s.failsOnce(running.Wait(), "Job @NS@/it was deleted before it was seen to complete", "BackoffLimitExceeded")
+				s.failsOnce(running.Wait(), "Job @NS@/it was deleted before it was seen to complete", event)
 			}
 		})
 	}
