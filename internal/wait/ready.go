@@ -2,9 +2,10 @@ package wait
 
 import (
 	"cmp"
+	"slices"
+
 	kstatus "github.com/fluxcd/cli-utils/pkg/kstatus/status"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 )
