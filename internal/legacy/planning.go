@@ -51,7 +51,7 @@ func (p planning) onlyRespells() bool {
 	if p.memo.Written != nil || len(p.changes) == 0 || !payload.Known(p.config) || !p.kind.arguments().SameLocals(p.state, p.plan) {
 		return false
 	}
-	return payload.Equal(p.operation(nil).objects())
+	return p.kind.refIn(p.state) == p.kind.refIn(p.plan) && payload.Equal(p.operation(nil).objects())
 }
 
 // unsettleResults makes unknown what any write changes, so that dependents get the new values in the same apply.

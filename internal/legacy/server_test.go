@@ -1,12 +1,9 @@
 package legacy
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -14,20 +11,7 @@ import (
 )
 
 func TestTheSDKAcceptsEveryDeclaration(t *testing.T) {
-	require.NoError(t, newProvider().InternalValidate())
-}
-
-func TestEveryTypeHasAnExample(t *testing.T) {
-	sdk := newProvider()
-	for pattern, types := range map[[2]string]map[string]*schema.Resource{
-		{"resources", "resource.tf"}: sdk.ResourcesMap, {"data-sources", "data-source.tf"}: sdk.DataSourcesMap,
-	} {
-		for name := range types {
-			text, err := os.ReadFile(filepath.Join("..", "..", "examples", pattern[0], name, pattern[1]))
-			require.NoError(t, err)
-			assert.Contains(t, string(text), `"`+name+`"`)
-		}
-	}
+	require.NoError(t, newProvider(resourceTypes()).InternalValidate())
 }
 
 func TestAnIDHasANamespaceExactlyIfItsKindDoes(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -47,8 +48,17 @@ func (s site) copyIn(names ...string) {
 	for _, name := range names {
 		text, err := os.ReadFile(filepath.Join("testdata", name))
 		require.NoError(s.t, err)
-		s.Write(name, string(text))
+		s.Write(name, podSpecLine.ReplaceAllStringFunc(string(text), s.podSpec))
 	}
+}
+
+var podSpecLine = regexp.MustCompile(`(?m)^ +POD = "(\w+)"$`)
+
+// podSpec returns the text that such a line stands for.
+func (s site) podSpec(line string) string {
+	text, err := os.ReadFile(filepath.Join("testdata", "pod_spec.hcl"))
+	require.NoError(s.t, err)
+	return strings.ReplaceAll(string(text), "@KIND@", podSpecLine.FindStringSubmatch(line)[1])
 }
 
 // withEveryType configures each resource, and makes the objects that the partial ones need.
@@ -84,7 +94,7 @@ func (s site) field(object, path string) string {
 
 // chosenByServer are the keys whose values differ between two objects that were made alike.
 var chosenByServer = []string{
-	"uid", "resourceVersion", "resource_version", "creationTimestamp", "generation", "status",
+	"controller-uid", "batch.kubernetes.io/controller-uid", "token", "uid", "resourceVersion", "resource_version", "creationTimestamp", "generation", "status",
 	"clusterIP", "clusterIPs", "cluster_ip", "cluster_ips", "nodePort", "node_port", "healthCheckNodePort", "health_check_node_port",
 }
 
@@ -113,17 +123,20 @@ func blur(tree any) any {
 	return tree
 }
 
-// objects returns the site's live objects by kind and name.
+// objects returns the live objects of withEveryType by kind and name.
 func (s site) objects() map[string]any {
-	const kinds = "configmaps,secrets,serviceaccounts,roles,rolebindings,services,ingresses,networkpolicies," +
-		"persistentvolumeclaims,resourcequotas,limitranges,poddisruptionbudgets,cronjobs," + clusterWideKinds
+	return s.objectsOf("configmaps,secrets,serviceaccounts,roles,rolebindings,services,ingresses,networkpolicies," +
+		"persistentvolumeclaims,resourcequotas,limitranges,poddisruptionbudgets,cronjobs," + clusterWideKinds)
+}
+
+func (s site) objectsOf(kinds string) map[string]any {
 	var list struct{ Items []map[string]any }
 	s.comparable(s.kubectl("get", kinds, "--output", "json"), &list)
 	objects := map[string]any{}
 	for _, object := range list.Items {
 		metadata, _ := object["metadata"].(map[string]any)
 		kind, _ := object["kind"].(string)
-		if name, _ := metadata["name"].(string); metadata["namespace"] == "SITE" || strings.HasPrefix(name, "SITE") {
+		if name, _ := metadata["name"].(string); metadata["namespace"] == "SITE" || strings.Contains(name, "SITE") {
 			objects[kind+" "+name] = object
 		}
 	}

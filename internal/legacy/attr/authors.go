@@ -20,6 +20,10 @@ func AuthorsOf(live map[string]any, ours func(ownership.Manager) bool) Authors {
 }
 
 func (a Authors) field(key string) Authors {
+	// The server records no owner for what names the object.
+	if key == "namespace" {
+		return Authors{}
+	}
 	return Authors{a.known, a.anyone.Field(key), a.others.Field(key)}
 }
 

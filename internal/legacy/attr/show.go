@@ -42,7 +42,7 @@ func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
 	if f.isLeftToServer(prior) {
 		authors = Authors{}
 	}
-	if authors.nobody() && isEmpty(prior) {
+	if authors.nobody() && isEmpty(prior) && !f.required {
 		live = nil
 	}
 	switch {
@@ -58,8 +58,8 @@ func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
 		return f.showItems(payload.List(live), payload.List(prior), hadParent, authors)
 	case f.inList:
 		return f.showBlock(itemAt(live, 0), prior, Authors{})
-	case f.implied != nil:
-		// An empty object is recorded like one that is owned as a whole, and this one may have been sent empty.
+	case f.implied != nil && hadParent && authors.onlyUs():
+		// An empty object is recorded like one that is owned as a whole, and we may have sent this one empty.
 		return f.showBlock(payload.Object(live), prior, authors)
 	}
 	return f.showBlock(payload.Object(live), prior, authors.parts())

@@ -1,0 +1,6 @@
+resource "kubernetes_runtime_class_v1" "sandbox" {
+  metadata {
+    name = "sandbox"
+  }
+  handler = "runsc"
+}

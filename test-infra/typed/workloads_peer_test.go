@@ -1,0 +1,143 @@
+package typed_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/cli"
+)
+
+const (
+	workloadKinds  = "deployments,statefulsets,daemonsets,replicationcontrollers,jobs,cronjobs,pods"
+	otherWideKinds = "persistentvolumes,csidrivers,runtimeclasses,mutatingwebhookconfigurations,validatingwebhookconfigurations"
+)
+
+// withWorkloads configures the types that withEveryType leaves out.
+func (s site) withWorkloads() site {
+	s.copyIn("workloads.tf", "others.tf")
+	s.t.Cleanup(func() {
+		s.kubectl("delete", otherWideKinds, s.namespace+"-full", s.namespace+"-least", "--ignore-not-found", "--wait=false")
+		s.kubectl("delete", "apiservice", "v1."+s.namespace+".example.test", "--ignore-not-found")
+	})
+	return s
+}
+
+// leaves returns each value of each tree by its path, so that a difference names itself.
+func leaves(trees map[string]any) map[string]any {
+	found := map[string]any{}
+	var walk func(at string, tree any)
+	walk = func(at string, tree any) {
+		for key, value := range payload.Object(tree) {
+			walk(at+"."+key, value)
+		}
+		for i, item := range payload.List(tree) {
+			walk(fmt.Sprintf("%s[%d]", at, i), item)
+		}
+		if len(payload.Object(tree))+len(payload.List(tree)) == 0 {
+			found[at] = tree
+		}
+	}
+	for name, tree := range trees {
+		walk(name+" ", tree)
+	}
+	return found
+}
+
+func differences(theirs, ours map[string]any) (lines []string) {
+	theirs, ours = leaves(theirs), leaves(ours)
+	for at, value := range theirs {
+		if !assert.ObjectsAreEqual(value, ours[at]) {
+			lines = append(lines, fmt.Sprintf("%s: theirs %v, ours %v", at, value, ours[at]))
+		}
+	}
+	for at, value := range ours {
+		if _, has := theirs[at]; !has {
+			lines = append(lines, fmt.Sprintf("%s: only ours %v", at, value))
+		}
+	}
+	return lines
+}
+
+// workloadObjects returns the live objects without what the peer sends for arguments that are not set.
+func (s site) workloadObjects() map[string]any {
+	objects := s.objectsOf(workloadKinds + ",horizontalpodautoscalers,endpoints,endpointslices,apiservices," + otherWideKinds)
+	for _, object := range objects {
+		dropPadding(kinds.Of(payload.Object(object)), "", object)
+	}
+	return objects
+}
+
+func dropPadding(kind kinds.Kind, parent string, tree any) {
+	for key, value := range payload.Object(tree) {
+		if dropPadding(kind, key, value); kind.MakesPods() && kind.IsPadding(parent, key, value) {
+			delete(payload.Object(tree), key)
+		}
+	}
+	for _, item := range payload.List(tree) {
+		dropPadding(kind, parent, item)
+	}
+}
+
+func TestTheWorkloadsAndOtherKindsDoWhatThePeerDoes(t *testing.T) {
+	t.Parallel()
+	theirs := newSite(t, cli.New(t, "terraform")).withWorkloads().usingPeer(peerVersion)
+	ours := newSite(t, cli.New(t, "terraform")).withWorkloads()
+	both := func(step func(site)) { step(theirs); step(ours) }
+
+	both(func(s site) { s.copyIn("other_lookups.tf"); s.Apply() })
+	report(t, "after create", differences(theirs.workloadObjects(), ours.workloadObjects()))
+	report(t, "in the state", differences(theirs.arguments(), ours.arguments()))
+	for address, one := range theirs.state() {
+		if one.Identity != nil {
+			assert.Equal(t, one.Identity, ours.state()[address].Identity, address)
+		}
+	}
+	ours.RequireEmptyPlan()
+
+	both(func(s site) { s.Write("other_lookups.tf", ""); s.Apply("-var", "step=1") })
+	report(t, "after update", differences(theirs.workloadObjects(), ours.workloadObjects()))
+	ours.RequireEmptyPlan("-var", "step=1")
+
+	importer := site{Workspace: cli.New(t, "tofu"), t: t}
+	importer.copyIn("workloads.tf", "others.tf")
+	var blocks strings.Builder
+	for address, one := range omit(ours.state(), "kubernetes_token_request_v1.full") {
+		fmt.Fprintf(&blocks, "import {\n  to = %s\n  %s\n}\n", address, strings.ReplaceAll(byID(one), "SITE", ours.namespace))
+	}
+	importer.Write("imports.tf", blocks.String())
+	assert.Equal(t, map[string][]string{"kubernetes_token_request_v1.full": {"create"}}, importer.changes("-var", "ns="+ours.namespace, "-var", "step=1"))
+
+	ours.Destroy("-var", "step=1")
+	assert.Empty(t, ours.workloadObjects())
+}
+
+func report(t *testing.T, when string, lines []string) {
+	t.Helper()
+	slices.Sort(lines)
+	assert.Empty(t, strings.Join(lines, "\n"), when)
+}
+
+func TestSwitchingFromThePeerRestartsNoPod(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, cli.New(t, "tofu")).withWorkloads().usingPeer(peerVersion)
+	s.Apply()
+	templates := func() string {
+		return s.kubectl("get", workloadKinds, "--output", "jsonpath={range .items[*]}{.metadata.uid}{.spec.template}{.spec.jobTemplate}{.spec.containers}{end}")
+	}
+	before := templates()
+	require.Zero(t, s.Run("state", "replace-provider", "-auto-approve", peer, cli.Source).ExitCode)
+	s.UseProvider(cli.Source)
+	s.RequireEmptyPlan()
+
+	s.kubectl("label", workloadKinds, "--all", "stray=yes")
+	s.Apply()
+	assert.Equal(t, before, templates())
+	assert.NotContains(t, s.field("deployment/full", ".metadata.labels"), "stray")
+}
