@@ -21,7 +21,14 @@ var autoscalerV1 = &kind{
 var autoscalerV2 = &kind{
 	types: []string{"horizontal_pod_autoscaler_v2", "horizontal_pod_autoscaler_v2beta2"}, apiVersion: "autoscaling/v2", kind: autoscalerKind,
 	doc:    "A HorizontalPodAutoscaler: scales a workload by any metrics.",
-	fields: autoscalerFields, send: sendTargetCPU,
+	fields: autoscalerFields,
+	send: func(object, arguments map[string]any) {
+		sendTargetCPU(object, arguments)
+		// As with hashicorp/kubernetes, the server then fills in its rules, which configurations may refer to.
+		if spec := payload.Object(object, "spec"); spec != nil && spec["behavior"] == nil {
+			spec["behavior"] = map[string]any{}
+		}
+	},
 	show: func(shown, live, prior map[string]any) {
 		if spec := attr.In(shown, "spec"); attr.Digits(attr.In(prior, "spec")[targetCPU]) != "" && cpuTargetOf(live) != nil {
 			spec[targetCPU] = cpuTargetOf(live)
@@ -90,7 +97,7 @@ func metrics() attr.Field {
 // sendTargetCPU makes a metric of the argument of version 1, unless there are others.
 func sendTargetCPU(object, arguments map[string]any) {
 	spec, percentage := payload.Object(object, "spec"), attr.In(arguments, "spec")[targetCPU]
-	if spec["metrics"] == nil && attr.Digits(percentage) != "" {
+	if spec != nil && spec["metrics"] == nil && attr.Digits(percentage) != "" {
 		target := map[string]any{"type": "Utilization", "averageUtilization": percentage}
 		spec["metrics"] = []any{map[string]any{"type": "Resource", "resource": map[string]any{"name": "cpu", "target": target}}}
 	}

@@ -20,7 +20,7 @@ func container() attr.Fields {
 		attr.Block("resources", "The processor time, memory and the like that the container gets.",
 			attr.Map("limits", attr.Quantity, "The most of each resource.").Computed(),
 			attr.Map("requests", attr.Quantity, "What is reserved of each resource.").Computed(),
-		).Computed().Implied(nil),
+		).Computed(),
 		attr.Block("security_context", "The user and restrictions of the container, over those of the pod.", append(sharedSecurity(),
 			boolean("allow_privilege_escalation", "Lets a process gain more privileges than its parent.").Default(true),
 			boolean("privileged", "Gives the container the rights of root on the node.").Default(false),

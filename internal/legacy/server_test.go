@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 func TestTheSDKAcceptsEveryDeclaration(t *testing.T) {
@@ -41,4 +42,21 @@ func TestAResourceCannotMoveToAnotherKind(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, response.Diagnostics, 1)
 	assert.Contains(t, response.Diagnostics[0].Detail, "import block")
+}
+
+func TestAStateOfTheFirstSchemaVersionIsUpgradedAndMoved(t *testing.T) {
+	old := &tfprotov5.RawState{JSON: []byte(`{"id": "shop/web", "metadata": [{"name": "web", "self_link": "gone"}],
+		"spec": [{"container": [{"name": "a", "resources": [{"limits": [{"cpu": "1", "memory": ""}], "requests": []}]}]}]}`)}
+	provider := New(session.NewHolder("test"))
+	upgraded, err := provider.UpgradeResourceState(t.Context(), &tfprotov5.UpgradeResourceStateRequest{TypeName: "kubernetes_pod", RawState: old})
+	require.NoError(t, err)
+	moved, err := provider.MoveResourceState(t.Context(),
+		&tfprotov5.MoveResourceStateRequest{SourceTypeName: "kubernetes_pod", TargetTypeName: "kubernetes_pod_v1", SourceState: old})
+	require.NoError(t, err)
+	require.Empty(t, append(upgraded.Diagnostics, moved.Diagnostics...))
+	for _, encoded := range []*tfprotov5.DynamicValue{upgraded.UpgradedState, moved.TargetState} {
+		state, err := resourceTypes()["kubernetes_pod"].decode(encoded)
+		require.NoError(t, err)
+		assert.Equal(t, map[string]any{"cpu": "1"}, morph.KnownPath("spec[0].container[0].resources[0].limits").Get(state))
+	}
 }

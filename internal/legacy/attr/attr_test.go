@@ -14,7 +14,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// pod is a piece of a pod template, which no kind declares yet.
+// pod is a piece of a pod template.
 var pod = attr.Fields{
 	attr.Value("wait", attr.Bool, "").Default(true).Local(),
 	attr.Block("spec", "",
@@ -52,20 +52,20 @@ func TestOnlyWhatIsSetIsSent(t *testing.T) {
 		{"args": [], "port": "http", "limits": {}, "empty_dir": []}]}]}`)
 	attr.In(arguments, "spec")["node_name"] = payload.Unknown{}
 	assertJSON(t, `{"spec": {"enableServiceLinks": false, "containers": [
-		{"args": ["", ""], "port": 80, "limits": {"cpu": "1"}, "emptyDir": {}}, {"port": "http"}]}}`, pod.Object(arguments))
+		{"args": ["", ""], "port": 80, "limits": {"cpu": "1"}, "keys": {}, "emptyDir": {}}, {"port": "http", "limits": {}, "keys": {}}]}}`, pod.Object(arguments, nil))
 }
 
 func TestAnObjectIsShownWithEveryDeclaredFieldAndNoOther(t *testing.T) {
 	live := parse(t, `{"spec": {"hostPID": true, "other": 1, "containers": [{"port": 80, "emptyDir": {}}]}, "status": {"restarts": 2}}`)
 	assertJSON(t, `{"status": [{"restarts": 2}], "spec": [{"enable_service_links": false, "host_pid": true, "node_name": "",
-		"container": [{"args": [], "port": "80", "limits": {}, "keys": {}, "empty_dir": [{"medium": ""}]}]}]}`, pod.Show(live, nil))
+		"container": [{"args": [], "port": "80", "limits": {}, "keys": {}, "empty_dir": [{"medium": ""}]}]}]}`, pod.Show(live, nil, attr.Authors{}))
 }
 
 func TestPaddingIsShownOnlyWhereItWasWrittenOrImported(t *testing.T) {
-	fields := attr.Fields{attr.Map("m", attr.String, "").Padded(func(key string, _ map[string]any) bool { return key != "stray" })}
+	fields := attr.Fields{attr.Map("m", attr.String, "").Padded(func(key string, _ any, _ map[string]any) bool { return key != "stray" })}
 	live := parse(t, `{"m": {"written": "1", "padding": "2", "stray": "3"}}`)
-	assertJSON(t, `{"m": {"written": "1", "stray": "3"}}`, fields.Show(live, parse(t, `{"m": {"written": "0"}}`)))
-	assert.Equal(t, live, fields.Show(live, nil))
+	assertJSON(t, `{"m": {"written": "1", "stray": "3"}}`, fields.Show(live, parse(t, `{"m": {"written": "0"}}`), attr.Authors{}))
+	assert.Equal(t, live, fields.Show(live, nil, attr.Authors{}))
 }
 
 func TestAFieldThatDoesNotApplyIsNeitherSentNorRead(t *testing.T) {
@@ -73,9 +73,9 @@ func TestAFieldThatDoesNotApplyIsNeitherSentNorRead(t *testing.T) {
 		attr.Value("type", attr.String, ""),
 		attr.Value("tuned", attr.Bool, "").Default(true).OnlyIf(func(siblings map[string]any) bool { return siblings["type"] == "tunable" }),
 	}
-	assertJSON(t, `{"type": "plain"}`, fields.Object(parse(t, `{"type": "plain", "tuned": true}`)))
-	assert.Equal(t, true, fields.Show(parse(t, `{"type": "plain"}`), nil)["tuned"])
-	assert.Equal(t, false, fields.Show(parse(t, `{"type": "plain"}`), parse(t, `{"tuned": false}`))["tuned"])
+	assertJSON(t, `{"type": "plain"}`, fields.Object(parse(t, `{"type": "plain", "tuned": true}`), nil))
+	assert.Equal(t, true, fields.Show(parse(t, `{"type": "plain"}`), nil, attr.Authors{})["tuned"])
+	assert.Equal(t, false, fields.Show(parse(t, `{"type": "plain"}`), parse(t, `{"tuned": false}`), attr.Authors{})["tuned"])
 }
 
 func TestKnownValuesAreCheckedBesideUnknownOnes(t *testing.T) {
@@ -101,4 +101,18 @@ func TestAPathOfTheObjectLeadsToItsArgument(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, want, pod.Argument(path).String())
 	}
+}
+
+func TestAValueThatIsSpeltOtherwiseInTheObjectConvertsBothWays(t *testing.T) {
+	fields := attr.Fields{
+		attr.Value("mode", attr.Mode, ""), attr.Value("user", attr.IntText, ""), attr.Value("pem", attr.Bytes, ""), attr.Value("unit", attr.Divisor, ""),
+	}
+	const arguments, object = `{"mode": "0640", "user": "0", "pem": "text", "unit": "1"}`, `{"mode": 416, "user": 0, "pem": "dGV4dA==", "unit": "1"}`
+	assertJSON(t, object, fields.Object(parse(t, arguments), nil))
+	assertJSON(t, arguments, fields.Show(payload.With(parse(t, object), "0", "unit"), nil, attr.Authors{}))
+}
+
+func TestADescriptionGivesTheDefaultAndWhetherAChangeReplaces(t *testing.T) {
+	fields := attr.Fields{attr.Value("tries", attr.Int, "How often.").Default(3).Replaces()}
+	assert.Equal(t, "How often. Defaults to `3`. A change replaces the object.", fields.Schema()["tries"].Description)
 }

@@ -82,11 +82,11 @@ func (f Field) showBlock(live map[string]any, priors any, authors Authors) []any
 		return []any{}
 	}
 	shown := f.showItem(live, itemAt(priors, 0), authors)
-	if isListed || f.required || f.computed || f.readOnly {
+	if isListed || f.required {
 		return []any{shown}
 	}
-	isImplied := f.implied != nil && payload.Equal(f.fields.Object(shown, nil), f.impliedObject())
-	if isImplied || f.holdsOnlyUndeclared(live, shown) {
+	isImplied := f.implied != nil && payload.Equal(shown, f.fields.Show(f.implied, nil, Authors{}))
+	if isImplied || !f.isLeftToServer(nil) && f.holdsOnlyUndeclared(live, shown) {
 		return []any{}
 	}
 	return []any{shown}

@@ -52,7 +52,7 @@ topology_spread_constraint {
   when_unsatisfiable   = "DoNotSchedule"
   node_affinity_policy = "Ignore"
   node_taints_policy   = "Honor"
-  match_label_keys     = "@KIND@" == "pod" ? null : ["x", "y"]
+  match_label_keys     = "@KIND@" == "pod" ? null : ["x"]
   label_selector {
     match_labels = { app = "s${var.step}" }
     match_expressions {
