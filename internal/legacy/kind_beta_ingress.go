@@ -15,7 +15,7 @@ var betaIngress = &kind{
 	fields: func() attr.Fields {
 		return attr.Fields{
 			attr.Block("spec", "The routes.",
-				text("ingress_class_name", "The IngressClass that serves it.").Sticky(),
+				text("ingress_class_name", "The IngressClass that serves it.").Computed(),
 				betaBackend("Gets the requests that match no rule.").Key("defaultBackend"),
 				attr.Blocks("rule", "The routes of one host.",
 					text("host", "The host, or all if it is not set."),

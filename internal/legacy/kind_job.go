@@ -22,7 +22,7 @@ var job = &kind{
 		}, "completions")
 		return attr.Fields{
 			attr.Block("spec", "The pods, and when they are done.", spec...).Required(),
-			boolean("wait_for_completion", "Waits until the Job has succeeded, and fails as soon as it has.").Default(true).Steers(),
+			boolean("wait_for_completion", "Waits until the Job has succeeded, and ends at once if it fails.").Default(true).Steers(),
 		}
 	},
 	// The server gives a Job without labels those of its pods.

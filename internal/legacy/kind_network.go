@@ -17,7 +17,7 @@ var ingress = &kind{
 	fields: func() attr.Fields {
 		return attr.Fields{
 			attr.Block("spec", "The routes.",
-				attr.Value("ingress_class_name", attr.String, "The IngressClass that serves it.").Sticky(),
+				attr.Value("ingress_class_name", attr.String, "The IngressClass that serves it.").Computed(),
 				backend("default_backend", "Gets the requests that match no rule."),
 				ingressRules(),
 				ingressTLS(),

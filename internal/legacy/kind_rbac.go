@@ -1,6 +1,9 @@
 package legacy
 
-import "github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
+import (
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
 
 const (
 	rbacGroup   = "rbac.authorization.k8s.io"
@@ -39,9 +42,14 @@ var clusterRole = &kind{
 				attr.List("resource_names", attr.String, resourceNamesDoc),
 				attr.List("non_resource_urls", attr.String, "Paths such as /healthz, in place of resources.").Key("nonResourceURLs"),
 				attr.List("verbs", attr.String, verbsDoc).Required(),
-			).Key("rules").Computed().Follows(changeOf("aggregation_rule")),
+			).Key("rules").Computed().Follows(stopsAggregating),
 		}
 	},
+}
+
+// stopsAggregating holds where the rules that Kubernetes has collected would otherwise stay for good.
+func stopsAggregating(role attr.Scope) bool {
+	return role.Changed("aggregation_rule") && payload.Equal(role.After["aggregation_rule"], []any{})
 }
 
 var roleBinding = &kind{

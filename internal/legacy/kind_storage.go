@@ -87,7 +87,7 @@ func planClaimSize(ctx context.Context, d *draft) {
 	path := morph.KnownPath(requests)
 	wanted, present := payload.Text(path.Get(d.config), "storage"), payload.Text(path.Get(d.state), "storage")
 	d.memo.Next.Size = wanted
-	if order, ok := attr.CompareQuantities(wanted, present); !ok || order >= 0 {
+	if order, ok := attr.CompareQuantities(wanted, present); !ok || order >= 0 || len(d.replacing()) > 0 {
 		return
 	}
 	at := slices.IndexFunc(d.changes, func(c attr.Change) bool { return slices.Equal(c.Path, path) })

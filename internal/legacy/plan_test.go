@@ -190,6 +190,14 @@ func TestAChangeOfAWaitAloneLeavesTheResultsKnown(t *testing.T) {
 	assert.True(t, payload.Known(p.plan))
 }
 
+func TestAnImportedWaitIsStoredOnlyBesideARealChange(t *testing.T) {
+	r := &resource{t: t, kind: service}
+	r.apply(`{spec: [{}]}`, `{}`)
+	r.memo, r.state["wait_for_load_balancer"] = memo{}, nil
+	r.isSettled(`{spec: [{}], wait_for_load_balancer: false}`)
+	assert.Equal(t, false, r.plan(`{spec: [{type: NodePort}], wait_for_load_balancer: false}`).plan["wait_for_load_balancer"])
+}
+
 func TestAClaimIsReplacedOnlyForASizeThatTheConfigurationLowers(t *testing.T) {
 	config := func(size string) string {
 		return `{spec: [{access_modes: [ReadWriteOnce], resources: [{requests: {storage: ` + size + `}}]}]}`

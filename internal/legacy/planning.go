@@ -48,10 +48,11 @@ func (p planning) ignoresAll() bool {
 
 // onlyRespells reports whether the configuration asks, in other words, for the object that an import or an earlier provider has described.
 func (p planning) onlyRespells() bool {
-	if p.memo.Written != nil || len(p.changes) == 0 || !payload.Known(p.config) || !p.kind.arguments().SameLocals(p.state, p.plan) {
+	if p.memo.Written != nil || len(p.changes) == 0 || !payload.Known(p.config) {
 		return false
 	}
-	return p.kind.refIn(p.state) == p.kind.refIn(p.plan) && payload.Equal(p.operation(nil).objects())
+	isSameObject := p.kind.refIn(p.state) == p.kind.refIn(p.plan)
+	return isSameObject && p.kind.arguments().SameLocals(p.state, p.plan) && payload.Equal(p.operation(nil).objects())
 }
 
 // unsettleResults makes unknown what any write changes, so that dependents get the new values in the same apply.

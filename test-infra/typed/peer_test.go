@@ -100,11 +100,8 @@ func TestEveryObjectIsImportedByIDAndByIdentity(t *testing.T) {
 	maker.copyIn("full.tf", "least.tf")
 	t.Cleanup(maker.deleteClusterWide)
 	maker.Apply()
-	// An object does not tell how its values were written, nor whether it was waited for.
-	untold := []string{
-		"kubernetes_secret_v1.full", "kubernetes_secret_v1.unstored", "kubernetes_namespace_v1.full", "kubernetes_service_v1.full",
-		"kubernetes_persistent_volume_claim_v1.full", "kubernetes_persistent_volume_claim.least",
-	}
+	// A Secret does not tell which of its values were written as bytes, or are write-only.
+	untold := []string{"kubernetes_secret_v1.full", "kubernetes_secret_v1.unstored"}
 	for program, target := range map[string]func(instance) string{"tofu": byID, "terraform": byIdentity} {
 		importer := site{Workspace: cli.New(t, program), t: t}
 		importer.copyIn("full.tf", "least.tf")

@@ -151,7 +151,9 @@ func (p planner) scalar(f Field, config any, scope Scope, at places) any {
 	if config == nil {
 		wanted = f.fallback
 	}
-	isUnchanged := scope.Before != nil && f.scalar.same(prior, wanted)
+	// An import leaves null what no object tells. That must not pass for false where the default is true.
+	isTold := prior != nil || scope.Before != nil && isZero(f.fallback)
+	isUnchanged := isTold && f.scalar.same(prior, wanted)
 	if isUnchanged && isZero(wanted) && !f.computed {
 		return p.zero(f, config, prior, at)
 	}

@@ -268,6 +268,9 @@ resource "kubernetes_service_v1" "headless" {
   spec {
     cluster_ip  = var.step == 2 ? local.free_address : "None"
     cluster_ips = [var.step == 2 ? local.free_address : "None"]
+    port {
+      port = 80
+    }
   }
 }
 
