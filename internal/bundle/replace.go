@@ -51,29 +51,44 @@ func CheckReplacement(ctx context.Context, c *session.Cluster, spec Spec, old St
 	going := slices.DeleteFunc(old.Without(staying).Keys(), func(key string) bool { return !r.deletion(old[key], lifecycle.Replaced).Deletes() })
 	var recreated sync.Map
 	err := r.checkEach(ctx, func(ctx context.Context, document Document) error {
-		member, exists := r.member(document)
-		switch {
-		case member.Record.Recreated, !exists && len(going) == 0:
-			return r.checkCreate(ctx, document)
-		case !exists:
-			// The deletes come first, so any new object that is refused may leave a gap.
-			key, _ := r.predecessorOf(ctx, document)
-			return lifecycle.CheckSuccessor(ctx, c, r.specFor(document), old[cmp.Or(key, going[0])].Record)
-		case !slices.Contains(staying, r.pairs[document.Key]):
-			return lifecycle.CheckSuccessor(ctx, c, r.specFor(document), member.Record)
-		}
-		// The old text is not at hand. Its place in a dry run is only to tell what is left to others.
-		prior := lifecycle.Prior{Manifest: document.Manifest, Written: document.Written, Record: member.Record}
-		replace, err := lifecycle.CheckUpdate(ctx, c, r.specFor(document), prior, r.mayRecreate())
+		replace, err := r.checkInReplacement(ctx, document, staying, going)
 		if replace {
 			recreated.Store(r.pairs[document.Key], true)
 		}
 		return err
 	})
-	return slices.DeleteFunc(slices.Clone(staying), func(key string) bool {
+	rest := slices.DeleteFunc(slices.Clone(staying), func(key string) bool {
 		_, goes := recreated.Load(key)
 		return goes
-	}), err
+	})
+	if firstDeletes := len(going) == 0 && len(rest) < len(staying); firstDeletes && err == nil {
+		// The others were checked as if nothing would be deleted.
+		return CheckReplacement(ctx, c, spec, old, rest)
+	}
+	return rest, err
+}
+
+// checkInReplacement reports whether a staying member has to be recreated after all. The going members
+// are deleted before any object is sent, so if there are some, every refusal would leave a gap and is an error.
+func (r *run) checkInReplacement(ctx context.Context, document Document, staying, going []string) (replace bool, err error) {
+	spec := r.specFor(document)
+	member, exists := r.member(document)
+	// The old text is not at hand. Its place in a dry run is only to tell what is left to others.
+	prior := lifecycle.Prior{Manifest: document.Manifest, Written: document.Written, Record: member.Record}
+	switch ours := exists && !member.Record.Recreated; {
+	case ours && !slices.Contains(staying, r.pairs[document.Key]):
+		return false, lifecycle.CheckSuccessor(ctx, r.cluster, spec, member.Record)
+	case ours && len(going) == 0:
+		return lifecycle.CheckUpdate(ctx, r.cluster, spec, prior, r.mayRecreate())
+	case ours:
+		return lifecycle.CheckSurvivor(ctx, r.cluster, spec, &prior, r.mayRecreate(), r.prior[going[0]].Record)
+	case len(going) == 0:
+		return false, r.checkCreate(ctx, document)
+	case exists:
+		return lifecycle.CheckSurvivor(ctx, r.cluster, spec, nil, false, r.prior[going[0]].Record)
+	}
+	key, _ := r.predecessorOf(ctx, document)
+	return false, lifecycle.CheckSuccessor(ctx, r.cluster, spec, r.prior[cmp.Or(key, going[0])].Record)
 }
 
 // Inheriting returns the state of a failed first apply with the released members that it did not get to, which would otherwise be in no state.

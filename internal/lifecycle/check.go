@@ -48,10 +48,16 @@ func CheckCreate(ctx context.Context, c *session.Cluster, spec Spec) error {
 // CheckUpdate checks a change of the prior object. If only a new object can take it, and mayReplace
 // allows, it reports that the object must be replaced and warns why.
 func CheckUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior Prior, mayReplace bool) (replace bool, err error) {
-	Announce(c, spec, &prior)
-	r, in, fit, err := openForCheck(ctx, c, newIntent(spec, &prior))
+	replace, verdict := tryUpdate(ctx, c, spec, &prior, mayReplace)
+	return replace, report(ctx, verdict)
+}
+
+// tryUpdate returns the verdict on a write to an object that exists. Prior is nil if the state does not know it.
+func tryUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior, mayReplace bool) (replace bool, verdict error) {
+	Announce(c, spec, prior)
+	r, in, fit, err := openForCheck(ctx, c, newIntent(spec, prior))
 	if !fit {
-		return false, report(ctx, err)
+		return false, err
 	}
 	guessed := !in.isKnown()
 	if guessed {
@@ -59,7 +65,7 @@ func CheckUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior Prior
 	}
 	w, err := find(ctx, r, in)
 	if err != nil {
-		return false, report(ctx, judge(c, w.subject(r), err, in.verb()))
+		return false, judge(c, w.subject(r), err, in.verb())
 	}
 	refused := rehearse(ctx, r, w)
 	s := w.subject(r)
@@ -68,13 +74,13 @@ func CheckUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior Prior
 		// The guess may be at fault.
 		return false, nil
 	case w.live == nil || !refusal.Is(refused, refusal.Invalid):
-		return false, report(ctx, judge(c, s, refused, in.verb()))
+		return false, judge(c, s, refused, in.verb())
 	}
 	replace, err = weighReplacement(ctx, c, r, w, refused, mayReplace)
 	if guessed && err != nil {
 		err = doubt{err}
 	}
-	return replace, report(ctx, err)
+	return replace, err
 }
 
 // weighReplacement returns the verdict on an update that is refused as invalid, after a dry run of the write as a new object.

@@ -22,6 +22,22 @@ func CheckSuccessor(ctx context.Context, c *session.Cluster, spec Spec, old Reco
 	if fit && in.isKnown() {
 		err = trySuccessor(ctx, c, r, in, old)
 	}
+	return blockDelete(err, old)
+}
+
+// CheckSurvivor checks a write to an object that outlasts a replacement in which old is deleted first. It is to
+// CheckUpdate what CheckSuccessor is to CheckCreate. The manifest holds no unknowns, and prior is nil for somebody else's object.
+func CheckSurvivor(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior, mayReplace bool, old Record) (replace bool, err error) {
+	replace, verdict := tryUpdate(ctx, c, spec, prior, mayReplace)
+	if errors.Is(verdict, errNotYet) {
+		// The apply waits for an object that is being deleted, and then makes it anew.
+		return false, report(ctx, verdict)
+	}
+	return replace, blockDelete(verdict, old)
+}
+
+// blockDelete turns any verdict against a write into an error, which says that old stays.
+func blockDelete(err error, old Record) error {
 	if err == nil || errors.Is(err, cluster.ErrNoAccess) {
 		return err
 	}

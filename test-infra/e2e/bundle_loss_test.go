@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,13 +44,32 @@ func TestReplacingABundleKeepsWhatHoldsData(t *testing.T) {
 		s.bundle("b", "", spaceDocument, archiveDocument, mapDocument("it", "1"))
 		s.Apply()
 		space, archive, settings := s.object("v1", "Namespace", "@NS@-own"), s.object("v1", "PersistentVolumeClaim", "archive"), s.it("v1", "ConfigMap")
-		kept, before := []any{space.uid(), archive.uid()}, settings.uid()
+		spaceUID, archiveUID, before := space.uid(), archive.uid(), settings.uid()
 		s.Apply("-replace=kubernetes_bundle.b")
 		s.RequireEmptyPlan()
-		assert.Equal(t, kept, []any{space.uid(), archive.uid()})
+		assert.Equal(t, spaceUID, space.uid())
+		assert.Equal(t, archiveUID, archive.uid())
 		assert.NotEqual(t, before, settings.uid())
 		space.has("metadata.annotations", "null")
 	})
+}
+
+func TestReplacingABundleDeletesNothingIfAnObjectThatStaysWouldBeRefused(t *testing.T) {
+	s := underOne(t)
+	const replace = "-replace=kubernetes_bundle.b"
+	s.bundle("b", "", archiveDocument, mapDocument("it", "1"), mapDocument("taken", "1"))
+	s.Apply()
+	survived := s.remember("configmap/it", "pvc/archive")
+
+	s.bundle("b", "", strings.Replace(archiveDocument, "ReadWriteOnce", "ReadWriteMany", 1), mapDocument("it", "1"), mapDocument("taken", "1"))
+	s.failsOnce(s.ApplyFails(replace), "PersistentVolumeClaim @NS@/archive cannot be changed in place", "ConfigMap @NS@/it is not deleted")
+	survived()
+
+	s.bundle("b", "", archiveDocument, mapDocument("it", "1"), mapDocument("taken", "1"))
+	s.kubectl("delete", "configmap/taken")
+	s.cluster.Apply(t, "another-team", s.fill(namespacedMap("taken", "1")))
+	s.failsOnce(s.ApplyFails(replace), "ConfigMap @NS@/taken already exists", "ConfigMap @NS@/it is not deleted")
+	survived()
 }
 
 func TestTheRetryOfAFirstApplyGoesOnAndForgetsNothing(t *testing.T) {
