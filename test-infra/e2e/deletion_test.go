@@ -258,8 +258,8 @@ func TestBundleSparesAStrangersObject(t *testing.T) {
 	s.object("v1", "ConfigMap", "replaced").has("data.a", `"theirs"`)
 
 	s.bundle("b", "", mapDocument("ours", "1"))
-	assert.Contains(t, s.Plan("-json", "-target=kubernetes_bundle.b").Output, s.fill("ConfigMap @NS@/pruned will not be deleted"))
-	assert.Contains(t, s.Destroy("-json").Output, s.fill("ConfigMap @NS@/stays will not be deleted"))
+	assert.Contains(t, s.Plan("-json", "-target=kubernetes_bundle.b").Output, s.fill(`These will not be deleted:\n\n  ConfigMap @NS@/pruned, because it is a new object`))
+	assert.Contains(t, s.Destroy("-json").Output, s.fill(`\n  ConfigMap @NS@/stays, because it is a new object`))
 	survived()
 	s.object("v1", "ConfigMap", "ours").isGone()
 }
