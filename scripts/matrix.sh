@@ -5,7 +5,7 @@ cd "$(dirname "$0")/.."
 
 # Tests that use what the old CLIs lack: provider functions (Terraform), moves between types, import by identity,
 # and write-only arguments, which the examples and the typed resources' fullest configuration have too.
-new_clis='^TestFunctionsDecode/terraform|MovedBlock|ByIdentity|^TestWriteOnly|ValidExample'
+new_clis='^TestFunctionsDecode/terraform|MovedBlock|RemovedBlock|ByIdentity|^TestWriteOnly|ValidExample'
 # Ephemeral resources are as new as those.
 new_clis+='|^TestAnEphemeral|^TestADeniedCertificate|^TestMovingATypedWorkload|^TestAnImportedPolicy'
 new_clis+='|^TestEveryTypeDoes|^TestThePeersStateOpens|^TestWhatCannotChangeInPlace'

@@ -62,3 +62,20 @@ func TestAnExpectedCRDGivesEachVersionsSchema(t *testing.T) {
 	assert.Equal(t, openapi.Integer, c.ComingSchema(cluster.Ref{APIVersion: "a.test/v1", Kind: "Widget"}).Fields["size"].Type)
 	assert.Nil(t, c.ComingSchema(cluster.Ref{APIVersion: "a.test/v2", Kind: "Widget"}))
 }
+
+func TestAHandOverIsSeenByWhicheverResourceIsPlannedSecond(t *testing.T) {
+	written, other := cluster.Ref{APIVersion: "apps/v2", Kind: "Deployment", Name: "web"}, web
+	other.Name = "other"
+
+	c := undialled(t, NewHolder("test").Current(), "127.0.0.1:1")
+	assert.False(t, c.Leave(web, true))
+	leaving, holdsData := c.Take(written)
+	assert.True(t, leaving)
+	assert.True(t, holdsData)
+
+	c = undialled(t, NewHolder("test").Current(), "127.0.0.1:1")
+	leaving, _ = c.Take(written)
+	assert.False(t, leaving)
+	assert.True(t, c.Leave(web, true))
+	assert.False(t, c.Leave(other, true))
+}

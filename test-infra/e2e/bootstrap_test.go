@@ -110,3 +110,22 @@ func TestBootstrapExampleRemovesManifestsWhileTheClusterChanges(t *testing.T) {
 		s.object("v1", "ConfigMap", "team-red").isGone()
 	})
 }
+
+func TestATypedNamespaceOfTheSamePlanIsNotReportedMissing(t *testing.T) {
+	s := underOne(t)
+	const name = "kubernetes_namespace_v1.own.metadata[0].name"
+	s.config(`resource "kubernetes_namespace_v1" "own" {
+  metadata { name = "@NS@-own" }
+}
+resource "kubernetes_manifest" "m" {
+  manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "it", namespace = %[1]s } }
+}
+resource "kubernetes_bundle" "b" {
+  yaml      = %[2]q
+  namespace = %[1]s
+}`, name, mapDocument("member", "1"))
+	assert.Empty(t, s.Plan().Warnings)
+
+	s.document("stray", "{apiVersion: v1, kind: ConfigMap, metadata: {name: it, namespace: @NS@-nowhere}}")
+	s.warnsOnce(s.Plan(), s.fill("@NS@-nowhere"))
+}

@@ -124,16 +124,39 @@ func TestAHandOverOfDataIsRefusedAndItsAdviceWorks(t *testing.T) {
 	})
 }
 
-func TestMovedAndRemovedBlocksLeaveABundlesObjectsAlone(t *testing.T) {
+func TestAHandOverWithoutDataIsNamedWithAWayThatIsCertain(t *testing.T) {
 	s := underOne(t)
-	s.bundle("a", "", archiveDocument)
+	s.bundle("a", "", mapDocument("it", "1"))
 	s.Apply()
-	archive := s.object("v1", "PersistentVolumeClaim", "archive")
-	uid := archive.uid()
-	s.Write("a.tf", "moved {\n from = kubernetes_bundle.a\n to = kubernetes_bundle.b\n}\n")
-	s.bundle("b", "", archiveDocument)
-	s.settles()
-	assert.Equal(t, uid, archive.uid())
+	warning := s.fill(`one resource delete what another takes over: ConfigMap @NS@/it\..* moved block.* deletion_policy = "keep"`)
+
+	s.Write("a.tf", "")
+	s.bundle("b", "adopt = true", mapDocument("it", "1"))
+	assert.Regexp(t, warning, s.Plan().Flat(), "a rename")
+
+	s.bundle("a", "")
+	s.file("b.tf", "import {\n to = kubernetes_manifest.m\n id = \"v1/ConfigMap/@NS@/it\"\n}\n")
+	s.configMap(`{ a = "1" }`)
+	assert.Regexp(t, warning, s.Plan().Flat(), "an import")
+}
+
+func TestMovedAndRemovedBlocksLeaveABundlesObjectsAlone(t *testing.T) {
+	underBoth(t, func(t *testing.T, s *scene) {
+		s.bundle("a", "", archiveDocument)
+		s.Apply()
+		survived := s.remember("pvc/archive")
+		s.Write("a.tf", "moved {\n from = kubernetes_bundle.a\n to = kubernetes_bundle.b\n}\n")
+		s.bundle("b", "", archiveDocument)
+		s.settles()
+		survived()
+
+		s.Write("a.tf", "")
+		s.Write("b.tf", "removed {\n from = kubernetes_bundle.b\n lifecycle { destroy = false }\n}\n")
+		s.plans("kubernetes_bundle.b", "forget")
+		assert.NotContains(t, s.Apply().Flat(), "will be deleted")
+		assert.Empty(t, s.StateList())
+		survived()
+	})
 }
 
 func TestNothingIsRecreatedUnderARuleThatCameWithTheSameApply(t *testing.T) {

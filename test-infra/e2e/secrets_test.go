@@ -11,6 +11,9 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/cli"
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
 
 // Every secret in these tests contains this word.
@@ -153,4 +156,33 @@ func (s *scene) privateData() string {
 	private := string(state.Resources[0].Instances[0].Private)
 	require.NotEmpty(s.t, private)
 	return private
+}
+
+const quotingPolicy = `apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: @NS@}
+spec:
+  matchConstraints:
+    namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: @NS@}}
+    resourceRules: [{apiGroups: [""], apiVersions: [v1], resources: [secrets], operations: [CREATE, UPDATE, DELETE]}]
+  validations: [{expression: "false", messageExpression: '"weak key " + (object != null ? object : oldObject).data.key'}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: @NS@}
+spec: {policyName: @NS@, validationActions: [Warn]}`
+
+func TestAPolicyThatQuotesASecretInItsWarningsPrintsNone(t *testing.T) {
+	s := underOne(t)
+	s.cluster.Apply(t, "admission", s.fill(quotingPolicy))
+	t.Cleanup(func() { s.kubectl("delete", "validatingadmissionpolicy,validatingadmissionpolicybinding", s.ns) })
+	s.manifest("v1", "Secret", `stringData = { key = sensitive("`+secretWord+`") }`)
+	s.bundle("b", "", "{apiVersion: v1, kind: Secret, metadata: {name: member}, stringData: {key: "+secretWord+"}}")
+	testcluster.Eventually(t, func(t *assert.CollectT) { assert.Contains(t, s.Plan().Flat(), "weak key") })
+
+	// With -json the CLI folds no warning into another.
+	for _, result := range []cli.Result{s.Apply("-json"), s.Destroy("-json")} {
+		assert.Contains(t, result.Output, "weak key")
+		assertHidden(t, result.Output)
+	}
 }
