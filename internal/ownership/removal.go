@@ -1,6 +1,7 @@
 package ownership
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
@@ -16,6 +17,7 @@ var sharedMaps = []morph.Path{morph.PathOf("metadata", "labels"), morph.PathOf("
 func isSharedMap(path morph.Path) bool { return slices.ContainsFunc(sharedMaps, path.Covers) }
 
 // Pruned returns the parts that the server would remove for an apply of sent: those that are ours alone, and that it lacks.
+// An atomic object that is sent is replaced whole, so of that all goes that differs, whoever owns it.
 func Pruned(sent, live map[string]any, schema *openapi.Schema, ours func(Manager) bool) []morph.Path {
 	return pruned(sent, whole(live, schema), Owned(live, ours), Owned(live, func(m Manager) bool { return !ours(m) }))
 }
@@ -25,11 +27,23 @@ func pruned(sent any, p part, ours, others Fields) []morph.Path {
 	for _, inner := range p.parts() {
 		has, mine, theirs := inner.in(sent), ours.at(inner.element), others.at(inner.element)
 		switch {
-		case !mine.Any():
+		case has != nil && isAtomic(inner.schema):
+			paths = append(paths, differing(has, inner)...)
+		case has == nil && !mine.Any():
 		case has == nil && !theirs.Any() && !isSharedMap(inner.path):
 			paths = append(paths, inner.path)
 		default:
 			paths = append(paths, pruned(has, inner, mine, theirs)...)
+		}
+	}
+	return paths
+}
+
+func differing(sent any, p part) []morph.Path {
+	var paths []morph.Path
+	for _, key := range slices.Sorted(maps.Keys(payload.Object(p.value))) {
+		if !payload.Equal(payload.At(p.value, key), payload.At(sent, key)) {
+			paths = append(paths, p.path.Field(key))
 		}
 	}
 	return paths

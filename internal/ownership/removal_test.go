@@ -21,6 +21,14 @@ func TestOnlyWhatIsOursAloneIsPruned(t *testing.T) {
 	assert.Equal(t, "mixed.ours ours", spelt(Pruned(tree(t, `{"sent": 1}`), live, schema, Is(us))))
 }
 
+func TestAnAtomicObjectThatIsSentKeepsNothingOfItsOwn(t *testing.T) {
+	for _, owner := range []string{us + " Apply", "other Update"} {
+		live := managed(t, `{"atomic": {"same": 1, "dropped": 1, "labels": {"a": 1, "b": 1}}}`, owning(owner, `{"f:atomic": {}}`))
+		sent := tree(t, `{"atomic": {"same": 1, "labels": {"a": 1}}}`)
+		assert.Equal(t, "atomic.dropped atomic.labels", spelt(Pruned(sent, live, schema, Is(us))), owner)
+	}
+}
+
 func TestAMirrorGoesWhenItWouldBringTheOldAccountBack(t *testing.T) {
 	const ownsName, both = `{"f:spec": {"f:serviceAccountName": {}}}`, "spec.serviceAccountName spec.serviceAccount"
 	for name, c := range map[string]struct{ spec, ours, want string }{

@@ -96,6 +96,20 @@ func TestImmutableChangeReplacesAndSaysWhy(t *testing.T) {
 	})
 }
 
+func TestDroppingALabelFromASelectorReplaces(t *testing.T) {
+	s := underOne(t)
+	write := func(selector string) {
+		s.manifest("apps/v1", "Deployment", `spec = { replicas = 0, selector = { matchLabels = `+selector+` }, template = {
+      metadata = { labels = { app = "a", track = "a" } }, spec = { containers = [{ name = "main", image = "example.test/app:1" }] }
+    } }`)
+	}
+	write(`{ app = "a", track = "a" }`)
+	s.Apply()
+	write(`{ app = "a" }`)
+	s.warnsOnce(s.Apply(), "The object must be replaced")
+	s.it("apps/v1", "Deployment").has("spec.selector.matchLabels", `{"app":"a"}`)
+}
+
 func TestCustomKindIsReplacedOnlyForARuleThatDemandsTheOldValue(t *testing.T) {
 	s := underOne(t)
 	s.crd("Disk", `{"type":"object","properties":{
