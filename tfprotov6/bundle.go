@@ -114,7 +114,7 @@ func (r bundleResource) destroy(ctx context.Context, prior instance) error {
 	if keepsAll := told.Destroy && spec.Policy == lifecycle.Keep; err != nil || keepsAll {
 		return err
 	}
-	if !told.Replace {
+	if !told.Compared {
 		told.Stays = spec.Staying(state.members)
 	}
 	return r.deleting(ctx, state.values, func(ctx context.Context, c *session.Cluster) error {
@@ -127,6 +127,9 @@ func (r bundleResource) destroy(ctx context.Context, prior instance) error {
 		for _, member := range heirs {
 			c.Manage(member.Record.Ref, private)
 		}
-		return errors.Join(err, bundle.MakeWay(ctx, c, spec, state.members, told.Stays))
+		if err = errors.Join(err, bundle.MakeWay(ctx, c, spec, state.members, told.Stays)); err == nil && !told.Compared {
+			bundle.WarnOfReleased(ctx, spec.Deletions(state.members.Only(told.Stays), lifecycle.Replaced))
+		}
+		return err
 	})
 }

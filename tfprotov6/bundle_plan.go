@@ -79,7 +79,7 @@ func (r bundleResource) planReplacement(ctx context.Context, config attributes, 
 			return told, err
 		}
 	}
-	told.Replace, told.Stays = true, staying
+	told.Compared, told.Stays = config.known("yaml", "namespace"), staying
 	_, err := r.planDeletes(ctx, c, spec.Deletions(old.Without(staying), lifecycle.Replaced))
 	return told, err
 }

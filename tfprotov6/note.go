@@ -16,9 +16,9 @@ type note struct {
 	Owner  string           `json:"owner,omitempty"`
 	// Destroy says that the plan was a destroy, and has said what goes along.
 	Destroy bool `json:"destroy,omitempty"`
-	// Replace says that the plan was a replacement, and Stays which objects it hands over to the new resource.
-	Replace bool     `json:"replace,omitempty"`
-	Stays   []string `json:"stays,omitempty"`
+	// Stays are the objects that a replacement hands over to the new resource, and Compared says that its text is known to have them.
+	Compared bool     `json:"compared,omitempty"`
+	Stays    []string `json:"stays,omitempty"`
 }
 
 // noteOf returns what the second call of a replacement needs of a state.

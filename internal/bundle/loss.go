@@ -159,6 +159,22 @@ func WarnOfUnknown(ctx context.Context, deletions []lifecycle.Deletion) {
 	}
 }
 
+// WarnOfReleased names the objects that a replacement has kept without knowing whether the new text has them.
+func WarnOfReleased(ctx context.Context, kept []lifecycle.Deletion) {
+	var names []string
+	for _, d := range kept {
+		if d.Deletes() {
+			names = append(names, d.Record.Ref.String())
+		}
+	}
+	if len(names) > 0 {
+		problem.Warn(ctx, problem.New("Objects were kept for the new bundle, among them "+names[0],
+			"The plan could not compare the new text with the old bundle, so these were not deleted:\n\n%s\n\n"+
+				"The new bundle takes those that are in its yaml. Any other stays in the cluster and in no state: delete it with kubectl once it is not needed.",
+			problem.Indented(names)))
+	}
+}
+
 // Arriving returns the objects that an apply would adopt if they exist.
 func (s Spec) Arriving(prior State, namespace string) []cluster.Ref {
 	var refs []cluster.Ref

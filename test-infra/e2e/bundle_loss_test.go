@@ -72,6 +72,24 @@ func TestReplacingABundleDeletesNothingIfAnObjectThatStaysWouldBeRefused(t *test
 	survived()
 }
 
+func TestReplacingABundleWithAnUnknownTextNamesTheDataThatItKeeps(t *testing.T) {
+	s := underOne(t)
+	write := func(documents ...string) {
+		s.config(`resource "terraform_data" "text" { input = %q }
+resource "kubernetes_bundle" "b" {
+  yaml      = terraform_data.text.output
+  namespace = "@NS@"
+}`, strings.Join(documents, "\n---\n"))
+	}
+	write(archiveDocument, mapDocument("dropped", "1"))
+	s.Apply()
+	survived := s.remember("pvc/archive")
+	write(mapDocument("new", "1"))
+	assert.Regexp(t, s.fill(`were not deleted: PersistentVolumeClaim @NS@/archive The new bundle takes`), s.Apply("-replace=kubernetes_bundle.b").Flat())
+	survived()
+	s.object("v1", "ConfigMap", "dropped").isGone()
+}
+
 func TestTheRetryOfAFirstApplyGoesOnAndForgetsNothing(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
 		proxy := s.proxy()

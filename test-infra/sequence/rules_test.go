@@ -238,7 +238,7 @@ func nothingIsLeftBehind(o outcome) error {
 	}
 	for r, live := range o.after {
 		isOurs := !r.isProvided() && !slices.Contains(o.strangers, live.uid)
-		if isOurs && !o.wants(r) {
+		if isOurs && !o.wants(r) && !slices.Contains(o.leftToTheUser(), r) {
 			return fmt.Errorf("the apply succeeded, and %s is still there", r)
 		}
 	}

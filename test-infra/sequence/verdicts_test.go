@@ -77,6 +77,7 @@ func TestRulesTellABreachInABundleWithANamespace(t *testing.T) {
 	claim := &object{subject: claimSubject, home: home, manifest: parse(t, `{"metadata": {"name": "orders"}}`)}
 	all := snapshot{home.ref(): {ref: home.ref(), uid: "home"}, claim.ref(): {ref: claim.ref(), uid: "claim"}}
 	terminating := snapshot{home.ref(): {ref: home.ref(), uid: "home", terminating: true}, claim.ref(): all[claim.ref()]}
+	replacing, kept := plan{action: replaceAction}, []string{"shop/orders was kept"}
 	warning := func(a action, text string) plan { return plan{action: a, warnings: []string{text}} }
 
 	for _, c := range []struct {
@@ -93,6 +94,10 @@ func TestRulesTellABreachInABundleWithANamespace(t *testing.T) {
 		{"a prune is miscounted", pruneIsCounted, outcome{plan: warning(updateAction, "12 objects go")}, false},
 		{"the Namespace takes a claim along", whatStaysInTheTextSurvives, outcome{objects: []*object{claim}, after: terminating}, false},
 		{"a replacement recreates the claim", whatStaysInTheTextSurvives, outcome{run: run{replace: true}, objects: []*object{claim}}, false},
+		{"a replacement with an unknown text recreates the claim", whatStaysInTheTextSurvives, outcome{plan: replacing, veiled: true, objects: []*object{claim}}, false},
+		{"it leaves the claim in silence", nothingIsLeftBehind, outcome{plan: replacing, veiled: true, objects: []*object{home}, after: all}, false},
+		{"it leaves the claim and says so", nothingIsLeftBehind, outcome{plan: replacing, veiled: true, objects: []*object{home}, after: all, applyWarnings: kept}, true},
+		{"one with a known text leaves the claim", nothingIsLeftBehind, outcome{plan: replacing, objects: []*object{home}, after: all, applyWarnings: kept}, false},
 		{"a prune leaves the claim", nothingIsLeftBehind, outcome{objects: []*object{home}, after: all}, false},
 	} {
 		t.Run(c.name, func(t *testing.T) {

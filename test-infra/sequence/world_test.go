@@ -81,6 +81,10 @@ func (w *world) attempt(r run) error {
 			w.provideClaim(live)
 		}
 	}
+	for _, left := range o.leftToTheUser() {
+		w.t.Logf("delete %s, as the warning says", left)
+		w.namespace.remove(left)
+	}
 	return o.err
 }
 
