@@ -57,15 +57,10 @@ func CheckReplacement(ctx context.Context, c *session.Cluster, spec Spec, old St
 		}
 		return err
 	})
-	rest := slices.DeleteFunc(slices.Clone(staying), func(key string) bool {
+	return slices.DeleteFunc(slices.Clone(staying), func(key string) bool {
 		_, goes := recreated.Load(key)
 		return goes
-	})
-	if firstDeletes := len(going) == 0 && len(rest) < len(staying); firstDeletes && err == nil {
-		// The others were checked as if nothing would be deleted.
-		return CheckReplacement(ctx, c, spec, old, rest)
-	}
-	return rest, err
+	}), err
 }
 
 // checkInReplacement reports whether a staying member has to be recreated after all. The going members
@@ -78,7 +73,8 @@ func (r *run) checkInReplacement(ctx context.Context, document Document, staying
 	switch ours := exists && !member.Record.Recreated; {
 	case ours && !slices.Contains(staying, r.pairs[document.Key]):
 		return false, lifecycle.CheckSuccessor(ctx, r.cluster, spec, member.Record)
-	case ours && len(going) == 0:
+	case ours && (len(going) == 0 || r.prior.unfinished()):
+		// A retry keeps what runs, and may be what mends the refusal, as by a new Job for the bundle's own webhook.
 		return lifecycle.CheckUpdate(ctx, r.cluster, spec, prior, r.mayRecreate())
 	case ours:
 		return lifecycle.CheckSurvivor(ctx, r.cluster, spec, &prior, r.mayRecreate(), r.prior[going[0]].Record)

@@ -120,6 +120,19 @@ func TestTheRetryOfAFirstApplyGoesOnAndForgetsNothing(t *testing.T) {
 	})
 }
 
+func TestTheRetryOfAFirstApplyIsNotBlockedByWhatItMayMend(t *testing.T) {
+	s := underOne(t)
+	proxy := s.proxy()
+	proxy.Add(faults.Rule{Method: http.MethodPatch, Path: "/it", Except: "dryRun", Fault: faults.Status(http.StatusForbidden, "no")})
+	s.bundle("b", "", mapDocument("made", "1"), mapDocument("dropped", "1"), mapDocument("it", "1"))
+	s.ApplyFails()
+
+	proxy.Clear()
+	proxy.Add(faults.Rule{Method: http.MethodPatch, Path: "/made", Fault: faults.Status(http.StatusForbidden, "not yet")})
+	s.bundle("b", "", mapDocument("made", "2"), mapDocument("it", "1"))
+	assert.Regexp(t, `not yet.*The apply fails unless that has changed by then`, s.Plan().Flat())
+}
+
 func TestAHandOverOfDataIsRefusedAndItsAdviceWorks(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
 		s.bundle("a", "", archiveDocument, mapDocument("stays", "1"))
