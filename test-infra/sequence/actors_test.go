@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/stretchr/testify/require"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
@@ -69,7 +71,17 @@ func (w *world) autoscale(o *object) {
 	}
 	scale()
 	w.change(o, note)
-	w.converge(run{meanwhile: pick(w, scale, nil)})
+	again := pick(w, scale, nil)
+	// The provider learns of ignore_changes only from a refreshed value that the plan keeps. A scaling
+	// to the configured count gives none, so a later one is a conflict, which the next plan settles.
+	unseen := w.settings.sharing == ignored && holds(o.theirs[replicas.path], at(o.manifest, replicas.path), false)
+	if unseen && again != nil && !w.settings.force {
+		if err := w.attempt(run{meanwhile: again}); err != nil {
+			require.ErrorContains(w.t, err, `spec.replicas: conflict with "`+autoscaler+`"`)
+		}
+		again = nil
+	}
+	w.converge(run{meanwhile: again})
 }
 
 func (w *world) editByHand(o *object, edit handEdit) {
