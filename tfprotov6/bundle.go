@@ -26,6 +26,10 @@ var bundleSchema = &proto.Schema{Version: 1, Block: body(
 	[]*declared{
 		sensitive(required("yaml", tftypes.String, "Any number of YAML or JSON documents, up to 10,000 objects.")),
 		optional("namespace", tftypes.String, "The namespace of the objects that name none. Defaults to the context's, else `default`."),
+		sensitive(optional("patches", dynamic, "A list of changes to the text's objects. Each names one by `apiVersion`, `kind`, `metadata.name` and, if need be, "+
+			"`metadata.namespace`, and is merged into it before anything is sent: maps by key, lists by merge key. Any other list is replaced, and null removes.")),
+		optional("helm_hooks", tftypes.Bool, "Whether objects with the annotation `helm.sh/hook` run as Helm's hooks do. Defaults to true; false makes them ordinary objects."),
+		computed("hooks", stringMap, "Each install, upgrade and delete hook as in `objects`, under a key such as `Job.batch/shop/migrate (pre-upgrade)`. Null if there is none."),
 		computed("objects", stringMap, "Each object as JSON text, under a key such as `Deployment.apps/shop/web`. "+
 			"A CRD's schema shows as a digest, and a hidden value as a placeholder that counts its changes."),
 		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), deletionPolicyArgument(),
@@ -38,13 +42,16 @@ var bundleSchema = &proto.Schema{Version: 1, Block: body(
 func (bundleResource) schema() *proto.Schema { return bundleSchema }
 
 func (r bundleResource) validate(_ context.Context, config attributes) error {
-	_, err := r.documentsOf(config)
+	_, err := r.contentOf(config)
 	return errors.Join(err, r.parser.CheckSeparators(config.text("yaml")), validateShared(config))
 }
 
-// documentsOf attaches no attribute to its errors: the CLI would quote the configuration, which may spell out the text.
-func (r bundleResource) documentsOf(values attributes) ([]bundle.Document, error) {
-	return r.parser.Parse(values.text("yaml"), values.text("namespace"))
+// contentOf attaches no attribute to its errors: the CLI would quote the configuration, which may spell out the text.
+func (r bundleResource) contentOf(values attributes) (bundle.Content, error) {
+	return r.parser.Parse(bundle.Source{
+		YAML: values.text("yaml"), Namespace: values.text("namespace"), Patches: values.get("patches"),
+		NoHooks: values.get("helm_hooks") == false, Unknown: !values.known("yaml", "namespace", "helm_hooks"),
+	})
 }
 
 func (r bundleResource) read(ctx context.Context, stored instance) (instance, error) {
@@ -62,7 +69,8 @@ func (r bundleResource) read(ctx context.Context, stored instance) (instance, er
 		return instance{}, err
 	}
 	if pending == "" {
-		state.members, pending = fresh, cmp.Or(state.unfinished, fresh.Unsettled())
+		managed := fresh.Without(state.content.Former(fresh).Keys())
+		state.members, pending = fresh, cmp.Or(state.private.Unfinished, managed.Unsettled())
 	}
 	state.values = state.values.with(map[string]any{"pending": orNull(pending)})
 	result, err := state.close()
@@ -70,11 +78,12 @@ func (r bundleResource) read(ctx context.Context, stored instance) (instance, er
 	return result, err
 }
 
-// specFor opens the state, and decodes the values that are wanted in its place.
+// specFor opens the state, and decodes the values that are wanted in its place. The members that those make hooks of move to the spec.
 func (r bundleResource) specFor(prior instance, after attributes) (bundleState, bundle.Spec, error) {
 	state, stateErr := r.open(prior)
-	documents, textErr := r.documentsOf(after)
-	spec, specErr := state.specFor(after, documents)
+	content, textErr := r.contentOf(after)
+	spec, specErr := state.specFor(after, content)
+	state.members = state.members.Without(spec.Former.Keys())
 	return state, spec, errors.Join(stateErr, textErr, specErr)
 }
 
@@ -83,12 +92,19 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 	if err != nil {
 		return nil, err
 	}
-	began := false
+	began, resolved := false, spec
 	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
+		if resolved.Action, err = bundle.Resolve(ctx, c, spec, state.members); err != nil {
+			return err
+		}
 		began = true
-		state.members, err = bundle.Apply(ctx, c, spec, state.members)
+		state.members, err = bundle.Apply(ctx, c, resolved, state.members)
 		return err
 	})
+	if failure != nil && spec.Action == bundle.Uninstall && len(spec.Before.Hooks) > 0 {
+		// Only the stored text has the hooks for another attempt. The next refresh drops what did go.
+		return nil, failure
+	}
 	if failure != nil && prior.values == nil {
 		c := r.reachable(planned)
 		released := membersIn(predecessor(c, spec.Documents))
@@ -98,7 +114,7 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 	if !began {
 		return nil, failure
 	}
-	state.applied(planned, spec, failure)
+	state.applied(planned, spec, resolved.Action, failure)
 	result, err := closed(state.close())
 	return result, errors.Join(failure, err)
 }
@@ -119,7 +135,8 @@ func (r bundleResource) destroy(ctx context.Context, prior instance) error {
 	}
 	return r.deleting(ctx, state.values, func(ctx context.Context, c *session.Cluster) error {
 		if told.Destroy {
-			return bundle.Delete(ctx, c, spec, state.members)
+			_, err := bundle.Delete(ctx, c, spec, state.members)
+			return err
 		}
 		// The create that follows finds here what it has inherited.
 		heirs, _ := state.members.Only(told.Stays).Close(nil)

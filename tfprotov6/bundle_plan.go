@@ -15,31 +15,50 @@ func (r bundleResource) plan(ctx context.Context, prior instance, config attribu
 		return change{}, err
 	}
 	planned := change{private: prior.private, note: noteOf(prior.values)}
-	planned.values = config.with(map[string]any{"objects": unknown, "pending": nil, "owner_id": plannedOwner(config, prior.values.get("owner_id"))})
-	if config.known("yaml", "namespace", "sensitive_fields") {
-		planned.values = planned.values.with(map[string]any{"objects": textTree(state.members.Plan(spec.Documents, spec.Each.Sensitive))})
+	planned.values = config.with(map[string]any{"objects": unknown, "hooks": unknown, "pending": nil, "owner_id": plannedOwner(config, prior.values.get("owner_id"))})
+	if !spec.Unknown && config.known("sensitive_fields") {
+		planned.values = planned.values.with(state.plannedTexts(spec))
 	}
 	if prior.values == nil && len(prior.private) == 0 {
 		planned.private = taintedPredecessor(r.reachable(config), spec)
 	}
 	if old := membersIn(planned.private); prior.values == nil && len(old) > 0 {
-		planned.note, err = r.planReplacement(ctx, config, spec, old, noteIn(planned.private).forReplacement())
+		spec.Former = spec.Content.Former(old)
+		state.members = old.Without(spec.Former.Keys())
+		planned.note, err = r.planReplacement(ctx, config, spec, state.members, noteIn(planned.private).forReplacement())
+	} else {
+		err = r.planChanges(ctx, config, spec, state.members)
+	}
+	if err != nil {
 		return planned, err
 	}
-	return planned, r.planChanges(ctx, config, spec, state.members)
+	return planned, r.planHooks(ctx, config, spec, state.members)
+}
+
+// planHooks follows the checks of the ordinary objects, which tell the session of the namespaces and accounts that are on their way.
+func (r bundleResource) planHooks(ctx context.Context, values attributes, spec bundle.Spec, members bundle.State) error {
+	switch {
+	case r.session().Applying():
+		return nil
+	case spec.Unknown:
+		spec.WarnOfUnknownHooks(ctx)
+		return nil
+	}
+	return bundle.PlanHooks(ctx, r.reachable(values), spec, members)
 }
 
 // planChanges checks a create or an update, and says what it deletes.
 func (r bundleResource) planChanges(ctx context.Context, config attributes, spec bundle.Spec, members bundle.State) error {
 	c := r.reachable(config)
-	if !config.known("yaml", "namespace", "kube_config") {
+	if spec.Unknown || !config.known("kube_config") {
 		// What is protected is refused once it is known to go.
 		deletions, _ := r.planDeletes(ctx, c, spec.Deletions(members, lifecycle.Destroyed))
 		bundle.WarnOfUnknown(ctx, deletions)
 	}
-	if !config.known("yaml", "namespace") {
+	if spec.Unknown {
 		return nil
 	}
+	spec.WarnOfUnknownValues(ctx, members, namespaceOf(c))
 	if err := r.planPrune(ctx, c, spec, members, lifecycle.Destroyed); err != nil {
 		return err
 	}
@@ -65,7 +84,7 @@ func (r bundleResource) planPrune(ctx context.Context, c *session.Cluster, spec 
 func (r bundleResource) planReplacement(ctx context.Context, config attributes, spec bundle.Spec, old bundle.State, told note) (note, error) {
 	spec.Policy, spec.Owner = told.Policy, told.Owner
 	c, staying := r.reachable(config), spec.Staying(old)
-	if config.known("yaml", "namespace") {
+	if !spec.Unknown {
 		staying = spec.Staying(old.Without(old.Leaving(spec.Documents, namespaceOf(c)).Keys()))
 		// Only a tainted resource's plan is shown. After -replace the first call has said the same.
 		err := r.planPrune(ctx, c, spec, old, lifecycle.Replaced)
@@ -95,7 +114,8 @@ func (r bundleResource) planDestroy(ctx context.Context, prior instance) error {
 		return err
 	}
 	bundle.WarnOfDestroy(ctx, deletions)
-	return r.planHandOver(ctx, c, deletions, nil)
+	spec.Action = bundle.Uninstall
+	return errors.Join(r.planHandOver(ctx, c, deletions, nil), r.planHooks(ctx, prior.values, spec, state.members))
 }
 
 func (r bundleResource) planDeletes(ctx context.Context, c *session.Cluster, deletions []lifecycle.Deletion) ([]lifecycle.Deletion, error) {

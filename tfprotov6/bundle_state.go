@@ -15,15 +15,18 @@ type bundlePrivate struct {
 	Unfinished string `json:"unfinished,omitempty"`
 	// Resend says that the unfinished apply was to send every object.
 	Resend bool `json:"resend,omitempty"`
+	// Action is that of the unfinished apply, whose hooks the next one runs again.
+	Action        bundle.Action        `json:"action,omitempty"`
+	HookRevisions bundle.HookRevisions `json:"hookRevisions,omitempty"`
 }
 
 // bundleState is a decoded state of kubernetes_bundle. Before a create its values are nil.
 type bundleState struct {
-	values     attributes
-	documents  []bundle.Document
-	members    bundle.State
-	unfinished string
-	resend     bool
+	values  attributes
+	content bundle.Content
+	members bundle.State
+	// private has all but the members.
+	private bundlePrivate
 }
 
 func (r bundleResource) open(stored instance) (bundleState, error) {
@@ -31,18 +34,38 @@ func (r bundleResource) open(stored instance) (bundleState, error) {
 		return bundleState{}, nil
 	}
 	var texts map[string]string
-	documents, textErr := r.documentsOf(stored.values)
+	content, textErr := r.contentOf(stored.values)
 	private, found, privateErr := decodePrivate[bundlePrivate](stored.private)
 	err := errors.Join(textErr, privateErr, stored.values.bind("objects", &texts))
 	if err == nil && !found {
 		private.Members, err = bundle.Recover(texts)
 	}
-	return bundleState{stored.values, documents, bundle.Open(private.Members, documents, texts), private.Unfinished, private.Resend}, err
+	return bundleState{stored.values, content, bundle.Open(private.Members, content.All(), texts), private}, err
 }
 
 func (b bundleState) close() (instance, error) {
-	members, texts := b.members.Close(b.documents)
-	return sealed(b.values.with(map[string]any{"objects": textTree(texts)}), bundlePrivate{members, b.unfinished, b.resend})
+	sensitive, err := sensitivePaths(b.values)
+	if err != nil {
+		return instance{}, err
+	}
+	var texts map[string]string
+	b.private.Members, texts = b.members.Close(b.content.All())
+	hooks := b.content.HookTexts(b.private.HookRevisions, b.members, sensitive)
+	return sealed(b.values.with(map[string]any{"objects": textTree(texts), "hooks": unlessEmpty(hooks)}), b.private)
+}
+
+// plannedTexts returns `objects` and `hooks` as an apply of the spec leaves them.
+func (b bundleState) plannedTexts(spec bundle.Spec) map[string]any {
+	former, sensitive := spec.StillFormer(), spec.Each.Sensitive
+	revisions := b.private.HookRevisions.Revise(b.content, spec.Content, sensitive)
+	return map[string]any{"objects": b.members.Plan(spec.Documents, former, sensitive), "hooks": unlessEmpty(spec.HookTexts(revisions, former, sensitive))}
+}
+
+func unlessEmpty(tree map[string]any) any {
+	if len(tree) == 0 {
+		return nil
+	}
+	return tree
 }
 
 func textTree(texts map[string]string) map[string]any {
@@ -54,7 +77,7 @@ func textTree(texts map[string]string) map[string]any {
 }
 
 // specFor decodes the wanted values, and compares them with the state.
-func (b bundleState) specFor(after attributes, documents []bundle.Document) (bundle.Spec, error) {
+func (b bundleState) specFor(after attributes, content bundle.Content) (bundle.Spec, error) {
 	each, specErr := specOf(after)
 	policy, policyErr := deletionPolicy(after)
 	awaited, waitErr := waitOf(after)
@@ -63,19 +86,27 @@ func (b bundleState) specFor(after attributes, documents []bundle.Document) (bun
 	pending, moved := b.values.get("pending"), !sameTarget(b.values, after)
 	unseen := pending == pendingUnknownCluster || pending == pendingStoredAccess
 	spec := bundle.Spec{
-		Documents: documents, Each: each, Policy: policy, Owner: cmp.Or(owner, each.Owner), Wait: awaited,
-		Resend: b.resend || unseen || moved || !b.values.same(after, "field_manager", "computed_fields"),
+		Content: content, Before: b.content, Action: bundle.ActionFor(b.content, content, b.private.Action), Former: content.Former(b.members),
+		Each: each, Policy: policy, Owner: cmp.Or(owner, each.Owner), Wait: awaited,
+		Resend: b.private.Resend || unseen || moved || !b.values.same(after, "field_manager", "computed_fields"),
 		Rewait: pending != nil || !b.values.same(after, "wait"),
 		Moved:  moved, Unchecked: pending == pendingUnknownCluster,
+	}
+	if after.get("helm_hooks") == false && spec.Action == bundle.Uninstall {
+		spec.Before.Hooks = nil
 	}
 	return spec, errors.Join(specErr, policyErr, waitErr)
 }
 
-// applied takes on the planned values. The members say how far the apply got.
-func (b *bundleState) applied(planned attributes, spec bundle.Spec, failure error) {
-	b.documents, b.unfinished, b.resend = spec.Documents, "", false
+// applied takes on the planned values. The members say how far the apply got, and action what it turned out to be.
+func (b *bundleState) applied(planned attributes, spec bundle.Spec, action bundle.Action, failure error) {
+	private, former := bundlePrivate{HookRevisions: b.private.HookRevisions.Revise(b.content, spec.Content, spec.Each.Sensitive)}, spec.StillFormer()
 	if failure != nil {
-		b.unfinished, b.resend = lifecycle.Unfinished(failure), spec.Resend && b.values != nil
+		private.Unfinished, private.Resend, former = lifecycle.Unfinished(failure), spec.Resend && b.values != nil, spec.Former
 	}
-	b.values = planned.with(map[string]any{"pending": orNull(b.unfinished), "owner_id": orNull(spec.Owner)})
+	if failure != nil && len(spec.Hooks) > 0 {
+		private.Action = action
+	}
+	b.content, b.members, b.private = spec.Content, b.members.With(former), private
+	b.values = planned.with(map[string]any{"pending": orNull(private.Unfinished), "owner_id": orNull(spec.Owner)})
 }

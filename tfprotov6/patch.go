@@ -6,6 +6,7 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/patch"
@@ -102,8 +103,14 @@ func (r patchResource) plan(ctx context.Context, state instance, config attribut
 	planned := change{values: config.with(map[string]any{"pending": nil}), private: state.private}
 	spec, specErr := patchSpec(config)
 	private, prior, _, stateErr := openPatch(state)
-	if err := errors.Join(specErr, stateErr); err != nil || patchSettled(state.values, config) {
+	if err := errors.Join(specErr, stateErr); err != nil {
 		return planned, err
+	}
+	if c := r.reachable(config); c != nil && !r.session().Applying() {
+		bundle.CheckPatch(ctx, c, spec)
+	}
+	if patchSettled(state.values, config) {
+		return planned, nil
 	}
 	if prior != nil {
 		replace, decided := r.planName(ctx, spec.Spec, *prior.Object(), private.Refreshed)

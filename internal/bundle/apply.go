@@ -15,16 +15,92 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
 )
 
-// Apply sends what is new, changed or drifted, stage by stage, then waits, then prunes.
-// It stops after a stage that had a failure. The state that it returns holds all that was done, also with an error.
+// Apply sends what is new, changed or drifted, stage by stage, then waits, then prunes, all between the hooks of the spec's action.
+// It stops after a hook or a stage that had a failure. The state that it returns holds all that was done, also with an error.
 func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior State) (State, error) {
-	a := &applying{run: newRun(c, spec, prior)}
-	if err := a.checkPlaced(); err != nil {
+	if spec.Action == Uninstall {
+		return Delete(ctx, c, spec, prior)
+	}
+	r := newRun(c, spec, prior)
+	if err := r.checkPlaced(); err != nil {
 		return prior, err
 	}
-	a.claim()
+	state, err := r.withSpentHooks(ctx)
+	if err != nil {
+		return prior, err
+	}
+	newRun(c, spec, state).claim()
+	phases := []phase{(*applying).sync}
+	if spec.Action != "" {
+		phases = []phase{(*applying).prepare, (*applying).runPreHooks, (*applying).sync, (*applying).runPostHooks, (*applying).restore}
+	}
+	for i := 0; i < len(phases) && err == nil; i++ {
+		a := &applying{run: newRun(c, spec, state)}
+		err = phases[i](a, ctx)
+		state = a.state
+	}
+	return state, err
+}
+
+type phase func(*applying, context.Context) error
+
+// applying is one phase of an apply. It starts from the state that the last one left.
+type applying struct {
+	*run
+	// results holds what each sent document came to, by key.
+	results sync.Map
+}
+
+func (r *run) claim() {
+	for _, document := range r.Documents {
+		if _, ours := r.member(document); !ours {
+			lifecycle.Announce(r.cluster, r.specFor(document), nil)
+		}
+	}
+}
+
+// prepare sends the Namespaces and CRDs that the first hooks cannot do without.
+// In an install that is every CRD: Helm installs a chart's crds folder first, and a text does not say which came from there.
+func (a *applying) prepare(ctx context.Context) error {
+	hooks := hooksAt(a.Hooks, a.Action.events()[0])
+	return a.sendStages(ctx, slices.DeleteFunc(slices.Clone(a.Documents), func(d Document) bool {
+		_, exists := a.member(d)
+		switch kind := d.Ref.GroupKind(); {
+		case len(hooks) == 0, exists && kind == kinds.Namespace:
+			return true
+		case a.Action == Install:
+			return kind.Stage() != kinds.Foundations
+		}
+		return !anyNeeds(hooks, d.Manifest, a.cluster.Namespace)
+	}))
+}
+
+func (a *applying) runPreHooks(ctx context.Context) error {
+	return a.runHooks(ctx, a.Action.events()[0])
+}
+
+func (a *applying) runPostHooks(ctx context.Context) error {
+	return a.runHooks(ctx, a.Action.events()[1])
+}
+
+func (a *applying) sync(ctx context.Context) error {
+	if err := a.sendStages(ctx, a.Documents); err != nil {
+		return err
+	}
+	if err := a.await(ctx); err != nil {
+		return err
+	}
+	return a.prune(ctx)
+}
+
+// restore sends the objects that the last hooks stood in for.
+func (a *applying) restore(ctx context.Context) error {
+	return a.sendStages(ctx, slices.DeleteFunc(slices.Clone(a.Documents), func(d Document) bool { return !a.prior[d.Key].Displaced }))
+}
+
+func (a *applying) sendStages(ctx context.Context, documents []Document) error {
 	var failure error
-	for stage, documents := range documentStages(spec.Documents) {
+	for stage, documents := range documentStages(documents) {
 		// Supplies only come after the accounts, and don't depend on them.
 		if failure != nil && kinds.Stage(stage) != kinds.Supplies {
 			break
@@ -34,27 +110,7 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior State) (Sta
 			break
 		}
 	}
-	if failure == nil {
-		failure = a.await(ctx)
-	}
-	if failure == nil {
-		failure = a.prune(ctx)
-	}
-	return a.state, failure
-}
-
-type applying struct {
-	*run
-	// results holds what each sent document came to, by key.
-	results sync.Map
-}
-
-func (a *applying) claim() {
-	for _, document := range a.Documents {
-		if _, ours := a.member(document); !ours {
-			lifecycle.Announce(a.cluster, a.specFor(document), nil)
-		}
-	}
+	return failure
 }
 
 func (a *applying) apply(ctx context.Context, document Document) error {
@@ -68,7 +124,7 @@ func (a *applying) apply(ctx context.Context, document Document) error {
 			return err
 		}
 		member = member.remember(result)
-		member.adopted = result.Adopted
+		member.adopted, member.Displaced = member.adopted || result.Adopted, false
 	}
 	member.Revisions, member.manifest = a.prior[document.Key].revise(document.Manifest, a.Each.Sensitive), document.Manifest
 	member.written, member.Tainted = document.Written, false

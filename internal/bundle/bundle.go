@@ -16,7 +16,12 @@ import (
 
 // Spec is what the user wants of a bundle, and how that differs from its state.
 type Spec struct {
-	Documents []Document
+	Content
+	// Action decides which hooks run. Those of an uninstall are the ones in Before, the stored content.
+	Action Action
+	Before Content
+	// Former are the members that have become hooks. No prior state that is passed beside the spec has them.
+	Former State
 	// Each holds the options for every object. It has no manifest.
 	Each   lifecycle.Spec
 	Policy lifecycle.Policy
@@ -31,6 +36,14 @@ type Spec struct {
 	Moved bool
 	// Unchecked says that the plan could not ask the cluster, and so announced no recreation.
 	Unchecked bool
+}
+
+// StillFormer returns the former members that the state has after the apply. From the next action on, they are hooks like any other.
+func (s Spec) StillFormer() State {
+	if s.Action != "" {
+		return nil
+	}
+	return s.Former
 }
 
 // webhookPatience allows for the image of a webhook in the same bundle to be pulled.
@@ -79,13 +92,20 @@ func (r *run) member(document Document) (Member, bool) {
 func (r *run) specFor(document Document) lifecycle.Spec {
 	spec := r.Each
 	spec.Manifest, spec.Written = document.Manifest, document.Written
+	member, _ := r.member(document)
+	if member.isKept() {
+		spec.Advice = keptAdvice(spec.Advice)
+	}
+	if member.isPatched() {
+		spec.Advice.Conflict, spec.Advice.Drift = patchAdvice, patchAdvice
+	}
 	return spec
 }
 
 // needsSending reports whether a document is new, changed or drifted.
 func (r *run) needsSending(document Document) bool {
 	member, ok := r.member(document)
-	if !ok || len(member.Record.Drift) > 0 || member.Record.Unsettled() != "" {
+	if !ok || member.Displaced || len(member.Record.Drift) > 0 || member.Record.Unsettled() != "" {
 		return true
 	}
 	// A Job that has run and removed itself is not run again for a new option, but it is on another cluster.

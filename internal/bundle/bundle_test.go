@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // parsed reads one document for each text, which is the inside of a YAML flow mapping.
@@ -21,9 +22,9 @@ func parsed(t *testing.T, namespace string, texts ...string) []Document {
 	for _, text := range texts {
 		all += "---\n{" + text + "}\n"
 	}
-	documents, err := new(Parser).Parse(all, namespace)
+	content, err := new(Parser).Parse(Source{YAML: all, Namespace: namespace})
 	require.NoError(t, err)
-	return documents
+	return content.Documents
 }
 
 func named(apiVersion, kind, name string) string {
@@ -96,7 +97,7 @@ func TestAHiddenValueShowsHowOftenItChangedAndNothingOfItself(t *testing.T) {
 	}{{"first", 1}, {"first", 1}, {"second", 2}, {"first", 3}} {
 		documents := parsed(t, "", named("v1", "Secret", "login")+", stringData: {user: robot, password: "+step.password+"}")
 		assert.JSONEq(t, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login"},
-			"data": {"user": "(sensitive value 1)", "password": "(sensitive value %d)"}}`, step.shown), state.Plan(documents, nil)["Secret/login"])
+			"data": {"user": "(sensitive value 1)", "password": "(sensitive value %d)"}}`, step.shown), payload.Text(state.Plan(documents, nil, nil), "Secret/login"))
 		state = applied(state, documents)
 	}
 }

@@ -11,6 +11,10 @@ import (
 
 // Check tries the objects that an apply would send, and warns of each that it would recreate.
 func Check(ctx context.Context, c *session.Cluster, spec Spec, prior State) error {
+	prior, err := newRun(c, spec, prior).withSpentHooks(ctx)
+	if errors.Is(err, cluster.ErrNoAccess) {
+		return err
+	}
 	r := newRun(c, spec, prior)
 	return r.checkEach(ctx, r.check)
 }
@@ -20,6 +24,7 @@ func (r *run) checkEach(ctx context.Context, check func(context.Context, Documen
 	if err := r.checkPlaced(); err != nil {
 		return err
 	}
+	r.expectHooks()
 	var faults []error
 	for _, stage := range documentStages(r.Documents) {
 		err := each(ctx, width, stage, func(d Document) error { return check(ctx, d) })
@@ -32,6 +37,7 @@ func (r *run) checkEach(ctx context.Context, check func(context.Context, Documen
 }
 
 func (r *run) check(ctx context.Context, document Document) error {
+	r.declare(ctx, document)
 	spec := r.specFor(document)
 	member, exists := r.member(document)
 	switch {
@@ -42,7 +48,7 @@ func (r *run) check(ctx context.Context, document Document) error {
 		return nil
 	}
 	lifecycle.WarnOfDrift(ctx, spec, lifecycle.Prior{Record: member.Record, Moved: r.Moved})
-	replace, err := lifecycle.CheckUpdate(ctx, r.cluster, spec, *member.prior(r.Spec), r.mayRecreate())
+	replace, err := lifecycle.CheckUpdate(ctx, r.cluster, spec, *member.prior(r.Spec), r.mayRecreate(member))
 	if replace {
 		_, err = lifecycle.PlanDelete(ctx, r.cluster, r.deletion(member, lifecycle.Replaced))
 	} else {

@@ -9,9 +9,47 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
-// Delete removes every member.
-func Delete(ctx context.Context, c *session.Cluster, spec Spec, prior State) error {
-	return newRun(c, spec, prior).remove(ctx, prior, lifecycle.Destroyed)
+// Delete removes every member, between the delete hooks of an uninstall. It returns the members that are left.
+func Delete(ctx context.Context, c *session.Cluster, spec Spec, prior State) (State, error) {
+	r := newRun(c, spec.uninstalling(prior), prior)
+	// The hooks that come after still need their Namespace and their CRD.
+	after := hooksAt(r.Hooks, postDelete)
+	last := slices.DeleteFunc(prior.Keys(), func(key string) bool { return !anyNeeds(after, prior[key].manifest, c.Namespace) })
+	for _, step := range []func() error{
+		func() error { return r.runHooks(ctx, preDelete) },
+		func() error { return r.remove(ctx, r.state.Without(last), lifecycle.Destroyed) },
+		func() error { return r.runHooks(ctx, postDelete) },
+		func() error { return r.remove(ctx, r.state.Only(last), lifecycle.Destroyed) },
+	} {
+		if err := step(); err != nil {
+			return r.state, err
+		}
+	}
+	return State{}, nil
+}
+
+// uninstalling returns the spec with the stored content, and with the hooks that an uninstall of these members runs.
+func (s Spec) uninstalling(members State) Spec {
+	s.Action, s.Documents, s.Hooks = Uninstall, s.Before.Documents, slices.Clone(s.Before.Hooks)
+	if s.Policy == lifecycle.Keep {
+		s.Hooks = nil
+	}
+	if s.isEmptied(members) {
+		for i, hook := range s.Hooks {
+			s.Hooks[i].events = slices.DeleteFunc(slices.Clone(hook.events), func(e event) bool { return e == preDelete })
+		}
+	}
+	return s
+}
+
+// isEmptied reports whether all that an uninstall deletes before its last hooks has gone, as after one that failed there.
+// The pre-delete hooks have then done their work, and could not do it again without the accounts and Secrets of the chart.
+func (s Spec) isEmptied(members State) bool {
+	goes := func(d Document) bool { return d.Ref.GroupKind().Contents() == "" && !isKept(d.Manifest) }
+	remains := func(key string) bool {
+		return members[key].Record.Ref.GroupKind().Contents() == "" && !members[key].isKept()
+	}
+	return slices.ContainsFunc(s.Before.Documents, goes) && !slices.ContainsFunc(members.Keys(), remains)
 }
 
 // MakeWay is the first half of a replacement. It releases the members under the staying keys to the new bundle, and deletes the rest.

@@ -12,6 +12,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // The CLI counts a change of a bundle as "0 to destroy", whatever it deletes. This file has what a plan says instead.
@@ -26,7 +27,9 @@ func (s Spec) Deletions(members State, why lifecycle.Why) []lifecycle.Deletion {
 }
 
 func (s Spec) deletion(member Member, why lifecycle.Why) lifecycle.Deletion {
-	return lifecycle.Deletion{Record: member.Record, Why: why, Policy: s.Policy, Owner: s.Owner, Sensitive: s.Each.Sensitive}
+	return lifecycle.Deletion{
+		Record: member.Record, Why: why, Policy: s.Policy, Owner: s.Owner, Sensitive: s.Each.Sensitive, Kept: member.whyKept(), KeptLive: whyLiveIsKept,
+	}
 }
 
 // Leaving returns the members that the documents no longer have. Namespace is the connection's, or "" if that is not known.
@@ -172,6 +175,22 @@ func WarnOfReleased(ctx context.Context, kept []lifecycle.Deletion) {
 			"The plan could not compare the new text with the old bundle, so these were not deleted:\n\n%s\n\n"+
 				"The new bundle takes those that are in its yaml. Any other stays in the cluster and in no state: delete it with kubectl once it is not needed.",
 			problem.Indented(names)))
+	}
+}
+
+// WarnOfUnknownValues names the members that a patch's unknown value may turn out to recreate. Metadata can always change in place.
+func (s Spec) WarnOfUnknownValues(ctx context.Context, prior State, namespace string) {
+	var names []string
+	pairs := prior.pair(s.Documents, namespace)
+	for _, document := range s.Documents {
+		member, exists := prior[pairs[document.Key]]
+		if exists && s.mayRecreate(member) && !member.Record.Ref.GroupKind().Precious() && !payload.Known(payload.Without(document.Manifest, "metadata")) {
+			names = append(names, member.Record.Ref.String())
+		}
+	}
+	if len(names) > 0 {
+		problem.Warn(ctx, problem.New("A patch's value is not known yet: "+names[0], "patches has values for %s that are known only after apply. "+
+			"If one of them changes an immutable field, that object will be deleted and created anew.", strings.Join(names, ", ")))
 	}
 }
 

@@ -59,13 +59,13 @@ func TestAPruneMayNotTakeAlongWhatIsStillInTheText(t *testing.T) {
 		"ConfigMap settings":            {settings},
 		"PersistentVolumeClaim archive": {archive},
 	} {
-		err := Spec{Documents: parsed(t, "", texts...)}.CheckPrune(state, "home")
+		err := Spec{Content: Content{Documents: parsed(t, "", texts...)}}.CheckPrune(state, "home")
 		if refused == "" {
 			require.NoError(t, err)
 			continue
 		}
 		require.ErrorContains(t, err, refused)
-		require.NoError(t, Spec{Documents: parsed(t, "", texts...), Policy: lifecycle.Keep}.CheckPrune(state, "home"))
+		require.NoError(t, Spec{Content: Content{Documents: parsed(t, "", texts...)}, Policy: lifecycle.Keep}.CheckPrune(state, "home"))
 	}
 }
 
@@ -88,7 +88,7 @@ func TestAReplacementKeepsDataAndARetryAllButWhatFailed(t *testing.T) {
 	assert.Equal(t, []string{configMap, job, claim}, Spec{}.Staying(state().Tainted(nil)))
 	assert.Equal(t, []string{configMap, claim}, Spec{}.Staying(edited(state(), job, func(m *Member) { m.Run = failed }).Tainted(nil)))
 
-	most, one := Spec{Documents: parsed(t, "", archive, settings)}, Spec{Documents: parsed(t, "", settings)}
+	most, one := Spec{Content: Content{Documents: parsed(t, "", archive, settings)}}, Spec{Content: Content{Documents: parsed(t, "", settings)}}
 	assert.True(t, most.Succeeds(state(), "home"))
 	assert.False(t, one.Succeeds(state(), "home"))
 	assert.True(t, one.Succeeds(state().Tainted(nil), "home"))
@@ -119,8 +119,8 @@ func TestAPlanShowsScalarsAsTheyAreSent(t *testing.T) {
 func TestAStoredTextWithAForgottenSeparatorStillOpens(t *testing.T) {
 	const text = "apiVersion: v1\nkind: A\nmetadata: {name: a}\nmetadata: {name: b}\n"
 	var parser Parser
-	documents, err := parser.Parse(text, "")
+	content, err := parser.Parse(Source{YAML: text})
 	require.NoError(t, err)
-	assert.Equal(t, []string{"A/b"}, keys(documents))
+	assert.Equal(t, []string{"A/b"}, keys(content.Documents))
 	assert.ErrorContains(t, parser.CheckSeparators(text), "line 4 repeats a key of document 1")
 }

@@ -37,6 +37,13 @@ type Document struct {
 	Written map[string]any
 }
 
+// name is the object's in messages.
+func (d Document) name() string {
+	ref := d.Ref
+	ref.Name = nameOf(d.Manifest)
+	return ref.String()
+}
+
 // Parser reads each text once, since one process sees the same text in several requests. Its zero value is ready.
 type Parser struct{ texts sync.Map }
 
@@ -83,8 +90,8 @@ func (p *Parser) CheckSeparators(text string) error {
 	return nil
 }
 
-// Parse reads the documents of a text, and gives namespace to those that name none.
-func (p *Parser) Parse(text, namespace string) ([]Document, error) {
+// documents reads a text, and gives namespace to the objects that name none.
+func (p *Parser) documents(text, namespace string) ([]Document, error) {
 	all, err := p.read(text)
 	if err != nil {
 		return nil, problem.New("Invalid YAML", "yaml: %s.", strings.TrimSuffix(err.Error(), "."))
@@ -105,7 +112,7 @@ func (p *Parser) Parse(text, namespace string) ([]Document, error) {
 		}
 		documents[i] = Document{keyOf(ref, manifest), source.Where(), ref, lifecycle.WithName(manifest, ref), payload.Object(source.Written)}
 	}
-	return documents, checkDistinct(documents, func(d Document) string { return d.Key })
+	return documents, nil
 }
 
 func checkNames(all []yamldoc.Document) error {

@@ -13,12 +13,14 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-func (r *run) mayRecreate() bool { return !r.Unchecked && r.Policy != lifecycle.Keep }
+func (s Spec) mayRecreate(member Member) bool {
+	return !s.Unchecked && s.Policy != lifecycle.Keep && !member.isKept()
+}
 
 // wasAnnounced reports whether the plan warned that the member would be recreated. Terraform passes nothing from that
 // plan to the apply, but its dry run had the same answer if neither the object nor its kind's rules have changed since the refresh.
 func (r *run) wasAnnounced(ctx context.Context, member Member) bool {
-	if !r.mayRecreate() || member.Record.Ref.GroupKind().Precious() || member.Record.Recreated {
+	if !r.mayRecreate(member) || member.Record.Ref.GroupKind().Precious() || member.Record.Recreated {
 		return false
 	}
 	seen, err := lifecycle.Refresh(ctx, r.cluster, r.specFor(member.document()), member.Record)
@@ -55,7 +57,7 @@ func (r *run) warnOfUntried(ctx context.Context, document Document, member Membe
 	changes := func(path morph.Path) bool {
 		return !payload.Equal(path.Get(member.manifest), path.Get(document.Manifest))
 	}
-	if r.mayRecreate() && r.cluster.Redefines(document.Ref.GroupKind()) && slices.ContainsFunc(member.Frozen, changes) {
+	if r.mayRecreate(member) && r.cluster.Redefines(document.Ref.GroupKind()) && slices.ContainsFunc(member.Frozen, changes) {
 		problem.Warn(ctx, problem.New("The object may be replaced: "+member.Record.Ref.String(), "%s has changes in or beside fields that cannot change. "+
 			"If its new CRD refuses them in place, it will be deleted and created anew.", member.Record.Ref))
 	}

@@ -15,11 +15,14 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Plan returns the text that each document shows as. It depends on no cluster.
-func (s State) Plan(documents []Document, sensitive []morph.Path) map[string]string {
-	texts := make(map[string]string, len(documents))
+// Plan returns the text that each document shows as, beside those of the former members, which stay as they are. It depends on no cluster.
+func (s State) Plan(documents []Document, former State, sensitive []morph.Path) map[string]any {
+	texts := make(map[string]any, len(documents))
+	for key, member := range former {
+		texts[key] = member.text
+	}
 	for _, document := range documents {
-		texts[document.Key] = render(Member{manifest: document.Manifest, written: document.Written}.spelt(document.Manifest), s[document.Key].revise(document.Manifest, sensitive), sensitive)
+		texts[document.Key] = plannedText(document, s[document.Key].revise(document.Manifest, sensitive), sensitive)
 	}
 	return texts
 }

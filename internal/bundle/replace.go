@@ -35,12 +35,13 @@ func (s Spec) Succeeds(old State, namespace string) bool {
 }
 
 // Staying returns the keys of the members that outlast a replacement, if the new text has them. After a failed
-// first apply that is all but a failed Job or Pod; otherwise those that hold data, or all under the policy to keep.
+// first apply that is all but a failed Job or Pod; otherwise those that hold data or are kept, or all under the policy to keep.
 func (s Spec) Staying(old State) []string {
 	retrying := old.unfinished()
 	return slices.DeleteFunc(old.Keys(), func(key string) bool {
 		goesOn := retrying && old[key].Run != failed
-		return !goesOn && s.Policy != lifecycle.Keep && !old[key].Record.Ref.GroupKind().Precious()
+		kept := s.Policy == lifecycle.Keep || old[key].isKept()
+		return !goesOn && !kept && !old[key].Record.Ref.GroupKind().Precious()
 	})
 }
 
@@ -75,9 +76,9 @@ func (r *run) checkInReplacement(ctx context.Context, document Document, staying
 		return false, lifecycle.CheckSuccessor(ctx, r.cluster, spec, member.Record)
 	case ours && (len(going) == 0 || r.prior.unfinished()):
 		// A retry keeps what runs, and may be what mends the refusal, as by a new Job for the bundle's own webhook.
-		return lifecycle.CheckUpdate(ctx, r.cluster, spec, prior, r.mayRecreate())
+		return lifecycle.CheckUpdate(ctx, r.cluster, spec, prior, r.mayRecreate(member))
 	case ours:
-		return lifecycle.CheckSurvivor(ctx, r.cluster, spec, &prior, r.mayRecreate(), r.prior[going[0]].Record)
+		return lifecycle.CheckSurvivor(ctx, r.cluster, spec, &prior, r.mayRecreate(member), r.prior[going[0]].Record)
 	case len(going) == 0:
 		return false, r.checkCreate(ctx, document)
 	case exists:

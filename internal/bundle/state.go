@@ -28,12 +28,18 @@ type Member struct {
 	Expired bool `json:"expired,omitempty"`
 	// Tainted says that a failed create made it. Its text then spells out its whole name, since a delete will have nothing else.
 	Tainted bool `json:"tainted,omitempty"`
+	// Kept says that it had Helm's annotation to keep it when it was last read.
+	Kept bool `json:"kept,omitempty"`
+	// Displaced says that a hook of the same name has been written over it.
+	Displaced bool `json:"displaced,omitempty"`
 
 	// manifest is Behind, or else the stored text's document.
 	manifest map[string]any
 	written  map[string]any
 	text     string
 	adopted  bool
+	// shelters names a kept member that would be deleted with this one, if any.
+	shelters string
 }
 
 // State is what a bundle has in the cluster, by key.
@@ -54,6 +60,7 @@ func Open(members map[string]Member, documents []Document, texts map[string]stri
 			state[document.Key] = member
 		}
 	}
+	state.markShelters()
 	return state
 }
 
@@ -141,6 +148,13 @@ func (s State) Without(keys []string) State {
 	return rest
 }
 
+// With returns a copy that has the other members too.
+func (s State) With(others State) State {
+	all := others.Without(nil)
+	maps.Copy(all, s)
+	return all
+}
+
 // Only returns a copy that has just the members under those keys.
 func (s State) Only(keys []string) State { return s.Without(s.Without(keys).Keys()) }
 
@@ -149,7 +163,7 @@ func (m Member) document() Document { return Document{Manifest: m.manifest, Writ
 // remember takes what an operation found. The record needs no copy of the manifest, which the member has.
 func (m Member) remember(result *lifecycle.Result) Member {
 	m.Record, m.Version, m.Expired = result.Record, versionOf(result.Live), false
-	m.Record.Applied, m.Run, m.Frozen = nil, progressOf(result.Live), nil
+	m.Record.Applied, m.Run, m.Frozen, m.Kept = nil, progressOf(result.Live), nil, isKept(result.Live)
 	if !m.Record.Ref.GroupKind().BuiltIn() {
 		m.Frozen = frozenPaths(result.Live, result.Schema, nil)
 	}

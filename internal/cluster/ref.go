@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -36,6 +37,19 @@ func (r Ref) String() string {
 		return strings.TrimSpace(r.Kind + " " + r.Name)
 	}
 	return r.Kind + " " + r.Namespace + "/" + r.Name
+}
+
+// SchemaIn returns the schema that a CRD's manifest gives the object's version, or nil.
+func (r Ref) SchemaIn(crd map[string]any) *openapi.Schema {
+	for _, version := range payload.List(crd, "spec", "versions") {
+		tree := payload.At(version, "schema", "openAPIV3Schema")
+		if r.GroupKind().Group+"/"+payload.Text(version, "name") == r.APIVersion && payload.Known(tree) {
+			// The CRD's own check reports a schema that is malformed.
+			schema, _ := openapi.FromTree(tree)
+			return schema
+		}
+	}
+	return nil
 }
 
 // Resource is how the server serves a kind in one version.

@@ -81,6 +81,9 @@ func (d Deletion) extent(c *session.Cluster) func(cluster.Handle) cluster.Handle
 // of returns the deletion with what decides whether the object is ours brought up to date.
 func (d Deletion) of(live map[string]any) Deletion {
 	d.Record.Recreated, d.Record.Mark = !d.Record.describes(live), markOf(live)
+	if d.Kept == "" && d.KeptLive != nil {
+		d.Kept = d.KeptLive(live)
+	}
 	return d
 }
 
@@ -166,6 +169,8 @@ func heldBy(live map[string]any) string {
 // one's create go on with it, even in a later run. An object that is not ours is left as it is.
 func Release(ctx context.Context, c *session.Cluster, d Deletion) error {
 	in := d.intent()
+	// What is kept from a delete is still ours to pass on.
+	d.Kept, d.KeptLive = "", nil
 	_, err := retry(ctx, c, in, func(bool) (*Result, error) {
 		r, live, err := locate(ctx, c, in, wholeObject)
 		if err == nil && live != nil && d.of(live).Spared() == "" {

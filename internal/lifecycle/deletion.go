@@ -55,6 +55,9 @@ type Deletion struct {
 	// Owner is the mark that we left on the object, if any.
 	Owner     string
 	Sensitive []morph.Path
+	// Kept says why the object itself is to stay, or is "". KeptLive, if set, asks the same of the object as the delete finds it.
+	Kept     string
+	KeptLive func(live map[string]any) string
 
 	// claims are the names of those that go along, once PlanDelete has looked.
 	claims []string
@@ -68,7 +71,7 @@ func (d Deletion) Spared() string {
 	case mark != "" && mark != d.Owner && mark != released:
 		return "another resource has adopted it"
 	}
-	return ""
+	return d.Kept
 }
 
 // Deletes reports whether the object is to go.

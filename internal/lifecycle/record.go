@@ -103,11 +103,14 @@ func (r Record) Unsettled() string {
 		return r.Ref.String() + " is being deleted"
 	case r.Recreated:
 		return r.Ref.String() + " was made anew outside Terraform"
-	case r.Mark == released:
+	case r.Released():
 		return r.Ref.String() + " was released for a replacement that did not finish"
 	}
 	return ""
 }
+
+// Released reports whether a replaced resource has left the object for its successor.
+func (r Record) Released() bool { return r.Mark == released }
 
 func isTerminating(live map[string]any) bool { return payload.Meta(live, "deletionTimestamp") != "" }
 

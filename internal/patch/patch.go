@@ -21,6 +21,9 @@ import (
 // managerPrefix begins the default field manager's name. Each patch has its own, so that it can tell its fields from another's.
 const managerPrefix = "kubemorph-patch-"
 
+// IsManager reports whether a field manager's name is one that a patch chose for itself.
+func IsManager(name string) bool { return strings.HasPrefix(name, managerPrefix) }
+
 // Advice is the ways out that a patch has.
 var Advice = lifecycle.Advice{
 	Replan:   "A patch never replaces its object.",
@@ -158,7 +161,7 @@ func managerFor(spec Spec, prior *Prior) string {
 	switch {
 	case spec.Manager != "":
 		return spec.Manager
-	case prior != nil && strings.HasPrefix(prior.Record.Manager, managerPrefix):
+	case prior != nil && IsManager(prior.Record.Manager):
 		return prior.Record.Manager
 	}
 	return managerPrefix + lifecycle.NewOwner()[:8]

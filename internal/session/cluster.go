@@ -22,6 +22,7 @@ type Cluster struct {
 	locks       table[cluster.Ref, *sync.Mutex]
 	claimed     table[cluster.Ref, bool]
 	handOvers   handOvers
+	declared    declared
 }
 
 type named struct {
@@ -58,20 +59,8 @@ func (c *Cluster) ComingSchema(ref cluster.Ref) *openapi.Schema {
 	if crd == nil {
 		return nil
 	}
-	schema, _ := crd.schemas.add(ref.APIVersion, sync.OnceValue(func() *openapi.Schema { return crd.schema(ref) }))
+	schema, _ := crd.schemas.add(ref.APIVersion, sync.OnceValue(func() *openapi.Schema { return ref.SchemaIn(crd.manifest) }))
 	return schema()
-}
-
-func (d *definition) schema(ref cluster.Ref) *openapi.Schema {
-	for _, version := range payload.List(d.manifest, "spec", "versions") {
-		tree := payload.At(version, "schema", "openAPIV3Schema")
-		if ref.GroupKind().Group+"/"+payload.Text(version, "name") == ref.APIVersion && payload.Known(tree) {
-			// The CRD's own check reports a schema that is malformed.
-			schema, _ := openapi.FromTree(tree)
-			return schema
-		}
-	}
-	return nil
 }
 
 // Manage notes that a resource in the state stands for the object, and what its private data is.

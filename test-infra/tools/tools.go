@@ -2,7 +2,7 @@
 // enough one is there, else in the checkout's .tools folder, which it fills
 // from conda-forge on demand.
 //
-// KUBERNETES_VERSION, ETCD_VERSION, TERRAFORM_VERSION, TOFU_VERSION, ACTIONLINT_VERSION and
+// KUBERNETES_VERSION, ETCD_VERSION, TERRAFORM_VERSION, TOFU_VERSION, HELM_VERSION, ACTIONLINT_VERSION and
 // GOLANGCI_LINT_VERSION each choose a conda-forge version, and then PATH is
 // not searched.
 package tools
@@ -37,6 +37,7 @@ var programs = map[string]program{
 	"kubectl":                 {"kubernetes-client", pinnedKubernetes, "KUBERNETES_VERSION", "version --client"},
 	"terraform":               {"terraform", "1.15.5", "TERRAFORM_VERSION", "version"},
 	"tofu":                    {"opentofu", "1.11.5", "TOFU_VERSION", "version"},
+	"helm":                    {"kubernetes-helm", "4.2.0", "HELM_VERSION", "version --short"},
 	"golangci-lint":           {"golangci-lint", "2.12.2", "GOLANGCI_LINT_VERSION", "version"},
 	"actionlint":              {"actionlint", "1.7.12", "ACTIONLINT_VERSION", "-version"},
 }
