@@ -98,6 +98,7 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 	assertOpensWhole[manifest.Private](t, "manifest-observed-private")
 	assertOpensWhole[patchPrivate](t, "patch-removal-private")
 	assertOpensWhole[bundlePrivate](t, "bundle-progress-private")
+	assertOpensWhole[bundlePrivate](t, "bundle-hooks-private")
 	assertOpensWhole[manifest.Private](t, "manifest-moved-private")
 	assertOpensWhole[policy.Private](t, "policy-private")
 }

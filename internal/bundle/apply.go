@@ -63,16 +63,36 @@ func (r *run) claim() {
 // In an install that is every CRD: Helm installs a chart's crds folder first, and a text does not say which came from there.
 func (a *applying) prepare(ctx context.Context) error {
 	hooks := hooksAt(a.Hooks, a.Action.events()[0])
+	if len(hooks) == 0 {
+		return nil
+	}
+	if err := each(ctx, width, a.Documents, func(d Document) error { return a.checkFree(ctx, d) }); err != nil {
+		return err
+	}
 	return a.sendStages(ctx, slices.DeleteFunc(slices.Clone(a.Documents), func(d Document) bool {
 		_, exists := a.member(d)
 		switch kind := d.Ref.GroupKind(); {
-		case len(hooks) == 0, exists && kind == kinds.Namespace:
+		case exists && kind == kinds.Namespace:
 			return true
 		case a.Action == Install:
 			return kind.Stage() != kinds.Foundations
 		}
 		return !anyNeeds(hooks, d.Manifest, a.cluster.Namespace)
 	}))
+}
+
+// checkFree refuses a new object whose name is taken before any hook has run.
+// Otherwise a forgotten adopt = true would run the install hooks against a live release.
+func (a *applying) checkFree(ctx context.Context, document Document) error {
+	if _, exists := a.member(document); exists || a.Each.Owner != "" {
+		return nil
+	}
+	seen, err := a.look(ctx, document)
+	if seen == nil || seen.Record.Released() || seen.Record.Terminating {
+		return err
+	}
+	// The write has the words for the refusal, and changes nothing.
+	return a.apply(ctx, document)
 }
 
 func (a *applying) runPreHooks(ctx context.Context) error {

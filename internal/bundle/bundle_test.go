@@ -15,14 +15,19 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// parsed reads one document for each text, which is the inside of a YAML flow mapping.
+// joined has one document for each text that is not empty, which is the inside of a YAML flow mapping.
+func joined(texts []string) (all string) {
+	for _, text := range texts {
+		if text != "" {
+			all += "---\n{" + text + "}\n"
+		}
+	}
+	return all
+}
+
 func parsed(t *testing.T, namespace string, texts ...string) []Document {
 	t.Helper()
-	var all string
-	for _, text := range texts {
-		all += "---\n{" + text + "}\n"
-	}
-	content, err := new(Parser).Parse(Source{YAML: all, Namespace: namespace})
+	content, err := new(Parser).Parse(Source{YAML: joined(texts), Namespace: namespace})
 	require.NoError(t, err)
 	return content.Documents
 }

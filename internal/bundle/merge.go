@@ -2,25 +2,32 @@ package bundle
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/overlay"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// merged returns the document with values laid over it. A plan must come out
+// merged returns the document with the patch laid over it. A plan must come out
 // the same with or without a cluster, so a custom kind's merge keys come from a CRD among the others.
-func (d Document) merged(values map[string]any, others []Document) (Document, error) {
-	base := d.Manifest
+func (d Document) merged(patch objectPatch, others []Document) (Document, error) {
+	base, values := d.Manifest, morph.Remove(patch.tree, lifecycle.NamePaths)
 	if d.Ref.GroupKind() == kinds.Secret {
 		base = withoutOtherSpelling(base, values)
 	}
 	base = morph.Respell(base, d.Written, func(_ morph.Path, value any, text string) any { return spelling{value, text} })
-	merged, err := overlay.Of(values).Over(base, mergeSchema(d.Ref, values, others))
+	schema := mergeSchema(d.Ref, values, others)
+	if missing := missingKeys(values, schema, nil); len(missing) > 0 {
+		return d, problem.New("Invalid patch", "%s is for %s, and lacks %s. Set that to say which item of the list is meant.", patch.where, d.name(), missing[0])
+	}
+	merged, err := overlay.Of(values).Over(base, schema)
 	if err != nil {
 		return d, err
 	}
@@ -29,6 +36,28 @@ func (d Document) merged(values map[string]any, others []Document) (Document, er
 		d.Written = payload.Object(unspelt(merged, func(s spelling) any { return s.text }))
 	}
 	return d, nil
+}
+
+// missingKeys returns the merge keys that items lack, other than those with a default.
+func missingKeys(tree any, schema *openapi.Schema, at morph.Path) []morph.Path {
+	var missing []morph.Path
+	for _, key := range slices.Sorted(maps.Keys(payload.Object(tree))) {
+		field, _ := schema.Field(key)
+		missing = append(missing, missingKeys(payload.At(tree, key), field, at.Field(key))...)
+	}
+	if !schema.Merges() {
+		return missing
+	}
+	for i, item := range payload.List(tree) {
+		for _, key := range schema.Keys {
+			field, _ := schema.Item().Field(key)
+			if hasDefault := field != nil && field.Default != ""; !hasDefault && !isUnknown(item) && payload.At(item, key) == nil {
+				missing = append(missing, at.Item(i).Field(key))
+			}
+		}
+		missing = append(missing, missingKeys(item, schema.Item(), at.Item(i))...)
+	}
+	return missing
 }
 
 // withoutOtherSpelling drops a Secret's key from data if the values have it in stringData, and the other way round. Both are the same key.

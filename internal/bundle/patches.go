@@ -57,7 +57,7 @@ func patched(documents []Document, patches []objectPatch) ([]Document, error) {
 	for _, patch := range patches {
 		at, err := patch.target(documents)
 		if err == nil {
-			result[at], err = result[at].merged(morph.Remove(patch.tree, lifecycle.NamePaths), documents)
+			result[at], err = result[at].merged(patch, documents)
 		}
 		if err != nil {
 			faults = append(faults, err)

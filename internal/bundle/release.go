@@ -60,10 +60,10 @@ func (c Content) released() map[string]any {
 
 // possibleActions returns the spec's action, and then those that it may turn out to be once the cluster has been looked at.
 func (s Spec) possibleActions() []Action {
-	switch {
+	switch mayBeElsewhere := s.Moved || s.Unchecked; {
 	case s.Action == Install && s.Each.Owner != "":
 		return []Action{Install, Upgrade}
-	case s.Moved && s.Action != Install && s.Action != Uninstall:
+	case mayBeElsewhere && s.Action != Install && s.Action != Uninstall:
 		return []Action{s.Action, Install}
 	}
 	return []Action{s.Action}

@@ -45,5 +45,6 @@ var lists = map[string]List{
 	"ephemeralContainers.ports": by("containerPort", "protocol"),
 
 	"Service.spec.ports": by("port", "protocol"), "ServiceAccount.secrets": by("name"),
-	"webhooks": by("name"), "matchConditions": by("name"),
+	"webhooks": by("name"), "matchConditions": by("name"), "ValidatingAdmissionPolicy.spec.variables": by("name"), "CSINode.spec.drivers": by("name"),
+	"Node.spec.podCIDRs": {Set: true}, "CSIDriver.spec.volumeLifecycleModes": {Set: true}, "spec.validationActions": {Set: true},
 }

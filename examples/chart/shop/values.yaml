@@ -1,0 +1,3 @@
+image: nginx:1.27-alpine
+migrationImage: busybox:1.37
+schemaVersion: 1
