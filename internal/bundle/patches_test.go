@@ -56,7 +56,7 @@ func TestSpellingFollowsTheValuesThatAPatchLeaves(t *testing.T) {
 	require.NoError(t, err)
 	text, err := json.Marshal(asText(content.Documents[0].Manifest, content.Documents[0].Written)["spec"])
 	require.NoError(t, err)
-	assert.JSONEq(t, `{"hostname": 2, "subdomain": "1.20", "containers": [{"name": "a", "ports": [{"containerPort": "010", "name": "web"}]}]}`, string(text))
+	assert.JSONEq(t, `{"hostname": 2, "subdomain": "1.20", "containers": [{"name": "a", "ports": [{"containerPort": 8, "name": "web"}]}]}`, string(text))
 }
 
 func TestAPatchMustNameExactlyOneObject(t *testing.T) {
