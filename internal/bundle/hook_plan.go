@@ -99,7 +99,7 @@ func (s Spec) warnOfHooks(ctx context.Context, expected Action, namespace string
 	for _, other := range s.possibleActions() {
 		if steps := s.steps(namespace, other.events()...); other != expected && len(steps) > 0 {
 			if summary == "" {
-				summary = "The bundle runs no hook unless the cluster changes, not even " + steps[0].name()
+				summary = "The bundle runs no hook, unless the apply finds that one is due: " + steps[0].name()
 			}
 			parts = append(parts, conditions[other]+":\n\n"+s.describe(steps))
 		}

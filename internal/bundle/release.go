@@ -127,7 +127,9 @@ func (r *run) find(ctx context.Context, document Document) (finding, error) {
 	if seen != nil {
 		_, isHook := annotation(seen.Live, hookAnnotation)
 		found.present = !isHook && !seen.Record.Released() && !seen.Record.Terminating
-		found.differs, found.lasting = len(seen.Record.Drift) > 0, found.lasting || isKept(seen.Live)
+		found.lasting = found.lasting || isKept(seen.Live)
+		// An adoption that failed leaves only its mark, and its last hooks may not have run.
+		found.differs = len(seen.Record.Drift) > 0 || seen.Record.Mark != ""
 	}
 	return found, err
 }
