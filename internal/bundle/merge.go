@@ -8,7 +8,6 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/overlay"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
@@ -27,10 +26,7 @@ func (d Document) merged(patch objectPatch, others []Document) (Document, error)
 	if missing := missingKeys(values, schema, nil); len(missing) > 0 {
 		return d, problem.New("Invalid patch", "%s is for %s, and lacks %s. Set that to say which item of the list is meant.", patch.where, d.name(), missing[0])
 	}
-	merged, err := overlay.Of(values).Over(base, schema)
-	if err != nil {
-		return d, err
-	}
+	merged := morph.Merge(base, values, schema)
 	d.Manifest = payload.Object(unspelt(merged, func(s spelling) any { return s.value }))
 	if d.Written != nil {
 		d.Written = payload.Object(unspelt(merged, func(s spelling) any { return s.text }))

@@ -1,4 +1,4 @@
-// Package overlay is values that are merged over an object last: a typed resource's `overlay` text, or one of a bundle's `patches`. It is pure.
+// Package overlay is the `overlay` argument of a typed resource: YAML or JSON text that is merged over the object last. It is pure.
 package overlay
 
 import (
@@ -23,9 +23,6 @@ var namePaths = []morph.Path{
 func invalid(format string, args ...any) error {
 	return problem.New("Invalid overlay", format, args...).At("overlay")
 }
-
-// Of returns the overlay with those values.
-func Of(values map[string]any) Overlay { return Overlay{tree: values} }
 
 // Parse reads the argument, which may be blank.
 func Parse(text string) (Overlay, error) {

@@ -85,8 +85,8 @@ func TestErrorsSayWhatToDo(t *testing.T) {
 
 	_, err := tools.Path("terraform")
 	require.ErrorContains(t, err, "terraform 1.15.5 is needed, on PATH or from conda-forge: none of micromamba")
-	_, err = tools.Path("helm")
-	require.ErrorContains(t, err, `"helm" is not one of actionlint, etcd, `)
+	_, err = tools.Path("kustomise")
+	require.ErrorContains(t, err, `"kustomise" is not one of actionlint, etcd, `)
 	_, err = tools.Provider("terraform-provider-kubectl", "../latest")
 	require.ErrorContains(t, err, "is not a version")
 }
