@@ -55,7 +55,9 @@ func rebaseItems(live, before, after []any) []any {
 	// An item that is new to us may have been added by somebody else already.
 	ours := pairing.New(len(after), len(live))
 	ours.Pair(func(i, j int) bool { return was.To[i] >= 0 && is.To[was.To[i]] == j })
-	ours.Pair(func(i, j int) bool { return is.From[j] < 0 && (shareName(after[i], live[j]) || isPartOf(after[i], live[j])) })
+	ours.Pair(func(i, j int) bool {
+		return is.From[j] < 0 && (shareName(after[i], live[j]) || isPartOf(after[i], live[j]))
+	})
 
 	following := map[int][]any{}
 	last := -1

@@ -98,7 +98,7 @@ func (r bundleResource) planReplacement(ctx context.Context, config attributes, 
 			return told, err
 		}
 	}
-	told.Compared, told.Stays = config.known("yaml", "namespace"), staying
+	told.Compared, told.Stays = !spec.Unknown, staying
 	_, err := r.planDeletes(ctx, c, spec.Deletions(old.Without(staying), lifecycle.Replaced))
 	return told, err
 }

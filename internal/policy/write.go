@@ -36,7 +36,7 @@ func newRequest(ctx context.Context, c *session.Cluster, wanted Arguments, state
 	}
 	r.Spec = lifecycle.Spec{
 		Manager: manager,
-		Advice: lifecycle.Advice{Exists: "import it", Replan: "Only a new object can have that value."},
+		Advice:  lifecycle.Advice{Exists: "import it", Replan: "Only a new object can have that value."},
 	}
 	r.Spec.Manifest, err = r.overlay.Over(withMaps(wanted.manifest()), schema)
 	if err = errors.Join(err, r.overlay.Check(wanted.Ref(), schema)); err != nil || state == nil {

@@ -56,7 +56,8 @@ func TestARefusalNamesTheArgumentAndLeavesTheState(t *testing.T) {
 		resource("config_map_v1_data", "owned", "", `data = { key = "ours" }`)+
 		resource("secret_v1", "login", "", "type = \"kubernetes.io/dockerconfigjson\"\ndata = { \".dockerconfigjson\" = join(\"-\", [\"open\", \"sesame\"]) }"))
 
-	result := s.ApplyFails("-var", "step=1")
+	// Without a refresh the plan makes no dry run, and so leaves the refusal to the apply.
+	result := s.ApplyFails("-var", "step=1", "-refresh=false")
 	requireErrors(t, result, `Service \S+/web cannot be updated: spec\[0\].port\[0\].target_port: Invalid value`,
 		`ConfigMap \S+/taken already exists.* import it\.`, `data.key: conflict with "kubectl-create"`, `Secret \S+/login cannot be created`)
 	assert.NotContains(t, result.Output, "open-sesame")
@@ -68,9 +69,9 @@ func TestARefusalNamesTheArgumentAndLeavesTheState(t *testing.T) {
 func TestAnObjectIsNotDeletedForAReplacementThatWouldBeRefused(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, cli.New(t, "terraform"))
-	s.configure(resource("service_v1", "web", "", "spec {\nip_families = [var.step == \"0\" ? \"IPv4\" : \"IPv6\"]\nport { port = 80 }\n}"))
+	s.configure(resource("service_v1", "web", "", "spec {\ntype = \"NodePort\"\ncluster_ip = var.step == \"0\" ? null : \"None\"\nport { port = 80 }\n}"))
 	s.Apply()
-	requireErrors(t, s.ApplyFails("-var", "step=1"), `ip_families\[0\].* not configured.* Service \S+/web is not deleted until its replacement`)
+	requireErrors(t, s.ApplyFails("-var", "step=1"), `cluster_ips\[0\].* may not be set to .None.* Service \S+/web is not deleted until its replacement`)
 	s.RequireEmptyPlan()
 }
 

@@ -57,13 +57,16 @@ func TestEveryTypeDoesWhatThePeerDoes(t *testing.T) {
 	const quota = "kubernetes_resource_quota.least"
 
 	both(func(s site) { s.copyIn("lookups.tf"); s.Apply() })
-	assertAlike(t, "after create", theirs.objects(), ours.objects())
+	assertSame(t, "after create", theirs.objects(), ours.objects())
 	assertAlike(t, "in the state", omit(theirs.arguments(), quota), omit(ours.arguments(), quota))
 
 	both(func(s site) { s.Write("lookups.tf", ""); s.Apply("-var", "step=1") })
-	assertAlike(t, "after update", theirs.objects(), ours.objects())
+	assertSame(t, "after update", theirs.objects(), ours.objects())
 	ours.RequireEmptyPlan("-var", "step=1")
-	assertAlike(t, "in the plan", omit(theirs.changes("-var", "step=2"), quota), ours.changes("-var", "step=2"))
+	expected := omit(theirs.changes("-var", "step=2"), quota)
+	// The server takes these in place.
+	expected["kubernetes_pod_disruption_budget_v1.full"] = []string{"update"}
+	assertAlike(t, "in the plan", expected, ours.changes("-var", "step=2"))
 
 	both(func(s site) { s.Destroy("-var", "step=1") })
 	assertAlike(t, "after destroy", theirs.objects(), ours.objects())

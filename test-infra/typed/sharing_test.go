@@ -158,3 +158,14 @@ output "nodes" {
 	assert.Contains(t, s.Output("namespaces"), s.namespace)
 	assert.Equal(t, []any{[]any{node, "m1", "2"}}, s.Output("nodes"))
 }
+
+func TestTheSecretDataSourceLeavesOutKubectlsCopyOfTheValues(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, cli.New(t, "terraform"))
+	s.kubectl("create", "secret", "generic", "login", "--from-literal=word=sesame", "--save-config")
+	s.configure("data" + strings.TrimPrefix(resource("secret_v1", "login", "", ""), "resource"))
+	s.Apply()
+	shown := s.state()["kubernetes_secret_v1.login"].Attributes
+	assert.Equal(t, map[string]any{"word": "sesame"}, shown["data"])
+	assert.NotContains(t, fmt.Sprint(shown["metadata"]), "last-applied")
+}

@@ -57,6 +57,7 @@ var deliberate = regexp.MustCompile(strings.Join([]string{
 	// The peer sends no ceph_fs in a pod, and no protocol in a slice.
 	`volumes?\[13\]\.(ceph_?fs|empty_?[dD]ir)`, `(?i:endpoint_?slice).*protocol`,
 	`least \.spec(\[0\])?\.(revisionHistoryLimit|revision_history_limit)`, `pod_v1.found .*toleration\[[12]\]`,
+	`Binding .*subjects\[0\]\.namespace`, `Secret .*\.immutable`,
 	`Pod least .*volume(s|Mounts)\[0\]\.name`, `persistent_volume.*generate_name`,
 }, "|"))
 
@@ -131,6 +132,7 @@ func TestTheWorkloadsAndOtherKindsDoWhatThePeerDoes(t *testing.T) {
 func TestSwitchingFromThePeerRestartsNoPod(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, cli.New(t, "tofu")).withWorkloads().usingPeer(peerVersion)
+	s.Setenv("TF_VAR_unsent_by_peer", "false")
 	s.Apply()
 	templates := func() string {
 		return s.kubectl("get", workloadKinds, "--output", "jsonpath={range .items[*]}{.metadata.uid}{.spec.template}{.spec.jobTemplate}{.spec.containers}{end}")

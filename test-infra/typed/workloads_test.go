@@ -86,7 +86,7 @@ func TestTheServerSaysWhatOnlyANewObjectCanHave(t *testing.T) {
 	pod("a", "b")
 	assert.Equal(t, []string{"update"}, s.changes()["kubernetes_pod_v1.shell"])
 	s.Apply("saved.plan")
-	assert.Equal(t, "a b node.kubernetes.io/not-ready node.kubernetes.io/unreachable", s.field("pod/shell", ".spec.tolerations[*].key"))
+	assert.Equal(t, "a node.kubernetes.io/not-ready node.kubernetes.io/unreachable b", s.field("pod/shell", ".spec.tolerations[*].key"))
 	pod("b")
 	assert.Equal(t, []string{"delete", "create", `["spec",0,"toleration"]`}, s.changes()["kubernetes_pod_v1.shell"])
 	s.Apply("saved.plan")

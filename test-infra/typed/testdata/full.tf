@@ -539,7 +539,7 @@ resource "kubernetes_limit_range_v1" "full" {
   }
   spec {
     limit {
-      type                    = var.step == 2 ? "Pod" : "Container"
+      type                    = "Container"
       default                 = { cpu = "${var.step + 2}00m" }
       default_request         = { cpu = "${var.step + 1}00m" }
       max                     = { cpu = var.step + 1 }

@@ -436,7 +436,7 @@ resource "kubernetes_endpoint_slice_v1" "full" {
   port {
     name         = "p"
     port         = 80 + var.step
-    protocol     = "UDP"
+    protocol     = var.unsent_by_peer ? "UDP" : "TCP"
     app_protocol = "a"
   }
 }

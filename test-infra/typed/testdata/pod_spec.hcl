@@ -574,16 +574,19 @@ volume {
     read_only    = true
   }
 }
-volume {
-  name = "ceph-fs"
-  ceph_fs {
-    monitors    = ["a:1", "b:1"]
-    path        = "/p${var.step}"
-    user        = "u"
-    secret_file = "/f"
-    read_only   = true
-    secret_ref {
-      name = "s"
+dynamic "volume" {
+  for_each = var.unsent_by_peer ? [1] : []
+  content {
+    name = "ceph-fs"
+    ceph_fs {
+      monitors    = ["a:1", "b:1"]
+      path        = "/p${var.step}"
+      user        = "u"
+      secret_file = "/f"
+      read_only   = true
+      secret_ref {
+        name = "s"
+      }
     }
   }
 }

@@ -8,6 +8,12 @@ variable "step" {
   default = 0
 }
 
+# Includes the arguments that hashicorp/kubernetes takes and does not send, so that its plan is never empty.
+variable "unsent_by_peer" {
+  type    = bool
+  default = true
+}
+
 locals {
   labels = { kept = "v${var.step}", "only-${var.step}" = "yes" }
 }
