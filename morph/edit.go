@@ -8,7 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Expand returns the paths without [*] at which tree has a value that p stands for.
+// Expand returns the paths without [*] or [field=value] at which tree has a value that p stands for.
 func (p Path) Expand(tree any) []Path { return expand(p, tree, nil) }
 
 func expand(pattern Path, tree any, at Path) []Path {
@@ -20,18 +20,26 @@ func expand(pattern Path, tree any, at Path) []Path {
 	}
 	var found []Path
 	for _, step := range stepsInto(tree) {
-		if below, _ := step.get(tree); pattern[:1].Covers(Path{step}) {
+		if below, _ := step.get(tree); pattern[0].picks(step, below) {
 			found = append(found, expand(pattern[1:], below, append(slices.Clip(at), step))...)
 		}
 	}
 	return found
 }
 
+// picks reports whether the step stands for another, a key or an index, which leads to value.
+func (s Step) picks(other Step, value any) bool {
+	if s.index == byField {
+		return other.index >= 0 && s.selects(value)
+	}
+	return s == other || s.index == every
+}
+
 // stepsInto returns the steps to an object's keys or a list's items, in order.
 func stepsInto(tree any) Path {
 	var steps Path
 	for _, key := range sortedKeys(payload.Object(tree)) {
-		steps = append(steps, Step{key, byKey})
+		steps = append(steps, keyStep(key))
 	}
 	for i := range payload.List(tree) {
 		steps = append(steps, Step{index: i})
@@ -55,7 +63,7 @@ func (p Path) Set(tree, value any) any {
 
 // Remove returns object without the keys and items at the paths, whose indexes all count in object as it is.
 func Remove(object map[string]any, paths []Path) map[string]any {
-	return payload.Object(remove(object, paths))
+	return payload.Object(remove(object, Resolve(paths, object)))
 }
 
 func remove(tree any, paths []Path) any {
@@ -66,7 +74,7 @@ func remove(tree any, paths []Path) any {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for key, value := range tree {
-			if below, ends := following(paths, Step{key, byKey}); !ends {
+			if below, ends := following(paths, keyStep(key)); !ends {
 				fields[key] = remove(value, below)
 			}
 		}

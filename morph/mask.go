@@ -12,22 +12,44 @@ const Placeholder = "(changed in the cluster)"
 // Mask says which values of an object are hidden: a Secret's data, the values
 // of containers' environment variables in any kind, and the paths that the user names.
 type Mask struct {
-	paths    []Path
-	showsEnv bool
+	// written has the paths as given, and resolved has them for the items of one version of the object.
+	written, resolved Visibility
+	showsEnv          bool
 }
 
-// NewMask returns the mask for an object or manifest, of which only apiVersion and kind count.
+// Visibility is the user's say in what is hidden.
+type Visibility struct {
+	// Sensitive paths are hidden, beyond the built-in ones.
+	Sensitive []Path
+	// Visible paths show the environment variables at or below them. They never show a Secret's data or a sensitive path.
+	Visible []Path
+}
+
+// NewMask returns the mask for an object or manifest that has no visible paths.
 func NewMask(object map[string]any, sensitive []Path) Mask {
-	var paths []Path
+	return Visibility{Sensitive: sensitive}.Mask(object)
+}
+
+// Mask returns the mask for an object or manifest. It also serves for other versions of that object, if it is given them whole.
+func (v Visibility) Mask(object map[string]any) Mask {
 	if kinds.Of(object) == kinds.Secret {
-		paths = []Path{Path{}.Field("data"), Path{}.Field("stringData")}
+		v.Sensitive = append([]Path{PathOf("data"), PathOf("stringData")}, v.Sensitive...)
 	}
-	return Mask{paths: append(paths, sensitive...)}
+	return Mask{written: v}.in(object)
+}
+
+// in returns the mask for a version of the object, whose lists may have their items in other places.
+func (m Mask) in(object any) Mask {
+	m.resolved = Visibility{Resolve(m.written.Sensitive, object), Resolve(m.written.Visible, object)}
+	return m
 }
 
 // Hides reports whether the value at path is hidden, or is part of a hidden one.
 func (m Mask) Hides(path Path) bool {
-	return AnyCovers(m.paths, path) || !m.showsEnv && inEnvValue(path)
+	if AnyCovers(m.resolved.Sensitive, path) || AnyCovers(m.written.Sensitive, path) {
+		return true
+	}
+	return !m.showsEnv && inEnvValue(path) && !AnyCovers(m.resolved.Visible, path)
 }
 
 func inEnvValue(path Path) bool {
@@ -42,6 +64,9 @@ func inEnvValue(path Path) bool {
 
 // Replace returns tree, which lies at path, with each outermost hidden value replaced.
 func (m Mask) Replace(tree any, path Path, with func(path Path, hidden any) any) any {
+	if len(path) == 0 {
+		m = m.in(tree)
+	}
 	return m.replace(tree, trailFrom(path), with)
 }
 
@@ -73,7 +98,7 @@ func (m Mask) blank(tree any) any {
 // Pick returns the hidden values of an object at their own paths, or nil if it has none.
 // The list items on the way keep their places and their names.
 func (m Mask) Pick(object any) any {
-	picked, found := m.pick(object, trailFrom(nil))
+	picked, found := m.in(object).pick(object, trailFrom(nil))
 	if !found {
 		return nil
 	}

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"unicode/utf8"
+	"unique"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -17,21 +18,27 @@ import (
 	"github.com/zclconf/go-cty/cty"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Path leads from the top of an object to one of its values, or through [*] to several.
+// Path leads from the top of an object to one of its values, or through [*] or [field=value] to several.
 type Path []Step
 
-// Step is a key, a list index, or [*] for every key and item.
+// Step is a key, a list index, [*] for every key and item, or [field=value] for the items that have that value.
 type Step struct {
 	key   string
 	index int
+	// selector is a handle, which keeps a step small and comparable.
+	selector unique.Handle[selector]
 }
+
+func keyStep(key string) Step { return Step{key: key, index: byKey} }
 
 // Indexes of the steps that are no list index.
 const (
-	byKey = -1
-	every = -2
+	byKey   = -1
+	every   = -2
+	byField = -3
 )
 
 // Key returns the step's key, if it is one.
@@ -41,38 +48,57 @@ func (s Step) Key() (string, bool) { return s.key, s.index == byKey }
 func (s Step) Index() (int, bool) { return s.index, s.index >= 0 }
 
 // ParsePath reads a path written as in HCL: spec.ports[0].port, metadata.annotations["a.b/c"], spec.users[*].password.
+// It may also pick list items by a field, as in env[name="MODE"].value and ports[port=80].
 func ParsePath(text string) (Path, error) {
-	malformed := fmt.Errorf(`%q is not a path. Write it like spec.ports[0].port or metadata.annotations["a.b/c"]`, text)
-	// HCL wants a name first, which a top-level key need not be.
+	path, ok := parseSteps(text, strings.HasPrefix(text, `["`))
+	if !ok || !utf8.ValidString(text) {
+		return nil, fmt.Errorf(`%q is not a path. Write it like spec.ports[0].port, spec.ports[name="http"].port or metadata.annotations["a.b/c"]`, text)
+	}
+	return path, nil
+}
+
+// parseSteps reads a path or, if nameless, steps that begin with a dot or a bracket.
+func parseSteps(text string, nameless bool) (Path, bool) {
+	before, selecting, after, found := cutSelector(text)
+	path, ok := parseTraversal(before, nameless)
+	if !ok || !found {
+		return path, ok
+	}
+	rest, ok := parseSteps(after, true)
+	return slices.Concat(path, Path{selecting}, rest), ok
+}
+
+func parseTraversal(text string, nameless bool) (Path, bool) {
+	// HCL wants a name first.
 	root := ""
-	if strings.HasPrefix(text, `["`) {
-		root = "_"
+	if nameless {
+		root, text = "_", " "+text
 	}
 	traversal, faults := hclsyntax.ParseTraversalPartial([]byte(root+text), "", hcl.InitialPos)
-	if faults.HasErrors() || !utf8.ValidString(text) {
-		return nil, malformed
+	if faults.HasErrors() {
+		return nil, false
 	}
 	traversal = traversal[len(root):]
 	path := make(Path, len(traversal))
 	for i, traverser := range traversal {
 		step, ok := stepOf(traverser)
 		if !ok {
-			return nil, malformed
+			return nil, false
 		}
 		path[i] = step
 	}
-	return path, nil
+	return path, true
 }
 
 func stepOf(traverser hcl.Traverser) (Step, bool) {
 	switch t := traverser.(type) {
 	case hcl.TraverseRoot:
-		return Step{cty.NormalizeString(t.Name), byKey}, true
+		return keyStep(cty.NormalizeString(t.Name)), true
 	case hcl.TraverseAttr:
-		return Step{cty.NormalizeString(t.Name), byKey}, true
+		return keyStep(cty.NormalizeString(t.Name)), true
 	case hcl.TraverseIndex:
 		if t.Key.Type() == cty.String {
-			return Step{t.Key.AsString(), byKey}, true
+			return keyStep(t.Key.AsString()), true
 		}
 		index, accuracy := t.Key.AsBigFloat().Int64()
 		return Step{index: int(index)}, accuracy == big.Exact && index <= math.MaxInt32
@@ -90,7 +116,7 @@ func KnownPath(text string) Path {
 func PathOf(keys ...string) Path {
 	path := make(Path, len(keys))
 	for i, key := range keys {
-		path[i] = Step{key, byKey}
+		path[i] = keyStep(key)
 	}
 	return path
 }
@@ -107,20 +133,25 @@ func (p Path) Keys() []string {
 }
 
 // Field returns the path extended by a key.
-func (p Path) Field(key string) Path { return append(slices.Clip(p), Step{key, byKey}) }
+func (p Path) Field(key string) Path { return append(slices.Clip(p), keyStep(key)) }
 
 // Item returns the path extended by a list index.
 func (p Path) Item(index int) Path { return append(slices.Clip(p), Step{index: index}) }
 
-// Covers reports whether other is this path or lies below it.
+// Covers reports whether other is this path or lies below it. To cover an index, [field=value] must first be resolved; see [Resolve].
 func (p Path) Covers(other Path) bool {
 	return len(p) <= len(other) && slices.EqualFunc(p, other[:len(p)], func(a, b Step) bool { return a == b || a.index == every })
 }
 
 // leadsTo reports whether a value that pattern stands for may lie at or below this path.
-func (p Path) leadsTo(pattern Path) bool { return len(p) <= len(pattern) && pattern[:len(p)].Covers(p) }
+func (p Path) leadsTo(pattern Path) bool {
+	mayMatch := func(step, wanted Step) bool {
+		return step == wanted || wanted.index == every || wanted.index == byField
+	}
+	return len(p) <= len(pattern) && slices.EqualFunc(p, pattern[:len(p)], mayMatch)
+}
 
-// Get returns the value at the path, or nil. A path with [*] has none.
+// Get returns the value at the path, or nil. A path with [*] has none, and [field=value] leads to the first such item.
 func (p Path) Get(tree any) any {
 	for _, step := range p {
 		tree, _ = step.get(tree)
@@ -150,8 +181,8 @@ func (s Step) get(tree any) (value any, present bool) {
 			value, present = tree[s.key]
 		}
 	case []any:
-		if s.index >= 0 && s.index < len(tree) {
-			return tree[s.index], true
+		if at := s.indexIn(tree); at >= 0 && at < len(tree) {
+			return tree[at], true
 		}
 	}
 	return value, present
@@ -166,6 +197,8 @@ func (p Path) String() string {
 		switch {
 		case step.index == every:
 			text.WriteString("[*]")
+		case step.index == byField:
+			text.WriteString(step.selector.Value().String())
 		case step.index >= 0:
 			fmt.Fprintf(&text, "[%d]", step.index)
 		case !identifier.MatchString(step.key):
@@ -188,13 +221,16 @@ func Texts(paths []Path) []string {
 	return texts
 }
 
-// MarshalJSON writes the path as a list of keys and indexes, with null for [*].
+// MarshalJSON writes the path as a list of keys and indexes, with null for [*] and an object for [field=value].
 func (p Path) MarshalJSON() ([]byte, error) {
 	steps := make([]any, len(p))
 	for i, step := range p {
-		if step.index == byKey {
+		switch {
+		case step.index == byKey:
 			steps[i] = step.key
-		} else if step.index >= 0 {
+		case step.index == byField:
+			steps[i] = step.selector.Value()
+		case step.index >= 0:
 			steps[i] = step.index
 		}
 	}
@@ -213,9 +249,11 @@ func (p *Path) UnmarshalJSON(text []byte) error {
 		index, isIndex := step.(float64)
 		switch {
 		case isKey:
-			(*p)[i] = Step{key, byKey}
+			(*p)[i] = keyStep(key)
 		case isIndex && index >= 0 && index <= math.MaxInt32 && index == math.Trunc(index):
 			(*p)[i] = Step{index: int(index)}
+		case payload.Text(step, "field") != "":
+			(*p)[i] = selector{payload.Text(step, "field"), payload.Text(step, "value")}.step()
 		case step == nil:
 			(*p)[i] = Step{index: every}
 		default:

@@ -35,6 +35,14 @@ func PlanUpdate(update Update, options Options) View {
 	p := planner{irregular: update.Prior.Irregular, compact: options.Shape == Compact}
 	object := p.top(before, after, prior, reshaped)
 	for _, path := range slices.Concat(update.Computed, p.derived(before, after)) {
+		// An item that is not yet known to be picked may turn out to be.
+		for _, item := range undecidedItems([]Path{path}, object) {
+			object, _ = unknownAt(object, item, 0).(map[string]any)
+		}
+		object, _ = unknownAt(object, path, 0).(map[string]any)
+	}
+	// What such an item hides is decided only once its field is known.
+	for _, path := range undecidedItems(slices.Concat(options.Sensitive, options.Visible), object) {
 		object, _ = unknownAt(object, path, 0).(map[string]any)
 	}
 	keepName(object, after, prior)
@@ -42,7 +50,7 @@ func PlanUpdate(update Update, options Options) View {
 		object = openMetadata(object, update.Recreated)
 	}
 	object = planStatus(object, after, options)
-	mask := NewMask(after, options.Sensitive)
+	mask := options.mask(after)
 	view := View{Object: options.finish(object, mask), Hidden: update.Prior.Hidden}
 	if reshaped || mayChangeHidden(update, object, mask) {
 		view.Hidden = unknown
@@ -53,7 +61,7 @@ func PlanUpdate(update Update, options Options) View {
 // mayChangeHidden reports whether the manifest's hidden values change, or the plan leaves one's place open.
 func mayChangeHidden(update Update, planned any, mask Mask) bool {
 	holdsHidden := func(path Path) bool {
-		return mask.Hides(path) || path.Get(update.Prior.Hidden) != nil || slices.ContainsFunc(mask.paths, path.leadsTo)
+		return mask.Hides(path) || path.Get(update.Prior.Hidden) != nil || slices.ContainsFunc(mask.written.Sensitive, path.leadsTo)
 	}
 	return !payload.Known(update.After) || !payload.Equal(mask.Pick(update.Before), mask.Pick(update.After)) ||
 		anyUnknown(planned, nil, holdsHidden)
@@ -238,10 +246,12 @@ func unknownAt(tree any, path Path, depth int) any {
 	if depth == len(path) {
 		return unknown
 	}
-	if items, ok := tree.([]any); ok && path[depth].index == every {
+	if items, ok := tree.([]any); ok && (path[depth].index == every || slices.ContainsFunc(items, path[depth].selects)) {
 		items = slices.Clone(items)
 		for i, item := range items {
-			items[i] = unknownAt(item, path, depth+1)
+			if path[depth].picks(Step{index: i}, item) {
+				items[i] = unknownAt(item, path, depth+1)
+			}
 		}
 		return items
 	}

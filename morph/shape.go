@@ -32,7 +32,7 @@ func (o Options) finish(object map[string]any, mask Mask) any {
 	case Compact:
 		return o.compact(payload.Object(mask.blank(object)))
 	case Hashicorp:
-		return Mask{paths: o.Sensitive, showsEnv: true}.blank(o.withoutServersOwn(object))
+		return Mask{written: Visibility{Sensitive: o.Sensitive}, showsEnv: true}.blank(o.withoutServersOwn(object))
 	default:
 		return mask.blank(object)
 	}

@@ -27,8 +27,19 @@ type Options struct {
 	Snapshot bool
 	// Sensitive are hidden paths beyond the built-in ones.
 	Sensitive []Path
+	// Visible are paths to show although they are hidden by default; see [Visibility].
+	Visible []Path
+	// Unmasked hides nothing at all, for a view that is never stored or printed.
+	Unmasked bool
 	// Shape must be the same for a view and for the plan that starts from it.
 	Shape Shape
+}
+
+func (o Options) mask(object map[string]any) Mask {
+	if o.Unmasked {
+		return Mask{showsEnv: true}
+	}
+	return Visibility{o.Sensitive, o.Visible}.Mask(object)
 }
 
 var metadataFields = append([]string{
@@ -42,6 +53,9 @@ var volatileMetadata = []string{"generation", "managedFields", "resourceVersion"
 // keys of earlier are kept, as is a namespace that was stated for a cluster-wide kind, so that
 // what a plan had to guess does not turn into a change at the next refresh.
 func Show(live map[string]any, schema *openapi.Schema, options Options, earlier any) View {
+	if options.Unmasked {
+		options.Sensitive = nil
+	}
 	live = payload.Object(payload.NFC(live))
 	kind := kinds.Of(live)
 	top := without(live)
@@ -56,7 +70,7 @@ func Show(live map[string]any, schema *openapi.Schema, options Options, earlier 
 		field, _ := schema.Field(key)
 		full[key] = pad(value, field)
 	}
-	mask := NewMask(live, options.Sensitive)
+	mask := options.mask(live)
 	view := View{Hidden: mask.Pick(full)}
 	if options.Shape == Hashicorp {
 		full = likeHashicorp(top, live, schema, options)
@@ -127,7 +141,7 @@ func nullAt(tree any, path Path) any {
 func (s Step) set(container, value any) any {
 	if items, ok := container.([]any); ok {
 		items = slices.Clone(items)
-		items[s.index] = value
+		items[s.indexIn(items)] = value
 		return items
 	}
 	fields, _ := container.(map[string]any)

@@ -9,7 +9,7 @@ type trail Path
 // trailFrom begins a walk at path, with room for the depth of most objects.
 func trailFrom(path Path) trail { return append(make(trail, 0, len(path)+32), path...) }
 
-func (t trail) field(key string) trail { return append(t, Step{key, byKey}) }
+func (t trail) field(key string) trail { return append(t, keyStep(key)) }
 
 func (t trail) item(i int) trail { return append(t, Step{index: i}) }
 

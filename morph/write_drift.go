@@ -11,7 +11,7 @@ import (
 // reads as the way back. It keeps the user's spelling where it can: "4" drifts to "5". A removed
 // value becomes null, and a hidden one the Placeholder.
 func WriteDrift(manifest, body map[string]any, drift []Difference, mask Mask) map[string]any {
-	result := any(manifest)
+	result, mask := any(manifest), mask.across(body, drift)
 	for _, d := range drift {
 		live := mask.Replace(d.Live, d.Path, func(_ Path, hidden any) any {
 			if hidden == nil {
@@ -23,6 +23,18 @@ func WriteDrift(manifest, body map[string]any, drift []Difference, mask Mask) ma
 	}
 	written, _ := result.(map[string]any)
 	return written
+}
+
+// across returns the mask for the live values of a drift. Another item may have taken a place
+// in a list, so a value is hidden if it is picked either there or in the body.
+func (m Mask) across(body map[string]any, drift []Difference) Mask {
+	drifted := any(body)
+	for _, d := range drift {
+		drifted = d.Path.Set(drifted, d.Live)
+	}
+	m = m.in(drifted)
+	m.resolved.Sensitive = append(m.resolved.Sensitive, Resolve(m.written.Sensitive, body)...)
+	return m
 }
 
 func inManifest(manifest map[string]any, path Path) Path {

@@ -20,7 +20,7 @@ CGO_ENABLED=0 go run -trimpath "$generator" generate --provider-dir "$work" --pr
 
 scripts/twins.sh "$work/docs/resources" "$work/docs/data-sources"
 
-for page in index.md resources data-sources ephemeral-resources functions; do
+for page in index.md resources data-sources ephemeral-resources list-resources functions; do
   if [[ ${1-} == write ]]; then
     rm -rf "docs/$page"
     cp -R "$work/docs/$page" "docs/$page"

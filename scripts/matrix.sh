@@ -9,6 +9,8 @@ new_clis='^TestFunctionsDecode/terraform|MovedBlock|RemovedBlock|ByIdentity|^Tes
 # Ephemeral resources are as new as those.
 new_clis+='|^TestAnEphemeral|^TestADeniedCertificate|^TestMovingATypedWorkload|^TestAnImportedPolicy'
 new_clis+='|^TestEveryTypeDoes|^TestThePeersStateOpens|^TestWhatCannotChangeInPlace'
+# Queries and mocks are newer than the old Terraform too.
+new_clis+='|^TestAQuery|^TestTheExampleModule'
 # This one needs a Service field that has no argument, and the first such came with Kubernetes 1.30.
 new_kubernetes='^TestWhatOthersAdd'
 # So did version v1 of ValidatingAdmissionPolicy.

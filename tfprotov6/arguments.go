@@ -30,7 +30,12 @@ func computedFieldsArgument() *declared {
 
 func sensitiveFieldsArgument() *declared {
 	return optional("sensitive_fields", stringList, "Paths to hide, such as `spec.users[*].password`. "+
-		"A Secret's data and containers' env values are always hidden.")
+		"A Secret's data and containers' env values are hidden anyway.")
+}
+
+func visibleFieldsArgument() *declared {
+	return optional("visible_fields", stringList, "Paths of env values to show in plans, such as `spec.template.spec.containers[*].env[name=\"LOG_LEVEL\"].value`. "+
+		"A Secret's data and the paths in `sensitive_fields` stay hidden.")
 }
 
 func deletionPolicyArgument() *declared {
@@ -77,9 +82,15 @@ func specOf(values attributes) (lifecycle.Spec, error) {
 		managerErr = problem.New("Invalid field manager", "field_manager.name must be at most 128 printable characters.").At("field_manager[0].name")
 	}
 	computed, computedErr := parseEach(values, "computed_fields", "Invalid path", morph.ParsePath)
+	v, visibilityErr := visibilityIn(values)
+	spec := lifecycle.Spec{Computed: computed, Sensitive: v.Sensitive, Visible: v.Visible, Manager: manager.Name, Force: manager.Force}
+	return spec, errors.Join(managerErr, computedErr, visibilityErr)
+}
+
+func visibilityIn(values attributes) (morph.Visibility, error) {
 	sensitive, sensitiveErr := sensitivePaths(values)
-	spec := lifecycle.Spec{Computed: computed, Sensitive: sensitive, Manager: manager.Name, Force: manager.Force}
-	return spec, errors.Join(managerErr, computedErr, sensitiveErr)
+	visible, visibleErr := parseEach(values, "visible_fields", "Invalid path", morph.ParsePath)
+	return morph.Visibility{Sensitive: sensitive, Visible: visible}, errors.Join(sensitiveErr, visibleErr)
 }
 
 func sensitivePaths(values attributes) ([]morph.Path, error) {

@@ -32,7 +32,7 @@ var bundleSchema = &proto.Schema{Version: 1, Block: body(
 		computed("hooks", stringMap, "Each install, upgrade and delete hook as in `objects`, under a key such as `Job.batch/shop/migrate (pre-upgrade)`. Null if there is none."),
 		computed("objects", stringMap, "Each object as JSON text, under a key such as `Deployment.apps/shop/web`. "+
 			"A CRD's schema shows as a digest, and a hidden value as a placeholder that counts its changes."),
-		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), deletionPolicyArgument(),
+		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), visibleFieldsArgument(), deletionPolicyArgument(),
 		kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
 	},
 	applyManagerBlock(), timeoutsBlock("create", "update", "delete"),
@@ -108,7 +108,7 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 	if failure != nil && prior.values == nil {
 		c := r.reachable(planned)
 		released := membersIn(predecessor(c, spec.Documents))
-		state.members = state.members.Inheriting(released, spec.Documents, namespaceOf(c)).Tainted(spec.Each.Sensitive)
+		state.members = state.members.Inheriting(released, spec.Documents, namespaceOf(c)).Tainted(spec.Each.Visibility())
 		began = len(state.members) > 0
 	}
 	if !began {

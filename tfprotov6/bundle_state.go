@@ -44,21 +44,21 @@ func (r bundleResource) open(stored instance) (bundleState, error) {
 }
 
 func (b bundleState) close() (instance, error) {
-	sensitive, err := sensitivePaths(b.values)
+	visibility, err := visibilityIn(b.values)
 	if err != nil {
 		return instance{}, err
 	}
 	var texts map[string]string
 	b.private.Members, texts = b.members.Close(b.content.All())
-	hooks := b.content.HookTexts(b.private.HookRevisions, b.members, sensitive)
+	hooks := b.content.HookTexts(b.private.HookRevisions, b.members, visibility)
 	return sealed(b.values.with(map[string]any{"objects": textTree(texts), "hooks": unlessEmpty(hooks)}), b.private)
 }
 
 // plannedTexts returns `objects` and `hooks` as an apply of the spec leaves them.
 func (b bundleState) plannedTexts(spec bundle.Spec) map[string]any {
-	former, sensitive := spec.StillFormer(), spec.Each.Sensitive
-	revisions := b.private.HookRevisions.Revise(b.content, spec.Content, sensitive)
-	return map[string]any{"objects": b.members.Plan(spec.Documents, former, sensitive), "hooks": unlessEmpty(spec.HookTexts(revisions, former, sensitive))}
+	former, visibility := spec.StillFormer(), spec.Each.Visibility()
+	revisions := b.private.HookRevisions.Revise(b.content, spec.Content, visibility)
+	return map[string]any{"objects": b.members.Plan(spec.Documents, former, visibility), "hooks": unlessEmpty(spec.HookTexts(revisions, former, visibility))}
 }
 
 func unlessEmpty(tree map[string]any) any {
@@ -100,7 +100,7 @@ func (b bundleState) specFor(after attributes, content bundle.Content) (bundle.S
 
 // applied takes on the planned values. The members say how far the apply got, and action what it turned out to be.
 func (b *bundleState) applied(planned attributes, spec bundle.Spec, action bundle.Action, failure error) {
-	private, former := bundlePrivate{HookRevisions: b.private.HookRevisions.Revise(b.content, spec.Content, spec.Each.Sensitive)}, spec.StillFormer()
+	private, former := bundlePrivate{HookRevisions: b.private.HookRevisions.Revise(b.content, spec.Content, spec.Each.Visibility())}, spec.StillFormer()
 	if failure != nil {
 		private.Unfinished, private.Resend, former = lifecycle.Unfinished(failure), spec.Resend && b.values != nil, spec.Former
 	}

@@ -44,7 +44,7 @@ func (d objectSource) read(ctx context.Context, config attributes) (map[string]a
 	ref.Namespace = cmp.Or(ref.Namespace, sourceNamespace)
 	var view morph.View
 	err := timed(ctx, config, "read", func(ctx context.Context) (err error) {
-		view, err = d.observe(ctx, config, ref, waits(config), shape)
+		view, err = d.observe(ctx, config, ref, waits(config), morph.Options{Shape: shape})
 		return err
 	})
 	return viewAttributes(view), err

@@ -8,12 +8,11 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
@@ -46,11 +45,8 @@ func selectionOf(config attributes) (cluster.Selection, error) {
 	invalid := func(name, format string, args ...any) (cluster.Selection, error) {
 		return selection, problem.New("Invalid selection", name+" "+format, args...).At(name)
 	}
-	if _, err := labels.Parse(selection.Labels); err != nil {
-		return invalid("label_selector", "is malformed: %v. Write it like app=web,tier!=cache.", err)
-	}
-	if _, err := fields.ParseSelector(selection.Fields); err != nil {
-		return invalid("field_selector", "is malformed: %v. Write it like status.phase=Running.", err)
+	if err := query.CheckSelectors(selection.Labels, selection.Fields); err != nil {
+		return selection, err
 	}
 	if selection.Namespace != "" && config.get("all_namespaces") == true {
 		return invalid("all_namespaces", "cannot be combined with namespace. Keep one of them.")
@@ -76,7 +72,7 @@ func (d listSource) read(ctx context.Context, config attributes) (map[string]any
 		selection.Namespace = sourceNamespace
 	}
 	ref := cluster.Ref{APIVersion: config.text("api_version"), Kind: config.text("kind")}
-	views, err := listViews(ctx, client, ref, selection, snapshot(sensitive, shape))
+	views, err := listViews(ctx, client, ref, selection, snapshot(morph.Options{Shape: shape}, sensitive))
 	objects, hidden := make([]any, len(views)), make([]any, len(views))
 	for i, view := range views {
 		objects[i], hidden[i] = view.Object, view.Hidden

@@ -25,7 +25,7 @@ var manifestSchema = &proto.Schema{Version: 1, Block: body("Manages one Kubernet
 			"The provider's `object_shape` decides its shape."),
 		sensitiveObjectAttribute(),
 		deprecated(optional("wait_for", tftypes.Object{AttributeTypes: map[string]tftypes.Type{"fields": stringMap}}, "Use `fields` in the `wait` block.")),
-		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), deletionPolicyArgument(),
+		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), visibleFieldsArgument(), deletionPolicyArgument(),
 		kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
 	},
 	applyManagerBlock(), timeoutsBlock("create", "update", "delete"), waitBlock(),

@@ -11,6 +11,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 func (manifestResource) identitySchema() *proto.ResourceIdentitySchema { return manifestIdentity }
@@ -45,6 +48,25 @@ func (r manifestResource) importedRef(ctx context.Context, request *proto.Import
 	}
 	ref, _, err = findImported(ctx, client, ref)
 	return ref, err
+}
+
+var manifestListSchema = &proto.Schema{Block: body("Finds objects of any kind to import as `kubernetes_manifest`.", append(kindArguments(), listArguments()...))}
+
+func (manifestResource) listSchema() *proto.Schema { return manifestListSchema }
+
+func (manifestResource) listedKind(config attributes) cluster.Ref {
+	return cluster.Ref{APIVersion: config.text("api_version"), Kind: config.text("kind")}
+}
+
+func (manifestResource) listed(ctx context.Context, c *session.Cluster, found query.Found) (attributes, error) {
+	schema, err := c.Schema(ctx, found.Resource)
+	if err != nil {
+		return nil, lifecycle.Explain(err, found.Ref(), "read")
+	}
+	written := migrate.Extract(found.Live, schema)
+	// The shape is always the default one, since another shows a Secret's data.
+	view := morph.Show(migrate.WithoutCopies(found.Live), schema, morph.Options{}, nil)
+	return attributes{}.with(map[string]any{"manifest": written, "object": view.Object}), nil
 }
 
 // generated keeps the manifest, which an import has already cut down to what a person would write.

@@ -17,7 +17,7 @@ func manifestConfig(values, config attributes) (manifest.Config, error) {
 	return manifest.Config{
 		Manifest: values.get("manifest"), WriteOnly: config.get("manifest_wo"), Spec: spec, Policy: policy,
 		Adopt: !morph.IsZero(values.get("adopt")), Waits: waits(values),
-		Shapeless: values.get("wait") == unknown || values.get("wait_for") == unknown || !values.known("computed_fields", "sensitive_fields"),
+		Shapeless: values.get("wait") == unknown || values.get("wait_for") == unknown || !values.known("computed_fields", "sensitive_fields", "visible_fields"),
 	}, errors.Join(specErr, policyErr)
 }
 
@@ -40,8 +40,8 @@ func quotable(values attributes) string {
 
 func manifestChanges(before, after attributes) manifest.Changes {
 	return manifest.Changes{
-		Request:  !before.same(after, "manifest", "computed_fields", "sensitive_fields", "field_manager", "wait", "wait_for"),
-		Revision: !before.same(after, "manifest_wo_revision"), Hiding: !before.same(after, "sensitive_fields"),
+		Request:  !before.same(after, "manifest", "computed_fields", "sensitive_fields", "visible_fields", "field_manager", "wait", "wait_for"),
+		Revision: !before.same(after, "manifest_wo_revision"), Hiding: !before.same(after, "sensitive_fields", "visible_fields"),
 		Cluster: !sameTarget(before, after), Unseen: before.get("pending") == pendingUnknownCluster,
 	}
 }

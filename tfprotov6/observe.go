@@ -38,7 +38,7 @@ func checkNamed(config attributes, name, namespace any) error {
 }
 
 // observe returns the view of an object, with its status. If it is not to be awaited and does not exist, the view is null.
-func (s *server) observe(ctx context.Context, values attributes, ref cluster.Ref, awaited bool, shape morph.Shape) (morph.View, error) {
+func (s *server) observe(ctx context.Context, values attributes, ref cluster.Ref, awaited bool, options morph.Options) (morph.View, error) {
 	sensitive, err := sensitivePaths(values)
 	if err != nil {
 		return morph.View{}, err
@@ -60,11 +60,12 @@ func (s *server) observe(ctx context.Context, values attributes, ref cluster.Ref
 		return morph.View{}, err
 	}
 	schema, err := client.Schema(ctx, handle.Resource)
-	return morph.Show(live, schema, snapshot(sensitive, shape), nil), lifecycle.Explain(err, handle.Ref, "read")
+	return morph.Show(live, schema, snapshot(options, sensitive), nil), lifecycle.Explain(err, handle.Ref, "read")
 }
 
-func snapshot(sensitive []morph.Path, shape morph.Shape) morph.Options {
-	return morph.Options{Status: true, Snapshot: true, Sensitive: sensitive, Shape: shape}
+func snapshot(options morph.Options, sensitive []morph.Path) morph.Options {
+	options.Status, options.Snapshot, options.Sensitive = true, true, sensitive
+	return options
 }
 
 func awaitAny(ctx context.Context, client *session.Cluster, ref cluster.Ref, values attributes, sensitive []morph.Path) (cluster.Handle, map[string]any, error) {

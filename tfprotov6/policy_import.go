@@ -5,8 +5,11 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/policy"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -41,6 +44,17 @@ func (r policyResource) imported(ctx context.Context, request *proto.ImportResou
 		return instance{}, err
 	}
 	return closePolicy(attributes{}, policy.Imported(live, r.session().Settings))
+}
+
+var policyListSchema = &proto.Schema{Block: body("Finds ValidatingAdmissionPolicies to import.", listArguments())}
+
+func (policyResource) listSchema() *proto.Schema { return policyListSchema }
+
+func (policyResource) listedKind(attributes) cluster.Ref { return policy.Ref("") }
+
+func (r policyResource) listed(_ context.Context, _ *session.Cluster, found query.Found) (attributes, error) {
+	state, err := closePolicy(attributes{}, policy.Imported(found.Live, r.session().Settings))
+	return state.values, err
 }
 
 // generated leaves out what the server sets.

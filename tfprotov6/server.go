@@ -33,12 +33,14 @@ func New(sessions *session.Holder) proto.ProviderServer {
 		"kubernetes_wait":   waitResource{s},
 	}
 	s.dataSources = map[string]dataSource{
+		"kubernetes_kustomization":  kustomizationSource{},
 		"kubernetes_resource":       objectSource{s},
 		"kubernetes_resources":      listSource{s},
 		"kubernetes_server_version": versionSource{s},
 	}
 	s.ephemerals = map[string]dataSource{
 		"kubernetes_certificate_signing_request_v1": certificateSource{s},
+		"kubernetes_resource":                       ephemeralSource{objectSource{s}},
 		"kubernetes_token_request_v1":               tokenSource{s},
 	}
 	return s
@@ -61,6 +63,9 @@ func (s *server) GetMetadata(context.Context, *proto.GetMetadataRequest) (*proto
 	for _, name := range slices.Sorted(maps.Keys(s.ephemerals)) {
 		response.EphemeralResources = append(response.EphemeralResources, proto.EphemeralResourceMetadata{TypeName: name})
 	}
+	for _, name := range slices.Sorted(maps.Keys(s.listedResources())) {
+		response.ListResources = append(response.ListResources, proto.ListResourceMetadata{TypeName: name})
+	}
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
 		response.Functions = append(response.Functions, proto.FunctionMetadata{Name: name})
 	}
@@ -74,10 +79,14 @@ func (s *server) GetProviderSchema(context.Context, *proto.GetProviderSchemaRequ
 		ResourceSchemas:          map[string]*proto.Schema{},
 		DataSourceSchemas:        map[string]*proto.Schema{},
 		EphemeralResourceSchemas: map[string]*proto.Schema{},
+		ListResourceSchemas:      map[string]*proto.Schema{},
 		Functions:                functionDefinitions(),
 	}
 	for name, resource := range s.resources {
 		response.ResourceSchemas[name] = resource.schema()
+	}
+	for name, resource := range s.listedResources() {
+		response.ListResourceSchemas[name] = resource.listSchema()
 	}
 	for name, source := range s.ephemerals {
 		response.EphemeralResourceSchemas[name] = source.schema()

@@ -57,7 +57,7 @@ func (r waitResource) apply(ctx context.Context, prior instance, planned, _ attr
 	}
 	var view morph.View
 	err := timed(ctx, planned, operationOn(prior), func(ctx context.Context) (err error) {
-		view, err = r.observe(ctx, planned, awaitedRef(planned), true, morph.Shallow)
+		view, err = r.observe(ctx, planned, awaitedRef(planned), true, morph.Options{Shape: morph.Shallow})
 		return err
 	})
 	if err != nil {

@@ -146,9 +146,9 @@ func (a *applying) apply(ctx context.Context, document Document) error {
 		member = member.remember(result)
 		member.adopted, member.Displaced = member.adopted || result.Adopted, false
 	}
-	member.Revisions, member.manifest = a.prior[document.Key].revise(document.Manifest, a.Each.Sensitive), document.Manifest
+	member.Revisions, member.manifest = a.prior[document.Key].revise(document.Manifest, a.Each.Visibility()), document.Manifest
 	member.written, member.Tainted = document.Written, false
-	a.move(a.pairs[document.Key], document.Key, member.showing(document.Manifest, a.Each.Sensitive))
+	a.move(a.pairs[document.Key], document.Key, member.showing(document.Manifest, a.Each.Visibility()))
 	if err != nil || result == nil {
 		return err
 	}

@@ -145,7 +145,7 @@ func Refresh(ctx context.Context, c *session.Cluster, options lifecycle.Spec, pr
 		if retired := seen != nil && seen.Retired; err != nil || retired {
 			return err
 		}
-		if member, stays := prior[key].observed(seen, options.Sensitive); stays {
+		if member, stays := prior[key].observed(seen, options.Visibility()); stays {
 			r.move(key, key, member)
 		} else {
 			r.move(key, "", member)
@@ -156,13 +156,13 @@ func Refresh(ctx context.Context, c *session.Cluster, options lifecycle.Spec, pr
 }
 
 // observed returns the member after a refresh, whose observation is nil if the object is gone.
-func (m Member) observed(seen *lifecycle.Observation, sensitive []morph.Path) (_ Member, stays bool) {
+func (m Member) observed(seen *lifecycle.Observation, visibility morph.Visibility) (_ Member, stays bool) {
 	if seen != nil {
-		m = m.remember(seen.Result).showing(seen.Manifest, sensitive)
+		m = m.remember(seen.Result).showing(seen.Manifest, visibility)
 	}
 	if going := seen == nil || seen.Record.Terminating; !going || !m.mayBeGone() {
 		return m, seen != nil
 	}
 	m.Expired, m.Record.Drift, m.Record.Terminating, m.Record.Recreated = true, nil, false, false
-	return m.showing(m.manifest, sensitive), true
+	return m.showing(m.manifest, visibility), true
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -44,7 +45,7 @@ func applied(prior State, documents []Document) State {
 		if ref.Namespace == "" && !ref.GroupKind().ClusterWide() {
 			ref.Namespace = "home"
 		}
-		state[d.Key] = Member{Record: lifecycle.Record{Ref: ref}, Revisions: prior[d.Key].revise(d.Manifest, nil), manifest: d.Manifest}
+		state[d.Key] = Member{Record: lifecycle.Record{Ref: ref}, Revisions: prior[d.Key].revise(d.Manifest, morph.Visibility{}), manifest: d.Manifest}
 	}
 	return state
 }
@@ -102,7 +103,7 @@ func TestAHiddenValueShowsHowOftenItChangedAndNothingOfItself(t *testing.T) {
 	}{{"first", 1}, {"first", 1}, {"second", 2}, {"first", 3}} {
 		documents := parsed(t, "", named("v1", "Secret", "login")+", stringData: {user: robot, password: "+step.password+"}")
 		assert.JSONEq(t, fmt.Sprintf(`{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "login"},
-			"data": {"user": "(sensitive value 1)", "password": "(sensitive value %d)"}}`, step.shown), payload.Text(state.Plan(documents, nil, nil), "Secret/login"))
+			"data": {"user": "(sensitive value 1)", "password": "(sensitive value %d)"}}`, step.shown), payload.Text(state.Plan(documents, nil, morph.Visibility{}), "Secret/login"))
 		state = applied(state, documents)
 	}
 }

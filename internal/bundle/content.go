@@ -95,14 +95,14 @@ func (c Content) Former(members State) State {
 type HookRevisions map[string]map[string]int
 
 // Revise returns the revisions once the content has changed.
-func (r HookRevisions) Revise(before, after Content, sensitive []morph.Path) HookRevisions {
+func (r HookRevisions) Revise(before, after Content, visibility morph.Visibility) HookRevisions {
 	old := map[string]map[string]any{}
 	for _, hook := range before.shownHooks() {
 		old[hook.Key] = hook.Manifest
 	}
 	revised := HookRevisions{}
 	for _, hook := range after.shownHooks() {
-		if counts := (Member{manifest: old[hook.Key], Revisions: r[hook.Key]}).revise(hook.Manifest, sensitive); len(counts) > 0 {
+		if counts := (Member{manifest: old[hook.Key], Revisions: r[hook.Key]}).revise(hook.Manifest, visibility); len(counts) > 0 {
 			revised[hook.Key] = counts
 		}
 	}
@@ -110,20 +110,20 @@ func (r HookRevisions) Revise(before, after Content, sensitive []morph.Path) Hoo
 }
 
 // HookTexts returns the text that each hook shows as, other than those that still show as members.
-func (c Content) HookTexts(revisions HookRevisions, members State, sensitive []morph.Path) map[string]any {
+func (c Content) HookTexts(revisions HookRevisions, members State, visibility morph.Visibility) map[string]any {
 	former, texts := c.Former(members), map[string]any{}
 	for _, hook := range c.Hooks {
 		if _, isMember := former[hook.Key]; hook.canRun() && !isMember {
-			texts[hook.label()] = plannedText(hook.Document, revisions[hook.label()], sensitive)
+			texts[hook.label()] = plannedText(hook.Document, revisions[hook.label()], visibility)
 		}
 	}
 	return texts
 }
 
 // plannedText is unknown if any of the document's values is.
-func plannedText(document Document, revisions map[string]int, sensitive []morph.Path) any {
+func plannedText(document Document, revisions map[string]int, visibility morph.Visibility) any {
 	if !payload.Known(document.Manifest) {
 		return payload.Unknown{}
 	}
-	return render(Member{manifest: document.Manifest, written: document.Written}.spelt(document.Manifest), revisions, sensitive)
+	return render(Member{manifest: document.Manifest, written: document.Written}.spelt(document.Manifest), revisions, visibility)
 }

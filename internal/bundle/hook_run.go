@@ -222,7 +222,7 @@ func (r *run) displace(twin Document, result *lifecycle.Result) {
 	}
 	member = member.remember(result)
 	member.Displaced, member.adopted = true, member.adopted || result.Adopted
-	r.move(key, key, member.showing(member.manifest, r.Each.Sensitive))
+	r.move(key, key, member.showing(member.manifest, r.Each.Visibility()))
 }
 
 func (s step) nameIsTaken() error {
@@ -261,7 +261,7 @@ func (r *run) withSpentHooks(ctx context.Context) (State, error) {
 		if ours && !seen.Record.Released() {
 			member := Member{manifest: document.Manifest, written: document.Written, Displaced: true}.remember(seen.Result)
 			member.Record.Drift, member.Record.Takeover = nil, true
-			r.move("", document.Key, member.showing(document.Manifest, r.Each.Sensitive))
+			r.move("", document.Key, member.showing(document.Manifest, r.Each.Visibility()))
 		}
 	}
 	return r.state, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -120,7 +121,7 @@ func TestAPlanNamesEveryHookThatAnAdoptionMayRun(t *testing.T) {
 func TestAHooksHiddenValueShowsThatItChanged(t *testing.T) {
 	secret := hookText("Secret", "a", "pre-install", "") + ", stringData: {key: "
 	before, after := contentOf(t, secret+"first}"), contentOf(t, secret+"second}")
-	texts := after.HookTexts(HookRevisions{}.Revise(before, after, nil), nil, nil)
+	texts := after.HookTexts(HookRevisions{}.Revise(before, after, morph.Visibility{}), nil, morph.Visibility{})
 	assert.Contains(t, payload.Text(texts, "Secret/shop/a (pre-install)"), `"key":"(sensitive value 2)"`)
 }
 

@@ -111,7 +111,7 @@ func TestOnlyRulesOnTheLiveValuesFreezeThem(t *testing.T) {
 }
 
 func TestAPlanShowsScalarsAsTheyAreSent(t *testing.T) {
-	texts := State{}.Plan(parsed(t, "", named("v1", "Pod", "010, labels: {a: NO}")+", spec: {mode: 0644, version: 1.10, containers: [{args: [on]}]}"), nil, nil)
+	texts := State{}.Plan(parsed(t, "", named("v1", "Pod", "010, labels: {a: NO}")+", spec: {mode: 0644, version: 1.10, containers: [{args: [on]}]}"), nil, morph.Visibility{})
 	assert.Equal(t, map[string]any{"Pod/010": `{"apiVersion":"v1","kind":"Pod","metadata":{"labels":{"a":"NO"},"name":"010"},` +
 		`"spec":{"containers":[{"args":["on"]}],"mode":420,"version":1.10}}`}, texts)
 }

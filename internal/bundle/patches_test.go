@@ -96,7 +96,7 @@ func TestAnUnknownInAPatchHidesOnlyWhatItDecides(t *testing.T) {
 	texts := []string{named("v1", "ConfigMap", "a"), named("v1", "ConfigMap", "b")}
 	content, err := withPatches([]any{payload.With(patch, payload.Unknown{}, "data", "key")}, texts...)
 	require.NoError(t, err)
-	planned := State{}.Plan(content.Documents, nil, nil)
+	planned := State{}.Plan(content.Documents, nil, morph.Visibility{})
 	assert.False(t, content.Unknown)
 	assert.False(t, payload.Known(planned["ConfigMap/shop/a"]))
 	assert.True(t, payload.Known(planned["ConfigMap/shop/b"]))

@@ -16,27 +16,27 @@ import (
 )
 
 // Plan returns the text that each document shows as, beside those of the former members, which stay as they are. It depends on no cluster.
-func (s State) Plan(documents []Document, former State, sensitive []morph.Path) map[string]any {
+func (s State) Plan(documents []Document, former State, visibility morph.Visibility) map[string]any {
 	texts := make(map[string]any, len(documents))
 	for key, member := range former {
 		texts[key] = member.text
 	}
 	for _, document := range documents {
-		texts[document.Key] = plannedText(document, s[document.Key].revise(document.Manifest, sensitive), sensitive)
+		texts[document.Key] = plannedText(document, s[document.Key].revise(document.Manifest, visibility), visibility)
 	}
 	return texts
 }
 
 // revise returns the member's revisions once it has that manifest. Counting
 // changes shows in a plan that a hidden value changed, and nothing about the value.
-func (m Member) revise(manifest map[string]any, sensitive []morph.Path) map[string]int {
+func (m Member) revise(manifest map[string]any, visibility morph.Visibility) map[string]int {
 	if m.manifest == nil || payload.Equal(m.manifest, manifest) {
 		return m.Revisions
 	}
 	before, _ := morph.Body(m.manifest, nil)
 	after, _ := morph.Body(manifest, nil)
 	revisions := map[string]int{}
-	eachHidden(after, sensitive, func(path morph.Path, value any) any {
+	eachHidden(after, visibility, func(path morph.Path, value any) any {
 		count := m.Revisions[path.String()]
 		if old := path.Get(before); old != nil && !payload.Equal(old, value) {
 			count++
@@ -50,8 +50,8 @@ func (m Member) revise(manifest map[string]any, sensitive []morph.Path) map[stri
 }
 
 // eachHidden replaces each hidden value. A Secret's keys are no secret, so there it goes by key.
-func eachHidden(body map[string]any, sensitive []morph.Path, with func(morph.Path, any) any) any {
-	return morph.NewMask(body, sensitive).Replace(body, nil, func(path morph.Path, hidden any) any {
+func eachHidden(body map[string]any, visibility morph.Visibility, with func(morph.Path, any) any) any {
+	return visibility.Mask(body).Replace(body, nil, func(path morph.Path, hidden any) any {
 		entries, isMap := hidden.(map[string]any)
 		if !isMap || kinds.Of(body) != kinds.Secret || len(path) != 1 {
 			return with(path, hidden)
@@ -75,9 +75,9 @@ func (m Member) spelt(manifest map[string]any) map[string]any {
 	})
 }
 
-func render(manifest map[string]any, revisions map[string]int, sensitive []morph.Path) string {
+func render(manifest map[string]any, revisions map[string]int, visibility morph.Visibility) string {
 	body, _ := morph.Body(withDigests(manifest), nil)
-	shown := eachHidden(body, sensitive, func(path morph.Path, value any) any {
+	shown := eachHidden(body, visibility, func(path morph.Path, value any) any {
 		if value == morph.Placeholder {
 			return value
 		}

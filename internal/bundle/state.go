@@ -97,22 +97,22 @@ func (s State) Close(documents []Document) (members map[string]Member, texts map
 }
 
 // Tainted returns what a failed create may record: the members that it made. The next apply deletes them, so not those that it adopted.
-func (s State) Tainted(sensitive []morph.Path) State {
+func (s State) Tainted(visibility morph.Visibility) State {
 	made := State{}
 	for key, member := range s {
 		if member.Tainted = true; !member.adopted {
-			made[key] = member.showing(member.manifest, sensitive)
+			made[key] = member.showing(member.manifest, visibility)
 		}
 	}
 	return made
 }
 
 // showing returns the member with the text for that manifest.
-func (m Member) showing(manifest map[string]any, sensitive []morph.Path) Member {
+func (m Member) showing(manifest map[string]any, visibility morph.Visibility) Member {
 	if m.Tainted {
 		manifest = lifecycle.WithName(manifest, m.Record.Ref)
 	}
-	m.text = render(m.spelt(manifest), m.Revisions, sensitive)
+	m.text = render(m.spelt(manifest), m.Revisions, visibility)
 	return m
 }
 

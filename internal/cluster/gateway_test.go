@@ -111,4 +111,11 @@ func TestAListWhosePageHasExpiredStartsOver(t *testing.T) {
 	require.NoError(t, err)
 	require.Len(t, objects, 4)
 	assert.Len(t, proxy.Requests(), 3)
+
+	var requestsSoFar []int
+	for _, err := range client.Stream(t.Context(), configMaps, Selection{Namespace: namespace, Labels: "set"}) {
+		require.NoError(t, err)
+		requestsSoFar = append(requestsSoFar, len(proxy.Requests())-3)
+	}
+	assert.Equal(t, []int{1, 1, 3, 3}, requestsSoFar, "a stream hands a page on before it asks for the next, and repeats no object")
 }

@@ -5,10 +5,8 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"math"
 	"net/http"
 	"net/url"
-	"strconv"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
@@ -184,56 +182,4 @@ func (c *Client) object(ctx context.Context, r request) (map[string]any, error) 
 		return nil, c.unexpected(r, body)
 	}
 	return payload.Object(tree), nil
-}
-
-// Selection narrows a list.
-type Selection struct {
-	// Namespace is "" for all of them.
-	Namespace      string
-	Labels, Fields string
-	// Limit is 0 for no limit.
-	Limit int
-}
-
-// List returns the selected objects, page by page.
-func (c *Client) List(ctx context.Context, resource Resource, selection Selection) ([]map[string]any, error) {
-	const pageSize = 500
-	objects, err := c.listPages(ctx, resource, selection, pageSize)
-	if refusal.Is(err, refusal.Expired) {
-		// The earlier pages are of a version that is gone. As in client-go's pager, one request for all cannot expire again.
-		return c.listPages(ctx, resource, selection, math.MaxInt)
-	}
-	return objects, err
-}
-
-func (c *Client) listPages(ctx context.Context, resource Resource, selection Selection, pageSize int) ([]map[string]any, error) {
-	query := url.Values{"labelSelector": {selection.Labels}, "fieldSelector": {selection.Fields}}
-	var objects []map[string]any
-	for {
-		size := pageSize
-		if selection.Limit > 0 {
-			size = min(size, selection.Limit-len(objects))
-		}
-		if size < math.MaxInt {
-			query.Set("limit", strconv.Itoa(size))
-		}
-		page, err := c.object(ctx, request{method: http.MethodGet, path: resource.path(selection.Namespace, ""), query: query})
-		if err != nil {
-			return nil, err
-		}
-		items, _ := page["items"].([]any)
-		for _, item := range items {
-			if object, ok := item.(map[string]any); ok {
-				// Items of built-in kinds leave these to the list.
-				object["apiVersion"], object["kind"] = resource.APIVersion, resource.Kind
-				objects = append(objects, object)
-			}
-		}
-		if selection.Limit > 0 && len(objects) >= selection.Limit {
-			return objects[:selection.Limit], nil
-		}
-		if query.Set("continue", payload.Meta(page, "continue")); query.Get("continue") == "" {
-			return objects, nil
-		}
-	}
 }

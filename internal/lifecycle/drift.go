@@ -34,12 +34,12 @@ const (
 
 // driftIn returns the manifest with the live values written in, and the paths at which they differ.
 func (in intent) driftIn(live map[string]any, record Record) (map[string]any, []Drift) {
-	visible := record.Visible(live)
+	visible, computed := record.Visible(live), morph.Resolve(in.Computed, in.body)
 	differences := slices.DeleteFunc(record.Baseline.Drift(in.body, visible, in.schema), func(d morph.Difference) bool {
-		return morph.AnyCovers(in.Computed, d.Path)
+		return morph.AnyCovers(computed, d.Path)
 	})
 	lists := slices.DeleteFunc(morph.Reordered(in.body, live, in.schema), func(list morph.Reordering) bool {
-		return in.Partial || morph.AnyCovers(in.Computed, list.Path) || containsPath(record.Unordered, list.Path)
+		return in.Partial || morph.AnyCovers(computed, list.Path) || containsPath(record.Unordered, list.Path)
 	})
 	var (
 		all     []Drift
@@ -108,10 +108,11 @@ func undoneDrift(in intent) []string {
 	// Without a schema the bodies keep the manifests' own spelling, and so compare as those do.
 	wanted, _ := morph.Body(in.Manifest, nil)
 	refreshed, _ := morph.Body(in.prior.Manifest, nil)
+	computed := morph.Resolve(in.Computed, wanted)
 	var lines []string
 	for _, drift := range in.prior.Record.Drift {
 		value := drift.Path.Get(wanted)
-		if value == nil || payload.Equal(value, drift.Path.Get(refreshed)) || morph.AnyCovers(in.Computed, drift.Path) || drift.How == Undeclared {
+		if value == nil || payload.Equal(value, drift.Path.Get(refreshed)) || morph.AnyCovers(computed, drift.Path) || drift.How == Undeclared {
 			continue
 		}
 		line := fmt.Sprintf("%s was %s", drift.Path, cmp.Or(drift.How, "changed"))

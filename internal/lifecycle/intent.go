@@ -60,7 +60,7 @@ func (in intent) knowsKind() bool { return in.ref.APIVersion != "" && in.ref.Kin
 
 func (in intent) isKnown() bool { return payload.Known(in.Manifest) && payload.Known(in.WriteOnly) }
 
-func (in intent) mask() morph.Mask { return morph.NewMask(in.Manifest, in.Sensitive) }
+func (in intent) mask() morph.Mask { return in.Visibility().Mask(in.Manifest) }
 
 // converted returns the intent for the object at ref, with its manifest converted by the schema.
 func (in intent) converted(ref cluster.Ref, schema *openapi.Schema) intent {

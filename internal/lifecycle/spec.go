@@ -25,6 +25,8 @@ type Spec struct {
 	Computed []morph.Path
 	// Sensitive paths are hidden, beyond the built-in ones.
 	Sensitive []morph.Path
+	// Visible paths are shown, although they are hidden by default.
+	Visible []morph.Path
 	// Manager is DefaultManager if empty.
 	Manager string
 	// Force says whether to take fields from other managers. If nil, only from those that yield.
@@ -39,6 +41,11 @@ type Spec struct {
 }
 
 func (s Spec) manager() string { return cmp.Or(s.Manager, DefaultManager) }
+
+// Visibility returns the paths that change what is hidden.
+func (s Spec) Visibility() morph.Visibility {
+	return morph.Visibility{Sensitive: s.Sensitive, Visible: s.Visible}
+}
 
 // Advice is the ways out that a resource type has, for messages. What is empty is as for kubernetes_manifest.
 type Advice struct {

@@ -108,7 +108,7 @@ func (in intent) sameItems(path morph.Path, other map[string]any) bool {
 }
 
 func (w write) outgoing(ours ownership.Fields) map[string]any {
-	yield := ownership.Yield{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: w.Computed, Held: w.held, Drifted: w.drifted()}
+	yield := ownership.Yield{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: morph.Resolve(w.Computed, w.body), Held: w.held, Drifted: w.drifted()}
 	sent := WithName(yield.From(w.body), w.ref)
 	// What was decided from the live object must not be sent to a later version of it.
 	restsOnLive := w.keepsWriteOnly() || !payload.Equal(sent, w.body)
@@ -130,17 +130,19 @@ func (w write) isPadded() bool { return w.standing == managed && w.prior.Record.
 
 func (w write) drifted() []morph.Path {
 	var (
-		drift []morph.Difference
-		paths []morph.Path
+		drift           []morph.Difference
+		paths, computed []morph.Path
 	)
 	switch {
 	case w.before != nil:
 		drift = w.prior.Record.Baseline.Drift(w.before, w.prior.Record.Visible(w.live), w.schema)
+		computed = morph.Resolve(w.Computed, w.before)
 	case w.live != nil:
 		drift = morph.Baseline{}.Drift(w.body, w.live, w.schema)
+		computed = morph.Resolve(w.Computed, w.body)
 	}
 	for _, d := range drift {
-		if !morph.AnyCovers(w.Computed, d.Path) {
+		if !morph.AnyCovers(computed, d.Path) {
 			paths = append(paths, d.Path)
 		}
 	}

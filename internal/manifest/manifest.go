@@ -32,14 +32,14 @@ type Config struct {
 }
 
 func (c Config) viewOptions(shape morph.Shape) morph.Options {
-	return morph.Options{Status: c.Waits, Sensitive: c.Spec.Sensitive, Shape: shape}
+	return morph.Options{Status: c.Waits, Sensitive: c.Spec.Sensitive, Visible: c.Spec.Visible, Shape: shape}
 }
 
 // Changes says which arguments differ from the state's, or may.
 type Changes struct {
 	// Request covers all that decides what is sent, shown and awaited.
 	Request bool
-	// Revision is manifest_wo_revision, and Hiding is sensitive_fields.
+	// Revision is manifest_wo_revision, and Hiding is sensitive_fields and visible_fields.
 	Revision, Hiding bool
 	// Cluster says that the connection may lead to another cluster.
 	Cluster bool

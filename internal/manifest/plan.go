@@ -35,7 +35,8 @@ func (s State) PlanUpdate(config Config, changes Changes) morph.View {
 		Recreated: changes.Cluster || changes.Unseen || s.Record.Terminating,
 	}
 	if changes.Hiding {
-		update.Computed = append(update.Computed, s.Spec.Sensitive...)
+		// The prior view has null for what may show from now on.
+		update.Computed = slices.Concat(update.Computed, s.Spec.Sensitive, config.Spec.Visible)
 	}
 	view := morph.PlanUpdate(update, config.viewOptions(s.Shape))
 	if changes.Hiding {

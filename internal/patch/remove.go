@@ -36,7 +36,11 @@ func ParseRemoval(text string, manifest map[string]any) (morph.Path, error) {
 	path = morph.InBody(manifest, path)
 	body, _ := morph.Body(manifest, nil)
 	// The manifest's indexes are not the object's, and an unknown may yet be null.
-	isSet := len(path.Keys()) == len(path) && path.Get(body) != nil && payload.Known(path.Get(body))
+	hasIndex := slices.ContainsFunc(path, func(step morph.Step) bool {
+		_, isIndex := step.Index()
+		return isIndex
+	})
+	isSet := !hasIndex && path.Get(body) != nil && payload.Known(path.Get(body))
 	switch {
 	case slices.ContainsFunc(lifecycle.NamePaths, path.Covers):
 		return nil, fmt.Errorf("%s names the object, and cannot be removed", text)

@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"sync"
+	"sync/atomic"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
@@ -17,6 +18,7 @@ type Cluster struct {
 	Protected kinds.Selection
 
 	expected    table[named, bool]
+	expectsAny  atomic.Bool
 	definitions table[kinds.Kind, *definition]
 	managed     table[cluster.Ref, *[]byte]
 	locks       table[cluster.Ref, *sync.Mutex]
@@ -40,6 +42,7 @@ type definition struct {
 func (c *Cluster) Expect(manifest map[string]any) {
 	kind := kinds.Of(manifest)
 	c.expected.set(named{kind, payload.Meta(manifest, "name")}, true)
+	c.expectsAny.Store(true)
 	if kind == kinds.CRD {
 		c.definitions.set(kinds.DefinedBy(manifest), &definition{manifest: manifest})
 	}
@@ -49,6 +52,9 @@ func (c *Cluster) Expect(manifest map[string]any) {
 func (c *Cluster) Expects(kind kinds.Kind, name string) bool {
 	return c.expected.get(named{kind, name})
 }
+
+// ExpectsAny reports whether the run applies any object, as far as it has been planned.
+func (c *Cluster) ExpectsAny() bool { return c.expectsAny.Load() }
 
 // Redefines reports whether the run applies the kind's CRD.
 func (c *Cluster) Redefines(kind kinds.Kind) bool { return c.definitions.get(kind) != nil }

@@ -25,8 +25,9 @@ func compileField(path, pattern string) (goal fieldGoal, err error) {
 	}
 	for _, step := range goal.path {
 		_, isKey := step.Key()
-		if _, isIndex := step.Index(); !isKey && !isIndex {
-			return goal, invalid("fields", "cannot follow [*] in %s. Give an index, or use until with all() or exists().", path)
+		_, _, isSelector := step.Selector()
+		if _, isIndex := step.Index(); !isKey && !isIndex && !isSelector {
+			return goal, invalid("fields", `cannot follow [*] in %s. Give an index, pick an item as in [type="Ready"], or use until with all() or exists().`, path)
 		}
 	}
 	if pattern == "*" {
@@ -94,6 +95,11 @@ func (g fieldGoal) describe(s snapshot) string {
 func (g fieldGoal) names(state string) bool {
 	if last, _ := g.path[len(g.path)-1].Key(); last == state {
 		return true
+	}
+	for _, step := range g.path {
+		if _, value, isSelector := step.Selector(); isSelector && value == state {
+			return g.accepts("True")
+		}
 	}
 	// A pattern such as ".+" matches every state and asks for none.
 	return g.pattern != nil && g.pattern.MatchString(state) && !g.pattern.MatchString("Unnamed")

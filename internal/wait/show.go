@@ -12,7 +12,11 @@ import (
 )
 
 func (s snapshot) hides(path morph.Path) bool {
-	return s.options.Hidden != nil && s.node != nil && s.options.Hidden(s.node, path)
+	if s.options.Hidden == nil || s.node == nil {
+		return false
+	}
+	places := append(morph.Resolve([]morph.Path{path}, map[string]any(s.node)), path)
+	return slices.ContainsFunc(places, func(place morph.Path) bool { return s.options.Hidden(s.node, place) })
 }
 
 func (s snapshot) redact(text string, names ...string) string {

@@ -1,0 +1,44 @@
+package tfprotov6
+
+import (
+	"context"
+
+	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kustomize"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// kustomizationSource is the data source kubernetes_kustomization.
+type kustomizationSource struct{}
+
+var kustomizationSchema = &proto.Schema{Block: body(
+	"Builds a kustomization as `kubectl kustomize` does, for `kubernetes_bundle`. It needs no program and no cluster, and runs no plugin.",
+	[]*declared{
+		optional("path", tftypes.String, "The folder that has the `kustomization.yaml` or, with `allow_remote`, its Git address."),
+		sensitive(optional("files", stringMap, "Texts by their names relative to `path`, in place of the files on disk. "+
+			"Without `path` they are all there is, and one must be `kustomization.yaml`.")),
+		optional("allow_remote", tftypes.Bool, "Fetch the URLs and Git repositories that the kustomization names, in every plan. Repositories need `git`."),
+		sensitive(computed("yaml", tftypes.String, "The objects, as one YAML text.")),
+	},
+)}
+
+func (kustomizationSource) schema() *proto.Schema { return kustomizationSchema }
+
+func (kustomizationSource) validate(config attributes) error {
+	hasPath := config.get("path") == unknown || config.text("path") != ""
+	if !hasPath && config.get("files") == nil {
+		return problem.New("Nothing to build", "Set path to a kustomization's folder, files to its texts, or both.")
+	}
+	return nil
+}
+
+func (kustomizationSource) read(ctx context.Context, config attributes) (map[string]any, error) {
+	source := kustomize.Source{Path: config.text("path"), AllowRemote: config.get("allow_remote") == true}
+	if err := config.bind("files", &source.Files); err != nil {
+		return nil, err
+	}
+	text, err := kustomize.Build(ctx, source)
+	return map[string]any{"yaml": text}, err
+}
