@@ -77,7 +77,7 @@ func newServer(ctx context.Context) (func() proto.ProviderServer, error) {
 		return nil, err
 	}
 	mux, err := tf6muxserver.NewMuxServer(ctx,
-		func() proto.ProviderServer { return tfprotov6.New(sessions) },
+		func() proto.ProviderServer { return tfprotov6.NewWithLists(sessions, legacy.Lists()) },
 		func() proto.ProviderServer { return typed },
 	)
 	if err != nil {

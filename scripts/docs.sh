@@ -19,6 +19,8 @@ CGO_ENABLED=0 go run -trimpath "$generator" generate --provider-dir "$work" --pr
   --rendered-provider-name kubemorph --providers-schema "$work/schema.json" >"$work/log" 2>&1 || { cat "$work/log" >&2; exit 1; }
 
 scripts/twins.sh "$work/docs/resources" "$work/docs/data-sources"
+# Every other list takes the same arguments, less the kind.
+find "$work/docs/list-resources" -name '*.md' ! -name manifest.md -delete
 
 for page in index.md resources data-sources ephemeral-resources list-resources functions; do
   if [[ ${1-} == write ]]; then

@@ -2,49 +2,34 @@ package tfprotov6
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
-// listedResource is a resource whose objects `terraform query` can find.
-type listedResource interface {
-	objectResource
+// listResource finds the objects of one resource type for `terraform query`.
+type listResource interface {
 	listSchema() *proto.Schema
-	// listedKind returns the kind that a list block asks for.
-	listedKind(config attributes) cluster.Ref
-	// listed returns what an import of the object would store, without any hidden value: a query prints it.
-	listed(ctx context.Context, c *session.Cluster, found query.Found) (attributes, error)
+	identitySchema() *proto.ResourceIdentitySchema
+	// listRequest checks a list block's arguments, which may be unknown.
+	listRequest(arguments map[string]any) (query.Request, error)
+	// listed returns what an import of the object would store, without a Secret's values: a query prints it.
+	listed(ctx context.Context, c *session.Cluster, found query.Found) (*proto.DynamicValue, error)
 }
 
-func listArguments() []*declared {
-	argument := func(name string, t tftypes.Type) *declared { return optional(name, t, query.Arguments[name]) }
-	return []*declared{
-		argument("namespace", tftypes.String), argument("label_selector", tftypes.String),
-		argument("field_selector", tftypes.String), argument("include_owned", tftypes.Bool),
+func listArguments() (arguments []*declared) {
+	for _, argument := range query.Arguments {
+		arguments = append(arguments, optional(argument.Name, argument.Type, argument.Description))
 	}
-}
-
-func (s *server) listedResources() map[string]listedResource {
-	listed := map[string]listedResource{}
-	for name, r := range s.resources {
-		if r, canList := r.(listedResource); canList {
-			listed[name] = r
-		}
-	}
-	return listed
+	return arguments
 }
 
 // openList decodes and checks a list block.
-func (s *server) openList(name string, encoded *proto.DynamicValue) (listedResource, query.Request, error) {
-	r, canList := s.resources[name].(listedResource)
+func (s *server) openList(name string, encoded *proto.DynamicValue) (listResource, query.Request, error) {
+	r, canList := s.lists[name]
 	if !canList {
 		return nil, query.Request{}, fmt.Errorf("this provider has no list resource %q", name)
 	}
@@ -52,16 +37,12 @@ func (s *server) openList(name string, encoded *proto.DynamicValue) (listedResou
 	if err != nil {
 		return nil, query.Request{}, err
 	}
-	kind := r.listedKind(config)
-	request := query.Request{
-		APIVersion: kind.APIVersion, Kind: kind.Kind, Namespace: config.text("namespace"),
-		Labels: config.text("label_selector"), Fields: config.text("field_selector"), IncludeOwned: config.get("include_owned") == true,
+	arguments := map[string]any{}
+	for name := range config {
+		arguments[name] = config.get(name)
 	}
-	if config.known("api_version", "kind") {
-		kind.Name, kind.Namespace = "any", request.Namespace
-		err = lifecycle.CheckName(lifecycle.WithName(nil, kind), "The object that is named here", "")
-	}
-	return r, request, errors.Join(err, query.CheckSelectors(request.Labels, request.Fields))
+	request, err := r.listRequest(arguments)
+	return r, request, err
 }
 
 func (s *server) ValidateListResourceConfig(ctx context.Context, request *proto.ValidateListResourceConfigRequest) (*proto.ValidateListResourceConfigResponse, error) {
@@ -106,11 +87,7 @@ func (s *server) list(ctx context.Context, request *proto.ListResourceRequest, y
 			return err
 		}
 		if request.IncludeResource {
-			state, err := r.listed(ctx, c, found)
-			if err != nil {
-				return err
-			}
-			if result.Resource, err = state.encode(r.schema()); err != nil {
+			if result.Resource, err = r.listed(ctx, c, found); err != nil {
 				return err
 			}
 		}

@@ -50,23 +50,23 @@ func (r manifestResource) importedRef(ctx context.Context, request *proto.Import
 	return ref, err
 }
 
-var manifestListSchema = &proto.Schema{Block: body("Finds objects of any kind to import as `kubernetes_manifest`.", append(kindArguments(), listArguments()...))}
+var manifestListSchema = &proto.Schema{Block: body("Finds objects of any kind to import as `kubernetes_manifest`. "+
+	"Each typed resource for a whole object has a list too, which takes neither `api_version` nor `kind`.", append(kindArguments(), listArguments()...))}
 
 func (manifestResource) listSchema() *proto.Schema { return manifestListSchema }
 
-func (manifestResource) listedKind(config attributes) cluster.Ref {
-	return cluster.Ref{APIVersion: config.text("api_version"), Kind: config.text("kind")}
+func (manifestResource) listRequest(arguments map[string]any) (query.Request, error) {
+	return query.NewRequest(arguments["api_version"], arguments["kind"], arguments)
 }
 
-func (manifestResource) listed(ctx context.Context, c *session.Cluster, found query.Found) (attributes, error) {
+func (r manifestResource) listed(ctx context.Context, c *session.Cluster, found query.Found) (*proto.DynamicValue, error) {
 	schema, err := c.Schema(ctx, found.Resource)
 	if err != nil {
 		return nil, lifecycle.Explain(err, found.Ref(), "read")
 	}
 	written := migrate.Extract(found.Live, schema)
-	// The shape is always the default one, since another shows a Secret's data.
-	view := morph.Show(migrate.WithoutCopies(found.Live), schema, morph.Options{}, nil)
-	return attributes{}.with(map[string]any{"manifest": written, "object": view.Object}), nil
+	view := morph.Show(migrate.WithoutValues(found.Live), schema, morph.Options{Shape: r.session().Shape}, nil)
+	return attributes{}.with(map[string]any{"manifest": written, "object": view.Object}).encode(manifestSchema)
 }
 
 // generated keeps the manifest, which an import has already cut down to what a person would write.

@@ -5,7 +5,6 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/policy"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
@@ -50,11 +49,17 @@ var policyListSchema = &proto.Schema{Block: body("Finds ValidatingAdmissionPolic
 
 func (policyResource) listSchema() *proto.Schema { return policyListSchema }
 
-func (policyResource) listedKind(attributes) cluster.Ref { return policy.Ref("") }
+func (policyResource) listRequest(arguments map[string]any) (query.Request, error) {
+	ref := policy.Ref("")
+	return query.NewRequest(ref.APIVersion, ref.Kind, arguments)
+}
 
-func (r policyResource) listed(_ context.Context, _ *session.Cluster, found query.Found) (attributes, error) {
+func (r policyResource) listed(_ context.Context, _ *session.Cluster, found query.Found) (*proto.DynamicValue, error) {
 	state, err := closePolicy(attributes{}, policy.Imported(found.Live, r.session().Settings))
-	return state.values, err
+	if err != nil {
+		return nil, err
+	}
+	return state.values.encode(policySchema)
 }
 
 // generated leaves out what the server sets.

@@ -11,19 +11,24 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
-// server is the half of the provider that owns the provider block, the raw resources, the generic data sources, the ephemeral resources and the functions.
+// server is the half of the provider that owns the provider block, the raw resources, the generic data sources, the ephemeral and list resources and the functions.
 type server struct {
 	sessions    *session.Holder
 	resources   map[string]resource
 	dataSources map[string]dataSource
 	ephemerals  map[string]dataSource
+	lists       map[string]listResource
 }
 
 // New returns the server. It begins the sessions, which the SDK half shares.
-func New(sessions *session.Holder) proto.ProviderServer {
+func New(sessions *session.Holder) proto.ProviderServer { return NewWithLists(sessions, nil) }
+
+// NewWithLists is New for a server that also answers the queries for those types of the SDK half.
+func NewWithLists(sessions *session.Holder, typed map[string]query.Type) proto.ProviderServer {
 	s := &server{sessions: sessions}
 	s.resources = map[string]resource{
 		manifestType:        manifestResource{s},
@@ -42,6 +47,10 @@ func New(sessions *session.Holder) proto.ProviderServer {
 		"kubernetes_certificate_signing_request_v1": certificateSource{s},
 		"kubernetes_resource":                       ephemeralSource{objectSource{s}},
 		"kubernetes_token_request_v1":               tokenSource{s},
+	}
+	s.lists = map[string]listResource{manifestType: manifestResource{s}, policyType: policyResource{s}}
+	for name, t := range typed {
+		s.lists[name] = typedList{s, t}
 	}
 	return s
 }
@@ -63,7 +72,7 @@ func (s *server) GetMetadata(context.Context, *proto.GetMetadataRequest) (*proto
 	for _, name := range slices.Sorted(maps.Keys(s.ephemerals)) {
 		response.EphemeralResources = append(response.EphemeralResources, proto.EphemeralResourceMetadata{TypeName: name})
 	}
-	for _, name := range slices.Sorted(maps.Keys(s.listedResources())) {
+	for _, name := range slices.Sorted(maps.Keys(s.lists)) {
 		response.ListResources = append(response.ListResources, proto.ListResourceMetadata{TypeName: name})
 	}
 	for _, name := range slices.Sorted(maps.Keys(functions)) {
@@ -85,7 +94,7 @@ func (s *server) GetProviderSchema(context.Context, *proto.GetProviderSchemaRequ
 	for name, resource := range s.resources {
 		response.ResourceSchemas[name] = resource.schema()
 	}
-	for name, resource := range s.listedResources() {
+	for name, resource := range s.lists {
 		response.ListResourceSchemas[name] = resource.listSchema()
 	}
 	for name, source := range s.ephemerals {

@@ -173,6 +173,10 @@ func (w write) kept() []morph.Path {
 	if w.policy.Arriving && w.kind() == kinds.Secret {
 		paths = append(paths, morph.PathOf("data"))
 	}
+	// An import changes no content, and removing kubectl's copy would give a Deployment a new generation. A Secret's holds its values.
+	if isImport := w.policy.Arriving && w.standing == managed; isImport && w.kind() != kinds.Secret {
+		paths = append(paths, morph.PathOf("metadata", "annotations", morph.LastApplied).Expand(w.live)...)
+	}
 	return slices.DeleteFunc(paths, func(path morph.Path) bool { return path.Get(w.sent) != nil })
 }
 

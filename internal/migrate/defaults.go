@@ -24,6 +24,9 @@ var defaults = map[string]string{
 	"volumeClaimTemplates.status": `{"phase":"Pending"}`, "resourceFieldRef.divisor": `"0"`,
 	"ports.protocol": `"TCP"`, "httpGet.scheme": `"HTTP"`, "fieldRef.apiVersion": `"v1"`,
 	"configMap.defaultMode": `420`, "secret.defaultMode": `420`, "projected.defaultMode": `420`, "downwardAPI.defaultMode": `420`,
+	"webhooks.namespaceSelector": `{}`, "webhooks.objectSelector": `{}`, "webhooks.matchPolicy": `"Equivalent"`,
+	"webhooks.timeoutSeconds": `10`, "webhooks.reinvocationPolicy": `"Never"`, "rules.scope": `"*"`,
+	"spec.concurrencyPolicy": `"Allow"`, "spec.successfulJobsHistoryLimit": `3`, "spec.failedJobsHistoryLimit": `1`,
 	"probe.failureThreshold": `3`, "probe.periodSeconds": `10`, "probe.successThreshold": `1`, "probe.timeoutSeconds": `1`,
 }
 

@@ -1,11 +1,8 @@
 package migrate
 
 import (
-	"encoding/base64"
-	"encoding/json"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
@@ -14,13 +11,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
-	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Extract returns the manifest that a person would keep for a live object: the fields that
 // tools and people set, without controllers' fields, the server's defaults, a typed workload's padding and a Secret's values.
 func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
-	live = WithoutCopies(live)
+	live = WithoutValues(live)
 	byHand := ownership.Contributors(live)
 	authors := ownership.Owned(live, func(m ownership.Manager) bool {
 		return ownership.IsTool(m) || byHand(m) && m.Name != "kubectl-rollout"
@@ -31,9 +27,6 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	}
 	manifest, _ := morph.Body(lifecycle.WithName(written, cluster.RefOf(live)), nil)
 	kind := kinds.Of(live)
-	if kind == kinds.Secret {
-		delete(manifest, "data")
-	}
 	if metadata, ok := manifest["metadata"].(map[string]any); ok {
 		dropBookkeeping(metadata)
 	}
@@ -44,29 +37,6 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 		dropDefaults(manifest, schema, "")
 	}
 	return manifest
-}
-
-// WithoutCopies returns a Secret without the annotations that repeat one of its values, as
-// those do in which a deployment tool keeps what it applied. It returns any other object as it is.
-func WithoutCopies(live map[string]any) map[string]any {
-	// A shorter value is found in other text by chance.
-	const distinctive = 8
-	annotations := maps.Clone(payload.Object(live, "metadata", "annotations"))
-	if kinds.Of(live) != kinds.Secret || annotations == nil {
-		return live
-	}
-	for key := range payload.Object(live, "data") {
-		encoded := payload.Text(live, "data", key)
-		plain, _ := base64.StdEncoding.DecodeString(encoded)
-		quoted, _ := json.Marshal(string(plain))
-		maps.DeleteFunc(annotations, func(_ string, value any) bool {
-			text := payload.Text(value)
-			holdsEncoded := len(encoded) >= distinctive && strings.Contains(text, encoded)
-			holdsPlain := strings.Contains(text, strconv.Quote(key)+":"+string(quoted))
-			return holdsEncoded || holdsPlain
-		})
-	}
-	return payload.With(live, annotations, "metadata", "annotations")
 }
 
 func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []string) any {

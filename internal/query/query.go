@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hashicorp/terraform-plugin-go/tftypes"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -27,16 +28,39 @@ type Request struct {
 	IncludeOwned bool
 	// Limit is the most objects to find, or 0. What is left out does not count.
 	Limit int
-	// Accepts, if set, picks the objects that the resource type can stand for.
-	Accepts func(live map[string]any) bool
+	// BuiltInName, if set, asks for just the objects of that name, which the cluster makes.
+	BuiltInName string
 }
 
-// Arguments describes those that every list block has, by name.
-var Arguments = map[string]string{
-	"namespace":      "The namespace. Defaults to all of them. Ignored for a cluster-wide kind.",
-	"label_selector": "A selector such as `app=web,tier!=cache`.",
-	"field_selector": "A selector such as `metadata.namespace!=kube-system`.",
-	"include_owned":  "Also list the objects that a controller owns or that the cluster makes for itself.",
+// Type is a typed resource that can be listed.
+type Type struct {
+	APIVersion, Kind string
+	// BuiltInName is set if the type stands only for an object that the cluster makes.
+	BuiltInName string
+	// State returns the resource's state for an object, as msgpack.
+	State func(live map[string]any, settings session.Settings) ([]byte, error)
+}
+
+// Arguments are those that every list block has. All are optional.
+var Arguments = []struct {
+	Name        string
+	Type        tftypes.Type
+	Description string
+}{
+	{"namespace", tftypes.String, "The namespace. Defaults to all of them. Ignored for a cluster-wide kind."},
+	{"label_selector", tftypes.String, "A selector such as `app=web,tier!=cache`."},
+	{"field_selector", tftypes.String, "A selector such as `metadata.namespace!=kube-system`."},
+	{"include_owned", tftypes.Bool, "Also list the objects that a controller owns or that the cluster makes for itself."},
+}
+
+// NewRequest checks a kind and the values of [Arguments]. What is unknown counts as unset.
+func NewRequest(apiVersion, kind any, arguments map[string]any) (Request, error) {
+	request := Request{
+		APIVersion: payload.Text(apiVersion), Kind: payload.Text(kind), Namespace: payload.Text(arguments, "namespace"),
+		Labels: payload.Text(arguments, "label_selector"), Fields: payload.Text(arguments, "field_selector"), IncludeOwned: arguments["include_owned"] == true,
+	}
+	named := map[string]any{"apiVersion": apiVersion, "kind": kind, "metadata": map[string]any{"name": payload.Unknown{}, "namespace": arguments["namespace"]}}
+	return request, errors.Join(lifecycle.CheckName(named, "The object that is named here", ""), CheckSelectors(request.Labels, request.Fields))
 }
 
 // CheckSelectors reports a selector that is malformed.
@@ -111,8 +135,8 @@ func (r Request) wants(live map[string]any) bool {
 	case payload.Meta(live, "deletionTimestamp") != "":
 		// It would be gone before its import.
 		return false
-	case r.Accepts != nil && !r.Accepts(live):
-		return false
+	case r.BuiltInName != "":
+		return payload.Meta(live, "name") == r.BuiltInName
 	}
 	return r.IncludeOwned || !IsOwned(live)
 }
