@@ -115,7 +115,7 @@ func TestATaintedBundleCanDeleteWhatItMadeAndNotWhatItAdopted(t *testing.T) {
 	adopted.adopted = true
 	state["ConfigMap/adopted"] = adopted
 
-	_, texts := state.Tainted(nil).Close(documents)
+	_, texts := state.Tainted(morph.Visibility{}).Close(documents)
 	members, err := Recover(texts)
 	require.NoError(t, err)
 	require.Len(t, members, 1)

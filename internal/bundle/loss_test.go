@@ -85,20 +85,20 @@ func TestAReplacementKeepsDataAndARetryAllButWhatFailed(t *testing.T) {
 	const claim, configMap, job = "PersistentVolumeClaim/archive", "ConfigMap/settings", "Job.batch/migration"
 	assert.Equal(t, []string{claim}, Spec{}.Staying(state()))
 	assert.Equal(t, []string{configMap, job, claim}, Spec{Policy: lifecycle.Keep}.Staying(state()))
-	assert.Equal(t, []string{configMap, job, claim}, Spec{}.Staying(state().Tainted(nil)))
-	assert.Equal(t, []string{configMap, claim}, Spec{}.Staying(edited(state(), job, func(m *Member) { m.Run = failed }).Tainted(nil)))
+	assert.Equal(t, []string{configMap, job, claim}, Spec{}.Staying(state().Tainted(morph.Visibility{})))
+	assert.Equal(t, []string{configMap, claim}, Spec{}.Staying(edited(state(), job, func(m *Member) { m.Run = failed }).Tainted(morph.Visibility{})))
 
 	most, one := Spec{Content: Content{Documents: parsed(t, "", archive, settings)}}, Spec{Content: Content{Documents: parsed(t, "", settings)}}
 	assert.True(t, most.Succeeds(state(), "home"))
 	assert.False(t, one.Succeeds(state(), "home"))
-	assert.True(t, one.Succeeds(state().Tainted(nil), "home"))
+	assert.True(t, one.Succeeds(state().Tainted(morph.Visibility{}), "home"))
 }
 
 func TestAJobThatIsGoneIsDoneOnlyIfItWasSeenToComplete(t *testing.T) {
 	for condition, done := range map[string]bool{"Complete": true, "Failed": false, "Suspended": false} {
 		member := applied(nil, parsed(t, "", migration))["Job.batch/migration"]
 		live := payload.With(member.manifest, []any{map[string]any{"type": condition, "status": "True"}}, "status", "conditions")
-		member, stays := member.remember(&lifecycle.Result{Record: member.Record, Live: live}).observed(nil, nil)
+		member, stays := member.remember(&lifecycle.Result{Record: member.Record, Live: live}).observed(nil, morph.Visibility{})
 		assert.Equal(t, done, stays, condition)
 		assert.Equal(t, done, member.Expired, condition)
 	}
