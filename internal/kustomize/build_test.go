@@ -141,7 +141,7 @@ func TestNothingIsFetchedUnlessAllowed(t *testing.T) {
 	} {
 		_, err := Build(t.Context(), source(kustomization))
 		require.ErrorContains(t, err, "allow_remote", kustomization)
-		assert.ErrorContains(t, err, server.URL)
+		require.ErrorContains(t, err, server.URL)
 	}
 	_, err := Build(t.Context(), Source{Path: server.URL + "/team/repo.git"})
 	require.ErrorContains(t, err, "allow_remote")
