@@ -82,19 +82,34 @@ func (r *release) build(platform string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return zipped(name, binary)
+	notices, err := noticesOf(filepath.Join(scratch, name))
+	if err != nil {
+		return nil, err
+	}
+	return zipped(file{name, 0o755, binary}, file{"THIRD_PARTY_NOTICES.txt", 0o644, notices})
 }
 
-func zipped(name string, binary []byte) ([]byte, error) {
+type file struct {
+	name    string
+	mode    os.FileMode
+	content []byte
+}
+
+func zipped(files ...file) ([]byte, error) {
 	var archive bytes.Buffer
 	writer := zip.NewWriter(&archive)
-	header := &zip.FileHeader{Name: name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
-	header.SetMode(0o755)
-	entry, err := writer.CreateHeader(header)
-	if err == nil {
-		_, err = entry.Write(binary)
+	for _, f := range files {
+		header := &zip.FileHeader{Name: f.name, Method: zip.Deflate, Modified: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)}
+		header.SetMode(f.mode)
+		entry, err := writer.CreateHeader(header)
+		if err == nil {
+			_, err = entry.Write(f.content)
+		}
+		if err != nil {
+			return nil, err
+		}
 	}
-	err = errors.Join(err, writer.Close())
+	err := writer.Close()
 	return archive.Bytes(), err
 }
 

@@ -4,10 +4,10 @@ import (
 	"context"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wire"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -32,19 +32,7 @@ func (s *server) run(ctx context.Context, work func(context.Context) error) []*p
 func diagnostic(severity proto.DiagnosticSeverity, p *problem.Problem) *proto.Diagnostic {
 	result := &proto.Diagnostic{Severity: severity, Summary: p.Summary, Detail: p.Detail}
 	if path, err := morph.ParsePath(p.Attribute); err == nil {
-		result.Attribute = attributePath(path)
+		result.Attribute = wire.AttributePath(path)
 	}
 	return result
-}
-
-func attributePath(path morph.Path) *tftypes.AttributePath {
-	converted := tftypes.NewAttributePath()
-	for _, step := range path {
-		if index, ok := step.Index(); ok {
-			converted = converted.WithElementKeyInt(index)
-		} else if key, ok := step.Key(); ok {
-			converted = converted.WithAttributeName(key)
-		}
-	}
-	return converted
 }

@@ -101,6 +101,8 @@ func certificateFields() attr.Fields {
 func obtainCertificate(ctx context.Context, r request, object map[string]any) (answer, results map[string]any, err error) {
 	signed, err := issue.Certificate(ctx, r.client, object, r.plan["auto_approve"] == true)
 	// What others have added to the request is gone with it.
-	answer = payload.With(object, payload.Meta(signed.Request, "name"), "metadata", "name")
-	return answer, map[string]any{"certificate": signed.Certificate}, err
+	for _, field := range []string{"name", "uid", "resourceVersion"} {
+		object = payload.With(object, payload.Meta(signed.Request, field), "metadata", field)
+	}
+	return object, map[string]any{"certificate": signed.Certificate}, err
 }

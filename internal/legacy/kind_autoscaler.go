@@ -81,7 +81,10 @@ func metrics() attr.Field {
 		number("average_utilization", "The pods' average, as a percentage of their request."),
 		attr.Value("average_value", attr.Quantity, "The pods' average."),
 		attr.Value("value", attr.Quantity, "The value itself."))
-	metric := attr.Block("metric", "The metric.", text("name", "Its name.").Required(), selector("selector", "Narrows it by labels.").Repeatable()).Required()
+	// The server takes any text for these labels, which are a metrics system's.
+	labels := selectorFields().With(attr.Map("match_labels", attr.String, "Labels that must have these values."))
+	metric := attr.Block("metric", "The metric.",
+		text("name", "Its name.").Required(), attr.Block("selector", "Narrows it by labels.", labels...).Repeatable()).Required()
 	resource := text("name", "The resource, such as cpu or memory.").Required()
 	return attr.Blocks("metric", "A metric to scale by. The one that asks for the most pods wins.",
 		choice("type", "Which of the blocks is set", "Resource", "ContainerResource", "Pods", "Object", "External").Required(),

@@ -25,7 +25,7 @@ var storageClass = &kind{
 				Default("Delete").Check(attr.OneOf("Delete", "Retain", "Recycle")).Replaces(),
 			attr.Value("volume_binding_mode", attr.String, "Immediate or WaitForFirstConsumer.").
 				Default("Immediate").Check(attr.OneOf("Immediate", "WaitForFirstConsumer")).Replaces(),
-			attr.Value("allow_volume_expansion", attr.Bool, "Lets claims grow.").Default(true),
+			attr.Value("allow_volume_expansion", attr.Bool, "Lets claims grow.").Default(true).SendsZero(),
 			attr.Block("allowed_topologies", "Limits where volumes are made.",
 				attr.Blocks("match_label_expressions", "A requirement on the nodes' labels.",
 					attr.Value("key", attr.String, "The label."),

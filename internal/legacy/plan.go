@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
-	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wire"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -41,7 +41,7 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanR
 			response.PlannedPrivate = d.memo.into(request.PriorPrivate)
 		}
 		for _, path := range d.replacing() {
-			response.RequiresReplace = append(response.RequiresReplace, attributePath(path))
+			response.RequiresReplace = append(response.RequiresReplace, wire.AttributePath(path))
 		}
 		if config != nil {
 			response.PlannedState, err = t.encode(d.plan)
@@ -101,16 +101,4 @@ func (d *draft) replacing() (paths []morph.Path) {
 		}
 	}
 	return paths
-}
-
-func attributePath(path morph.Path) *tftypes.AttributePath {
-	at := tftypes.NewAttributePath()
-	for _, step := range path {
-		if index, ok := step.Index(); ok {
-			at = at.WithElementKeyInt(index)
-		} else if key, ok := step.Key(); ok {
-			at = at.WithAttributeName(key)
-		}
-	}
-	return at
 }

@@ -292,6 +292,11 @@ func withoutEmpty(value any) any {
 	return value
 }
 
+func TestAnAbsentValueShowsAsWhatItsAbsenceMeans(t *testing.T) {
+	assert.Equal(t, false, storageClass.describe(tree(t, `{provisioner: p}`), nil, nil, layer{}, session.Settings{})["allow_volume_expansion"])
+	assert.Equal(t, true, serviceAccount.describe(tree(t, `{kind: ServiceAccount}`), nil, nil, layer{}, session.Settings{})["automount_service_account_token"])
+}
+
 func TestTheOldIngressSpeaksTheServedVersion(t *testing.T) {
 	const config = `{spec: [{backend: [{service_name: a, service_port: "80"}], rule: [{http: [{path: [{backend: [{service_name: b, service_port: web}]}]}]}]}]}`
 	r := &resource{t: t, kind: betaIngress}

@@ -38,7 +38,7 @@ func newRequest(ctx context.Context, c *session.Cluster, wanted Arguments, state
 		Manager: manager,
 		Advice:  lifecycle.Advice{Exists: "import it", Replan: "Only a new object can have that value."},
 	}
-	r.Spec.Manifest, err = r.overlay.Over(withMaps(wanted.manifest()), schema)
+	r.Manifest, err = r.overlay.Over(withMaps(wanted.manifest()), schema)
 	if err = errors.Join(err, r.overlay.Check(wanted.Ref(), schema)); err != nil || state == nil {
 		return r, err
 	}
@@ -91,7 +91,7 @@ func Check(ctx context.Context, c *session.Cluster, config Arguments, state *Sta
 	case err != nil || !config.known():
 	case state != nil:
 		lifecycle.WarnOfDrift(ctx, r.Spec, *r.Prior)
-		_, err = r.Save.Check(ctx, c, r.Manifest)
+		_, err = r.Check(ctx, c, r.Manifest)
 	case old != nil:
 		err = lifecycle.CheckSuccessor(ctx, c, r.Spec, *old)
 	default:

@@ -129,6 +129,12 @@ func isBlank(tree any) bool {
 	return isZero(tree)
 }
 
+// differ reports whether two values may be different, taking all that are empty for the same.
+func differ(a, b any) bool {
+	bothEmpty := isEmpty(a) && isEmpty(b)
+	return !bothEmpty && !payload.Equal(a, b)
+}
+
 // isEmpty reports whether a value is zero, or a collection with nothing in it.
 func isEmpty(value any) bool {
 	switch value := value.(type) {

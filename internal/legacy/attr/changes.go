@@ -51,7 +51,7 @@ func (f Field) dropsOrAddsReplacing(olds, news []any) bool {
 	}
 	return slices.ContainsFunc(f.fields, func(inner Field) bool {
 		before, after := itemAt(olds, 0)[inner.name], itemAt(news, 0)[inner.name]
-		return inner.replaces && !inner.computed && !(isEmpty(before) && isEmpty(after))
+		return inner.replaces && !inner.computed && differ(before, after)
 	})
 }
 

@@ -93,7 +93,7 @@ func (f Field) Steers() Field { f.steers = true; return f.Local() }
 // Required makes the field mandatory. It is then sent even if it is zero.
 func (f Field) Required() Field { f.required = true; return f }
 
-// Default gives the value of a field that the configuration leaves out.
+// Default gives the value of a field that the configuration leaves out, and that an object which lacks it shows.
 func (f Field) Default(value any) Field { f.fallback = plain(value); return f }
 
 // Sensitive hides the value in plans.
@@ -152,7 +152,7 @@ func (f Field) ReplacesIf(test func(before map[string]any) bool) Field { f.repla
 // Exact is for a field where false, 0 or "" means something else than absence. It is sent if it is written.
 func (f Field) Exact() Field { f.exact = true; return f }
 
-// SendsZero sends the zero value even if it is not written.
+// SendsZero sends the zero value even if it is not written, and shows it where the object has none, whatever the default.
 func (f Field) SendsZero() Field { f.sendsZero = true; return f }
 
 // Implied is for a block that the server returns whether or not it was written. It then holds those

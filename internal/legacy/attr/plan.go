@@ -24,9 +24,7 @@ type Scope struct {
 
 // Changed reports whether one of those arguments is to change, or may.
 func (s Scope) Changed(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		return !payload.Equal(s.Before[name], s.After[name]) && !(isEmpty(s.Before[name]) && isEmpty(s.After[name]))
-	})
+	return slices.ContainsFunc(names, func(name string) bool { return differ(s.Before[name], s.After[name]) })
 }
 
 // In returns the scope of a single block in this one.

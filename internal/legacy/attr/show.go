@@ -68,7 +68,7 @@ func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
 func (f Field) showScalar(live, prior any, hadParent bool) any {
 	// A blank text is not sent, so its absence is what was asked for.
 	keptBlank := hadParent && prior == ""
-	if live == nil && f.fallback != nil && !keptBlank {
+	if live == nil && f.fallback != nil && !keptBlank && !f.sendsZero {
 		return f.fallback
 	}
 	return f.scalar.fromObject(live)
