@@ -81,7 +81,7 @@ var ingressClass = &kind{
 	doc: "An IngressClass: names the controller that serves some Ingresses.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The controller and its settings.",
-			attr.Value("controller", attr.String, "The controller's name, such as example.com/ingress."),
+			attr.Value("controller", attr.String, "The controller's name, such as example.com/ingress.").Replaces(),
 			attr.Block("parameters", "An object that holds the controller's settings.", objectReference(
 				attr.Value("api_group", attr.String, "The object's API group."),
 				attr.Value("scope", attr.String, "Cluster or Namespace.").Check(attr.OneOf("Cluster", "Namespace")).Computed(),

@@ -66,6 +66,11 @@ func TestEveryTypeDoesWhatThePeerDoes(t *testing.T) {
 	expected := omit(theirs.changes("-var", "step=2"), quota)
 	// The server takes these in place.
 	expected["kubernetes_pod_disruption_budget_v1.full"] = []string{"update"}
+	expected["kubernetes_pod_disruption_budget_v1.share"] = []string{"update"}
+	expected["kubernetes_service_v1.full"] = []string{"delete", "create", `["spec",0,"load_balancer_class"]`}
+	// And refuses these.
+	expected["kubernetes_ingress_class_v1.full"] = []string{"delete", "create", `["spec",0,"controller"]`}
+	expected["kubernetes_storage_class_v1.full"] = slices.Insert(expected["kubernetes_storage_class_v1.full"], 4, `["reclaim_policy"]`)
 	assertAlike(t, "in the plan", expected, ours.changes("-var", "step=2"))
 
 	both(func(s site) { s.Destroy("-var", "step=1") })
