@@ -248,11 +248,11 @@ func TestARestartStaysEvenIfAnEarlierProviderStoredIt(t *testing.T) {
 }
 
 func TestWhatHasNoOwnerIsAdmissionsAndNoDrift(t *testing.T) {
-	const ours = `{manager: terraform-provider-kubernetes, fieldsV1: {"f:spec": {"f:securityContext": {}, "f:tolerations": {},
+	const ours = `{manager: terraform-provider-kubernetes, fieldsV1: {"f:spec": {"f:securityContext": {}, "f:tolerations": {}, "f:nodeSelector": {},
 		"f:containers": {'k:{"name":"a"}': {"f:name": {}, "f:image": {}}}}}}`
-	const injected = `spec: {priorityClassName: p, securityContext: {fsGroup: 7}, tolerations: [{}, {key: gpu}],
+	const injected = `spec: {priorityClassName: p, nodeSelector: {pool: p}, securityContext: {fsGroup: 7}, tolerations: [{}, {key: gpu}],
 		containers: [{env: [{name: X}]}, {name: proxy}]}`
-	const config = `{spec: [{toleration: [{key: own}], ` + app + `}]}`
+	const config = `{spec: [{node_selector: {own: a}, toleration: [{key: own}], ` + app + `}]}`
 	r := &resource{t: t, kind: pod}
 	r.apply(config, `{metadata: {labels: {injected: "yes"}, managedFields: [`+ours+`]}, `+injected+`}`)
 	r.isSettled(config)

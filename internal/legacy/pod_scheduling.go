@@ -5,7 +5,7 @@ import "github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 func podScheduling() attr.Fields {
 	return attr.Fields{
 		text("node_name", "The node to run on, without asking the scheduler.").Computed(),
-		labelsField("node_selector", "The labels that a node must have."),
+		labelsField("node_selector", "The labels that a node must have.").Injected(nil),
 		text("scheduler_name", "The scheduler that places the pod.").ServerDefault("default-scheduler"),
 		text("priority_class_name", "The PriorityClass of the pod."),
 		attr.Block("affinity", "Where the pod must or should run.",

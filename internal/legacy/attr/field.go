@@ -199,7 +199,7 @@ func (f Field) Padded(padding Padding) Field { f.padding = padding; return f }
 // Foreign names keys of a map that a controller or kubectl sets. They are shown only if they are written.
 func (f Field) Foreign(keys ...string) Field { f.foreignKeys = keys; return f }
 
-// Injected is for a repeated block that admission adds items to, although the list has one owner.
+// Injected is for a repeated block or a map that admission adds to, although it is owned as a whole.
 // BuiltIn, which may be nil, recognises the JSON of those that every cluster adds.
 func (f Field) Injected(builtIn func(item map[string]any) bool) Field {
 	if f.injected = builtIn; builtIn == nil {

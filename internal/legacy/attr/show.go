@@ -118,15 +118,18 @@ func (f Field) showItems(items, priors []any, hadParent bool, authors Authors) [
 	shown := make([]any, 0, len(items))
 	for i, at := range f.matchLive(items, priors) {
 		item, of := payload.Object(items[i]), authors.parts().item(items[i])
-		// Where only we have written the whole list, an item that we did not send came by admission.
-		isOursWhole := hadParent && authors.onlyUs() && !authors.anyone.HasParts()
-		isInjected := f.injected != nil && (isOursWhole || f.injected(item))
+		isInjected := f.mayHaveInjected(hadParent, authors) || f.injected != nil && f.injected(item)
 		if at < 0 && (of.nobody() || isInjected) {
 			continue
 		}
 		shown = append(shown, f.showItem(item, itemAt(priors, at), of.parts()))
 	}
 	return shown
+}
+
+// mayHaveInjected holds where only we have written the whole value, so that a part which we did not send came by admission.
+func (f Field) mayHaveInjected(hadParent bool, authors Authors) bool {
+	return f.injected != nil && hadParent && authors.onlyUs() && !authors.anyone.HasParts()
 }
 
 // matchLive is match for the items of an object.
@@ -159,7 +162,7 @@ func (f Field) showMap(live, prior, siblings map[string]any, authors Authors) ma
 		}
 		// An import shows the padding, which its configuration may well have.
 		isPadding := f.padding != nil && prior != nil && f.padding(key, value, siblings)
-		return isPadding || authors.parts().field(key).nobody()
+		return isPadding || f.mayHaveInjected(prior != nil, authors) || authors.parts().field(key).nobody()
 	})
 	return shown
 }
