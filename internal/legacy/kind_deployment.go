@@ -17,7 +17,7 @@ import (
 var deployment = &kind{
 	types: twins("deployment"), apiVersion: "apps/v1", kind: "Deployment", version: 1,
 	doc:      "A Deployment: keeps a number of like pods running, and rolls out changes to them.",
-	timeouts: each(10 * time.Minute), deletion: lifecycle.Foreground,
+	timeouts: each(10 * time.Minute),
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods, and how they are rolled out.",
 			replicas(), podSelector(), podTemplate(templateMetadata(), podSpec()),
@@ -33,7 +33,7 @@ var deployment = &kind{
 var daemonSet = &kind{
 	types: []string{"daemon_set_v1", "daemonset"}, apiVersion: "apps/v1", kind: "DaemonSet", version: 1,
 	doc:      "A DaemonSet: runs a pod on every node that fits.",
-	timeouts: each(10 * time.Minute), deletion: lifecycle.Foreground,
+	timeouts: each(10 * time.Minute),
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods, and how they are rolled out.",
 			podSelector(), podTemplate(templateMetadata(), podSpec()),
@@ -50,7 +50,6 @@ var statefulSet = &kind{
 		schema.TimeoutCreate: 10 * time.Minute, schema.TimeoutRead: 10 * time.Minute,
 		schema.TimeoutUpdate: 10 * time.Minute, schema.TimeoutDelete: 10 * time.Minute,
 	},
-	deletion: lifecycle.Foreground,
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods, their claims, and how they are rolled out.", append(claimsOfPods(),
 			replicas(), podSelector().Required(), podTemplate(templateMetadata(), podSpec()),

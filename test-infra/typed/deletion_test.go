@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/cli"
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
 
 func (s site) protect(kind string) {
@@ -85,4 +86,20 @@ func TestTypedUpdateOfATerminatingObjectIsNoSuccess(t *testing.T) {
 	s.kubectl("patch", "quota/held", "--type=merge", "--patch", `{"metadata":{"finalizers":null}}`)
 	s.Apply("-var=step=1")
 	assert.Equal(t, "1", s.field("quota/held", ".metadata.labels.step"))
+}
+
+func TestDestroyOfAWorkloadDoesNotWaitForAPodThatCannotGo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, cli.New(t, "terraform"))
+	const rest = "wait_for_rollout = false\ntimeouts { delete = \"20s\" }\noverlay = \"spec: {template: {metadata: {finalizers: [example.test/hold]}}}\""
+	s.configure(workload("deployment_v1", "web", image("example.test/app"), "", rest) +
+		workload("stateful_set_v1", "store", image("example.test/app"), `service_name = "store"`, rest))
+	s.Apply()
+	pods := func() []string { return strings.Fields(s.kubectl("get", "pods", "--output", "name")) }
+	testcluster.Eventually(t, func(t *assert.CollectT) { assert.Len(t, pods(), 2) })
+	s.Destroy()
+	assert.Empty(t, s.kubectl("get", "deployments,statefulsets", "--output", "name"))
+	for _, pod := range pods() {
+		s.kubectl("patch", pod, "--type=merge", "--patch", `{"metadata":{"finalizers":null}}`)
+	}
 }
