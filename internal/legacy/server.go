@@ -29,7 +29,7 @@ func New(sessions *session.Holder) tfprotov5.ProviderServer {
 	types := resourceTypes()
 	sdk := newProvider(types)
 	sdk.SetMeta(sessions)
-	return server{schema.NewGRPCProviderServer(sdk), sessions, types}
+	return server{schema.NewGRPCProviderServer(sdk), sdk, sessions, types}
 }
 
 const typePrefix = "kubernetes_"
@@ -79,20 +79,36 @@ func newProvider(types map[string]*resourceType) *schema.Provider {
 // server leaves the provider block to the other half. The SDK would take unknown settings for empty ones.
 type server struct {
 	*schema.GRPCProviderServer
+	sdk      *schema.Provider
 	sessions *session.Holder
 	types    map[string]*resourceType
 }
 
-func (s server) GetProviderSchema(ctx context.Context, request *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
-	response, err := s.GRPCProviderServer.GetProviderSchema(ctx, request)
-	if err == nil {
-		response.Provider, response.ProviderMeta = nil, nil
-		response.ServerCapabilities.PlanDestroy = true
+// GetProviderSchema converts a schema once for all its names. The SDK's own would do so for each, in every run of the CLI.
+func (s server) GetProviderSchema(ctx context.Context, _ *tfprotov5.GetProviderSchemaRequest) (*tfprotov5.GetProviderSchemaResponse, error) {
+	metadata, err := s.GetMetadata(ctx, &tfprotov5.GetMetadataRequest{})
+	if err != nil {
+		return nil, err
 	}
-	return response, err
+	return &tfprotov5.GetProviderSchemaResponse{
+		ServerCapabilities: metadata.ServerCapabilities,
+		ResourceSchemas:    protocolSchemas(ctx, s.sdk.ResourcesMap),
+		DataSourceSchemas:  protocolSchemas(ctx, s.sdk.DataSourcesMap),
+	}, nil
 }
 
-// GetMetadata, like GetProviderSchema, asks the mux to pass on the plan of a destroy.
+func protocolSchemas(ctx context.Context, resources map[string]*schema.Resource) map[string]*tfprotov5.Schema {
+	converted, named := map[*schema.Resource]*tfprotov5.Schema{}, map[string]*tfprotov5.Schema{}
+	for name, resource := range resources {
+		if converted[resource] == nil {
+			converted[resource] = resource.ProtoSchema(ctx)()
+		}
+		named[name] = converted[resource]
+	}
+	return named
+}
+
+// GetMetadata asks the mux to pass on the plan of a destroy.
 func (s server) GetMetadata(ctx context.Context, request *tfprotov5.GetMetadataRequest) (*tfprotov5.GetMetadataResponse, error) {
 	response, err := s.GRPCProviderServer.GetMetadata(ctx, request)
 	if err == nil {
