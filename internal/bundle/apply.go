@@ -66,7 +66,7 @@ func (a *applying) prepare(ctx context.Context) error {
 	if len(hooks) == 0 {
 		return nil
 	}
-	if err := each(ctx, width, a.Documents, func(d Document) error { return a.checkFree(ctx, d) }); err != nil {
+	if err := each(ctx, a.cluster.Width, a.Documents, func(d Document) error { return a.checkFree(ctx, d) }); err != nil {
 		return err
 	}
 	return a.sendStages(ctx, slices.DeleteFunc(slices.Clone(a.Documents), func(d Document) bool {
@@ -119,13 +119,14 @@ func (a *applying) restore(ctx context.Context) error {
 }
 
 func (a *applying) sendStages(ctx context.Context, documents []Document) error {
+	a.prefetch(ctx, documents)
 	var failure error
 	for stage, documents := range documentStages(documents) {
 		// Supplies only come after the accounts, and don't depend on them.
 		if failure != nil && kinds.Stage(stage) != kinds.Supplies {
 			break
 		}
-		failure = errors.Join(failure, each(ctx, width, documents, func(d Document) error { return a.apply(ctx, d) }))
+		failure = errors.Join(failure, each(ctx, a.cluster.Width, documents, func(d Document) error { return a.apply(ctx, d) }))
 		if ctx.Err() != nil && failure != nil || errors.Is(failure, cluster.ErrNoAccess) {
 			break
 		}
@@ -194,7 +195,7 @@ var errSiblingFailed = errors.New("another object of the bundle failed")
 
 // await waits for all objects at once, so that a failure is seen at once. It then ends the other waits.
 func (a *applying) await(ctx context.Context) error {
-	const most = 256
+	most := func() int { return 256 }
 	if a.Wait == nil {
 		return nil
 	}

@@ -117,6 +117,15 @@ func (r *run) needsSending(document Document) bool {
 		!payload.Equal(asText(was, member.written), asText(is, document.Written))
 }
 
+// prefetch spares each later stage its wait for discovery and schemas.
+func (r *run) prefetch(ctx context.Context, documents []Document) {
+	for _, document := range documents {
+		if r.needsSending(document) {
+			lifecycle.Prefetch(ctx, r.cluster, document.Ref)
+		}
+	}
+}
+
 func asText(manifest, written map[string]any) map[string]any {
 	return morph.Respell(manifest, written, func(_ morph.Path, _ any, text string) any { return text })
 }
@@ -140,8 +149,9 @@ func (r *run) move(from, to string, member Member) {
 // Refresh reads every member. One that is gone leaves the state, and drift shows in the others' texts.
 func Refresh(ctx context.Context, c *session.Cluster, options lifecycle.Spec, prior State) (State, error) {
 	r := newRun(c, Spec{Each: options}, prior)
-	err := each(ctx, width, prior.Keys(), func(key string) error {
-		seen, err := lifecycle.Refresh(ctx, c, r.specFor(prior[key].document()), prior[key].Record)
+	listing := lifecycle.PrepareRefresh(ctx, c, prior.records())
+	err := each(ctx, c.Width, prior.Keys(), func(key string) error {
+		seen, err := listing.Refresh(ctx, c, r.specFor(prior[key].document()), prior[key].Record)
 		if retired := seen != nil && seen.Retired; err != nil || retired {
 			return err
 		}

@@ -123,6 +123,7 @@ func TestATaintedBundleCanDeleteWhatItMadeAndNotWhatItAdopted(t *testing.T) {
 }
 
 func TestEachReportsEveryFaultButALostConnectionOnce(t *testing.T) {
+	width := func() int { return 4 }
 	items := slices.Repeat([]string{"fine", "refused", "panics"}, 20)
 	err := each(t.Context(), width, items, func(item string) error {
 		switch item {
@@ -141,5 +142,5 @@ func TestEachReportsEveryFaultButALostConnectionOnce(t *testing.T) {
 		return cluster.ErrNoAccess
 	})
 	assert.Equal(t, cluster.ErrNoAccess, err)
-	assert.LessOrEqual(t, begun.Load(), int64(width))
+	assert.LessOrEqual(t, begun.Load(), int64(width()))
 }

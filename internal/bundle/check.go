@@ -25,9 +25,10 @@ func (r *run) checkEach(ctx context.Context, check func(context.Context, Documen
 		return err
 	}
 	r.expectHooks()
+	r.prefetch(ctx, r.Documents)
 	var faults []error
 	for _, stage := range documentStages(r.Documents) {
-		err := each(ctx, width, stage, func(d Document) error { return check(ctx, d) })
+		err := each(ctx, r.cluster.Width, stage, func(d Document) error { return check(ctx, d) })
 		if errors.Is(err, cluster.ErrNoAccess) || ctx.Err() != nil {
 			return err
 		}

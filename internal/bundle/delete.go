@@ -58,7 +58,7 @@ func MakeWay(ctx context.Context, c *session.Cluster, spec Spec, prior State, st
 	if err := r.remove(ctx, prior.Without(staying), lifecycle.Replaced); err != nil {
 		return err
 	}
-	return each(ctx, width, prior.Only(staying).Keys(), func(key string) error {
+	return each(ctx, r.cluster.Width, prior.Only(staying).Keys(), func(key string) error {
 		return lifecycle.Release(ctx, c, r.deletion(prior[key], lifecycle.Replaced))
 	})
 }
@@ -69,8 +69,12 @@ func (r *run) prune(ctx context.Context) error {
 
 func (r *run) remove(ctx context.Context, members State, why lifecycle.Why) error {
 	for _, keys := range members.deletionStages() {
-		err := each(ctx, width, keys, func(key string) error {
-			err := lifecycle.Delete(ctx, r.cluster, r.deletion(members[key], why))
+		var listing lifecycle.Listing
+		if r.Policy != lifecycle.Keep {
+			listing = lifecycle.List(ctx, r.cluster, members.Only(keys).records())
+		}
+		err := each(ctx, r.cluster.Width, keys, func(key string) error {
+			err := listing.Delete(ctx, r.cluster, r.deletion(members[key], why))
 			if err == nil {
 				r.move(key, "", Member{})
 			}

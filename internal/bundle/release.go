@@ -105,7 +105,7 @@ func Resolve(ctx context.Context, c *session.Cluster, spec Spec, prior State) (A
 		mu       sync.Mutex
 		findings []finding
 	)
-	err := each(ctx, width, spec.Documents, func(document Document) error {
+	err := each(ctx, r.cluster.Width, spec.Documents, func(document Document) error {
 		found, err := r.find(ctx, document)
 		mu.Lock()
 		defer mu.Unlock()

@@ -4,17 +4,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"sync"
-	"sync/atomic"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
-
-// width is how many objects are in work at once.
-const width = 16
 
 // staged sorts items into their stages, keeping their order within each.
 func staged[T any](items []T, manifestOf func(T) map[string]any) [][]T {
@@ -41,28 +36,31 @@ func documentStages(documents []Document) [][]Document {
 	return staged(documents, func(d Document) map[string]any { return d.Manifest })
 }
 
-// each works on the items, at most limit at once, and returns their errors in the items' order.
+// each works on the items, at most width() at once, and returns their errors in the items' order.
 // A fault of the connection or the end of ctx would hit them all alike, so after one no more are begun.
-func each[T any](ctx context.Context, limit int, items []T, work func(T) error) error {
-	var (
-		workers sync.WaitGroup
-		next    atomic.Int64
-		halted  atomic.Bool
-	)
-	faults := make([]error, len(items))
-	for range min(limit, len(items)) {
-		workers.Go(func() {
-			for i := next.Add(1) - 1; int(i) < len(items) && !halted.Load(); i = next.Add(1) - 1 {
+func each[T any](ctx context.Context, width func() int, items []T, work func(T) error) error {
+	faults, ended := make([]error, len(items)), make(chan error, len(items))
+	next, running, halted := 0, 0, false
+	for {
+		for ; next < len(items) && running < width() && !halted; next, running = next+1, running+1 {
+			go func(i int) {
 				faults[i] = problem.Guard(func() error { return work(items[i]) })
-				if faults[i] != nil && (ctx.Err() != nil || errors.Is(faults[i], cluster.ErrNoAccess)) {
-					halted.Store(true)
-				}
-			}
-		})
+				ended <- faults[i]
+			}(next)
+		}
+		if running == 0 {
+			break
+		}
+		err := <-ended
+		running--
+		halted = halted || hitsAll(ctx, err)
 	}
-	workers.Wait()
 	if i := slices.IndexFunc(faults, func(err error) bool { return errors.Is(err, cluster.ErrNoAccess) }); i >= 0 {
 		return faults[i]
 	}
 	return errors.Join(faults...)
+}
+
+func hitsAll(ctx context.Context, err error) bool {
+	return err != nil && (ctx.Err() != nil || errors.Is(err, cluster.ErrNoAccess))
 }

@@ -215,3 +215,11 @@ func (s State) pair(documents []Document, namespace string) map[string]string {
 func (s State) leaving(pairs map[string]string) State {
 	return s.Without(slices.Collect(maps.Values(pairs)))
 }
+
+func (s State) records() []lifecycle.Record {
+	records := make([]lifecycle.Record, 0, len(s))
+	for _, member := range s {
+		records = append(records, member.Record)
+	}
+	return records
+}

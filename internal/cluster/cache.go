@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
 // cache remembers one answer for each key, and never an error. Callers that ask at once share one fetch.
@@ -21,11 +23,26 @@ type entry[T any] struct {
 	failed  time.Time
 }
 
+// prefetch begins the first fetch for key. A get shares it while it lasts, and makes its own if it has failed.
+func (c *cache[T]) prefetch(ctx context.Context, key string, fetch func() (T, error)) {
+	if _, known := c.entries.LoadOrStore(key, newEntry[T]()); known {
+		return
+	}
+	go func() {
+		_ = problem.Guard(func() error {
+			_, err := c.get(ctx, key, time.Time{}, fetch)
+			return err
+		})
+	}()
+}
+
+func newEntry[T any]() *entry[T] { return &entry[T]{turn: make(chan struct{}, 1)} }
+
 // get returns the value for key, and fetches it unless a fetch that began after since succeeded.
 func (c *cache[T]) get(ctx context.Context, key string, since time.Time, fetch func() (T, error)) (T, error) {
 	var none T
 	asked := time.Now()
-	stored, _ := c.entries.LoadOrStore(key, &entry[T]{turn: make(chan struct{}, 1)})
+	stored, _ := c.entries.LoadOrStore(key, newEntry[T]())
 	e, _ := stored.(*entry[T])
 	select {
 	case e.turn <- struct{}{}:

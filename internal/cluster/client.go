@@ -6,6 +6,7 @@ import (
 	"net/url"
 	"os"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +31,10 @@ type Client struct {
 	patience, attemptTimeout time.Duration
 	// down is set while the server is known not to answer, so that requests don't each wait for it.
 	down atomic.Bool
+
+	dial   firstDial
+	paceMu sync.Mutex
+	pace   pace
 
 	resources cache[[]Resource]
 	documents cache[*openapi.Document]

@@ -35,6 +35,11 @@ func (c *Client) Resource(ctx context.Context, apiVersion, kind string) (Resourc
 	return resource, err
 }
 
+// PrefetchResources begins the discovery of an API version, for a call of Resource that will follow.
+func (c *Client) PrefetchResources(ctx context.Context, apiVersion string) {
+	c.resources.prefetch(ctx, apiVersion, func() ([]Resource, error) { return c.discover(ctx, apiVersion) })
+}
+
 func (c *Client) lookUp(ctx context.Context, apiVersion, kind string, since time.Time) (Resource, error) {
 	served, err := c.served(ctx, apiVersion, since)
 	if err != nil {

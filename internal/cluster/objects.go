@@ -127,12 +127,15 @@ func (h Handle) TryCreate(ctx context.Context, body map[string]any, manager stri
 	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: query}, body)
 }
 
-// Delete begins to delete the object that has that uid, and returns it unless it is surely gone.
-func (h Handle) Delete(ctx context.Context, uid string, propagation metav1.DeletionPropagation) (map[string]any, error) {
-	options := map[string]any{"kind": "DeleteOptions", "apiVersion": "v1", "propagationPolicy": string(propagation)}
-	if uid != "" {
-		options["preconditions"] = map[string]any{"uid": uid}
-	}
+// Precondition is what an object must have for a delete to go ahead. An empty field demands nothing.
+type Precondition struct {
+	UID             string `json:"uid,omitempty"`
+	ResourceVersion string `json:"resourceVersion,omitempty"`
+}
+
+// Delete begins to delete the object, and returns it unless it is surely gone.
+func (h Handle) Delete(ctx context.Context, only Precondition, propagation metav1.DeletionPropagation) (map[string]any, error) {
+	options := map[string]any{"kind": "DeleteOptions", "apiVersion": "v1", "propagationPolicy": string(propagation), "preconditions": only}
 	answer, err := h.write(ctx, request{method: http.MethodDelete, path: h.path()}, options)
 	// Some built-in kinds answer with what they removed. They put a time on one that stays for now.
 	if answer["kind"] == "Status" || h.Ref.GroupKind().BuiltIn() && payload.Meta(answer, "deletionTimestamp") == "" {

@@ -40,9 +40,9 @@ func TestAnObjectIsTriedAppliedPatchedAndDeleted(t *testing.T) {
 	object, err = handle.Apply(ctx, body, Write{Manager: "test", Force: true})
 	require.NoError(t, err)
 
-	_, err = handle.Delete(ctx, "another-uid", metav1.DeletePropagationBackground)
+	_, err = handle.Delete(ctx, Precondition{UID: "another-uid"}, metav1.DeletePropagationBackground)
 	require.Equal(t, http.StatusConflict, refusal.Code(err))
-	left, err := handle.Delete(ctx, payload.Meta(object, "uid"), metav1.DeletePropagationBackground)
+	left, err := handle.Delete(ctx, Precondition{UID: payload.Meta(object, "uid")}, metav1.DeletePropagationBackground)
 	require.NoError(t, err)
 	assert.Nil(t, left)
 }
@@ -70,7 +70,7 @@ func TestADeleteReturnsOnlyAnObjectThatStays(t *testing.T) {
 		_, err := handle.Apply(t.Context(), body, Write{Manager: "test"})
 		require.NoError(t, err)
 
-		left, err := handle.Metadata().Delete(t.Context(), "", metav1.DeletePropagationBackground)
+		left, err := handle.Metadata().Delete(t.Context(), Precondition{}, metav1.DeletePropagationBackground)
 		require.NoError(t, err)
 		live, err := handle.Get(t.Context())
 		require.NoError(t, err)
@@ -130,7 +130,7 @@ func TestANameNeverLeadsToACollectionOrSubresource(t *testing.T) {
 	for _, ref := range []Ref{{}, {Name: ".."}, {Name: "web/status"}, {Namespace: "a/b", Name: "web"}} {
 		_, err := client.Handle(configMaps, ref).Get(t.Context())
 		require.ErrorContains(t, err, "name")
-		_, err = client.Handle(configMaps, ref).Delete(t.Context(), "", metav1.DeletePropagationBackground)
+		_, err = client.Handle(configMaps, ref).Delete(t.Context(), Precondition{}, metav1.DeletePropagationBackground)
 		require.ErrorContains(t, err, "name")
 	}
 

@@ -83,11 +83,13 @@ func (c *Client) send(ctx context.Context, r request, credential *credential, li
 		cancel()
 		return nil, err
 	}
-	response, err := cmp.Or(credential.http, c.http).Do(outgoing) //nolint:bodyclose // The answer closes it.
+	began := time.Now()
+	response, err := c.dial.do(cmp.Or(credential.http, c.http), outgoing) //nolint:bodyclose // The answer closes it.
 	if err != nil {
 		cancel()
 		return nil, unanswered(limited, err)
 	}
+	c.noteAnswer(response.StatusCode, time.Since(began))
 	stream := answer{response.Body, cancel}
 	tflog.Debug(ctx, "Kubernetes request", map[string]any{"method": r.method, "path": r.path, "dry_run": r.dryRun(), "status": response.StatusCode})
 	passOnWarnings(ctx, response)

@@ -23,21 +23,31 @@ func (c *Client) FreshSchema(ctx context.Context, resource Resource) (*openapi.S
 	return c.schema(ctx, resource, time.Now().Add(-recently))
 }
 
+// PrefetchSchemas begins to fetch the schemas of an API version, for a call of Schema that will follow.
+// It is not for a version that the run may yet bring, since their lack would be remembered.
+func (c *Client) PrefetchSchemas(ctx context.Context, apiVersion string) {
+	c.documents.prefetch(ctx, apiVersion, func() (*openapi.Document, error) { return c.fetchDocument(ctx, apiVersion) })
+}
+
 func (c *Client) schema(ctx context.Context, resource Resource, since time.Time) (*openapi.Schema, error) {
 	document, err := c.documents.get(ctx, resource.APIVersion, since, func() (*openapi.Document, error) {
-		body, err := c.do(ctx, request{method: http.MethodGet, path: "/openapi/v3" + versionPath(resource.APIVersion)})
-		if isWithheld(body, err) {
-			return nil, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		return openapi.Parse(body)
+		return c.fetchDocument(ctx, resource.APIVersion)
 	})
 	if err != nil {
 		return nil, err
 	}
 	return document.Kind(kinds.Named(resource.APIVersion, resource.Kind).Group, path.Base(resource.APIVersion), resource.Kind)
+}
+
+func (c *Client) fetchDocument(ctx context.Context, apiVersion string) (*openapi.Document, error) {
+	body, err := c.do(ctx, request{method: http.MethodGet, path: "/openapi/v3" + versionPath(apiVersion)})
+	if isWithheld(body, err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return openapi.Parse(body)
 }
 
 // isWithheld reports whether an answer means that there is no document to be had. A failure

@@ -16,10 +16,18 @@ import (
 // Delete removes a recorded object and waits until it is gone. It is the only way by which the provider deletes.
 // It spares an object that is kept, is not the recorded one or has another owner, and refuses one that is protected.
 func Delete(ctx context.Context, c *session.Cluster, d Deletion) error {
+	return Listing(nil).Delete(ctx, c, d)
+}
+
+// Delete is [Delete] with no read of an object that is listed and has not changed since.
+func (l Listing) Delete(ctx context.Context, c *session.Cluster, d Deletion) error {
 	if d.Policy == Keep {
 		return nil
 	}
-	going, err := beginDelete(ctx, c, d)
+	going, err := beginDelete(ctx, c, d, l)
+	if l[d.Record.Ref] != nil && refusal.Is(going.refused, refusal.Stale) {
+		going, err = beginDelete(ctx, c, d, nil)
+	}
 	if err == nil {
 		err = going.await(ctx, c)
 	}
@@ -44,10 +52,10 @@ type departure struct {
 
 // beginDelete holds the lock, so that a resource which takes over the name in the
 // same apply, as when a list under `count` shifts, finds the name free or soon to be.
-func beginDelete(ctx context.Context, c *session.Cluster, d Deletion) (departure, error) {
+func beginDelete(ctx context.Context, c *session.Cluster, d Deletion, listing Listing) (departure, error) {
 	defer c.Lock(d.Record.Ref)()
 	in := d.intent()
-	r, live, err := locate(ctx, c, in, d.extent(c))
+	r, live, err := listing.locate(ctx, c, in, d.extent(c))
 	going := departure{in: in, remote: r}
 	if err != nil || live == nil || d.spares(ctx, c, live) {
 		return going, err
@@ -59,7 +67,12 @@ func beginDelete(ctx context.Context, c *session.Cluster, d Deletion) (departure
 	if d.Policy, going.orphans, err = policyFor(ctx, c, d, live); err != nil {
 		return going, err
 	}
-	going.left, going.refused = r.delete(ctx, payload.Meta(live, "uid"), d.Policy.propagation())
+	only := cluster.Precondition{UID: payload.Meta(live, "uid")}
+	if listing[in.ref] != nil {
+		// The list may be older than another's mark, or than the annotation that keeps the object.
+		only.ResourceVersion = payload.Meta(live, "resourceVersion")
+	}
+	going.left, going.refused = r.delete(ctx, only, d.Policy.propagation())
 	// Both a missing object and a failed uid precondition are checked by the read that follows.
 	if going.left == nil && !refusal.Is(going.refused, refusal.NotFound, refusal.Missing, refusal.Stale) {
 		return going, going.refused
@@ -71,7 +84,7 @@ func beginDelete(ctx context.Context, c *session.Cluster, d Deletion) (departure
 func (d Deletion) intent() intent { return recordedIntent(Spec{Sensitive: d.Sensitive}, d.Record) }
 
 // extent is the whole object, whose hidden values a warning may quote, unless that is large and holds none.
-func (d Deletion) extent(c *session.Cluster) func(cluster.Handle) cluster.Handle {
+func (d Deletion) extent(c *session.Cluster) extent {
 	if len(d.Record.Ref.GroupKind().Bulky()) > 0 && len(d.Sensitive) == 0 && len(c.Protected) == 0 {
 		return cluster.Handle.Metadata
 	}
@@ -131,7 +144,7 @@ func (going departure) await(ctx context.Context, c *session.Cluster) error {
 func deleteOrphans(ctx context.Context, c *session.Cluster, orphans []Record) error {
 	var all []departure
 	for _, record := range orphans {
-		going, err := beginDelete(ctx, c, Deletion{Record: record, Why: Destroyed})
+		going, err := beginDelete(ctx, c, Deletion{Record: record, Why: Destroyed}, nil)
 		if err != nil {
 			return going.in.subject(going.remote).explain(err, "deleted")
 		}

@@ -122,8 +122,17 @@ func Announce(c *session.Cluster, spec Spec, prior *Prior) {
 	}
 }
 
+// Prefetch begins to fetch what a check or an apply of the object needs. A custom kind may be yet to come, and so must wait.
+func Prefetch(ctx context.Context, c *session.Cluster, ref cluster.Ref) {
+	if ref.APIVersion != "" && ref.GroupKind().BuiltIn() {
+		c.PrefetchResources(ctx, ref.APIVersion)
+		c.PrefetchSchemas(ctx, ref.APIVersion)
+	}
+}
+
 // open resolves the object's address and converts the manifest. With an error the results still serve to word it.
 func open(ctx context.Context, c *session.Cluster, in intent) (remote, intent, error) {
+	Prefetch(ctx, c, in.ref)
 	handle, err := c.Open(ctx, in.ref)
 	r := remote{handle, in.redactor()}
 	if err != nil {

@@ -14,7 +14,7 @@ import (
 // It is stored, so its JSON form is a promise.
 type Record struct {
 	Ref cluster.Ref `json:"ref"`
-	// Plural names the object's CRD, if it has one.
+	// Plural is that of the object's address, and names its CRD if it has one. It is set once the object has been opened.
 	Plural string `json:"plural,omitempty"`
 	// UID is that of the object that was applied. A refresh never changes it.
 	UID     string `json:"uid,omitempty"`
@@ -84,6 +84,11 @@ func (r Record) seen(handle cluster.Handle, live map[string]any) Record {
 	}
 	r.Unconfirmed, r.Terminating, r.OwnsClaims, r.Mark = live == nil, isTerminating(live), kinds.OwnsClaims(live), markOf(live)
 	return r
+}
+
+// resource returns how the server served the object when it was last seen.
+func (r Record) resource() (_ cluster.Resource, known bool) {
+	return cluster.Resource{APIVersion: r.Ref.APIVersion, Kind: r.Ref.Kind, Plural: r.Plural, Namespaced: r.Ref.Namespace != ""}, r.Plural != ""
 }
 
 // describes reports whether live is the recorded object, and not a stranger's of the same name.

@@ -2,13 +2,8 @@ package lifecycle
 
 import (
 	"context"
-	"errors"
-	"net/http"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/refusal"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/writeonly"
 )
@@ -27,8 +22,14 @@ type Observation struct {
 // Refresh reads an object and finds its drift from spec.Manifest, which is the stored one.
 // It returns nil only on the server's word that the object, or its whole kind, does not exist.
 func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) (*Observation, error) {
+	return Listing(nil).Refresh(ctx, c, spec, record)
+}
+
+// Refresh is [Refresh] with no read of an object that is listed.
+func (l Listing) Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) (*Observation, error) {
+	prefetchRecorded(ctx, c, record)
 	in := recordedIntent(spec, record)
-	r, live, err := locate(ctx, c, in, wholeObject)
+	r, live, err := l.locate(ctx, c, in, wholeObject)
 	switch {
 	case err != nil || live == nil:
 		return nil, in.subject(r).explain(err, "read")
@@ -61,46 +62,17 @@ func observe(r remote, in intent, record Record, live map[string]any) *Observati
 	return seen
 }
 
-func wholeObject(handle cluster.Handle) cluster.Handle { return handle }
-
-// locate reads the chosen extent of a recorded object, in another version if need be. Live is nil if the object is gone.
-func locate(ctx context.Context, c *session.Cluster, in intent, extent func(cluster.Handle) cluster.Handle) (r remote, live map[string]any, err error) {
-	handle, err := c.Open(ctx, in.ref)
-	if r = (remote{extent(handle), in.redactor()}); err == nil {
-		live, err = r.get(ctx)
+// PrepareRefresh is List for objects that are about to be refreshed. It fetches their schemas meanwhile.
+func PrepareRefresh(ctx context.Context, c *session.Cluster, records []Record) Listing {
+	for _, record := range records {
+		prefetchRecorded(ctx, c, record)
 	}
-	// Discovery trails a CRD's changes by a moment.
-	for backoff := (cluster.Backoff{}); errors.Is(err, cluster.ErrNoKind); {
-		resource, missing := c.AnyVersion(ctx, in.kind())
-		if errors.Is(missing, cluster.ErrNoKind) {
-			return r, nil, confirmKindGone(ctx, c, in.prior.Record)
-		}
-		if missing != nil {
-			return r, nil, missing
-		}
-		r.handle = extent(c.Handle(resource, in.ref))
-		if live, err = r.get(ctx); errors.Is(err, cluster.ErrNoKind) && !backoff.Wait(ctx, schemaLag) {
-			break
-		}
-	}
-	return r, live, err
+	return List(ctx, c, records)
 }
 
-// confirmKindGone tells a deleted CRD from one that serves no version for now, where the user may look.
-func confirmKindGone(ctx context.Context, c *session.Cluster, record Record) error {
-	kind := record.Ref.GroupKind()
-	if record.Plural == "" || kind.BuiltIn() {
-		return nil
+// prefetchRecorded leaves out an object that has never been seen, whose kind may be yet to come.
+func prefetchRecorded(ctx context.Context, c *session.Cluster, record Record) {
+	if _, known := record.resource(); known {
+		c.PrefetchSchemas(ctx, record.Ref.APIVersion)
 	}
-	crds := cluster.Resource{APIVersion: kinds.CRD.Group + "/v1", Kind: kinds.CRD.Name, Plural: "customresourcedefinitions"}
-	name := record.Plural + "." + kind.Group
-	crd, err := c.Handle(crds, cluster.Ref{Name: name}).Get(ctx)
-	if crd != nil && !isTerminating(crd) {
-		return problem.New("The kind is not served", "The CRD %s exists but serves no version, so its objects may still be stored. "+
-			"Serve a version again, or remove this resource from the state.", name)
-	}
-	if refusal.Code(err) == http.StatusForbidden {
-		return nil
-	}
-	return err
 }

@@ -67,8 +67,8 @@ func (r remote) tryCreate(ctx context.Context, body map[string]any, manager stri
 	return err
 }
 
-func (r remote) delete(ctx context.Context, uid string, propagation metav1.DeletionPropagation) (map[string]any, error) {
-	return r.do(ctx, nil, func(ctx context.Context) (map[string]any, error) { return r.handle.Delete(ctx, uid, propagation) })
+func (r remote) delete(ctx context.Context, only cluster.Precondition, propagation metav1.DeletionPropagation) (map[string]any, error) {
+	return r.do(ctx, nil, func(ctx context.Context) (map[string]any, error) { return r.handle.Delete(ctx, only, propagation) })
 }
 
 // forVersionOf makes the server refuse a body or a patch if the object is no longer as in live.
