@@ -3,7 +3,10 @@ CLI        ?= terraform
 PACKAGES   ?= ./...
 TESTFLAGS  ?=
 TAGS       ?= $(if $(filter kind,$(CLUSTER)),realnodes)
+WORKLOAD   ?= apps
 OBJECTS    ?= 1 30
+LATENCY    ?= 0
+CONTENDERS ?=
 PLATFORMS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 MIRROR_DIR ?= $(HOME)/.local/share/kubemorph/mirror
@@ -36,8 +39,9 @@ test-race: ## Run the in-process tests with the race detector
 test-matrix: ## Run the end-to-end tests on old and new CLIs and Kubernetes releases
 	scripts/matrix.sh
 
-bench: ## Time plan, apply, second plan and destroy beside the two peer providers (OBJECTS='150' for another size)
-	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime 1x -timeout 30m ./test-infra/bench -objects '$(OBJECTS)'
+bench: ## Time plan, apply, second plan and destroy beside the two peer providers (options: docs/performance.md)
+	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test-infra/bench $(TESTFLAGS) \
+		-workload '$(WORKLOAD)' -objects '$(OBJECTS)' -latency '$(LATENCY)ms' -contenders '$(CONTENDERS)'
 
 build: ## Build bin/terraform-provider-kubernetes
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(BINARY) .

@@ -3,7 +3,10 @@ package bench
 import (
 	"flag"
 	"fmt"
+	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -16,66 +19,124 @@ import (
 
 func TestMain(m *testing.M) { testcluster.Main(m) }
 
-var sizes = flag.String("objects", "1 30", "the sizes of the configurations")
+var (
+	workloadName = flag.String("workload", "apps", "what the objects are: apps, typed, custom or crds")
+	sizes        = flag.String("objects", "1 30", "the sizes of the configurations")
+	latency      = flag.Duration("latency", 0, "a round trip to add to the cluster's; with one, the state is remote too")
+	chosen       = flag.String("contenders", "", "the names of those to run; empty for all")
+)
 
-// contender is a resource type, and its arguments for one file.
+// contender is a provider and a way to use it.
 type contender struct {
-	name, source, version, resource, arguments string
+	name string
+	// source is "" for no provider, and version is "" for this checkout's.
+	source, version, settings string
+	// block is the resource for a number and a file. It is "" if the workload's texts are resources already.
+	block string
+	// bundles says that all the objects are in one file.
+	bundles bool
 }
 
-var contenders = []contender{
-	{"manifest", cli.Source, "", "kubernetes_manifest", "manifest = yamldecode(file(%q))"},
-	{"bundle", cli.Source, "", "kubernetes_bundle", "yaml = file(%q)"},
-	{"hashicorp", "hashicorp/kubernetes", "3.1.0", "kubernetes_manifest", "manifest = yamldecode(file(%q))"},
-	{"kubectl", "alekc/kubectl", "2.1.3", "kubectl_manifest", "yaml_body = file(%q)\nserver_side_apply = true\nwait_for_rollout = false"},
+const manifestBlock = `resource "kubernetes_manifest" "r%d" { manifest = yamldecode(file(%q)) }`
+
+var manifestContenders = []contender{
+	{name: "manifest", source: cli.Source, block: manifestBlock},
+	{name: "compact", source: cli.Source, settings: `object_shape = "compact"`, block: manifestBlock},
+	{name: "bundle", source: cli.Source, block: `resource "kubernetes_bundle" "r%d" { yaml = file(%q) }`, bundles: true},
+	{name: "hashicorp", source: "hashicorp/kubernetes", version: "3.1.0", block: manifestBlock},
+	{
+		name: "kubectl", source: "alekc/kubectl", version: "2.1.3",
+		block: "resource \"kubectl_manifest\" \"r%d\" {\nyaml_body = file(%q)\nserver_side_apply = true\nwait_for_rollout = false\n}",
+	},
+	{name: "cli", block: `resource "terraform_data" "r%d" { input = yamldecode(file(%q)) }`},
 }
 
-// app is the objects of one application, for a name and a namespace.
-var app = []string{
-	`{apiVersion: v1, kind: ConfigMap, metadata: {name: %[1]s, namespace: %[2]s}, data: {mode: fast, level: info}}`,
-	`{apiVersion: v1, kind: Service, metadata: {name: %[1]s, namespace: %[2]s}, spec: {selector: {app: %[1]s}, ports: [{port: 80, protocol: TCP}]}}`,
-	`{apiVersion: apps/v1, kind: Deployment, metadata: {name: %[1]s, namespace: %[2]s}, spec: {replicas: 0, selector: {matchLabels: {app: %[1]s}},
-  template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: web, image: "example.test/web:1", env: [{name: MODE, value: fast}]}]}}}}`,
+var typedContenders = []contender{
+	{name: "typed", source: cli.Source},
+	{name: "hashicorp", source: "hashicorp/kubernetes", version: "3.1.0"},
 }
 
 // BenchmarkLifecycle times a plan, its apply, the empty second plan and a destroy.
 func BenchmarkLifecycle(b *testing.B) {
+	load, known := workloads[*workloadName]
+	require.True(b, known, "-workload takes apps, typed, custom or crds")
+	text := load.prepare(b)
 	for count := range strings.FieldsSeq(*sizes) {
 		objects, err := strconv.Atoi(count)
 		require.NoError(b, err, "-objects takes whole numbers")
-		for _, c := range contenders {
-			b.Run(fmt.Sprintf("objects=%d/%s", objects, c.name), func(b *testing.B) {
-				w := c.workspace(b, objects)
-				for b.Loop() {
-					w.Plan("-out=saved")
-					require.Zero(b, w.Run("apply", "saved").ExitCode)
-					w.RequireEmptyPlan()
-					w.Destroy()
+		for _, c := range load.contenders {
+			if *chosen != "" && !slices.Contains(strings.Fields(*chosen), c.name) {
+				continue
+			}
+			b.Run(fmt.Sprintf("%s=%d/%s", *workloadName, objects, c.name), func(b *testing.B) {
+				namespace, texts := testcluster.Shared(b).Namespace(b), make([]string, objects)
+				for i := range texts {
+					texts[i] = text(namespace, i)
 				}
+				measure(b, c.workspace(b, texts))
 			})
 		}
 	}
 }
 
-func (c contender) workspace(b *testing.B, objects int) *cli.Workspace {
-	cluster, w := testcluster.Shared(b), cli.New(b, "terraform")
+func measure(b *testing.B, w *cli.Workspace) {
+	var peakKB, stateBytes int64
+	run := func(args ...string) {
+		command := w.Start(args...)
+		stop := watchMemory(command.PID())
+		result := command.Wait()
+		peakKB = max(peakKB, stop())
+		require.Zero(b, result.ExitCode, result.Output)
+	}
+	for b.Loop() {
+		run("plan", "-out=saved")
+		run("apply", "saved")
+		state, err := os.Stat(filepath.Join(w.Dir, stateFile))
+		require.NoError(b, err)
+		stateBytes = state.Size()
+		run("plan", "-detailed-exitcode")
+		run("destroy", "-auto-approve")
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(b.Elapsed().Seconds()/float64(b.N), "seconds")
+	b.ReportMetric(float64(peakKB)/1024, "provider-MB")
+	b.ReportMetric(float64(stateBytes)/1e6, "state-MB")
+}
+
+func (c contender) workspace(b *testing.B, texts []string) *cli.Workspace {
+	w, kubeconfig := cli.New(quiet{b}, "terraform"), testcluster.Shared(b).Kubeconfig
+	if *latency > 0 {
+		kubeconfig = distantKubeconfig(b, *latency)
+		w.Write("backend.tf", fmt.Sprintf("terraform {\nbackend \"http\" { address = %q }\n}", serveState(b, filepath.Join(w.Dir, stateFile))))
+	}
 	if c.version != "" {
 		w.UsePeer(c.source, c.version)
 	}
-	w.Write("providers.tf", fmt.Sprintf("terraform {\n required_providers {\n %[1]s = { source = %[2]q }\n }\n}\nprovider %[1]q { config_path = %[3]q }",
-		path.Base(c.source), c.source, cluster.Kubeconfig))
-	namespace, texts := cluster.Namespace(b), make([]string, objects)
-	for i := range texts {
-		texts[i] = fmt.Sprintf(app[i%len(app)], fmt.Sprint("app-", i/len(app)), namespace)
-	}
-	if c.resource == "kubernetes_bundle" {
+	w.Write("providers.tf", c.providers(kubeconfig))
+	if c.bundles {
 		texts = []string{strings.Join(texts, "\n---\n")}
 	}
 	for i, text := range texts {
-		file := w.Write(fmt.Sprint(i, ".yaml"), text)
-		w.Write(fmt.Sprint(i, ".tf"), fmt.Sprintf("resource %q \"r%d\" {\n%s\n}\n", c.resource, i, fmt.Sprintf(c.arguments, file)))
+		if c.block != "" {
+			text = fmt.Sprintf(c.block, i, w.Write(fmt.Sprint(i, ".yaml"), text))
+		}
+		w.Write(fmt.Sprint(i, ".tf"), text+"\n")
 	}
 	// The first command also runs init, which is not what is measured.
-	require.Zero(b, w.Run("validate").ExitCode)
+	result := w.Run("validate")
+	require.Zero(b, result.ExitCode, result.Output)
 	return w
 }
+
+func (c contender) providers(kubeconfig string) string {
+	if c.source == "" {
+		return ""
+	}
+	return fmt.Sprintf("terraform {\nrequired_providers {\n%[1]s = { source = %[2]q }\n}\n}\nprovider %[1]q {\nconfig_path = %[3]q\n%[4]s\n}\n",
+		path.Base(c.source), c.source, kubeconfig, c.settings)
+}
+
+// quiet drops the CLI's output, which a benchmark would print even when all is well.
+type quiet struct{ testing.TB }
+
+func (quiet) Logf(string, ...any) {}

@@ -55,6 +55,9 @@ func (w *Workspace) initialise() {
 	w.succeed("init")
 }
 
+// PID returns the id of the CLI's process.
+func (c *Command) PID() int { return c.cmd.Process.Pid }
+
 // Interrupt asks the CLI to stop, as Ctrl-C does.
 func (c *Command) Interrupt() {
 	c.workspace.t.Helper()
