@@ -1,10 +1,8 @@
 package morph
 
 import (
-	"maps"
 	"slices"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -103,37 +101,4 @@ func following(paths []Path, step Step) (below []Path, ends bool) {
 		below = append(below, path[1:])
 	}
 	return below, false
-}
-
-// Merge returns base with the values of over in it. Objects merge by key and lists as their
-// schema says; any other value is replaced. The Placeholder changes nothing.
-func Merge(base, over any, schema *openapi.Schema) any {
-	switch over := over.(type) {
-	case map[string]any:
-		old := payload.Object(base)
-		fields := make(map[string]any, len(old)+len(over))
-		maps.Copy(fields, old)
-		for key, value := range over {
-			if field, _ := schema.Field(key); value != Placeholder {
-				fields[key] = Merge(old[key], value, field)
-			}
-		}
-		return fields
-	case []any:
-		if schema.Merges() {
-			return mergeItems(append([]any{}, payload.List(base)...), over, schema)
-		}
-	}
-	return over
-}
-
-func mergeItems(items, over []any, schema *openapi.Schema) []any {
-	for _, item := range over {
-		at := schema.Find(items, item)
-		if at < 0 {
-			at, items = len(items), append(items, nil)
-		}
-		items[at] = Merge(items[at], item, schema.Item())
-	}
-	return items
 }

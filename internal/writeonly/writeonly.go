@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -16,39 +17,10 @@ import (
 // Merge lays values over body. Lists merge by key where the schema says so,
 // other lists of objects by position, and any other value replaces the body's.
 func Merge(body, values any, schema *openapi.Schema) any {
-	switch values := values.(type) {
-	case nil:
+	if values == nil {
 		return body
-	case map[string]any:
-		base, _ := body.(map[string]any)
-		merged := make(map[string]any, len(base)+len(values))
-		maps.Copy(merged, base)
-		for key, value := range values {
-			if field, _ := schema.Field(key); value != nil {
-				merged[key] = Merge(base[key], value, field)
-			}
-		}
-		return merged
-	case []any:
-		if ofObjects(values, schema) {
-			base, _ := body.([]any)
-			return mergeItems(slices.Clone(base), values, schema)
-		}
 	}
-	return values
-}
-
-func mergeItems(merged, values []any, schema *openapi.Schema) []any {
-	for at, item := range values {
-		if schema.Merges() {
-			at = schema.Find(merged, item)
-		}
-		if at < 0 || at >= len(merged) {
-			at, merged = len(merged), append(merged, nil)
-		}
-		merged[at] = Merge(merged[at], item, schema.Item())
-	}
-	return merged
+	return morph.Merger{Unset: nil, ByItem: ofObjects}.Merge(body, values, schema)
 }
 
 // ofObjects reports whether values go into a list's items. A set has only their values to find them by, so it is one value.
