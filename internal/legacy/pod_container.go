@@ -2,8 +2,8 @@ package legacy
 
 import (
 	"slices"
-	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -52,19 +52,10 @@ func containerProcess() attr.Fields {
 // pullPolicyFollowsImage holds for a policy that the server chose for the old image, and would not choose for the new one.
 func pullPolicyFollowsImage(container attr.Scope) bool {
 	policy := container.Before["image_pull_policy"]
-	if policy != pullPolicyFor(payload.Text(container.Before, "image")) {
+	if policy != kinds.DefaultPullPolicy(payload.Text(container.Before, "image")) {
 		return false
 	}
-	return container.After["image"] == unknown || policy != pullPolicyFor(payload.Text(container.After, "image"))
-}
-
-func pullPolicyFor(image string) string {
-	name, digest, _ := strings.Cut(image, "@")
-	_, tag, _ := strings.Cut(name[strings.LastIndex(name, "/")+1:], ":")
-	if tag == "latest" || tag == "" && digest == "" {
-		return "Always"
-	}
-	return "IfNotPresent"
+	return container.After["image"] == unknown || policy != kinds.DefaultPullPolicy(payload.Text(container.After, "image"))
 }
 
 func containerInputs() attr.Fields {

@@ -2,9 +2,8 @@ package migrate
 
 import (
 	"encoding/json"
-	"path"
-	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -62,19 +61,10 @@ func dropDefaults(tree any, schema *openapi.Schema, parent string) {
 func isDefault(fields map[string]any, parent, key string) bool {
 	switch parent + "." + key {
 	case "containers.imagePullPolicy":
-		return fields[key] == pullPolicyFor(fields["image"])
+		return fields[key] == kinds.DefaultPullPolicy(payload.Text(fields, "image"))
 	case "spec.serviceAccount":
 		return payload.Equal(fields[key], fields["serviceAccountName"])
 	}
 	text, err := json.Marshal(fields[key])
 	return err == nil && string(text) == defaults[parent+"."+key]
-}
-
-func pullPolicyFor(image any) string {
-	reference, _ := image.(string)
-	name, _, pinned := strings.Cut(path.Base(reference), "@")
-	if _, tag, tagged := strings.Cut(name, ":"); tag == "latest" || !tagged && !pinned {
-		return "Always"
-	}
-	return "IfNotPresent"
 }
