@@ -64,14 +64,16 @@ func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Differenc
 	items, isList := sent.([]any)
 	liveFields, liveIsObject := live.(map[string]any)
 	liveItems, liveIsList := live.([]any)
+	// Where the live object has nothing, each part that was sent is a difference of its own.
+	isAllMissing := live == nil && len(fields)+len(items) > 0
 	var found []Difference
 	switch {
-	case isObject && (liveIsObject || live == nil && len(fields) > 0):
+	case isObject && (liveIsObject || isAllMissing):
 		for _, key := range sortedKeys(fields) {
 			field, _ := schema.Field(key)
 			found = append(found, differencesAt(fields[key], liveFields[key], field, at.field(key))...)
 		}
-	case isList && schema.Merges() && (liveIsList || live == nil && len(items) > 0):
+	case isList && schema.Merges() && (liveIsList || isAllMissing):
 		for i, item := range items {
 			if match := schema.Find(liveItems, item); match >= 0 {
 				found = append(found, differencesAt(item, liveItems[match], schema.Item(), at.item(i))...)

@@ -128,8 +128,11 @@ func (s *server) PlanResourceChange(ctx context.Context, request *proto.PlanReso
 func (s *server) planChange(ctx context.Context, r resource, request *proto.PlanResourceChangeRequest, response *proto.PlanResourceChangeResponse) error {
 	destroying, err := request.ProposedNewState.IsNull()
 	planner, plansDestroy := r.(destroyPlanner)
-	if err != nil || destroying && !plansDestroy {
+	if err != nil {
 		return err
+	}
+	if destroying && !plansDestroy {
+		return nil
 	}
 	values, err := decode(request.PriorState, r.schema())
 	if err != nil {

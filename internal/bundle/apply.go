@@ -6,7 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -127,7 +126,7 @@ func (a *applying) sendStages(ctx context.Context, documents []Document) error {
 			break
 		}
 		failure = errors.Join(failure, each(ctx, a.cluster.Width, documents, func(d Document) error { return a.apply(ctx, d) }))
-		if ctx.Err() != nil && failure != nil || errors.Is(failure, cluster.ErrNoAccess) {
+		if hitsAll(ctx, failure) {
 			break
 		}
 	}

@@ -53,7 +53,9 @@ func (r *run) checkHook(ctx context.Context, next step, repeats bool) error {
 		return err
 	}
 	replaces := ours && next.replaces(seen.Live)
-	if deletes := replaces || next.policy.succeeded || repeats && next.policy.before; deletes && r.cluster.Protected.Has(next.Ref.GroupKind()) {
+	replacesItself := repeats && next.policy.before
+	deletes := replaces || replacesItself || next.policy.succeeded
+	if deletes && r.cluster.Protected.Has(next.Ref.GroupKind()) {
 		return next.isProtected()
 	}
 	spec := r.hookSpec(next.Hook)

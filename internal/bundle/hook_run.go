@@ -155,7 +155,8 @@ func (r *run) occupant(ctx context.Context, hook Hook) (_ *lifecycle.Observation
 	for _, member := range r.prior.With(r.Former) {
 		ours = ours || member.Record.UID == seen.Record.UID
 	}
-	return seen, seen.Record.Released() || ours && r.hookDeletion(seen.Record).Deletes(), nil
+	mayGo := ours && r.hookDeletion(seen.Record).Deletes()
+	return seen, mayGo || seen.Record.Released(), nil
 }
 
 func (r *run) hookSpec(hook Hook) lifecycle.Spec {

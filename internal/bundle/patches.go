@@ -47,7 +47,10 @@ func isUnknown(tree any) bool { return tree == payload.Unknown{} }
 
 // isUnknownAt reports whether the value under the keys, or an object on the way to it, is unknown.
 func isUnknownAt(tree any, keys ...string) bool {
-	return isUnknown(tree) || len(keys) > 0 && isUnknownAt(payload.At(tree, keys[0]), keys[1:]...)
+	if isUnknown(tree) {
+		return true
+	}
+	return len(keys) > 0 && isUnknownAt(payload.At(tree, keys[0]), keys[1:]...)
 }
 
 // patched returns the documents with the patches merged in, in their order.

@@ -37,7 +37,7 @@ func documentStages(documents []Document) [][]Document {
 }
 
 // each works on the items, at most width() at once, and returns their errors in the items' order.
-// A fault of the connection or the end of ctx would hit them all alike, so after one no more are begun.
+// After a fault that hits them all, no more are begun.
 func each[T any](ctx context.Context, width func() int, items []T, work func(T) error) error {
 	faults, ended := make([]error, len(items)), make(chan error, len(items))
 	next, running, halted := 0, 0, false
@@ -61,6 +61,8 @@ func each[T any](ctx context.Context, width func() int, items []T, work func(T) 
 	return errors.Join(faults...)
 }
 
+// hitsAll reports whether a failure is one that any further object would meet too.
 func hitsAll(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || errors.Is(err, cluster.ErrNoAccess))
+	isInterrupted := err != nil && ctx.Err() != nil
+	return isInterrupted || errors.Is(err, cluster.ErrNoAccess)
 }

@@ -178,7 +178,7 @@ func (c *Client) Resources(ctx context.Context, selection kinds.Selection) ([]Re
 func (c *Client) Version(ctx context.Context) (version.Info, error) {
 	var info version.Info
 	err := c.getInto(ctx, "/version", &info)
-	if refusal.Code(err) == http.StatusNotFound || err == nil && info.GitVersion == "" {
+	if empty := err == nil && info.GitVersion == ""; empty || refusal.Code(err) == http.StatusNotFound {
 		return info, c.notKubernetes(err)
 	}
 	return info, err

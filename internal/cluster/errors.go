@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -36,7 +37,8 @@ func (e networkError) Unwrap() error { return e.cause }
 func (e networkError) lasting() bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](e.cause)
 	lookup, isLookup := errors.AsType[*net.DNSError](e.cause)
-	return untrusted || e.certificateRejected() || isLookup && lookup.IsNotFound || errors.Is(e.cause, http.ErrSchemeMismatch) ||
+	isUnknownHost := isLookup && lookup.IsNotFound
+	return untrusted || e.certificateRejected() || isUnknownHost || errors.Is(e.cause, http.ErrSchemeMismatch) ||
 		e.proxyRefused() || strings.Contains(e.Error(), "invalid header field value")
 }
 
@@ -52,7 +54,10 @@ func (e networkError) certificateRejected() bool {
 // sent reports whether the request may have reached the server.
 func (e networkError) sent() bool {
 	operation, ok := errors.AsType[*net.OpError](e.cause)
-	return !e.lasting() && (!ok || operation.Op != "dial" && operation.Op != "proxyconnect")
+	if ok && slices.Contains([]string{"dial", "proxyconnect"}, operation.Op) {
+		return false
+	}
+	return !e.lasting()
 }
 
 // explain words a fault of the connection, and names the argument to look at. Other errors pass.

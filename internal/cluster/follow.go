@@ -52,7 +52,8 @@ func (f *follower) run(ctx context.Context, first map[string]any) (err error) {
 	for f.receive(first, false); !f.ended; {
 		// A watch that begins at no resourceVersion does not tell of a delete just before it.
 		resumes := f.resourceVersion != ""
-		if watched := !f.forbidden && f.watch(ctx, f.receive) == nil; f.ended || watched && resumes {
+		watched := !f.forbidden && f.watch(ctx, f.receive) == nil
+		if missedNothing := watched && resumes; missedNothing || f.ended {
 			continue
 		}
 		if !f.pause(ctx, shortestPause) {

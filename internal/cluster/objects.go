@@ -119,6 +119,16 @@ func (h Handle) MergePatch(ctx context.Context, patch map[string]any, how Write)
 	return h.write(ctx, request{method: http.MethodPatch, path: h.path(), query: how.query(), contentType: "application/merge-patch+json"}, patch)
 }
 
+// PostNew creates an object and returns it. Unlike an apply it needs only the right to create, and is refused if the object exists.
+func (h Handle) PostNew(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: how.query()}, body)
+}
+
+// Put replaces the object, provided that it still has body's resourceVersion, and returns it.
+func (h Handle) Put(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{method: http.MethodPut, path: h.path(), query: how.query()}, body)
+}
+
 // TryCreate asks whether the server would create body. An object that is valid but exists is refused as AlreadyExists.
 func (h Handle) TryCreate(ctx context.Context, body map[string]any, manager string) (map[string]any, error) {
 	query := Write{Manager: manager, DryRun: true}.query()
@@ -138,7 +148,8 @@ func (h Handle) Delete(ctx context.Context, only Precondition, propagation metav
 	options := map[string]any{"kind": "DeleteOptions", "apiVersion": "v1", "propagationPolicy": string(propagation), "preconditions": only}
 	answer, err := h.write(ctx, request{method: http.MethodDelete, path: h.path()}, options)
 	// Some built-in kinds answer with what they removed. They put a time on one that stays for now.
-	if answer["kind"] == "Status" || h.Ref.GroupKind().BuiltIn() && payload.Meta(answer, "deletionTimestamp") == "" {
+	wasRemoved := h.Ref.GroupKind().BuiltIn() && payload.Meta(answer, "deletionTimestamp") == ""
+	if wasRemoved || answer["kind"] == "Status" {
 		return nil, err
 	}
 	return answer, err

@@ -39,6 +39,8 @@ const (
 
 func (r request) dryRun() bool { return r.query.Has("dryRun") }
 
+func (r request) writes() bool { return r.method != http.MethodGet && !r.dryRun() }
+
 // do makes a request, riding out passing faults, and returns the answer's body.
 func (c *Client) do(ctx context.Context, r request) (body []byte, err error) {
 	err = c.retry(ctx, r, func() error {

@@ -47,7 +47,7 @@ func (b *Backoff) waitAtLeast(ctx context.Context, limit, least time.Duration) b
 	}
 }
 
-// retry repeats try while its fault may pass. Every request that the provider makes is safe to repeat.
+// retry repeats try while its fault is transient. Every request that the provider makes is safe to repeat.
 func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 	var backoff Backoff
 	var last error
@@ -61,11 +61,13 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 		if err == nil {
 			return nil
 		}
-		uncertain = uncertain || r.method != http.MethodGet && !r.dryRun() && mayHaveLanded(err)
+		if r.writes() && mayHaveLanded(err) {
+			uncertain = true
+		}
 		if unanswered && ctx.Err() != nil && refusal.Code(last) != 0 {
 			return c.giveUp(ctx, last, uncertain)
 		}
-		if last = err; mayPass(err, r) && !c.down.Load() {
+		if last = err; isTransient(err, r) && !c.down.Load() {
 			tflog.Debug(ctx, "Retrying a Kubernetes request", map[string]any{"method": r.method, "path": r.path, "status": refusal.Code(err)})
 			if backoff.waitAtLeast(ctx, c.patience, refusal.Of(err).RetryAfter) {
 				continue
@@ -93,7 +95,7 @@ func (e uncertainError) Unwrap() error { return e.error }
 
 func (e uncertainError) Is(target error) bool { return target == ErrUncertain }
 
-func mayPass(err error, r request) bool {
+func isTransient(err error, r request) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
 		return !failure.lasting()
 	}

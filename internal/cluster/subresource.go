@@ -5,16 +5,6 @@ import (
 	"net/http"
 )
 
-// PostNew creates an object and returns it. Unlike an apply it needs only the right to create, and is refused if the object exists.
-func (h Handle) PostNew(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
-	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: how.query()}, body)
-}
-
-// Put replaces the object, provided that it still has body's resourceVersion, and returns it.
-func (h Handle) Put(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
-	return h.write(ctx, request{method: http.MethodPut, path: h.path(), query: how.query()}, body)
-}
-
 // PostTo sends body to a subresource of the object, such as a ServiceAccount's token, and returns the answer.
 func (h Handle) PostTo(ctx context.Context, subresource string, body map[string]any, how Write) (map[string]any, error) {
 	if err := h.checkName(); err != nil {

@@ -162,9 +162,14 @@ func (c checker) reference(from string, r reference) error {
 	case r.role != plugins:
 		return nil
 	}
+	return c.pluginFile(from, r, path)
+}
+
+// pluginFile checks the plugins that the file at path configures.
+func (c checker) pluginFile(from string, r reference, path string) error {
 	text, err := c.read(path)
 	if err != nil {
-		return problem.New(invalid, "%s names %s, which %s.", where, c.files.name(path), unreadable(err))
+		return problem.New(invalid, "%s: %s names %s, which %s.", c.files.name(from), r.field, c.files.name(path), unreadable(err))
 	}
 	configs, err := c.parser.NewResMapFromBytes(text)
 	if err != nil {

@@ -173,8 +173,12 @@ func showSecretData(shown, live, prior map[string]any) {
 	binary, text, known := within(payload.Object(live, "data"), payload.Object(prior, "binary_data")), decoded(payload.Object(live, "data")), payload.Object(prior, "data")
 	maps.DeleteFunc(text, func(key string, _ any) bool {
 		byController := live["type"] == tokenType && len(known) > 0 && slices.Contains([]string{"token", "ca.crt", "namespace"}, key)
+		if binary[key] != nil {
+			return true
+		}
 		// Beside write-only values, any key that the state lacks may be one of them.
-		return binary[key] != nil || known[key] == nil && (byController || hasWriteOnly(prior))
+		mayBeOthers := byController || hasWriteOnly(prior)
+		return known[key] == nil && mayBeOthers
 	})
 	shown["data"], shown["binary_data"] = text, binary
 }

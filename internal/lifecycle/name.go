@@ -53,13 +53,13 @@ func nameFault(manifest map[string]any) (path morph.Path, complaint string) {
 		return payload.Text(path.Get(manifest)) == "" && !isUnknown(path.Get(manifest))
 	}
 	_, kindIsText := manifest["kind"].(string)
-	version, versionIsText := manifest["apiVersion"].(string)
+	version, _ := manifest["apiVersion"].(string)
 	switch {
 	case lacks(apiVersionPath):
 		return apiVersionPath, `lacks apiVersion. Set it to a string such as "v1" or "apps/v1".`
-	case !isUnknown(manifest["apiVersion"]) && (!versionIsText || !wellFormedVersion(version)):
+	case !isUnknown(manifest["apiVersion"]) && !wellFormedVersion(version):
 		return apiVersionPath, `has a malformed apiVersion. Write it like "v1" or "apps/v1".`
-	case lacks(kindPath) || !kindIsText && !isUnknown(manifest["kind"]):
+	case lacks(kindPath), !kindIsText && !isUnknown(manifest["kind"]):
 		return kindPath, `lacks kind. Set it to a string such as "ConfigMap".`
 	case isUnknown(manifest["metadata"]):
 		return nil, ""
@@ -102,7 +102,8 @@ func Renamed(after map[string]any, prior Prior) morph.Path {
 	now, old := cluster.RefOf(after), prior.Record.Ref
 	changed := func(path morph.Path, was string) bool {
 		text := payload.Text(path.Get(after))
-		return isUnknown(path.Get(after)) || text != "" && text != was
+		differs := text != "" && text != was
+		return differs || isUnknown(path.Get(after))
 	}
 	switch {
 	case now.Kind != "" && now.Kind != old.Kind:

@@ -108,8 +108,8 @@ func (in intent) sameItems(path morph.Path, other map[string]any) bool {
 }
 
 func (w write) outgoing(ours ownership.Fields) map[string]any {
-	yield := ownership.Yield{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: morph.Resolve(w.Computed, w.body), Held: w.held, Drifted: w.drifted()}
-	sent := WithName(yield.From(w.body), w.ref)
+	omission := ownership.Omission{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: morph.Resolve(w.Computed, w.body), Held: w.held, Drifted: w.drifted()}
+	sent := WithName(omission.From(w.body), w.ref)
 	// What was decided from the live object must not be sent to a later version of it.
 	restsOnLive := w.keepsWriteOnly() || !payload.Equal(sent, w.body)
 	sent = payload.Object(writeonly.Merge(sent, w.writeOnlyValues(), w.schema))

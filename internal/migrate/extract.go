@@ -19,7 +19,8 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	live = WithoutValues(live)
 	byHand := ownership.Contributors(live)
 	authors := ownership.Owned(live, func(m ownership.Manager) bool {
-		return ownership.IsTool(m) || byHand(m) && m.Name != "kubectl-rollout"
+		isEdit := byHand(m) && m.Name != "kubectl-rollout"
+		return isEdit || ownership.IsTool(m)
 	})
 	written := live
 	if authors.Any() {

@@ -107,5 +107,6 @@ func isHollow(value any, schema *openapi.Schema) bool {
 			return false
 		}
 	}
-	return len(fields) > 0 || schema.Merges() && morph.IsZero(value)
+	isEmptyList := schema.Merges() && morph.IsZero(value)
+	return len(fields) > 0 || isEmptyList
 }

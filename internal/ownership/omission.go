@@ -8,10 +8,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Yield decides which values of a body are not ours to send. A value whose configuration
+// Omission decides which values of a body are not ours to send. A value whose configuration
 // changed is always sent. An unchanged one is left to its new owner if it is computed, if
 // it came from a refresh, or if it is an atomic value that a controller merely padded.
-type Yield struct {
+type Omission struct {
 	// Before is the body that was last applied. It is nil for an object that we are taking over.
 	Before map[string]any
 	Live   map[string]any
@@ -49,13 +49,13 @@ func (p place) item(i int) place {
 }
 
 // From returns what to send in place of body.
-func (y Yield) From(body map[string]any) map[string]any {
-	if y.Live == nil {
+func (o Omission) From(body map[string]any) map[string]any {
+	if o.Live == nil {
 		return body
 	}
-	sent := payload.Object(y.fields(place{body, y.Before, y.Live, y.Schema, y.Ours, nil}, nil))
+	sent := payload.Object(o.fields(place{body, o.Before, o.Live, o.Schema, o.Ours, nil}, nil))
 	for _, path := range sharedMaps {
-		if path.Get(sent) == nil && y.losesUnownedKeys(path) {
+		if path.Get(sent) == nil && o.losesUnownedKeys(path) {
 			sent = payload.With(sent, map[string]any{}, path.Keys()...)
 		}
 	}
@@ -63,12 +63,12 @@ func (y Yield) From(body map[string]any) map[string]any {
 }
 
 // losesUnownedKeys reports whether pruning our last key of a map would take along keys that have no owner, such as admission's.
-func (y Yield) losesUnownedKeys(path morph.Path) bool {
-	if !y.Ours.covering(y.Live, nil, path).Any() {
+func (o Omission) losesUnownedKeys(path morph.Path) bool {
+	if !o.Ours.covering(o.Live, nil, path).Any() {
 		return false
 	}
-	owned := Owned(y.Live, Anyone).covering(y.Live, nil, path)
-	for key := range payload.Object(path.Get(y.Live)) {
+	owned := Owned(o.Live, Anyone).covering(o.Live, nil, path)
+	for key := range payload.Object(path.Get(o.Live)) {
 		if !owned.Field(key).Any() {
 			return true
 		}
@@ -77,29 +77,29 @@ func (y Yield) losesUnownedKeys(path morph.Path) bool {
 }
 
 // value returns what to send at a place, or nil for nothing. Keys identify the place, if it is a list item.
-func (y Yield) value(p place, keys []string) any {
+func (o Omission) value(p place, keys []string) any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
-		if p.live == nil && y.isLeft(p) {
+		if p.live == nil && o.isLeft(p) {
 			return nil
 		}
 		if len(sent) > 0 && !isAtomic(p.schema) {
-			return y.fields(p, keys)
+			return o.fields(p, keys)
 		}
 	case []any:
 		if len(sent) > 0 && p.schema.Merges() {
-			return y.items(p, len(sent))
+			return o.items(p, len(sent))
 		}
 	}
-	return y.whole(p)
+	return o.whole(p)
 }
 
-func (y Yield) fields(p place, keys []string) any {
+func (o Omission) fields(p place, keys []string) any {
 	written, _ := p.sent.(map[string]any)
 	sent := make(map[string]any, len(written))
 	for key, value := range written {
 		if !slices.Contains(keys, key) {
-			value = y.value(p.field(key), nil)
+			value = o.value(p.field(key), nil)
 		}
 		if value != nil {
 			sent[key] = value
@@ -112,10 +112,10 @@ func (y Yield) fields(p place, keys []string) any {
 	return sent
 }
 
-func (y Yield) items(p place, count int) any {
+func (o Omission) items(p place, count int) any {
 	var sent []any
 	for i := range count {
-		if item := y.value(p.item(i), p.schema.Keys); item != nil {
+		if item := o.value(p.item(i), p.schema.Keys); item != nil {
 			sent = append(sent, item)
 		}
 	}
@@ -126,19 +126,19 @@ func (y Yield) items(p place, count int) any {
 }
 
 // whole handles a value that has one owner for all of it.
-func (y Yield) whole(p place) any {
+func (o Omission) whole(p place) any {
 	switch ours := p.ours.Any(); {
-	case !ours && (y.isLeft(p) || y.isPadded(p)):
+	case !ours && (o.isLeft(p) || o.isPadded(p)):
 		return nil
-	case ours && morph.AnyCovers(y.Computed, p.path) && !y.isHeld(p):
+	case ours && morph.AnyCovers(o.Computed, p.path) && !o.isHeld(p):
 		return p.sent
 	}
-	return y.withLive(p)
+	return o.withLive(p)
 }
 
 // withLive puts in the live value where one cannot be left out, because that would remove it.
-func (y Yield) withLive(p place) any {
-	if y.isLeft(p) {
+func (o Omission) withLive(p place) any {
+	if o.isLeft(p) {
 		return p.live
 	}
 	switch sent := p.sent.(type) {
@@ -147,7 +147,7 @@ func (y Yield) withLive(p place) any {
 		for key := range sent {
 			child := p.field(key)
 			child.ours = p.ours
-			if value := y.withLive(child); value != nil {
+			if value := o.withLive(child); value != nil {
 				fields[key] = value
 			}
 		}
@@ -155,7 +155,7 @@ func (y Yield) withLive(p place) any {
 	case []any:
 		items := slices.Clone(sent)
 		for i := range items {
-			if value := y.withLive(p.item(i)); value != nil {
+			if value := o.withLive(p.item(i)); value != nil {
 				items[i] = value
 			}
 		}
@@ -164,28 +164,28 @@ func (y Yield) withLive(p place) any {
 	return p.sent
 }
 
-func (y Yield) isLeft(p place) bool {
-	if y.isHeld(p) {
+func (o Omission) isLeft(p place) bool {
+	if o.isHeld(p) {
 		return true
 	}
-	return morph.AnyCovers(y.Computed, p.path) && y.isUnchanged(p)
+	return morph.AnyCovers(o.Computed, p.path) && o.isUnchanged(p)
 }
 
-func (y Yield) isHeld(p place) bool {
-	return p.sent == morph.Placeholder || morph.AnyCovers(y.Held, p.path)
+func (o Omission) isHeld(p place) bool {
+	return p.sent == morph.Placeholder || morph.AnyCovers(o.Held, p.path)
 }
 
-func (y Yield) isUnchanged(p place) bool {
-	if y.Before == nil {
+func (o Omission) isUnchanged(p place) bool {
+	if o.Before == nil {
 		return p.live != nil && !p.ours.Any()
 	}
 	return payload.Equal(p.sent, p.before)
 }
 
-func (y Yield) isPadded(p place) bool {
+func (o Omission) isPadded(p place) bool {
 	_, isObject := p.sent.(map[string]any)
 	_, isList := p.sent.([]any)
 	isContainer := isObject || isList
-	return isContainer && p.live != nil && y.isUnchanged(p) && !payload.Equal(p.sent, p.live) &&
-		!slices.ContainsFunc(y.Drifted, func(path morph.Path) bool { return p.path.Covers(path) || path.Covers(p.path) })
+	return isContainer && p.live != nil && o.isUnchanged(p) && !payload.Equal(p.sent, p.live) &&
+		!slices.ContainsFunc(o.Drifted, func(path morph.Path) bool { return p.path.Covers(path) || path.Covers(p.path) })
 }

@@ -61,7 +61,7 @@ func TestWhatIsNotOursIsNotSent(t *testing.T) {
 		"empty values are sent": {body: `{"a": {}, "set": [], "c": false}`, live: `{}`},
 	} {
 		t.Run(name, func(t *testing.T) {
-			y := Yield{
+			y := Omission{
 				Before: tree(t, cmp.Or(c.before, c.body)), Live: tree(t, c.live), Schema: schema,
 				Computed: paths(t, c.computed), Held: paths(t, c.held), Drifted: paths(t, c.drifted),
 			}

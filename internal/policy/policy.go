@@ -107,7 +107,8 @@ func (s State) isRenamedBy(config Arguments) bool {
 func (s State) hasMetadataOf(config Arguments) bool {
 	same := func(name string) bool {
 		before, after := payload.At(s.Metadata, name), payload.At(config.Metadata, name)
-		return payload.Equal(before, after) || morph.IsZero(before) && morph.IsZero(after)
+		bothBlank := morph.IsZero(before) && morph.IsZero(after)
+		return bothBlank || payload.Equal(before, after)
 	}
 	return same("labels") && same("annotations") && same("generate_name")
 }

@@ -41,7 +41,8 @@ func compileField(path, pattern string) (goal fieldGoal, err error) {
 
 func (g fieldGoal) check(s snapshot) (progress, error) {
 	value := g.path.Get(map[string]any(s.current()))
-	return progress{g.matches(value) || value == nil && g.matchesOmitted(s), s.show(g.path)}, nil
+	matchesZero := value == nil && g.matchesOmitted(s)
+	return progress{g.matches(value) || matchesZero, s.show(g.path)}, nil
 }
 
 // matchesOmitted takes a declared field that is left out for its zero value, as hashicorp/kubernetes

@@ -14,7 +14,8 @@ const revisionAnnotation = "deployment.kubernetes.io/revision"
 
 // unseen reports whether the object's controller has yet to act on this generation.
 func (s snapshot) unseen() bool {
-	return s.stale() || s.traits().observed && s.number("status.observedGeneration") == 0
+	neverObserved := s.traits().observed && s.number("status.observedGeneration") == 0
+	return s.stale() || neverObserved
 }
 
 func (s snapshot) readiness() progress {
@@ -132,7 +133,8 @@ func claimReady(s snapshot) progress {
 	phase := s.text("status.phase")
 	// A claim that has its volume or its consumer is about to be bound.
 	unused := phase == "Pending" && cmp.Or(s.text("spec.volumeName"), s.annotation("volume.kubernetes.io/selected-node")) == ""
-	return progress{phase == "Bound" || unused && awaitsConsumer(s), "the phase is " + phase}
+	bindsLater := unused && awaitsConsumer(s)
+	return progress{phase == "Bound" || bindsLater, "the phase is " + phase}
 }
 
 // awaitsConsumer reports whether a claim gets no volume until a pod uses it.

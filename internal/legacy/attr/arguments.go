@@ -124,7 +124,8 @@ func isBlank(tree any) bool {
 		}
 		return true
 	case []any:
-		return len(tree) == 0 || len(tree) == 1 && payload.Object(tree[0]) != nil && isBlank(tree[0])
+		isBlankBlock := len(tree) == 1 && payload.Object(tree[0]) != nil && isBlank(tree[0])
+		return len(tree) == 0 || isBlankBlock
 	}
 	return isZero(tree)
 }

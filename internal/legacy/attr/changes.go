@@ -29,11 +29,14 @@ func (fields Fields) changes(config, state, plan map[string]any, at morph.Path, 
 			continue
 		}
 		isDerived := f.computed && f.follows != nil && f.isUnset(config[f.name]) && after == unknown
-		isDeclared := replacing || f.replaces || f.replacesIf != nil && f.replacesIf(state)
+		replacesHere := f.replacesIf != nil && f.replacesIf(state)
+		isDeclared := replacing || f.replaces || replacesHere
 		change := Change{Path: at.Field(f.name), Replaces: isDeclared && !isDerived, Steers: f.steers}
 		olds, news := payload.List(before), payload.List(after)
 		if !f.isBlock() || f.shape == set || after == unknown || len(olds) != len(news) {
-			change.Replaces = change.Replaces || f.isBlock() && f.dropsOrAddsReplacing(olds, news)
+			if f.isBlock() && f.dropsOrAddsReplacing(olds, news) {
+				change.Replaces = true
+			}
 			all = append(all, change)
 			continue
 		}

@@ -71,7 +71,8 @@ func (fields Fields) anyUnwrittenIn(arguments map[string]any) bool {
 		if f.isBlock() {
 			return slices.ContainsFunc(payload.List(value), func(item any) bool { return f.fields.anyUnwrittenIn(payload.Object(item)) })
 		}
-		return value == "" || f.readOnly || f.computed && isEmpty(value) && value != nil
+		isEmptyResult := f.computed && value != nil && isEmpty(value)
+		return value == "" || f.readOnly || isEmptyResult
 	})
 }
 
@@ -105,12 +106,19 @@ func (p planner) field(f Field, config any, scope Scope, at places) any {
 
 // isUnset reports whether a configured value asks for nothing, as the blanks do that modules pass.
 func (f Field) isUnset(config any) bool {
-	zeroIsValue := f.scalar == Bool || f.scalar == Int && !isZero(f.fallback)
-	return config == nil || isEmpty(config) && !zeroIsValue
+	if config == nil {
+		return true
+	}
+	overridesDefault := f.scalar == Int && !isZero(f.fallback)
+	zeroIsValue := f.scalar == Bool || overridesDefault
+	return isEmpty(config) && !zeroIsValue
 }
 
 func (f Field) fromServer(scope Scope) any {
-	if scope.Before == nil || f.follows != nil && f.follows(scope) {
+	if scope.Before == nil {
+		return unknown
+	}
+	if f.follows != nil && f.follows(scope) {
 		return unknown
 	}
 	return scope.Before[f.name]
@@ -118,10 +126,12 @@ func (f Field) fromServer(scope Scope) any {
 
 // leftToServer plans a computed field that is not set.
 func (p planner) leftToServer(f Field, config any, scope Scope, at places) any {
-	isBlankOnPurpose := config != nil && !f.isBlock() && (f.exact || f.shape == mapping)
+	blankCounts := f.exact || f.shape == mapping
+	isBlankOnPurpose := config != nil && !f.isBlock() && blankCounts
 	dropped := scope.Before != nil && p.was[at.old]
+	startsExact := scope.Before == nil && f.exact
 	switch {
-	case isBlankOnPurpose && (dropped || scope.Before == nil && f.exact):
+	case isBlankOnPurpose && dropped, isBlankOnPurpose && startsExact:
 		p.plan.Written[at.new] = false
 		return config
 	case !f.appliesBeside(scope.After) && scope.Before != nil && !isEmpty(scope.Before[f.name]):
@@ -150,7 +160,8 @@ func (p planner) scalar(f Field, config any, scope Scope, at places) any {
 		wanted = f.fallback
 	}
 	// An import leaves null what no object tells. That must not pass for false where the default is true.
-	isTold := prior != nil || scope.Before != nil && isZero(f.fallback)
+	nullMeansDefault := scope.Before != nil && isZero(f.fallback)
+	isTold := prior != nil || nullMeansDefault
 	isUnchanged := isTold && f.scalar.same(prior, wanted)
 	if isUnchanged && isZero(wanted) && !f.computed {
 		return p.zero(f, config, prior, at)
@@ -159,7 +170,8 @@ func (p planner) scalar(f Field, config any, scope Scope, at places) any {
 		p.plan.Written[at.new] = false
 	}
 	// A blank is not sent, so the server has filled in its default.
-	if isUnchanged || config == "" && prior == f.fallback && prior != nil {
+	wasDefaulted := config == "" && prior != nil && prior == f.fallback
+	if isUnchanged || wasDefaulted {
 		return prior
 	}
 	return wanted
@@ -167,7 +179,8 @@ func (p planner) scalar(f Field, config any, scope Scope, at places) any {
 
 // keepsZero reports whether a written zero is sent. Modules write 0 and "" for "not set", but mean a false.
 func (f Field) keepsZero() bool {
-	return f.exact || f.scalar == Bool && f.key != "" && isZero(f.fallback)
+	isSentFlag := f.scalar == Bool && f.key != "" && isZero(f.fallback)
+	return f.exact || isSentFlag
 }
 
 // zero plans an argument that is zero in the state and stays so, though it may have been written or dropped.
@@ -204,7 +217,8 @@ func (p planner) entries(f Field, config any, scope Scope, at places) any {
 	}
 	// An import or an earlier provider has put into the state what others added.
 	for key, value := range priors {
-		isOthers := slices.Contains(f.foreignKeys, key) || f.padding != nil && f.padding(key, value, scope.After)
+		isPadding := f.padding != nil && f.padding(key, value, scope.After)
+		isOthers := isPadding || slices.Contains(f.foreignKeys, key)
 		if isOthers && planned[key] == nil && !p.was[at.old.field(key)] {
 			planned[key] = value
 		}

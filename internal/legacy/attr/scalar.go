@@ -74,7 +74,10 @@ func (s *Scalar) same(a, b any) bool {
 	if a == unknown || b == unknown {
 		return false
 	}
-	return s.toObject(a) == s.toObject(b) || s.alike != nil && s.alike(payload.Text(a), payload.Text(b))
+	if s.toObject(a) == s.toObject(b) {
+		return true
+	}
+	return s.alike != nil && s.alike(payload.Text(a), payload.Text(b))
 }
 
 // plain returns a Go constant as a tree holds it.

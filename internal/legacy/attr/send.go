@@ -41,7 +41,7 @@ func (f Field) toObject(value any, written Written, at place) any {
 	case f.shape == mapping:
 		return f.entriesToObject(payload.Object(value))
 	case f.shape == single && !f.isBlock():
-		if value == unknown || isZero(value) && !f.sendsZeroAt(written, at) {
+		if isUnset := isZero(value) && !f.sendsZeroAt(written, at); isUnset || value == unknown {
 			return nil
 		}
 		return f.scalar.toObject(value)

@@ -35,7 +35,10 @@ func (fields Fields) Show(live, prior map[string]any, authors Authors) map[strin
 }
 
 // isLeftToServer reports whether the field shows whatever the object has.
-func (f Field) isLeftToServer(prior any) bool { return f.readOnly || f.computed && isBlank(prior) }
+func (f Field) isLeftToServer(prior any) bool {
+	isUnset := f.computed && isBlank(prior)
+	return f.readOnly || isUnset
+}
 
 // show returns a field other than a map. HadParent says that the state has the block around it.
 func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
@@ -86,7 +89,8 @@ func (f Field) showBlock(live map[string]any, priors any, authors Authors) []any
 		return []any{shown}
 	}
 	isImplied := f.implied != nil && payload.Equal(shown, f.fields.Show(f.implied, nil, Authors{}))
-	if isImplied || !f.isLeftToServer(nil) && f.holdsOnlyUndeclared(live, shown) {
+	isOthers := !f.isLeftToServer(nil) && f.holdsOnlyUndeclared(live, shown)
+	if isImplied || isOthers {
 		return []any{}
 	}
 	return []any{shown}
@@ -118,8 +122,9 @@ func (f Field) showItems(items, priors []any, hadParent bool, authors Authors) [
 	shown := make([]any, 0, len(items))
 	for i, at := range f.matchLive(items, priors) {
 		item, of := payload.Object(items[i]), authors.parts().item(items[i])
-		isInjected := f.mayHaveInjected(hadParent, authors) || f.injected != nil && f.injected(item)
-		if at < 0 && (of.nobody() || isInjected) {
+		looksInjected := f.injected != nil && f.injected(item)
+		isAdmissions := of.nobody() || looksInjected || f.mayHaveInjected(hadParent, authors)
+		if at < 0 && isAdmissions {
 			continue
 		}
 		shown = append(shown, f.showItem(item, itemAt(priors, at), of.parts()))
