@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -254,15 +253,4 @@ func TestTwoResourcesCannotCreateOneObject(t *testing.T) {
 	s.configMap(`{}`, "count = 2")
 	s.failsOnce(s.ApplyFails(), "already exists")
 	assert.Len(t, s.StateList(), 1)
-}
-
-func TestSchemasAreFetchedOnceAndObjectsReadOnce(t *testing.T) {
-	s := underOne(t)
-	proxy := s.proxy()
-	s.config("%s", strings.Replace(manifest("v1", "ConfigMap", "", "count = 12"), `"it"`, `"it-${count.index}"`, 1))
-	s.Apply()
-	proxy.Clear()
-	s.RequireEmptyPlan()
-	assert.Equal(t, 1, proxy.Count("", "^/openapi/"))
-	assert.Len(t, proxy.Requests(), 12+2)
 }

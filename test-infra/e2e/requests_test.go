@@ -26,17 +26,16 @@ func (s *scene) manyConfigMaps() {
 	s.config(`resource "kubernetes_bundle" "b" { yaml = file("many.yaml") }`)
 }
 
-func TestRefreshOfOneObjectNeedsNoDiscovery(t *testing.T) {
+func TestSchemasAreFetchedOnceAndObjectsReadOnce(t *testing.T) {
 	s := underOne(t)
 	proxy := s.proxy()
-	s.configMap(`{}`)
+	s.config("%s", strings.Replace(manifest("v1", "ConfigMap", "", "count = 12"), `"it"`, `"it-${count.index}"`, 1))
 	s.Apply()
 	proxy.Clear()
 	s.RequireEmptyPlan()
-	assert.ElementsMatch(t, []faults.Request{
-		{Method: http.MethodGet, URI: "/openapi/v3/api/v1"},
-		{Method: http.MethodGet, URI: s.fill("/api/v1/namespaces/@NS@/configmaps/it")},
-	}, proxy.Requests())
+	assert.Equal(t, 1, proxy.Count("", "^/openapi/"))
+	assert.Equal(t, 12, proxy.Count(http.MethodGet, configMapRead))
+	assert.Len(t, proxy.Requests(), 12+1, "a refresh needs no discovery")
 }
 
 func TestBundleListsItsObjectsAndReadsWhatTheListLacks(t *testing.T) {
