@@ -86,7 +86,24 @@ func TestRecordedCrashes(t *testing.T) {
 		"its ConfigMap changes during the back-off": {want: failed, wantAt: 81, steps: []step{
 			{status: after(heldFor("1m20s"), 4, 1, -1, 0)}, {at: 10, source: writtenAt(10)}, {at: 81, status: after(heldFor("2m40s"), 5, 1, 80, 81)},
 		}},
+		"its ConfigMap came with the pod, in the second of the crash": {want: failed, wantAt: 20, steps: []step{
+			{status: after(heldFor("1m20s"), 4, 1, -1, 0), source: writtenAt(0)},
+		}},
+		"the namespace gets its CA bundle after the crash": {want: failed, wantAt: 20, steps: []step{
+			{status: after(heldFor("1m20s"), 4, 1, -1, 0)}, {at: 1, source: writtenAt(-60), rootCA: writtenAt(1)},
+		}},
 	})
+}
+
+func TestACrashIsToldInEachState(t *testing.T) {
+	for status, want := range map[string]string{
+		"state: {terminated: {exitCode: 3, reason: Error}}": "container main: Error with exit code 3",
+		after(heldFor("10s"), 2, 3, -2, -1):                 "container main: CrashLoopBackOff: back-off 10s restarting failed container (restarts: 2, last run: ended with exit code 3)",
+		after(runs(0), 2, 3, -2, -1):                        "container main: running again after a crash (restarts: 2, last run: ended with exit code 3)",
+	} {
+		pod := recording{}.pod(t, subject{}, status)
+		assert.Equal(t, want, snapshot{node: pod, now: began}.containerTrouble(containersOf(pod)[0]))
+	}
 }
 
 func TestRecordedPulls(t *testing.T) {

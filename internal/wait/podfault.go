@@ -117,7 +117,13 @@ func (s snapshot) containerFaults(c container) []fault {
 func (s snapshot) mayBeMendedAt(pod node) time.Time {
 	// The cluster cuts its times to whole seconds, and the write came a moment before the wait.
 	const leeway = 2 * time.Second
-	return later(s.history.began.Add(-leeway), s.lastChangeOf(sourcesOf(pod)))
+	began := s.history.began.Add(-leeway)
+	// A source that was written in the pod's own second came with it, and is no repair.
+	changed := s.lastChangeOf(slices.DeleteFunc(sourcesOf(pod), source.isClustersOwn))
+	if !changed.After(pod.created().Add(time.Second)) {
+		return began
+	}
+	return later(began, changed)
 }
 
 func (s snapshot) pullRetries(c container) retries {

@@ -1,6 +1,7 @@
 package wait
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strconv"
@@ -36,8 +37,8 @@ type step struct {
 	// status is that of the pod's container, as YAML. Each event is "Reason: message".
 	status string
 	events []string
-	// source is the state of the ConfigMap "settings".
-	source sourceState
+	// source is the state of the ConfigMap "settings", and rootCA that of the cluster's own.
+	source, rootCA sourceState
 }
 
 // recording is the life of a pod with one container, seen by a wait with a grace of 20 s.
@@ -75,7 +76,7 @@ func (r recording) pod(t *testing.T, of subject, status string) node {
 	isReady := strings.Contains(status, "running")
 	return parse(t, `{apiVersion: v1, kind: Pod,
 		metadata: {name: web-0, uid: pod, generation: 1, creationTimestamp: %s, labels: {controller-revision-hash: h}, ownerReferences: [{uid: web}, {uid: set}]},
-		spec: {restartPolicy: Always, volumes: [{configMap: {name: settings}}], %s: [{name: main, image: "app:1", restartPolicy: Always}]},
+		spec: {restartPolicy: Always, volumes: [{configMap: {name: settings}}, {projected: {sources: [{configMap: {name: kube-root-ca.crt}}]}}], %s: [{name: main, image: "app:1", restartPolicy: Always}]},
 		status: {phase: Running, conditions: [{type: Ready, status: "%[3]t"}], %[4]s: [{name: main, image: "app:1", ready: %[3]t, %[5]s}]}}`,
 		created, containers, isReady, statuses, status)
 }
@@ -127,6 +128,7 @@ func (r recording) play(t *testing.T, of subject) (outcome, int) {
 			}
 			if next.source.presence != notLookedUp {
 				sources[source{configMapResource, "settings"}] = next.source
+				sources[source{configMapResource, "kube-root-ca.crt"}] = cmp.Or(next.rootCA, writtenAt(-900))
 			}
 		}
 		if s.now, s.sources = at(second), sources; !r.noEvents {

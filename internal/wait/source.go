@@ -14,6 +14,9 @@ type source struct {
 	name     string
 }
 
+// isClustersOwn reports whether the source is the CA bundle that each new namespace gets and each pod mounts.
+func (s source) isClustersOwn() bool { return s == source{configMapResource, "kube-root-ca.crt"} }
+
 type presence int
 
 const (

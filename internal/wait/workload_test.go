@@ -113,14 +113,15 @@ func TestReplicaSetsAndReplicationControllersRollOut(t *testing.T) {
 	s.await(controller, rollout).hasFailed("ErrImageNeverPull")
 }
 
+// A grace may end between a crash and its back-off. TestACrashIsToldInEachState has the words for each.
 func TestAFaultThatMayHealFailsAfterItsGrace(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct{ podSpec, text string }{
 		"pull":           {running(kubelet.Unpullable), "ErrImagePull: manifest unknown"},
-		"crash":          {running(kubelet.Crashes), "last run: Error with exit code 3"},
+		"crash":          {running(kubelet.Crashes), "Error with exit code 3"},
 		"configuration":  {running(kubelet.Unconfigured), `secret "settings" not found`},
 		"volume":         {running(kubelet.Unmounted), `configmap "settings" not found`},
-		"init container": {running("app:1") + ", initContainers: [{name: setup, image: " + kubelet.Crashes + "}]", "init container setup: CrashLoopBackOff"},
+		"init container": {running("app:1") + ", initContainers: [{name: setup, image: " + kubelet.Crashes + "}]", "init container setup: "},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSceneWithKubelet(t)
