@@ -34,7 +34,8 @@ func shortImage(image string) string {
 func (c container) beganBeforeTheSpec(run node) bool {
 	started, written := run.time("startedAt"), c.pod.specWritten()
 	if started.Equal(written) {
-		return c.pod.generation() > 1
+		// Where pods have no generation, only the image tells of a change.
+		return c.pod.generation() > 1 || c.hasOtherImage()
 	}
 	return started.Before(written)
 }

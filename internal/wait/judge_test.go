@@ -95,6 +95,14 @@ func TestRecordedCrashes(t *testing.T) {
 	})
 }
 
+func TestARunFromTheSecondOfAnImageChangeIsOldEvenWithoutAGeneration(t *testing.T) {
+	for image, want := range map[string]bool{"app:1": true, "app:2": false} {
+		pod := parse(t, `{metadata: {managedFields: [{time: T+0, fieldsV1: {"f:spec": {}}}]}, spec: {containers: [{name: main, image: "app:2"}]},
+			status: {containerStatuses: [{name: main, image: %q, %s}]}}`, image, runs(0))
+		assert.Equal(t, want, snapshot{node: pod, now: began}.runsOldImage(containersOf(pod)[0]), image)
+	}
+}
+
 func TestACrashIsToldInEachState(t *testing.T) {
 	for status, want := range map[string]string{
 		"state: {terminated: {exitCode: 3, reason: Error}}": "container main: Error with exit code 3",
