@@ -15,6 +15,8 @@ new_clis+='|^TestAQuery|^TestTheExampleModule'
 new_kubernetes='^TestWhatOthersAdd'
 # So did version v1 of ValidatingAdmissionPolicy.
 new_kubernetes+='|^TestAn?(Weakened|Imported|Bad|Renamed)?Policy'
+# Before that, a CSIDriver's podInfoOnMount could not change, and hashicorp/kubernetes fails on its half of this comparison.
+new_kubernetes+='|^TestTheWorkloadsAndOtherKinds'
 
 failed=0
 row() { # row TERRAFORM TOFU KUBERNETES TESTS_LEFT_OUT

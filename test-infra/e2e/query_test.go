@@ -33,7 +33,8 @@ func (s *scene) query(blocks string, args ...string) cli.Result {
 func TestAQueryGeneratesWhatAppliesUneditedAndHoldsNoSecret(t *testing.T) {
 	s := underTerraform(t)
 	s.kubectl("create", "deployment", "it", "--image", "example.test/app:1", "--replicas", "0", "--save-config")
-	s.kubectl("apply", "-f", s.Write("secret.yaml", `{apiVersion: v1, kind: Secret, stringData: {word: secret-word},
+	s.kubectl("apply", "-f", s.Write("secret.yaml", `---
+{apiVersion: v1, kind: Secret, stringData: {word: secret-word},
   metadata: {name: it, annotations: {example.test/original: '{"data":{"word":"`+encoded("secret-word")+`"}}'}}}`))
 	template := s.it("apps/v1", "Deployment").at("spec")
 	blocks := manifestList("apps/v1", "Deployment", "", "") + manifestList("apps/v1", "ReplicaSet", "", "") +

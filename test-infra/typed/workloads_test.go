@@ -53,11 +53,11 @@ func TestAnOverlaySetsShowsAndRemovesFieldsThatHaveNoArgument(t *testing.T) {
 		s.configure(workload("deployment_v1", "web", image("example.test/app")+"env {\nname = \"A\"\nvalue = \"1\"\n}\nenv {\nname = \"A\"\nvalue = \"2\"\n}",
 			"replicas = 0\nmin_ready_seconds = 1", fmt.Sprintf("overlay = %q", overlay)))
 	}
-	const fields = ".spec.minReadySeconds} {.spec.template.spec.hostUsers} {.spec.template.spec.automountServiceAccountToken} {..env[*].value"
+	const fields = ".spec.minReadySeconds} {.spec.template.spec.setHostnameAsFQDN} {.spec.template.spec.automountServiceAccountToken} {..env[*].value"
 	with("spec: {minReadySecond: 7}")
 	requireErrors(t, s.PlanFails(), `in overlay, spec.minReadySecond`)
 
-	with("spec: {minReadySeconds: 7, template: {spec: {hostUsers: false, automountServiceAccountToken: null}}}")
+	with("spec: {minReadySeconds: 7, template: {spec: {setHostnameAsFQDN: false, automountServiceAccountToken: null}}}")
 	s.Apply()
 	assert.Equal(t, "7 false  1 2", s.field("deployment/web", fields))
 	s.RequireEmptyPlan()
