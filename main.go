@@ -17,8 +17,8 @@ import (
 	"github.com/hashicorp/terraform-plugin-mux/tf5to6server"
 	"github.com/hashicorp/terraform-plugin-mux/tf6muxserver"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/legacy"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed"
 	"github.com/kubemorph/terraform-provider-kubernetes/tfprotov6"
 )
 
@@ -72,13 +72,13 @@ func silenceUnreadLogs() error {
 // newServer joins the two halves, which share one session.
 func newServer(ctx context.Context) (func() proto.ProviderServer, error) {
 	sessions := session.NewHolder(version)
-	typed, err := tf5to6server.UpgradeServer(ctx, func() tfprotov5.ProviderServer { return legacy.New(sessions) })
+	sdkHalf, err := tf5to6server.UpgradeServer(ctx, func() tfprotov5.ProviderServer { return typed.New(sessions) })
 	if err != nil {
 		return nil, err
 	}
 	mux, err := tf6muxserver.NewMuxServer(ctx,
-		func() proto.ProviderServer { return tfprotov6.NewWithLists(sessions, legacy.Lists()) },
-		func() proto.ProviderServer { return typed },
+		func() proto.ProviderServer { return tfprotov6.NewWithLists(sessions, typed.Lists()) },
+		func() proto.ProviderServer { return sdkHalf },
 	)
 	if err != nil {
 		return nil, err

@@ -3,7 +3,7 @@ package morph
 import (
 	"slices"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
 
 // Placeholder stands in a manifest for a hidden value that has drifted.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
@@ -72,7 +72,7 @@ func timeoutsBlock(operations ...string) *nested {
 }
 
 // specOf decodes the arguments that say how objects are applied.
-func specOf(values attributes) (lifecycle.Spec, error) {
+func specOf(values attributes) (object.Spec, error) {
 	var manager struct {
 		Name  string `json:"name"`
 		Force *bool  `json:"force_conflicts"`
@@ -83,7 +83,7 @@ func specOf(values attributes) (lifecycle.Spec, error) {
 	}
 	computed, computedErr := parseEach(values, "computed_fields", "Invalid path", morph.ParsePath)
 	v, visibilityErr := visibilityIn(values)
-	spec := lifecycle.Spec{Computed: computed, Sensitive: v.Sensitive, Visible: v.Visible, Manager: manager.Name, Force: manager.Force}
+	spec := object.Spec{Computed: computed, Sensitive: v.Sensitive, Visible: v.Visible, Manager: manager.Name, Force: manager.Force}
 	return spec, errors.Join(managerErr, computedErr, visibilityErr)
 }
 
@@ -96,7 +96,7 @@ func visibilityIn(values attributes) (morph.Visibility, error) {
 func sensitivePaths(values attributes) ([]morph.Path, error) {
 	return parseEach(values, "sensitive_fields", "Invalid path", func(text string) (morph.Path, error) {
 		path, err := morph.ParsePath(text)
-		if err == nil && slices.ContainsFunc(lifecycle.NamePaths, path.Covers) {
+		if err == nil && slices.ContainsFunc(object.NamePaths, path.Covers) {
 			return nil, fmt.Errorf("%s names the object, and cannot be hidden. List the fields that hold secrets", path)
 		}
 		return path, err
@@ -119,12 +119,12 @@ func ownerFor(values attributes, existing string) string {
 	case existing != "":
 		return existing
 	}
-	return lifecycle.NewOwner()
+	return object.NewOwner()
 }
 
-func deletionPolicy(values attributes) (lifecycle.Policy, error) {
-	policy := lifecycle.Policy(values.text("deletion_policy"))
-	if policy != "" && !slices.Contains(lifecycle.Policies, policy) {
+func deletionPolicy(values attributes) (object.Policy, error) {
+	policy := object.Policy(values.text("deletion_policy"))
+	if policy != "" && !slices.Contains(object.Policies, policy) {
 		return policy, problem.New("Invalid deletion policy",
 			`deletion_policy is %q. Use "background", "foreground", "orphan" or "keep".`, policy).At("deletion_policy")
 	}
@@ -139,7 +139,7 @@ func timeouts(values attributes) (map[string]time.Duration, error) {
 		at = "timeouts."
 	}
 	for _, operation := range []string{"create", "read", "update", "delete"} {
-		limits[operation] = lifecycle.DefaultTimeout
+		limits[operation] = object.DefaultTimeout
 		if written[operation] == "" {
 			continue
 		}
@@ -158,7 +158,7 @@ func timed(ctx context.Context, values attributes, operation string, work func(c
 	if err != nil {
 		return err
 	}
-	ctx, cancel := lifecycle.WithTimeout(ctx, operation, limits[operation])
+	ctx, cancel := object.WithTimeout(ctx, operation, limits[operation])
 	defer cancel()
 	return work(ctx)
 }

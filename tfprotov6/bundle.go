@@ -10,9 +10,9 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
 
 // bundleResource manages all the objects of one YAML text.
@@ -127,7 +127,7 @@ func (r bundleResource) destroy(ctx context.Context, prior instance) error {
 	}
 	state, spec, err := r.specFor(prior, prior.values)
 	told := noteIn(prior.private)
-	if keepsAll := told.Destroy && spec.Policy == lifecycle.Keep; err != nil || keepsAll {
+	if keepsAll := told.Destroy && spec.Policy == object.Keep; err != nil || keepsAll {
 		return err
 	}
 	if !told.Compared {
@@ -145,7 +145,7 @@ func (r bundleResource) destroy(ctx context.Context, prior instance) error {
 			c.Manage(member.Record.Ref, private)
 		}
 		if err = errors.Join(err, bundle.MakeWay(ctx, c, spec, state.members, told.Stays)); err == nil && !told.Compared {
-			bundle.WarnOfReleased(ctx, spec.Deletions(state.members.Only(told.Stays), lifecycle.Replaced))
+			bundle.WarnOfReleased(ctx, spec.Deletions(state.members.Only(told.Stays), object.Replaced))
 		}
 		return err
 	})

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
 
 func (r bundleResource) plan(ctx context.Context, prior instance, config attributes) (change, error) {
@@ -52,28 +52,28 @@ func (r bundleResource) planChanges(ctx context.Context, config attributes, spec
 	c := r.reachable(config)
 	if spec.Unknown || !config.known("kube_config") {
 		// What is protected is refused once it is known to go.
-		deletions, _ := r.planDeletes(ctx, c, spec.Deletions(members, lifecycle.Destroyed))
+		deletions, _ := r.planDeletes(ctx, c, spec.Deletions(members, object.Destroyed))
 		bundle.WarnOfUnknown(ctx, deletions)
 	}
 	if spec.Unknown {
 		return nil
 	}
 	spec.WarnOfUnknownValues(ctx, members, namespaceOf(c))
-	if err := r.planPrune(ctx, c, spec, members, lifecycle.Destroyed); err != nil {
+	if err := r.planPrune(ctx, c, spec, members, object.Destroyed); err != nil {
 		return err
 	}
 	return r.checking(ctx, config, func(c *session.Cluster) error { return bundle.Check(ctx, c, spec, members) })
 }
 
 // planPrune checks what leaves the bundle and what comes to it from elsewhere. The cluster may be nil.
-func (r bundleResource) planPrune(ctx context.Context, c *session.Cluster, spec bundle.Spec, members bundle.State, why lifecycle.Why) error {
+func (r bundleResource) planPrune(ctx context.Context, c *session.Cluster, spec bundle.Spec, members bundle.State, why object.Why) error {
 	namespace := namespaceOf(c)
 	deletions, err := r.planDeletes(ctx, c, spec.Deletions(members.Leaving(spec.Documents, namespace), why))
 	if err := errors.Join(err, spec.CheckPrune(members, namespace)); err != nil || r.session().Applying() {
 		return err
 	}
 	bundle.WarnOfPrune(ctx, deletions, len(spec.Documents))
-	if why == lifecycle.Replaced {
+	if why == object.Replaced {
 		// What was taken for the tainted resource may be another, which lets go of these objects.
 		members = nil
 	}
@@ -87,7 +87,7 @@ func (r bundleResource) planReplacement(ctx context.Context, config attributes, 
 	if !spec.Unknown {
 		staying = spec.Staying(old.Without(old.Leaving(spec.Documents, namespaceOf(c)).Keys()))
 		// Only a tainted resource's plan is shown. After -replace the first call has said the same.
-		err := r.planPrune(ctx, c, spec, old, lifecycle.Replaced)
+		err := r.planPrune(ctx, c, spec, old, object.Replaced)
 		if err == nil {
 			err = r.checking(ctx, config, func(c *session.Cluster) (err error) {
 				staying, err = bundle.CheckReplacement(ctx, c, spec, old, staying)
@@ -99,7 +99,7 @@ func (r bundleResource) planReplacement(ctx context.Context, config attributes, 
 		}
 	}
 	told.Compared, told.Stays = !spec.Unknown, staying
-	_, err := r.planDeletes(ctx, c, spec.Deletions(old.Without(staying), lifecycle.Replaced))
+	_, err := r.planDeletes(ctx, c, spec.Deletions(old.Without(staying), object.Replaced))
 	return told, err
 }
 
@@ -109,7 +109,7 @@ func (r bundleResource) planDestroy(ctx context.Context, prior instance) error {
 		return err
 	}
 	c := r.reachable(prior.values)
-	deletions, err := r.planDeletes(ctx, c, spec.Deletions(state.members, lifecycle.Destroyed))
+	deletions, err := r.planDeletes(ctx, c, spec.Deletions(state.members, object.Destroyed))
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (r bundleResource) planDestroy(ctx context.Context, prior instance) error {
 	return errors.Join(r.planHandOver(ctx, c, deletions, nil), r.planHooks(ctx, prior.values, spec, state.members))
 }
 
-func (r bundleResource) planDeletes(ctx context.Context, c *session.Cluster, deletions []lifecycle.Deletion) ([]lifecycle.Deletion, error) {
+func (r bundleResource) planDeletes(ctx context.Context, c *session.Cluster, deletions []object.Deletion) ([]object.Deletion, error) {
 	faults := make([]error, len(deletions))
 	for i, d := range deletions {
 		deletions[i], faults[i] = r.planDelete(ctx, c, d)

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"errors"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
 
 // bundlePrivate is kubernetes_bundle's private data.
@@ -102,7 +102,7 @@ func (b bundleState) specFor(after attributes, content bundle.Content) (bundle.S
 func (b *bundleState) applied(planned attributes, spec bundle.Spec, action bundle.Action, failure error) {
 	private, former := bundlePrivate{HookRevisions: b.private.HookRevisions.Revise(b.content, spec.Content, spec.Each.Visibility())}, spec.StillFormer()
 	if failure != nil {
-		private.Unfinished, private.Resend, former = lifecycle.Unfinished(failure), spec.Resend && b.values != nil, spec.Former
+		private.Unfinished, private.Resend, former = object.Unfinished(failure), spec.Resend && b.values != nil, spec.Former
 	}
 	if failure != nil && len(spec.Hooks) > 0 {
 		private.Action = action

@@ -6,8 +6,8 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kustomize"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/kustomize"
 )
 
 // kustomizationSource is the data source kubernetes_kustomization.

@@ -9,11 +9,11 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/query"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -77,7 +77,7 @@ func (d listSource) read(ctx context.Context, config attributes) (map[string]any
 	for i, view := range views {
 		objects[i], hidden[i] = view.Object, view.Hidden
 	}
-	return map[string]any{"objects": objects, "sensitive_objects": hidden}, lifecycle.Explain(err, ref, "listed")
+	return map[string]any{"objects": objects, "sensitive_objects": hidden}, object.Explain(err, ref, "listed")
 }
 
 func listViews(ctx context.Context, client *session.Cluster, ref cluster.Ref, selection cluster.Selection, options morph.Options) ([]morph.View, error) {

@@ -7,8 +7,8 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 )
 
 // versionSource is the data source kubernetes_server_version.
@@ -44,5 +44,5 @@ func (d versionSource) read(ctx context.Context, config attributes) (map[string]
 		"id": version, "version": version, "git_version": info.GitVersion,
 		"major": info.Major, "minor": info.Minor, "git_commit": info.GitCommit, "git_tree_state": info.GitTreeState,
 		"build_date": info.BuildDate, "go_version": info.GoVersion, "compiler": info.Compiler, "platform": info.Platform,
-	}, lifecycle.Explain(err, cluster.Ref{Kind: "The server's version"}, "read")
+	}, object.Explain(err, cluster.Ref{Kind: "The server's version"}, "read")
 }

@@ -5,7 +5,7 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/wire"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -13,7 +13,7 @@ import (
 
 // run does a handler's work, which StopProvider can end, and returns its warnings, errors and panics as diagnostics.
 func (s *server) run(ctx context.Context, work func(context.Context) error) []*proto.Diagnostic {
-	stoppable, release := lifecycle.Interruptible(ctx, s.session().Stopped())
+	stoppable, release := object.Interruptible(ctx, s.session().Stopped())
 	defer release()
 	stoppable, warnings := problem.Collect(stoppable)
 	err := problem.Guard(func() error { return work(stoppable) })

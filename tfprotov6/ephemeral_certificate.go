@@ -7,8 +7,8 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/issue"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/credentials"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -42,9 +42,9 @@ func (d certificateSource) read(ctx context.Context, config attributes) (map[str
 		"request":    base64.StdEncoding.EncodeToString([]byte(payload.Text(spec, "request"))),
 		"signerName": spec["signer_name"], "usages": spec["usages"], "expirationSeconds": spec["expiration_seconds"],
 	}}
-	var signed issue.Signed
+	var signed credentials.Signed
 	err := d.working(ctx, config, "create", func(ctx context.Context, c *session.Cluster) (err error) {
-		signed, err = issue.Certificate(ctx, c, request, config.get("auto_approve") != false)
+		signed, err = credentials.Certificate(ctx, c, request, config.get("auto_approve") != false)
 		return err
 	})
 	return map[string]any{"certificate": signed.Certificate}, err

@@ -5,10 +5,10 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 // objectResource is a resource that stands for one object, and so has an identity and can be imported and moved to.
@@ -49,7 +49,7 @@ func (s *server) ImportResourceState(ctx context.Context, request *proto.ImportR
 
 // findImported returns the object's full name and the object, which must exist.
 func findImported(ctx context.Context, c *session.Cluster, ref cluster.Ref) (cluster.Ref, map[string]any, error) {
-	handle, live, err := lifecycle.Get(ctx, c, ref)
+	handle, live, err := object.Get(ctx, c, ref)
 	if err == nil && live == nil {
 		err = problem.New("The object does not exist", "%s cannot be imported, because it does not exist. "+
 			"Check the name, the namespace and the cluster, or apply the resource to create it.", handle.Ref)

@@ -6,8 +6,8 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/query"
 )
 
 // listResource finds the objects of one resource type for `terraform query`.

@@ -5,9 +5,9 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/query"
 )
 
 // typedList is the list resource of one of the SDK half's types.

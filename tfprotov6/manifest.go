@@ -7,7 +7,7 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
@@ -42,7 +42,7 @@ func (manifestResource) validate(ctx context.Context, config attributes) error {
 		problem.Warn(ctx, problem.New("wait_for is deprecated", "Write wait { fields = { ... } } instead.").At("wait_for"))
 	}
 	return errors.Join(
-		lifecycle.CheckName(config.get("manifest"), "manifest", quotable(config)),
+		object.CheckName(config.get("manifest"), "manifest", quotable(config)),
 		validateWriteOnly(config), validateShared(config),
 	)
 }
@@ -55,7 +55,7 @@ func validateWriteOnly(config attributes) error {
 	if config.object("manifest_wo") == nil {
 		return problem.New("Invalid manifest_wo", "manifest_wo must be an object shaped like a part of manifest, such as { stringData = { ... } }.")
 	}
-	for _, path := range lifecycle.NamePaths {
+	for _, path := range object.NamePaths {
 		if path.Get(values) != nil {
 			return problem.New("Invalid manifest_wo", "manifest_wo sets %s, which names the object and is stored. Set it in manifest.", path)
 		}

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -78,13 +78,13 @@ func (r manifestResource) destroy(ctx context.Context, prior instance) error {
 	if !state.ShowsItsRecord() {
 		state, told = state.Recovered(), note{}
 	}
-	work := lifecycle.Delete
+	work := object.Delete
 	switch {
 	case err != nil:
 		return err
 	case len(told.Stays) > 0:
-		work = lifecycle.Release
-	case state.Policy == lifecycle.Keep:
+		work = object.Release
+	case state.Policy == object.Keep:
 		return nil
 	}
 	return r.deleting(ctx, prior.values, func(ctx context.Context, c *session.Cluster) error { return work(ctx, c, state.Deletion(told.why())) })

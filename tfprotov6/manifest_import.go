@@ -6,13 +6,13 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/query"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -33,7 +33,7 @@ func (r manifestResource) importedRef(ctx context.Context, request *proto.Import
 		ref, err = migrate.ParseID(request.ID)
 	}
 	if err == nil {
-		err = lifecycle.CheckName(lifecycle.WithName(nil, ref), "The object to import", "")
+		err = object.CheckName(object.WithName(nil, ref), "The object to import", "")
 	}
 	if err != nil {
 		return ref, err
@@ -62,7 +62,7 @@ func (manifestResource) listRequest(arguments map[string]any) (query.Request, er
 func (r manifestResource) listed(ctx context.Context, c *session.Cluster, found query.Found) (*proto.DynamicValue, error) {
 	schema, err := c.Schema(ctx, found.Resource)
 	if err != nil {
-		return nil, lifecycle.Explain(err, found.Ref(), "read")
+		return nil, object.Explain(err, found.Ref(), "read")
 	}
 	written := migrate.Extract(found.Live, schema)
 	view := morph.Show(migrate.WithoutValues(found.Live), schema, morph.Options{Shape: r.session().Shape}, nil)

@@ -3,10 +3,10 @@ package tfprotov6
 import (
 	"context"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -47,11 +47,11 @@ func (r manifestResource) planCreate(ctx context.Context, private []byte, values
 	// Unreadable private data has its error in the first half. A bundle's has no record.
 	old, _, _ := decodePrivate[manifest.Private](planned.private)
 	if old.Record.Ref.Name == "" {
-		return planned, r.checking(ctx, values, func(c *session.Cluster) error { return lifecycle.CheckCreate(ctx, c, config.Spec) })
+		return planned, r.checking(ctx, values, func(c *session.Cluster) error { return object.CheckCreate(ctx, c, config.Spec) })
 	}
 	planned.note = noteIn(planned.private).forReplacement()
 	deletion := planned.note.deletion(old.Record)
-	if deletion.Policy == lifecycle.Keep && lifecycle.Renamed(config.Spec.Manifest, lifecycle.Prior{Record: old.Record}) == nil {
+	if deletion.Policy == object.Keep && object.Renamed(config.Spec.Manifest, object.Prior{Record: old.Record}) == nil {
 		planned.note.Stays = []string{old.Record.Ref.Name}
 	}
 	deletion, err := r.planDelete(ctx, c, deletion)
@@ -61,9 +61,9 @@ func (r manifestResource) planCreate(ctx context.Context, private []byte, values
 	deletion.Warn(ctx)
 	return planned, r.checking(ctx, values, func(c *session.Cluster) error {
 		if !deletion.Deletes() {
-			return lifecycle.CheckCreate(ctx, c, config.Spec)
+			return object.CheckCreate(ctx, c, config.Spec)
 		}
-		return lifecycle.CheckSuccessor(ctx, c, config.Spec, old.Record)
+		return object.CheckSuccessor(ctx, c, config.Spec, old.Record)
 	})
 }
 
@@ -79,7 +79,7 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 	}
 	if state.Settled(config, changes) {
 		if c != nil {
-			lifecycle.WarnOfDroppedFields(ctx, c, config.Spec.Manifest)
+			object.WarnOfDroppedFields(ctx, c, config.Spec.Manifest)
 		}
 		planned.values = values.with(map[string]any{"manifest_wo": nil}).keep(prior.values, "object", "sensitive_object", "pending", "owner_id")
 		return planned, nil
@@ -98,7 +98,7 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 	}
 	if replace {
 		// The CLI drops the warnings of a replacement's second half.
-		state.Deletion(lifecycle.Replaced).Warn(ctx)
+		state.Deletion(object.Replaced).Warn(ctx)
 		planned.replace = forcing(prior.values, values)
 	}
 	return planned, err
@@ -110,12 +110,12 @@ func (r manifestResource) planDestroy(ctx context.Context, prior instance) error
 		return err
 	}
 	c := r.reachable(prior.values)
-	deletion, err := r.planDelete(ctx, c, state.Deletion(lifecycle.Destroyed))
+	deletion, err := r.planDelete(ctx, c, state.Deletion(object.Destroyed))
 	if err != nil {
 		return err
 	}
 	deletion.Warn(ctx)
-	return r.planHandOver(ctx, c, []lifecycle.Deletion{deletion}, nil)
+	return r.planHandOver(ctx, c, []object.Deletion{deletion}, nil)
 }
 
 func plannedManifest(values attributes, view morph.View, owner any) attributes {

@@ -3,8 +3,8 @@ package tfprotov6
 import (
 	"errors"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -21,7 +21,7 @@ func manifestConfig(values, config attributes) (manifest.Config, error) {
 	}, errors.Join(specErr, policyErr)
 }
 
-func manifestSpec(values, config attributes) (lifecycle.Spec, error) {
+func manifestSpec(values, config attributes) (object.Spec, error) {
 	spec, err := specOf(values)
 	spec.Manifest, spec.Attribute, spec.WriteOnly = values.object("manifest"), quotable(values), config.object("manifest_wo")
 	return spec, err

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 )
 
 // note is what one call of a plan leaves in the private data for what follows it. The first call of a
@@ -12,8 +12,8 @@ import (
 // Every plan writes its own, so one that a failed apply left in the state misleads nobody.
 type note struct {
 	// Policy and Owner are the old resource's, since the second call has no prior state.
-	Policy lifecycle.Policy `json:"policy,omitempty"`
-	Owner  string           `json:"owner,omitempty"`
+	Policy object.Policy `json:"policy,omitempty"`
+	Owner  string        `json:"owner,omitempty"`
 	// Destroy says that the plan was a destroy, and has said what goes along.
 	Destroy bool `json:"destroy,omitempty"`
 	// Stays are the objects that a replacement hands over to the new resource, and Compared says that its text is known to have them.
@@ -23,20 +23,20 @@ type note struct {
 
 // noteOf returns what the second call of a replacement needs of a state.
 func noteOf(state attributes) note {
-	return note{Policy: lifecycle.Policy(state.text("deletion_policy")), Owner: state.text("owner_id")}
+	return note{Policy: object.Policy(state.text("deletion_policy")), Owner: state.text("owner_id")}
 }
 
 func (n note) forReplacement() note { return note{Policy: n.Policy, Owner: n.Owner} }
 
-func (n note) why() lifecycle.Why {
+func (n note) why() object.Why {
 	if n.Destroy {
-		return lifecycle.Destroyed
+		return object.Destroyed
 	}
-	return lifecycle.Replaced
+	return object.Replaced
 }
 
-func (n note) deletion(record lifecycle.Record) lifecycle.Deletion {
-	return lifecycle.Deletion{Record: record, Why: n.why(), Policy: n.Policy, Owner: n.Owner}
+func (n note) deletion(record object.Record) object.Deletion {
+	return object.Deletion{Record: record, Why: n.why(), Policy: n.Policy, Owner: n.Owner}
 }
 
 // noteIn returns the note in private data. What is not ours has none.

@@ -6,10 +6,10 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -31,7 +31,7 @@ func namespaceArgument(fallback string) *declared {
 
 // checkNamed checks api_version and kind together with a name and namespace, any of which may be unknown.
 func checkNamed(config attributes, name, namespace any) error {
-	return lifecycle.CheckName(map[string]any{
+	return object.CheckName(map[string]any{
 		"apiVersion": config.get("api_version"), "kind": config.get("kind"),
 		"metadata": map[string]any{"name": name, "namespace": namespace},
 	}, "The object that is named here", "")
@@ -54,13 +54,13 @@ func (s *server) observe(ctx context.Context, values attributes, ref cluster.Ref
 	if awaited {
 		handle, live, err = awaitAny(ctx, client, ref, values, sensitive)
 	} else {
-		handle, live, err = lifecycle.Get(ctx, client, ref)
+		handle, live, err = object.Get(ctx, client, ref)
 	}
 	if err != nil || live == nil {
 		return morph.View{}, err
 	}
 	schema, err := client.Schema(ctx, handle.Resource)
-	return morph.Show(live, schema, snapshot(options, sensitive), nil), lifecycle.Explain(err, handle.Ref, "read")
+	return morph.Show(live, schema, snapshot(options, sensitive), nil), object.Explain(err, handle.Ref, "read")
 }
 
 func snapshot(options morph.Options, sensitive []morph.Path) morph.Options {
@@ -73,10 +73,10 @@ func awaitAny(ctx context.Context, client *session.Cluster, ref cluster.Ref, val
 	if spec == nil && err == nil {
 		spec, err = wait.Compile(wait.Block{})
 	}
-	handle, openErr := lifecycle.OpenWhenServed(ctx, client, ref)
+	handle, openErr := object.OpenWhenServed(ctx, client, ref)
 	if err := errors.Join(err, openErr); err != nil {
 		return handle, nil, err
 	}
-	live, err := spec.For(ctx, handle, lifecycle.Hiding(sensitive))
+	live, err := spec.For(ctx, handle, object.Hiding(sensitive))
 	return handle, live, err
 }

@@ -6,12 +6,12 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/patch"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/patch"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -40,7 +40,7 @@ type patchPrivate struct {
 func (patchResource) schema() *proto.Schema { return patchSchema }
 
 func (patchResource) validate(_ context.Context, config attributes) error {
-	err := lifecycle.CheckName(config.get("manifest"), "manifest", quotable(config))
+	err := object.CheckName(config.get("manifest"), "manifest", quotable(config))
 	if metadata, ok := config.object("manifest")["metadata"].(map[string]any); ok && err == nil && morph.IsZero(metadata["name"]) {
 		err = problem.New("Invalid manifest", "manifest lacks metadata.name. A patch must name an object that exists.")
 	}

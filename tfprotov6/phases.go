@@ -5,10 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
 )
 
 // This file says how each phase of a resource's life gets to the cluster, and what it does if it cannot.
@@ -56,8 +56,8 @@ func (s *server) checking(ctx context.Context, config attributes, work func(*ses
 // planName compares a manifest with the prior object, and warns of drift. Decided says that no more is to be
 // checked: either it names another object, or this is the second plan, in which Terraform accepts no new replacement.
 // That is taken to be so if a refresh wrote the private data and this session served none.
-func (s *server) planName(ctx context.Context, spec lifecycle.Spec, prior lifecycle.Prior, refreshed bool) (replace, decided bool) {
-	renamed := lifecycle.Renamed(spec.Manifest, prior)
+func (s *server) planName(ctx context.Context, spec object.Spec, prior object.Prior, refreshed bool) (replace, decided bool) {
+	renamed := object.Renamed(spec.Manifest, prior)
 	refreshedElsewhere := refreshed && !s.session().Refreshed(prior.Record.Ref)
 	second := refreshedElsewhere || s.session().Applying()
 	switch {
@@ -68,7 +68,7 @@ func (s *server) planName(ctx context.Context, spec lifecycle.Spec, prior lifecy
 		problem.Warn(ctx, problem.New("The resource must be replaced",
 			"%s is no longer the object that the manifest names: its %s changes, or is not known until apply.", prior.Record.Ref, renamed))
 	case !second && spec.Manifest != nil:
-		lifecycle.WarnOfDrift(ctx, spec, prior)
+		object.WarnOfDrift(ctx, spec, prior)
 	}
 	return renamed != nil && !second, renamed != nil || second
 }
@@ -84,19 +84,19 @@ func (s *server) noteRefreshed(fresh instance, refs ...cluster.Ref) {
 }
 
 // planDelete checks a delete as far as the cluster, which may be nil, allows.
-func (s *server) planDelete(ctx context.Context, c *session.Cluster, d lifecycle.Deletion) (lifecycle.Deletion, error) {
+func (s *server) planDelete(ctx context.Context, c *session.Cluster, d object.Deletion) (object.Deletion, error) {
 	if c == nil || s.session().Applying() {
 		return d, d.CheckKind(s.session().Protected)
 	}
-	return lifecycle.PlanDelete(ctx, c, d)
+	return object.PlanDelete(ctx, c, d)
 }
 
 // planHandOver pairs what a plan deletes and takes over with what other resources' plans do. The cluster may be nil.
-func (s *server) planHandOver(ctx context.Context, c *session.Cluster, leaving []lifecycle.Deletion, arriving []cluster.Ref) error {
+func (s *server) planHandOver(ctx context.Context, c *session.Cluster, leaving []object.Deletion, arriving []cluster.Ref) error {
 	if c == nil || s.session().Applying() {
 		return nil
 	}
-	return errors.Join(lifecycle.PlanLeaving(ctx, c, leaving...), lifecycle.PlanTaking(ctx, c, arriving...))
+	return errors.Join(object.PlanLeaving(ctx, c, leaving...), object.PlanTaking(ctx, c, arriving...))
 }
 
 // forcing returns the attribute to mark as forcing a replacement.

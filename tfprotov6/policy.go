@@ -7,10 +7,10 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/policy"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/policy"
 )
 
 const policyType = "kubernetes_validating_admission_policy_v1"
@@ -114,7 +114,7 @@ func (r policyResource) plan(ctx context.Context, prior instance, values attribu
 	switch {
 	case replace:
 		planned.replace = "metadata"
-		lifecycle.Deletion{Record: state.Record}.Warn(ctx)
+		object.Deletion{Record: state.Record}.Warn(ctx)
 	case changesPolicy(prior.values, planned.values):
 		err = r.checking(ctx, values, func(c *session.Cluster) error { return policy.Check(ctx, c, config, &state, nil) })
 	}
@@ -132,11 +132,11 @@ func (r policyResource) planCreate(ctx context.Context, private []byte, values a
 	if c != nil && len(private) == 0 {
 		planned.private, _ = c.Manager(config.Ref())
 	}
-	var old *lifecycle.Record
+	var old *object.Record
 	// Unreadable private data has its error in the first half.
 	if stored, _, _ := decodePrivate[policy.Private](planned.private); stored.Record.Ref.Name != "" {
 		old = &stored.Record
-		if _, err := r.planDelete(ctx, c, lifecycle.Deletion{Record: *old}); err != nil {
+		if _, err := r.planDelete(ctx, c, object.Deletion{Record: *old}); err != nil {
 			return planned, err
 		}
 	}
@@ -149,12 +149,12 @@ func (r policyResource) planDestroy(ctx context.Context, prior instance) error {
 		return err
 	}
 	c := r.reachable(prior.values)
-	deletion, err := r.planDelete(ctx, c, lifecycle.Deletion{Record: state.Record, Why: lifecycle.Destroyed})
+	deletion, err := r.planDelete(ctx, c, object.Deletion{Record: state.Record, Why: object.Destroyed})
 	if err != nil {
 		return err
 	}
 	deletion.Warn(ctx)
-	return r.planHandOver(ctx, c, []lifecycle.Deletion{deletion}, nil)
+	return r.planHandOver(ctx, c, []object.Deletion{deletion}, nil)
 }
 
 func (r policyResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {
@@ -185,6 +185,6 @@ func (r policyResource) destroy(ctx context.Context, prior instance) error {
 		return err
 	}
 	return r.deleting(ctx, prior.values, func(ctx context.Context, c *session.Cluster) error {
-		return lifecycle.Delete(ctx, c, lifecycle.Deletion{Record: state.Record, Why: noteIn(prior.private).why()})
+		return object.Delete(ctx, c, object.Deletion{Record: state.Record, Why: noteIn(prior.private).why()})
 	})
 }

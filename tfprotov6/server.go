@@ -10,9 +10,9 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/bundle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/query"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/query"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
 
 // server is the half of the provider that owns the provider block, the raw resources, the generic data sources, the ephemeral and list resources and the functions.

@@ -10,10 +10,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/manifest"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/policy"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/policy"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -104,7 +104,7 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 }
 
 func TestANoteTravelsBesideThePrivateDataAndReplacesAnyOther(t *testing.T) {
-	stored, told := golden(t, "manifest-private"), note{Policy: lifecycle.Keep, Stays: []string{"web"}}
+	stored, told := golden(t, "manifest-private"), note{Policy: object.Keep, Stays: []string{"web"}}
 	noted := withNote(withNote(stored, note{Destroy: true}), told)
 	assert.Equal(t, told, noteIn(noted))
 	assert.JSONEq(t, string(stored), string(withNote(noted, note{})))
@@ -113,8 +113,8 @@ func TestANoteTravelsBesideThePrivateDataAndReplacesAnyOther(t *testing.T) {
 	_, found, err := decodePrivate[manifest.Private](foreign)
 	require.NoError(t, err)
 	assert.False(t, found)
-	assert.Equal(t, lifecycle.Destroyed, noteIn(foreign).why())
-	assert.Equal(t, lifecycle.Replaced, noteIn(nil).why())
+	assert.Equal(t, object.Destroyed, noteIn(foreign).why())
+	assert.Equal(t, object.Replaced, noteIn(nil).why())
 }
 
 func TestUnreadablePrivateDataIsRefusedWithAWayOut(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/wait"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 

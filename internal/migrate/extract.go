@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kinds"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/lifecycle"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
@@ -26,7 +26,7 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	if authors.Any() {
 		written, _ = ownedPart(live, authors, schema, nil).(map[string]any)
 	}
-	manifest, _ := morph.Body(lifecycle.WithName(written, cluster.RefOf(live)), nil)
+	manifest, _ := morph.Body(object.WithName(written, cluster.RefOf(live)), nil)
 	kind := kinds.Of(live)
 	if metadata, ok := manifest["metadata"].(map[string]any); ok {
 		dropBookkeeping(metadata)

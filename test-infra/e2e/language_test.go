@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/yamldoc"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 

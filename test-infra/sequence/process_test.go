@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/oracle"
 	"github.com/kubemorph/terraform-provider-kubernetes/tfprotov6"
 )

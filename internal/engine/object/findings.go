@@ -1,0 +1,64 @@
+package object
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// faults are the findings that the server would refuse.
+func (in intent) faults() []morph.Finding {
+	return slices.DeleteFunc(slices.Clone(in.findings), func(f morph.Finding) bool { return f.Issue == morph.JSONText })
+}
+
+func isWrongShape(finding morph.Finding) bool { return finding.Issue == morph.WrongShape }
+
+func (in intent) warnOfText(ctx context.Context) {
+	for _, finding := range in.findings {
+		if finding.Issue == morph.JSONText {
+			problem.Warn(ctx, problem.New("An object or list is written as text", "%s: %s %s", in.ref, finding.Path, finding.Message))
+		}
+	}
+}
+
+func (in intent) findingsProblem() *problem.Problem {
+	faults := in.faults()
+	lines := make([]string, len(faults))
+	for i, fault := range faults {
+		lines[i] = fmt.Sprintf("%s %s", fault.Path, fault.Message)
+	}
+	return problem.New("The manifest does not fit the schema", "%s: %s", in.ref, problem.Lines(lines)).At(within(in.Attribute, faults[0].Path))
+}
+
+// WarnOfDroppedFields names the fields of a manifest that its CRD, as this run applies it, no longer has.
+// The server stops returning them at once, even if the object is not written to.
+func WarnOfDroppedFields(ctx context.Context, c *session.Cluster, manifest map[string]any) {
+	ref := cluster.RefOf(manifest)
+	if fields := undeclared(manifest, c.ComingSchema(ref)); len(fields) > 0 {
+		problem.Warn(ctx, problem.New("The CRD's new schema lacks a field", "%s sets fields that its CRD, as this plan applies it, does not have:\n\n%s\n\n"+
+			"The cluster will not keep their values. Remove them from the manifest, or keep them in the CRD.", ref, problem.Indented(fields)))
+	}
+}
+
+// undeclared returns the paths of a manifest that a CRD's own schema lacks.
+func undeclared(manifest map[string]any, schema *openapi.Schema) []string {
+	if schema == nil {
+		return nil
+	}
+	var fields []string
+	_, findings := morph.Body(manifest, schema)
+	for _, finding := range findings {
+		// The server adds these to the schema of an object, and of one that is embedded in it.
+		isImplied := slices.ContainsFunc(finding.Path.Keys(), func(key string) bool { return key == "apiVersion" || key == "kind" || key == "metadata" })
+		if finding.Issue == morph.UnknownField && !isImplied {
+			fields = append(fields, finding.Path.String())
+		}
+	}
+	return fields
+}

@@ -1,0 +1,138 @@
+package object
+
+import (
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Record is what must be remembered about an object from one operation to the next.
+// It is stored, so its JSON form is a promise.
+type Record struct {
+	Ref cluster.Ref `json:"ref"`
+	// Plural is that of the object's address, and names its CRD if it has one. It is set once the object has been opened.
+	Plural string `json:"plural,omitempty"`
+	// UID is that of the object that was applied. A refresh never changes it.
+	UID     string `json:"uid,omitempty"`
+	Manager string `json:"manager,omitempty"`
+	// Takeover says that an earlier tool still owns the fields.
+	Takeover bool `json:"takeover,omitempty"`
+	// Unconfirmed says that the create got no answer, and that the object has not been seen since.
+	Unconfirmed bool           `json:"unconfirmed,omitempty"`
+	Baseline    morph.Baseline `json:"baseline,omitzero"`
+	// Unordered are the lists that the server's answer had in another order than was sent. Their order is no drift.
+	Unordered []morph.Path `json:"unordered,omitempty"`
+	// WriteOnly is the outline of the write-only values.
+	WriteOnly any `json:"writeOnly,omitempty"`
+	// Applied is the manifest as it was applied, kept while the stored one shows Drift.
+	Applied map[string]any `json:"applied,omitempty"`
+	Drift   []Drift        `json:"drift,omitempty"`
+	// Held are paths of the body whose value came from a refresh and was never sent.
+	Held []morph.Path `json:"held,omitempty"`
+	// Padded says that the object was a typed workload, whose unasked values are still sent; see [ownership.WithPadding].
+	Padded bool `json:"padded,omitempty"`
+
+	// The rest is how the object was when it was last seen. A plan's word on a delete rests on it.
+
+	// Recreated says that somebody has made another object under its name.
+	Recreated   bool `json:"recreated,omitempty"`
+	Terminating bool `json:"terminating,omitempty"`
+	// OwnsClaims says that it is a StatefulSet which takes its claims along.
+	OwnsClaims bool `json:"ownsClaims,omitempty"`
+	// Mark is the id of the owner that adopted it, or "".
+	Mark string `json:"mark,omitempty"`
+}
+
+// Prior is an object as the state knows it.
+type Prior struct {
+	// Manifest is the stored one, which may show drift.
+	Manifest map[string]any
+	// Written is as in Spec.
+	Written map[string]any
+	Record  Record
+	// Moved says that the connection may lead to another cluster now, where an object of this name is not ours.
+	Moved bool
+	// Unseen says that the plan could not read the object, and so has said nothing of what it is now.
+	Unseen bool
+}
+
+// Applied returns the manifest as it was last applied.
+func (p Prior) Applied() map[string]any {
+	if p.Record.Applied != nil {
+		return p.Record.Applied
+	}
+	return p.Manifest
+}
+
+// isSurprisedBy reports whether live is a stranger's object that no plan has warned of.
+func (p Prior) isSurprisedBy(live map[string]any) bool {
+	return !p.Unseen && !p.Record.Recreated && !p.Record.describes(live)
+}
+
+// seen returns the record with what it keeps of a live object.
+func (r Record) seen(handle cluster.Handle, live map[string]any) Record {
+	r.Ref, r.Plural, r.Recreated = handle.Ref, handle.Resource.Plural, !r.describes(live)
+	if r.UID == "" {
+		r.UID = payload.Meta(live, "uid")
+	}
+	if r.Takeover && ownership.IsTypedWorkload(live) {
+		r.Padded = true
+	}
+	r.Unconfirmed, r.Terminating, r.OwnsClaims, r.Mark = live == nil, isTerminating(live), kinds.OwnsClaims(live), markOf(live)
+	return r
+}
+
+// resource returns how the server served the object when it was last seen.
+func (r Record) resource() (_ cluster.Resource, known bool) {
+	return cluster.Resource{APIVersion: r.Ref.APIVersion, Kind: r.Ref.Kind, Plural: r.Plural, Namespaced: r.Ref.Namespace != ""}, r.Plural != ""
+}
+
+// describes reports whether live is the recorded object, and not a stranger's of the same name.
+func (r Record) describes(live map[string]any) bool {
+	if !r.Unconfirmed {
+		return r.UID == "" || r.UID == payload.Meta(live, "uid")
+	}
+	// A manifest that holds only a name leaves no trace of its manager.
+	anyWriter := func(m ownership.Manager) bool { return m.Subresource == "" }
+	return ownership.Owned(live, ownership.Named(r.Manager)).Any() || !ownership.Owned(live, anyWriter).Any()
+}
+
+// Unsettled says why an apply has work to do although no value has drifted, or is "".
+func (r Record) Unsettled() string {
+	switch {
+	case r.Terminating:
+		return r.Ref.String() + " is being deleted"
+	case r.Recreated:
+		return r.Ref.String() + " was made anew outside Terraform"
+	case r.Released():
+		return r.Ref.String() + " was released for a replacement that did not finish"
+	}
+	return ""
+}
+
+// Released reports whether a replaced resource has left the object for its successor.
+func (r Record) Released() bool { return r.Mark == released }
+
+func isTerminating(live map[string]any) bool { return payload.Meta(live, "deletionTimestamp") != "" }
+
+// isWriteOnly reports whether a live object has a write-only value at or below path.
+func (r Record) isWriteOnly(live map[string]any, path morph.Path) bool {
+	return r.WriteOnly != nil && !payload.Equal(path.Get(live), path.Get(writeonly.Omit(live, r.WriteOnly)))
+}
+
+// Visible returns a live object without what is stored nowhere: the write-only values and the owner's mark.
+func (r Record) Visible(live map[string]any) map[string]any {
+	if r.WriteOnly != nil {
+		live = payload.Object(writeonly.Omit(live, r.WriteOnly))
+	}
+	return withMark(live, "")
+}
+
+// Unfinished says why an apply has work to do after that failure.
+func Unfinished(failure error) string {
+	return "the last apply did not finish: " + problem.List(failure)[0].Summary
+}

@@ -1,0 +1,55 @@
+package object
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+)
+
+// errNotYet marks a fault that the rest of the same apply may mend.
+var errNotYet = errors.New("not yet")
+
+// retry repeats an attempt while its fault is one that the rest of the apply may mend.
+func retry(ctx context.Context, c *session.Cluster, in intent, attempt func(again bool) (*Result, error)) (*Result, error) {
+	var (
+		backoff cluster.Backoff
+		earlier error
+	)
+	for {
+		result, err := attempt(earlier != nil)
+		if err == nil || result != nil {
+			return result, err
+		}
+		// What was being waited out says more than the timeout that cut this attempt short.
+		if earlier != nil && errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, cluster.ErrUncertain) {
+			return nil, earlier
+		}
+		if earlier = err; !backoff.Wait(ctx, in.patienceFor(err, c.Redefines(in.kind()))) {
+			return nil, err
+		}
+	}
+}
+
+// patienceFor returns how long a fault is waited out, which is 0 for one that will not pass.
+// Redefined says that this run applies the kind's CRD.
+func (in intent) patienceFor(err error, redefined bool) time.Duration {
+	passes := false
+	switch reason := apierror.Of(err).Reason(); {
+	case reason == apierror.WebhookDown:
+		return in.WebhookPatience
+	case errors.Is(err, errNotYet), reason == apierror.Stale, reason == apierror.NotFound, reason == apierror.Missing:
+		passes = true
+	case errors.Is(err, cluster.ErrNoKind), reason == apierror.Mistyped:
+		passes = !in.kind().BuiltIn()
+	case reason == apierror.Invalid:
+		passes = redefined && !errors.Is(err, ErrImmutable)
+	}
+	if passes {
+		return cluster.Patience
+	}
+	return 0
+}

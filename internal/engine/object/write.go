@@ -1,0 +1,263 @@
+package object
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// standing is how a live object relates to the resource that names it.
+type standing int
+
+const (
+	absent standing = iota
+	// managed is the object that the state knows.
+	managed
+	// inherited is one that the resource's predecessor has released to it.
+	inherited
+	// foreign is somebody else's, and can only be adopted.
+	foreign
+)
+
+func standingOf(prior *Prior, live map[string]any) standing {
+	switch {
+	case live == nil:
+		return absent
+	case prior == nil && markOf(live) == released:
+		return inherited
+	case prior == nil, prior.Moved && payload.Meta(live, "uid") != prior.Record.UID:
+		return foreign
+	}
+	return managed
+}
+
+// write is one apply, worked out from an intent and the live object.
+type write struct {
+	intent
+	// live is nil if the object does not exist.
+	live     map[string]any
+	standing standing
+	policy   ownership.Policy
+	// before is the body that was last applied, or nil if that is not known.
+	before map[string]any
+	// held are the paths of the body at which the manifest still has what a refresh wrote into the state.
+	held []morph.Path
+	// sent is the body less what is left to others, plus the write-only values and the mark.
+	sent map[string]any
+	// remove are the paths of the live object that must go although they are not ours alone.
+	remove []morph.Path
+	// keep are the paths of the live object that must stay although they are ours and not sent.
+	keep []morph.Path
+}
+
+// against works out the write that brings the live object to the intent.
+func (in intent) against(live map[string]any) write {
+	if live == nil && in.prior != nil {
+		in = in.withPlaceholdersFrom(in.bodyOf(in.prior.Applied()))
+	}
+	w := write{intent: in, live: live, standing: standingOf(in.prior, live)}
+	w.policy = ownership.Policy{Manager: in.manager(), Force: in.Force, Yields: ownership.Yields, Arriving: w.standing == foreign}
+	if w.standing == managed {
+		w.policy.Former, w.policy.Arriving = in.prior.Record.Manager, in.prior.Record.Takeover
+	}
+	if w.standing == managed && !w.policy.Arriving {
+		w.before, w.held = in.bodyOf(in.prior.Applied()), in.heldPaths()
+	}
+	ours := ownership.Owned(live, w.policy.Ours)
+	if w.sent = w.outgoing(ours); w.isPadded() {
+		w.sent = ownership.WithPadding(w.sent, in.bodyOf(in.prior.Applied()), live, w.schema)
+	}
+	if live != nil {
+		w.remove, w.keep = w.removals(ours), w.kept()
+	}
+	return w
+}
+
+// heldPaths finds the values that came from a refresh, as under ignore_changes. They may be stale by now.
+func (in intent) heldPaths() []morph.Path {
+	stored := in.bodyOf(in.prior.Manifest)
+	paths := slices.Clone(in.prior.Record.Held)
+	for _, drift := range in.prior.Record.Drift {
+		if !containsPath(paths, drift.Path) {
+			paths = append(paths, drift.Path)
+		}
+	}
+	return slices.DeleteFunc(paths, func(path morph.Path) bool {
+		value := path.Get(in.body)
+		return value == nil || !payload.Equal(value, path.Get(stored)) || !in.sameItems(path, stored)
+	})
+}
+
+func containsPath(paths []morph.Path, path morph.Path) bool {
+	return slices.ContainsFunc(paths, func(other morph.Path) bool { return slices.Equal(path, other) })
+}
+
+// sameItems reports whether path leads through the same items of merging lists in the body and in another.
+func (in intent) sameItems(path morph.Path, other map[string]any) bool {
+	for i := range path {
+		list, item := path[:i].Schema(in.schema), path[:i+1]
+		if list.Merges() && list.Identify(item.Get(in.body)) != list.Identify(item.Get(other)) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w write) outgoing(ours ownership.Fields) map[string]any {
+	omission := ownership.Omission{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: morph.Resolve(w.Computed, w.body), Held: w.held, Drifted: w.drifted()}
+	sent := WithName(omission.From(w.body), w.ref)
+	// What was decided from the live object must not be sent to a later version of it.
+	restsOnLive := w.keepsWriteOnly() || !payload.Equal(sent, w.body)
+	sent = payload.Object(writeonly.Merge(sent, w.writeOnlyValues(), w.schema))
+	if restsOnLive {
+		sent = forVersionOf(w.live, sent)
+	}
+	switch mark := markOf(w.live); {
+	case w.standing == foreign:
+		return withMark(sent, w.Owner)
+	case mark != released:
+		return withMark(sent, mark)
+	}
+	return sent
+}
+
+// isPadded reports whether the object was a typed workload, whose pod template is to stay as that left it.
+func (w write) isPadded() bool { return w.standing == managed && w.prior.Record.Padded }
+
+func (w write) drifted() []morph.Path {
+	var (
+		drift           []morph.Difference
+		paths, computed []morph.Path
+	)
+	switch {
+	case w.before != nil:
+		drift = w.prior.Record.Baseline.Drift(w.before, w.prior.Record.Visible(w.live), w.schema)
+		computed = morph.Resolve(w.Computed, w.before)
+	case w.live != nil:
+		drift = morph.Baseline{}.Drift(w.body, w.live, w.schema)
+		computed = morph.Resolve(w.Computed, w.body)
+	}
+	for _, d := range drift {
+		if !morph.AnyCovers(computed, d.Path) {
+			paths = append(paths, d.Path)
+		}
+	}
+	return paths
+}
+
+func (w write) removals(ours ownership.Fields) []morph.Path {
+	paths := ownership.StaleMirrors(w.body, w.live, ours)
+	if markOf(w.live) == released && w.standing != foreign {
+		paths = append(paths, markPath)
+	}
+	// Only kubectl's edits count as a change of key, and kubectl does not always yield.
+	if !w.policy.StopsAt(w.live, "kubectl") {
+		for _, item := range ownership.Rekeyed(w.before, w.sent, w.live, w.schema) {
+			paths = append(paths, item.Live)
+		}
+	}
+	return paths
+}
+
+func (w write) kept() []morph.Path {
+	var paths []morph.Path
+	// What the cluster has assigned cannot be taken back, and these objects are not to be replaced for it.
+	if w.policy.Arriving || w.kind().Precious() {
+		paths = pathsIn(w.live, w.kind().Assigned())
+	}
+	// An imported Secret's manifest leaves its values out, and must not thereby delete them.
+	if w.policy.Arriving && w.kind() == kinds.Secret {
+		paths = append(paths, morph.PathOf("data"))
+	}
+	// An import changes no content, and removing kubectl's copy would give a Deployment a new generation. A Secret's holds its values.
+	if isImport := w.policy.Arriving && w.standing == managed; isImport && w.kind() != kinds.Secret {
+		paths = append(paths, morph.PathOf("metadata", "annotations", morph.LastApplied).Expand(w.live)...)
+	}
+	return slices.DeleteFunc(paths, func(path morph.Path) bool { return path.Get(w.sent) != nil })
+}
+
+func (w write) keepsWriteOnly() bool {
+	return w.KeepWriteOnly && w.standing == managed && w.prior.Record.WriteOnly != nil
+}
+
+// writeOnlyOutline follows the configuration, unless a plan does not know that yet.
+func (w write) writeOnlyOutline() any {
+	if w.secret != nil {
+		return writeonly.Outline(w.secret, w.schema)
+	}
+	if w.keepsWriteOnly() {
+		return w.prior.Record.WriteOnly
+	}
+	return nil
+}
+
+// writeOnlyValues are the configured ones. While their revision stands, those that the cluster has from us take their place.
+func (w write) writeOnlyValues() any {
+	outline := w.writeOnlyOutline()
+	if outline == nil {
+		return nil
+	}
+	configured, _ := writeonly.Pick(w.secret, outline)
+	if !w.keepsWriteOnly() {
+		return configured
+	}
+	sent, _ := writeonly.Pick(w.live, w.prior.Record.WriteOnly)
+	kept, _ := writeonly.Pick(sent, outline)
+	return writeonly.Merge(configured, kept, w.schema)
+}
+
+// record describes the write, given the server's answer if there was one.
+func (w write) record(answer map[string]any) Record {
+	record := Record{Manager: w.manager(), WriteOnly: w.writeOnlyOutline(), Held: w.held, Padded: w.isPadded()}
+	if answer == nil {
+		return record
+	}
+	record.Baseline = morph.NewBaseline(w.body, record.Visible(answer), w.schema)
+	record.Baseline.Differences = slices.DeleteFunc(record.Baseline.Differences, func(d morph.Difference) bool { return morph.AnyCovers(w.held, d.Path) })
+	for _, list := range morph.Reordered(w.body, answer, w.schema) {
+		if !morph.AnyCovers(w.held, list.Path) {
+			record.Unordered = append(record.Unordered, list.Path)
+		}
+	}
+	return record
+}
+
+// simulated returns the object that the write would leave if those further paths of it went too, defaults and admission aside.
+func (w write) simulated(obstacles []morph.Path) map[string]any {
+	pruned := slices.DeleteFunc(ownership.Pruned(w.sent, w.live, w.schema, w.policy.Ours), func(path morph.Path) bool { return morph.AnyCovers(w.keep, path) })
+	return payload.Object(morph.Merge(morph.Remove(w.live, slices.Concat(pruned, w.remove, obstacles)), w.sent, w.schema))
+}
+
+// conflictsAt returns a conflict with each other owner of the obstacles, at the part of the body that they are in.
+func (w write) conflictsAt(obstacles []morph.Path) ownership.Conflicts {
+	var all ownership.Conflicts
+	for _, path := range obstacles {
+		for _, name := range ownership.Owners(w.live, w.live, w.schema, path) {
+			if name != w.manager() {
+				all = append(all, ownership.Conflict{Path: w.inBody(path[:len(path)-1]), Field: path.String(), Manager: name})
+			}
+		}
+	}
+	return all
+}
+
+// inBody returns the path at which the body has the live object's value at path, or nil.
+func (w write) inBody(path morph.Path) morph.Path {
+	var found morph.Path
+	for i, step := range path {
+		if _, isIndex := step.Index(); !isIndex {
+			found = append(found, step)
+			continue
+		}
+		at := path[:i].Schema(w.schema).Find(payload.List(found.Get(w.body)), path[:i+1].Get(w.live))
+		if at < 0 {
+			return nil
+		}
+		found = found.Item(at)
+	}
+	return found
+}

@@ -1,0 +1,87 @@
+package ownership
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// IsTypedWorkload reports whether a typed resource, of hashicorp/kubernetes or of this provider, wrote an object that makes pods.
+func IsTypedWorkload(live map[string]any) bool {
+	isTyped := func(m Manager) bool {
+		return m.Name == "HashiCorp" || strings.HasPrefix(m.Name, "terraform-provider-kubernetes")
+	}
+	return kinds.Of(live).MakesPods() && Owned(live, isTyped).Any()
+}
+
+// WithPadding returns sent with what a typed workload has left in the live spec unasked, and with its order of sets.
+// Pruning those would restart the pods. They are sent, and not merely left alone, since many lie inside atomic values,
+// and so that they go when their parent does. What before has is the user's own, and may be dropped.
+func WithPadding(sent, before, live map[string]any, schema *openapi.Schema) map[string]any {
+	spec := place{sent: sent, before: before, live: live, schema: schema}.field("spec")
+	if spec.sent == nil {
+		return sent
+	}
+	return payload.With(sent, padded(kinds.Of(live), spec, "spec"), "spec")
+}
+
+// padded returns what to send at a place. Name is its key, or that of the list which it is in.
+func padded(kind kinds.Kind, p place, name string) any {
+	switch sent := p.sent.(type) {
+	case map[string]any:
+		fields := maps.Clone(sent)
+		for key := range payload.Object(p.live) {
+			switch field := p.field(key); {
+			case field.sent != nil:
+				fields[key] = padded(kind, field, key)
+			case field.before == nil && kind.IsPadding(name, key, field.live):
+				fields[key] = field.live
+			}
+		}
+		return fields
+	case []any:
+		if kinds.IsTypedSet(name) && slices.Equal(sortedScalars(sent), sortedScalars(payload.List(p.live))) {
+			return p.live
+		}
+		items := make([]any, len(sent))
+		for i := range sent {
+			items[i] = padded(kind, p.item(i), name)
+		}
+		return items
+	}
+	return p.sent
+}
+
+func sortedScalars(items []any) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i], _ = payload.Spell(item)
+	}
+	slices.Sort(texts)
+	return texts
+}
+
+// Padding returns the paths in a workload's spec that WithPadding would keep.
+func Padding(object map[string]any) []morph.Path {
+	return paddingIn(kinds.Of(object), object["spec"], morph.PathOf("spec"), "spec")
+}
+
+func paddingIn(kind kinds.Kind, tree any, at morph.Path, name string) []morph.Path {
+	var paths []morph.Path
+	for key, value := range payload.Object(tree) {
+		if kind.IsPadding(name, key, value) {
+			paths = append(paths, at.Field(key))
+		} else {
+			paths = append(paths, paddingIn(kind, value, at.Field(key), key)...)
+		}
+	}
+	for i, item := range payload.List(tree) {
+		paths = append(paths, paddingIn(kind, item, at.Item(i), name)...)
+	}
+	return paths
+}

@@ -1,0 +1,128 @@
+package ownership
+
+import (
+	"maps"
+
+	"sigs.k8s.io/structured-merge-diff/v6/fieldpath"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Takeover moves fields to our manager. An apply removes only what its manager alone
+// owns, and applying over another manager's value merely shares it.
+type Takeover struct {
+	Manager string
+	// Predecessor picks the managers that lose all their fields to us.
+	Predecessor func(Manager) bool
+	// Contributor picks the managers that lose just the fields which Rehearsal, the answer to a dry run, shows as ours.
+	Contributor func(Manager) bool
+	Rehearsal   map[string]any
+	// Remove are paths of the live object that become ours alone, whoever owns them, if anyone.
+	Remove []morph.Path
+	// Except are paths of the live object that we neither take nor keep.
+	Except []morph.Path
+}
+
+// ManagedFields returns the list that live must have afterwards, or nil if it has it already.
+func (t Takeover) ManagedFields(live map[string]any, schema *openapi.Schema) ([]any, error) {
+	removed, excepted := setOf(live, schema, t.Remove), setOf(live, schema, t.Except)
+	wanted := fieldpath.NewSet()
+	if rehearsed := Owned(t.Rehearsal, Is(t.Manager)); rehearsed.below != nil {
+		wanted = rehearsed.below
+	}
+	had, ours, moved := fieldpath.NewSet(), removed, false
+	var list []any
+	for _, e := range entries(live) {
+		manager, held := e.manager(), e.set()
+		if Is(t.Manager)(manager) {
+			had = held
+		}
+		taken := held.Intersection(removed)
+		switch {
+		case Is(t.Manager)(manager) || t.Predecessor(manager):
+			held = storedFields(live, held)
+			taken = held.RecursiveDifference(excepted)
+		case t.Contributor != nil && t.Contributor(manager):
+			taken = taken.Union(held.Intersection(wanted))
+		}
+		if ours = ours.Union(taken); Is(t.Manager)(manager) {
+			continue
+		}
+		moved = moved || !taken.Empty()
+		var err error
+		if list, err = appendEntry(list, e, held.Difference(taken)); err != nil {
+			return nil, err
+		}
+	}
+	if !moved && ours.Equals(had) {
+		return nil, nil
+	}
+	own := entry{"manager": t.Manager, "operation": "Apply", "apiVersion": live["apiVersion"], "fieldsType": "FieldsV1"}
+	list, err := appendEntry(list, own, ours)
+	return sendable(list), err
+}
+
+func appendEntry(list []any, e entry, set *fieldpath.Set) ([]any, error) {
+	if set.Empty() {
+		return list, nil
+	}
+	changed, err := e.with(set)
+	return append(list, changed), err
+}
+
+// storedFields counts a Secret's stringData as data. Its values are stored there, where
+// nobody owns them, so that no later apply would remove one.
+func storedFields(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
+	if kinds.Of(live) != kinds.Secret {
+		return set
+	}
+	stored := fieldpath.NewSet()
+	set.Iterate(func(path fieldpath.Path) {
+		if path = path.Copy(); path[0].FieldName != nil && *path[0].FieldName == "stringData" {
+			path[0] = fieldpath.PathElement{FieldName: new("data")}
+		}
+		stored.Insert(path)
+	})
+	return stored
+}
+
+// Release returns live with a manager's fields owned by nobody, so that it stands in nobody's way.
+func Release(live map[string]any, manager Manager) map[string]any {
+	var list []any
+	for _, e := range entries(live) {
+		if e.manager() != manager {
+			list = append(list, map[string]any(e))
+		}
+	}
+	if len(list) == len(entries(live)) {
+		return live
+	}
+	return WithManagedFields(live, list)
+}
+
+// InOwnVersion returns live with every manager's fields counted in the version that it was read in.
+func InOwnVersion(live map[string]any) map[string]any {
+	var list []any
+	for _, e := range entries(live) {
+		e = maps.Clone(e)
+		e["apiVersion"] = live["apiVersion"]
+		list = append(list, map[string]any(e))
+	}
+	return WithManagedFields(live, list)
+}
+
+// WithManagedFields returns an object or a patch that has that list.
+func WithManagedFields(object map[string]any, list []any) map[string]any {
+	return payload.With(object, sendable(list), "metadata", "managedFields")
+}
+
+// sendable works around the server, which ignores an empty list and takes one empty entry for it.
+func sendable(list []any) []any {
+	if len(list) == 0 {
+		return []any{map[string]any{}}
+	}
+	return list
+}

@@ -1,0 +1,197 @@
+package wait
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+const (
+	// readTimeout bounds each round of reads that a decision has to wait for.
+	readTimeout = 4 * time.Second
+	// schemaTimeout allows for a large document, which is fetched only once.
+	schemaTimeout = 10 * time.Second
+	// readsAtOnce is how many sources are read side by side.
+	readsAtOnce = 8
+)
+
+// reader makes snapshots of what surrounds the awaited object. The user need not have the rights for that:
+// what cannot be read is left out.
+type reader struct {
+	handle  cluster.Handle
+	options Options
+
+	watches map[cluster.Resource]*cluster.Subscription
+	sources map[source]sourceState
+
+	kindSchema *openapi.Schema
+	// schemaAsked is when the schema was last asked for.
+	schemaAsked time.Time
+}
+
+// watch subscribes, once, to the kinds that tell of the object.
+func (r *reader) watch(ctx context.Context, t traits) {
+	alone := t.pods == nil && t.related == nil
+	if alone || r.watches != nil {
+		return
+	}
+	r.watches = map[cluster.Resource]*cluster.Subscription{}
+	for _, resource := range append(slices.Clip(t.related), eventResource) {
+		r.watches[resource] = r.handle.Client.Subscribe(ctx, resource, r.handle.Ref.Namespace)
+	}
+}
+
+func (r *reader) close() {
+	for _, subscription := range r.watches {
+		subscription.Close()
+	}
+}
+
+// watched returns the snapshot that the watches give, without a request.
+func (r *reader) watched(ctx context.Context, object node) snapshot {
+	s := snapshot{
+		node: object, now: time.Now(), related: map[cluster.Resource]listing{}, sources: r.sources, options: r.options,
+		schema: func() *openapi.Schema { return r.schema(ctx) },
+	}
+	if r.watches == nil {
+		return s
+	}
+	uids := map[string]bool{object.uid(): true}
+	for _, resource := range s.traits().related {
+		live, deleted, listed := r.watches[resource].Objects(hasLabels(selectorFor(s, resource)))
+		if listed {
+			s.related[resource] = listing{nodes(live), nodes(deleted)}
+		}
+		for _, found := range slices.Concat(live, deleted) {
+			uids[payload.Meta(found, "uid")] = true
+		}
+	}
+	isRelated := func(event map[string]any) bool { return uids[payload.Text(event, "involvedObject", "uid")] }
+	if events, _, listed := r.watches[eventResource].Objects(isRelated); listed {
+		s.events = byObject(nodes(events))
+	}
+	return s
+}
+
+// fresh returns a snapshot whose related objects are listed anew, and with events also its Events.
+// What cannot be listed in time stays as the watches have it.
+func (r *reader) fresh(ctx context.Context, object node, events bool) snapshot {
+	s := r.watched(ctx, object)
+	resources := slices.Clip(s.traits().related)
+	if events {
+		resources = append(resources, eventResource)
+	}
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	lists, failures := make([][]map[string]any, len(resources)), make([]error, len(resources))
+	var reading sync.WaitGroup
+	for i, resource := range resources {
+		reading.Go(func() { lists[i], failures[i] = r.handle.Client.List(ctx, resource, r.selection(s, resource)) })
+	}
+	reading.Wait()
+	for i, resource := range resources {
+		switch {
+		case failures[i] != nil:
+		case resource == eventResource:
+			s.events = byObject(nodes(lists[i]))
+		default:
+			s.related[resource] = s.related[resource].updated(nodes(lists[i]))
+		}
+	}
+	s.now = time.Now()
+	return s
+}
+
+func (r *reader) selection(s snapshot, resource cluster.Resource) cluster.Selection {
+	selection := cluster.Selection{Namespace: r.handle.Ref.Namespace, Labels: selectorFor(s, resource).String()}
+	if resource == eventResource && !slices.Contains(s.traits().related, podResource) {
+		selection.Fields = "involvedObject.uid=" + s.uid()
+	}
+	return selection
+}
+
+// selectorFor returns the labels that the objects of a related kind share with the workload's pods.
+func selectorFor(s snapshot, resource cluster.Resource) labels.Set {
+	if resource == eventResource || !resource.Namespaced {
+		return nil
+	}
+	return selectedLabels(s.node)
+}
+
+func hasLabels(wanted labels.Set) func(map[string]any) bool {
+	return func(object map[string]any) bool {
+		for key, value := range wanted {
+			if payload.Text(object, "metadata", "labels", key) != value {
+				return false
+			}
+		}
+		return true
+	}
+}
+
+// updated returns the listing after a new list, which tells of deletes by what it lacks.
+func (l listing) updated(live []node) listing {
+	exists := map[string]bool{}
+	for _, object := range live {
+		exists[object.uid()] = true
+	}
+	return listing{live, slices.DeleteFunc(slices.Concat(l.deleted, l.live), func(object node) bool { return exists[object.uid()] })}
+}
+
+// lookUp notes, for the snapshots to come, whether the sources exist and when they were written.
+func (r *reader) lookUp(ctx context.Context, sources []source) {
+	states := map[source]sourceState{}
+	maps.Copy(states, r.sources)
+	objects, failures := r.readSources(ctx, sources, cluster.Handle.Metadata)
+	for i, used := range sources {
+		switch object := objects[i]; {
+		case failures[i] != nil:
+			states[used] = sourceState{presence: unreadableSource}
+		case object == nil:
+			states[used] = sourceState{presence: absent}
+		default:
+			states[used] = sourceState{present, later(object.created(), object.lastWritten())}
+		}
+	}
+	r.sources = states
+}
+
+func (r *reader) readSources(ctx context.Context, sources []source, part func(cluster.Handle) cluster.Handle) ([]node, []error) {
+	ctx, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	objects, failures := make([]node, len(sources)), make([]error, len(sources))
+	var reading sync.WaitGroup
+	turns := make(chan struct{}, readsAtOnce)
+	for i, used := range sources {
+		turns <- struct{}{}
+		reading.Go(func() {
+			defer func() { <-turns }()
+			objects[i], failures[i] = part(r.inNamespace(used.resource, used.name)).Get(ctx)
+		})
+	}
+	reading.Wait()
+	return objects, failures
+}
+
+func (r *reader) inNamespace(resource cluster.Resource, name string) cluster.Handle {
+	return r.handle.Client.Handle(resource, cluster.Ref{Namespace: r.handle.Ref.Namespace, Name: name})
+}
+
+// schema asks again now and then while there is none, since a CRD's schema can trail its kind.
+func (r *reader) schema(ctx context.Context) *openapi.Schema {
+	if r.kindSchema == nil && time.Since(r.schemaAsked) >= readTimeout {
+		ctx, cancel := context.WithTimeout(ctx, schemaTimeout)
+		defer cancel()
+		r.kindSchema, _ = r.handle.Client.Schema(ctx, r.handle.Resource)
+		r.schemaAsked = time.Now()
+	}
+	return r.kindSchema
+}

@@ -1,0 +1,52 @@
+package wait
+
+import (
+	"slices"
+	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// snapshot is all that is known of the object and its surroundings at one moment.
+type snapshot struct {
+	node
+	now time.Time
+	// related lacks the kinds that are not listed yet, or may not be.
+	related map[cluster.Resource]listing
+	// events are by the uid of their object, oldest first. It is nil if they are not listed.
+	events map[string][]node
+	// sources are those that have been looked up.
+	sources map[source]sourceState
+	// schema gives that of the object's kind, or nil, which allows everything. It is a function because few waits need it.
+	schema func() *openapi.Schema
+	// history is filled in by the judge.
+	history history
+
+	options Options
+	// secrets, if set, hides the values of the Secrets that a failed container was given.
+	secrets *apierror.Redactor
+}
+
+// listing is the objects of one kind that may belong to the awaited one.
+type listing struct {
+	live []node
+	// deleted has the last state of those that went during the wait.
+	deleted []node
+}
+
+func (s snapshot) traits() traits { return table[kinds.Of(s.node)] }
+
+func (s snapshot) eventsOf(object node) []node { return s.events[object.uid()] }
+
+// byObject groups Events as a snapshot holds them.
+func byObject(events []node) map[string][]node {
+	grouped := map[string][]node{}
+	for _, event := range slices.SortedFunc(slices.Values(events), byOccurrence) {
+		uid := event.text("involvedObject.uid")
+		grouped[uid] = append(grouped[uid], event)
+	}
+	return grouped
+}

@@ -1,0 +1,61 @@
+package apierror
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// Immutable returns the first cause which says that a field cannot change, or nil. That is no proof:
+// an object may be deleted on its strength only if a dry run accepts the same body as a new object.
+//
+// A custom kind's wording is its author's, so there every cause must be a rule that demands the old value.
+func (e *Error) Immutable(kind kinds.Kind, schema *openapi.Schema) *Cause {
+	if e.Reason() != Invalid || len(e.Causes) == 0 {
+		return nil
+	}
+	if kind.BuiltIn() {
+		if at := slices.IndexFunc(e.Causes, Cause.forbidsChange); at >= 0 {
+			return &e.Causes[at]
+		}
+		return nil
+	}
+	if slices.ContainsFunc(e.Causes, func(cause Cause) bool { return !cause.breaksFrozenRule(schema) }) {
+		return nil
+	}
+	return &e.Causes[0]
+}
+
+func (c Cause) forbidsChange() bool {
+	// Causes of the other types are about the new value alone.
+	aboutChange := c.Type == metav1.CauseTypeFieldValueInvalid || c.Type == metav1.CauseTypeForbidden
+	return aboutChange && says(c.withoutValue(), immutable)
+}
+
+// breaksFrozenRule looks at the field and its parents, since a rule may blame a field below it.
+func (c Cause) breaksFrozenRule(root *openapi.Schema) bool {
+	broken := func(rule openapi.Rule) bool {
+		said := rule.Message
+		if said == "" {
+			said = "failed rule: " + rule.Expression
+		}
+		return Freezes(rule) && strings.HasSuffix(c.Message, ": "+strings.TrimSpace(said))
+	}
+	path := c.Path()
+	for depth := range len(path) + 1 {
+		if schema := path[:depth].Schema(root); schema != nil && slices.ContainsFunc(schema.Rules, broken) {
+			return true
+		}
+	}
+	return false
+}
+
+// Freezes reports whether a rule demands the old value, as self == oldSelf does.
+func Freezes(rule openapi.Rule) bool {
+	sides := equality.FindStringSubmatch(strings.Join(strings.Fields(rule.Expression), ""))
+	return sides != nil && sides[1] != sides[3] && sides[2] == sides[4]
+}

@@ -1,0 +1,198 @@
+package apierror
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+const redacted = "(hidden)"
+
+// Redactor takes one object's hidden and write-only values out of the server's words.
+// It knows the values of each version of the object that it has been shown, and is safe for concurrent use.
+type Redactor struct {
+	mask      morph.Mask
+	writeOnly map[string]any
+	outline   any
+
+	mu       sync.Mutex
+	versions []map[string]any
+}
+
+// NewRedactor returns a redactor for what mask hides, for the configured write-only values,
+// and for those that a live object has at the places of an earlier outline.
+func NewRedactor(mask morph.Mask, writeOnly map[string]any, outline any) *Redactor {
+	return &Redactor{mask: mask, writeOnly: writeOnly, outline: outline}
+}
+
+// Note shows the redactor manifests, bodies or live objects.
+func (r *Redactor) Note(versions ...map[string]any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.versions = append(r.versions, versions...)
+}
+
+// Text returns text without the values. The names stay readable, also where a value happens to be one or a part of one.
+func (r *Redactor) Text(text string, names ...string) string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	secrets := leaves(nil, r.writeOnly)
+	for _, version := range r.versions {
+		secrets = hiddenLeaves(secrets, version, r.mask)
+		if r.outline != nil {
+			kept, _ := writeonly.Pick(version, r.outline)
+			secrets = leaves(secrets, kept)
+		}
+	}
+	return scrub(text, secrets, names...)
+}
+
+// Message returns what a refusal says, without the parts that only repeat the request.
+func (r *Redactor) Message(e *Error) string {
+	if e.Foreign {
+		// A page may echo the request, and a value that the excerpt cuts short would no longer be found.
+		return answered(e.Code, r.Text(e.Page))
+	}
+	switch e.Reason() {
+	case Denied:
+		return r.Text(e.Message)
+	case TooLarge:
+		return r.Text(grpcCode.compiled().ReplaceAllString(e.Message, "etcd: "))
+	case Mistyped:
+		_, fault, found := strings.Cut(e.Message, "): ")
+		if !found {
+			fault = e.Message
+		}
+		return r.Text(strings.TrimPrefix(goValue.compiled().ReplaceAllString(fault, ""), "."))
+	}
+	return r.Text(firstLine(e.Message))
+}
+
+// Causes returns each cause as "field: what is wrong".
+func (r *Redactor) Causes(causes ...Cause) []string {
+	var lines []string
+	for _, cause := range causes {
+		if line := r.cause(cause); !says(cause.Message, unchecked) && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
+func (r *Redactor) cause(c Cause) string {
+	path, field, message := c.Path(), c.Field, c.withoutCompound()
+	isWriteOnly := path != nil && path.Get(r.writeOnly) != nil
+	if isWriteOnly || r.mask.Hides(path) {
+		message = c.withoutValue()
+	}
+	if path != nil {
+		field = path.String()
+	}
+	if slices.Contains([]string{"", "<nil>", "[]"}, field) {
+		return r.Text(message)
+	}
+	return field + ": " + r.Text(message)
+}
+
+func hiddenLeaves(found []string, object map[string]any, mask morph.Mask) []string {
+	mask.Replace(object, nil, func(_ morph.Path, hidden any) any {
+		found = leaves(found, hidden)
+		return nil
+	})
+	return found
+}
+
+func leaves(found []string, tree any) []string {
+	switch tree := tree.(type) {
+	case map[string]any:
+		for _, value := range tree {
+			found = leaves(found, value)
+		}
+	case []any:
+		for _, item := range tree {
+			found = leaves(found, item)
+		}
+	case string:
+		return append(found, tree)
+	case json.Number:
+		return append(found, string(tree))
+	}
+	return found
+}
+
+// Scrub takes out each secret in every spelling.
+func Scrub(text string, secrets ...string) string { return scrub(text, secrets) }
+
+// scrub takes out each secret in every spelling, except from within the names.
+func scrub(text string, secrets []string, names ...string) string {
+	var all []string
+	for _, secret := range secrets {
+		all = append(all, spellings(secret)...)
+	}
+	slices.SortFunc(all, longestFirst)
+	// A name that holds another comes first, or it would be split at that one.
+	names = slices.SortedFunc(slices.Values(names), longestFirst)
+	for _, secret := range all {
+		if secret != "" && strings.Contains(text, secret) {
+			text = hideAround(names, text, secret)
+		}
+	}
+	return text
+}
+
+func longestFirst(a, b string) int { return cmp.Compare(len(b), len(a)) }
+
+// hideAround hides a secret in the text between the names that contain it.
+// No other name is spared, or a secret that holds a name would be cut in two and not recognised.
+func hideAround(names []string, text, secret string) string {
+	for i, name := range names {
+		if !strings.Contains(name, secret) || !strings.Contains(text, name) {
+			continue
+		}
+		parts := strings.Split(text, name)
+		for j, part := range parts {
+			parts[j] = hideAround(names[i+1:], part, secret)
+		}
+		return strings.Join(parts, name)
+	}
+	return hide(text, secret)
+}
+
+// hide takes out one spelling. A short one, such as "1" or "info", is likely
+// to occur by chance, so it goes only where it is quoted or a word of its own.
+func hide(text, secret string) string {
+	const word, unmistakable = 4, 8
+	switch {
+	case len(secret) >= unmistakable:
+		return strings.ReplaceAll(text, secret, redacted)
+	case len(secret) >= word:
+		return regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(secret)+`($|\W)`).ReplaceAllString(text, "${1}"+redacted+"${2}")
+	}
+	return strings.NewReplacer(`"`+secret+`"`, redacted, "'"+secret+"'", redacted).Replace(text)
+}
+
+func spellings(secret string) []string {
+	plain := []string{secret}
+	if decoded, err := base64.StdEncoding.DecodeString(secret); err == nil && utf8.Valid(decoded) {
+		plain = append(plain, string(decoded))
+	}
+	all := []string{base64.StdEncoding.EncodeToString([]byte(secret))}
+	for _, text := range plain {
+		inGo := strconv.Quote(text)
+		inJSON, _ := json.Marshal(text)
+		all = append(all, text, inGo[1:len(inGo)-1], string(inJSON[1:len(inJSON)-1]))
+		for line := range strings.Lines(text) {
+			all = append(all, strings.TrimSpace(line))
+		}
+	}
+	return all
+}

@@ -1,0 +1,200 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/version"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// ErrNoKind means that the server does not serve a kind in the version asked for.
+var ErrNoKind = errors.New("the cluster has no such kind")
+
+// recently is how old an answer may be when it is asked for again because it may have changed.
+const recently = 200 * time.Millisecond
+
+// Resource finds how the server serves a kind, or returns ErrNoKind.
+// It asks about that group and version alone, so a broken API group harms no other.
+func (c *Client) Resource(ctx context.Context, apiVersion, kind string) (Resource, error) {
+	resource, err := c.lookUp(ctx, apiVersion, kind, time.Time{})
+	if errors.Is(err, ErrNoKind) {
+		return c.lookUp(ctx, apiVersion, kind, time.Now().Add(-recently))
+	}
+	return resource, err
+}
+
+// PrefetchResources begins the discovery of an API version, for a call of Resource that will follow.
+func (c *Client) PrefetchResources(ctx context.Context, apiVersion string) {
+	c.resources.prefetch(ctx, apiVersion, func() ([]Resource, error) { return c.discover(ctx, apiVersion) })
+}
+
+func (c *Client) lookUp(ctx context.Context, apiVersion, kind string, since time.Time) (Resource, error) {
+	served, err := c.served(ctx, apiVersion, since)
+	if err != nil {
+		return Resource{}, err
+	}
+	var names []string
+	for _, resource := range served {
+		if resource.Kind == kind {
+			return resource, nil
+		}
+		names = append(names, resource.Kind)
+	}
+	return Resource{}, problem.New("The cluster has no such kind", "The cluster does not serve the kind %s in %s.%s",
+		kind, apiVersion, problem.Suggest(kind, names)).Because(ErrNoKind)
+}
+
+func (c *Client) served(ctx context.Context, apiVersion string, since time.Time) ([]Resource, error) {
+	return c.resources.get(ctx, apiVersion, since, func() ([]Resource, error) { return c.discover(ctx, apiVersion) })
+}
+
+func (c *Client) discover(ctx context.Context, apiVersion string) ([]Resource, error) {
+	var list metav1.APIResourceList
+	err := c.getInto(ctx, versionPath(apiVersion), &list)
+	switch {
+	case apierror.Code(err) == http.StatusNotFound && apiVersion == "v1":
+		return nil, c.notKubernetes(err)
+	case apierror.Code(err) == http.StatusNotFound:
+		return nil, c.confirmKubernetes(ctx)
+	case err != nil:
+		return nil, err
+	case list.GroupVersion == "":
+		return nil, c.notKubernetes(nil)
+	}
+	return resourcesIn(apiVersion, list.APIResources), nil
+}
+
+// resourcesIn returns one resource for each kind. A group may serve a kind under a second name
+// that stores nothing, as OpenShift's processedtemplates does, so the name with more verbs wins.
+func resourcesIn(apiVersion string, listed []metav1.APIResource) []Resource {
+	slices.SortStableFunc(listed, func(a, b metav1.APIResource) int { return cmp.Compare(storageVerbs(b), storageVerbs(a)) })
+	var served []Resource
+	for _, resource := range listed {
+		isSubresource := strings.Contains(resource.Name, "/")
+		if !isSubresource && !slices.ContainsFunc(served, func(r Resource) bool { return r.Kind == resource.Kind }) {
+			served = append(served, Resource{apiVersion, resource.Kind, resource.Name, resource.Namespaced})
+		}
+	}
+	return served
+}
+
+// storageVerbs counts the verbs that only a resource with stored objects has.
+func storageVerbs(resource metav1.APIResource) int {
+	return sets.New(resource.Verbs...).Intersection(sets.New("get", "list", "watch", "patch", "delete")).Len()
+}
+
+// confirmKubernetes tells a group that is absent from a server that answers 404 to everything.
+func (c *Client) confirmKubernetes(ctx context.Context) error {
+	if _, err := c.lookUp(ctx, "v1", "Namespace", time.Time{}); errors.Is(err, ErrNoAccess) {
+		return err
+	}
+	return nil
+}
+
+// AnyVersion finds a kind in whichever version the server serves it now. Its ErrNoKind
+// is the server's own word that the whole kind is absent, and never a bare 404.
+func (c *Client) AnyVersion(ctx context.Context, kind kinds.Kind) (Resource, error) {
+	asked := time.Now()
+	versions, err := c.versions(ctx, kind.Group)
+	if err != nil {
+		return Resource{}, err
+	}
+	for _, apiVersion := range versions {
+		if resource, err := c.lookUp(ctx, apiVersion, kind.Name, asked); !errors.Is(err, ErrNoKind) {
+			return resource, err
+		}
+	}
+	return Resource{}, problem.New("The cluster has no such kind",
+		"The cluster serves no version of the kind %s in the group %q.", kind.Name, kind.Group).Because(ErrNoKind)
+}
+
+func (c *Client) versions(ctx context.Context, group string) ([]string, error) {
+	if group == "" {
+		return []string{"v1"}, nil
+	}
+	groups, err := c.groups(ctx)
+	var versions []string
+	if i := slices.IndexFunc(groups, func(g metav1.APIGroup) bool { return g.Name == group }); i >= 0 {
+		for _, served := range groups[i].Versions {
+			versions = append(versions, served.GroupVersion)
+		}
+	}
+	return versions, err
+}
+
+func (c *Client) groups(ctx context.Context) ([]metav1.APIGroup, error) {
+	var list metav1.APIGroupList
+	err := c.getInto(ctx, "/apis", &list)
+	if empty := err == nil && len(list.Groups) == 0; empty || apierror.Code(err) == http.StatusNotFound {
+		return nil, c.notKubernetes(err)
+	}
+	return list.Groups, err
+}
+
+// Resources returns how the server serves each of the selected kinds, in the most preferred version that has it.
+func (c *Client) Resources(ctx context.Context, selection kinds.Selection) ([]Resource, error) {
+	groups, err := c.groups(ctx)
+	if err != nil {
+		return nil, err
+	}
+	versions := []string{"v1"}
+	for _, group := range groups {
+		for _, served := range group.Versions {
+			versions = append(versions, served.GroupVersion)
+		}
+	}
+	var found []Resource
+	seen := map[kinds.Kind]bool{}
+	for _, apiVersion := range versions {
+		if !selection.MayHave(kinds.Named(apiVersion, "").Group) {
+			continue
+		}
+		served, err := c.served(ctx, apiVersion, time.Time{})
+		if err != nil {
+			return nil, err
+		}
+		for _, resource := range served {
+			if kind := kinds.Named(apiVersion, resource.Kind); selection.Has(kind) && !seen[kind] {
+				found, seen[kind] = append(found, resource), true
+			}
+		}
+	}
+	return found, nil
+}
+
+// Version returns the server's release.
+func (c *Client) Version(ctx context.Context) (version.Info, error) {
+	var info version.Info
+	err := c.getInto(ctx, "/version", &info)
+	if empty := err == nil && info.GitVersion == ""; empty || apierror.Code(err) == http.StatusNotFound {
+		return info, c.notKubernetes(err)
+	}
+	return info, err
+}
+
+func (c *Client) getInto(ctx context.Context, path string, into any) error {
+	r := request{method: http.MethodGet, path: path}
+	body, err := c.do(ctx, r)
+	switch {
+	case errors.Is(err, ErrNoAccess):
+		return err
+	case apierror.Is(err, apierror.Intercepted):
+		// Every user may read these paths, so nothing else will get through either.
+		return c.intercepted(err)
+	case err == nil && json.Unmarshal(body, into) != nil:
+		return c.unexpected(r, body)
+	}
+	return err
+}

@@ -1,0 +1,139 @@
+package cluster
+
+import (
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// ErrNoAccess means that the connection itself is at fault: its settings, its credentials, or the way to the server.
+var ErrNoAccess = errors.New("no access to the cluster")
+
+// ErrUncertain marks a failed write that the server may have carried out all the same.
+var ErrUncertain = errors.New("the outcome of the request is unknown")
+
+// networkError is a request that got no answer.
+type networkError struct{ cause error }
+
+func (e networkError) Error() string {
+	if wrapped, ok := errors.AsType[*url.Error](e.cause); ok {
+		return wrapped.Err.Error()
+	}
+	return e.cause.Error()
+}
+
+func (e networkError) Unwrap() error { return e.cause }
+
+// lasting reports whether trying again cannot help.
+func (e networkError) lasting() bool {
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](e.cause)
+	lookup, isLookup := errors.AsType[*net.DNSError](e.cause)
+	isUnknownHost := isLookup && lookup.IsNotFound
+	return untrusted || e.certificateRejected() || isUnknownHost || errors.Is(e.cause, http.ErrSchemeMismatch) ||
+		e.proxyRefused() || strings.Contains(e.Error(), "invalid header field value")
+}
+
+// proxyRefused goes by the text, which is all that net/http keeps of the answer to a CONNECT.
+func (e networkError) proxyRefused() bool {
+	return e.Error() == http.StatusText(http.StatusProxyAuthRequired) || e.Error() == http.StatusText(http.StatusForbidden)
+}
+
+func (e networkError) certificateRejected() bool {
+	return strings.Contains(e.Error(), "remote error: tls:") && strings.Contains(e.Error(), "certificate")
+}
+
+// sent reports whether the request may have reached the server.
+func (e networkError) sent() bool {
+	operation, ok := errors.AsType[*net.OpError](e.cause)
+	if ok && slices.Contains([]string{"dial", "proxyconnect"}, operation.Op) {
+		return false
+	}
+	return !e.lasting()
+}
+
+// explain words a fault of the connection, and names the argument to look at. Other errors pass.
+func (c *Client) explain(err error) error {
+	switch refused := apierror.Of(err); {
+	case refused.Code == http.StatusUnauthorized:
+		return c.rejected(refused)
+	case refused.Code != 0 && refused.Code < http.StatusBadRequest:
+		return c.intercepted(refused)
+	}
+	if failure, ok := errors.AsType[networkError](err); ok {
+		return problem.New("Cannot reach the cluster", "No answer from %s: %v. %s", c.host(), failure, c.advise(failure)).Because(ErrNoAccess)
+	}
+	return err
+}
+
+func (c *Client) advise(failure networkError) string {
+	prefix := c.settings.Prefix
+	_, misnamed := errors.AsType[x509.HostnameError](failure)
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](failure)
+	switch {
+	case misnamed:
+		return fmt.Sprintf("Set %stls_server_name to a name in the server's certificate.", prefix)
+	case untrusted:
+		return fmt.Sprintf("Set %scluster_ca_certificate, or the kubeconfig's certificate authority, to this cluster's CA.", prefix)
+	case failure.certificateRejected():
+		return fmt.Sprintf("Check %s%s.", prefix, c.credentialArgument())
+	}
+	advice := fmt.Sprintf("Check %s%s, and that the cluster is running and can be reached from here.", prefix, c.settings.hostArgument())
+	if c.settings.ProxyURL != "" {
+		advice += fmt.Sprintf(" The request went by %sproxy_url.", prefix)
+	}
+	return advice
+}
+
+func (c *Client) rejected(refused *apierror.Error) error {
+	said := "401 Unauthorized"
+	// The API server never says why. A gateway may.
+	if refused.Message != http.StatusText(http.StatusUnauthorized) {
+		said = refused.Message
+	}
+	return problem.New("The cluster rejected the credentials",
+		"%s does not accept the credentials from %s%s (%s). They are wrong or have expired: renew them.",
+		c.host(), c.settings.Prefix, c.credentialArgument(), said).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
+}
+
+// intercepted reports a refusal that leaves open whether a cluster is behind the address at all.
+func (c *Client) intercepted(refused error) error {
+	return problem.New("The request did not reach Kubernetes",
+		"%s does not answer as a Kubernetes API server (%v). Check %s%s, and the rules of any gateway in front of the cluster.",
+		c.host(), refused, c.settings.Prefix, c.settings.hostArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
+}
+
+// notKubernetes reports an answer that no API server gives. A refusal is only quoted, and is
+// not the error's cause, because a stranger's 404 must not pass for the absence of an object.
+func (c *Client) notKubernetes(answer error) error {
+	quote := ""
+	if answer != nil {
+		quote = fmt.Sprintf(" (%v)", answer)
+	}
+	return problem.New("The answer is not from Kubernetes", "%s does not answer as a Kubernetes API server%s. Check %s%s.",
+		c.host(), quote, c.settings.Prefix, c.settings.hostArgument()).Because(ErrNoAccess)
+}
+
+// unexpected reports a successful answer whose body is not what was asked for, such as a gateway's sign-in page.
+func (c *Client) unexpected(r request, body []byte) error {
+	// The answer to a write may echo its hidden values.
+	if page := apierror.QuotePage(body); page != "" && r.body == nil {
+		return c.notKubernetes(fmt.Errorf("it sent a web page: %s", page))
+	}
+	return c.notKubernetes(nil)
+}
+
+func (c *Client) credentialArgument() string {
+	s := c.settings
+	name, _ := firstSet(argument{"token", s.Token != ""}, argument{"client_certificate", s.ClientCertificate != ""},
+		argument{"username", s.Username != ""}, argument{"exec", s.Exec != nil}, argument{s.kubeconfigArgument(), true})
+	return name
+}

@@ -1,0 +1,99 @@
+package cluster
+
+import (
+	"context"
+	"iter"
+	"math"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+const pageSize = 500
+
+// Selection narrows a list.
+type Selection struct {
+	// Namespace is "" for all of them.
+	Namespace      string
+	Labels, Fields string
+	// Limit is 0 for no limit.
+	Limit int
+}
+
+// List returns the selected objects, all as of one moment.
+func (c *Client) List(ctx context.Context, resource Resource, selection Selection) ([]map[string]any, error) {
+	objects, err := collect(c.listPages(ctx, resource, selection, pageSize))
+	if apierror.Is(err, apierror.Expired) {
+		// The earlier pages are of a version that is gone. As in client-go's pager, one request for all cannot expire again.
+		return collect(c.listPages(ctx, resource, selection, math.MaxInt))
+	}
+	return objects, err
+}
+
+func collect(stream iter.Seq2[map[string]any, error]) ([]map[string]any, error) {
+	var objects []map[string]any
+	for object, err := range stream {
+		if err != nil {
+			return nil, err
+		}
+		objects = append(objects, object)
+	}
+	return objects, nil
+}
+
+// Stream yields each selected object once, and asks for a page only when the one before is used up. An error comes last.
+func (c *Client) Stream(ctx context.Context, resource Resource, selection Selection) iter.Seq2[map[string]any, error] {
+	return func(yield func(map[string]any, error) bool) {
+		sent := map[Ref]bool{}
+		for _, size := range []int{pageSize, math.MaxInt} {
+			expired := false
+			for object, err := range c.listPages(ctx, resource, selection, size) {
+				if expired = apierror.Is(err, apierror.Expired) && size == pageSize; expired || sent[RefOf(object)] {
+					continue
+				}
+				if sent[RefOf(object)] = true; !yield(object, err) {
+					return
+				}
+			}
+			if !expired {
+				return
+			}
+		}
+	}
+}
+
+func (c *Client) listPages(ctx context.Context, resource Resource, selection Selection, size int) iter.Seq2[map[string]any, error] {
+	return func(yield func(map[string]any, error) bool) {
+		query := url.Values{"labelSelector": {selection.Labels}, "fieldSelector": {selection.Fields}}
+		for count := 0; ; {
+			if selection.Limit > 0 {
+				size = min(size, selection.Limit-count)
+			}
+			if size < math.MaxInt {
+				query.Set("limit", strconv.Itoa(size))
+			}
+			page, err := c.object(ctx, request{method: http.MethodGet, path: resource.path(selection.Namespace, ""), query: query})
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			for _, item := range payload.List(page, "items") {
+				object, isObject := item.(map[string]any)
+				if !isObject {
+					continue
+				}
+				// Items of built-in kinds leave these to the list.
+				object["apiVersion"], object["kind"] = resource.APIVersion, resource.Kind
+				if count++; !yield(object, nil) || count == selection.Limit {
+					return
+				}
+			}
+			if query.Set("continue", payload.Meta(page, "continue")); query.Get("continue") == "" {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,199 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/rest"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Handle addresses one object, which need not exist, through one client.
+type Handle struct {
+	Client   *Client
+	Resource Resource
+	// Ref has a namespace exactly if the kind is namespaced.
+	Ref Ref
+
+	metadataOnly bool
+}
+
+// Metadata returns a handle whose answers may hold an object's metadata alone, which spares both ends the work on the rest.
+func (h Handle) Metadata() Handle {
+	h.metadataOnly = true
+	return h
+}
+
+// Open resolves a name. A missing namespace is the client's, and on a cluster-wide kind a namespace is ignored.
+func (c *Client) Open(ctx context.Context, ref Ref) (Handle, error) {
+	resource, err := c.Resource(ctx, ref.APIVersion, ref.Kind)
+	if err != nil {
+		return Handle{}, err
+	}
+	return c.Handle(resource, ref), nil
+}
+
+// Handle is Open for a resource that is already known.
+func (c *Client) Handle(resource Resource, ref Ref) Handle {
+	ref.APIVersion, ref.Kind = resource.APIVersion, resource.Kind
+	switch {
+	case !resource.Namespaced:
+		ref.Namespace = ""
+	case ref.Namespace == "":
+		ref.Namespace = c.Namespace
+	}
+	return Handle{Client: c, Resource: resource, Ref: ref}
+}
+
+func (h Handle) path() string { return h.Resource.path(h.Ref.Namespace, h.Ref.Name) }
+
+// checkName refuses a name whose path would lead to the whole collection or to a subresource.
+func (h Handle) checkName() error {
+	if h.Ref.Name == "" {
+		return problem.New("Invalid name", "The %s has no name.", h.Ref.Kind)
+	}
+	for _, name := range []string{h.Ref.Namespace, h.Ref.Name} {
+		if faults := rest.IsValidPathSegmentName(name); len(faults) > 0 {
+			return problem.New("Invalid name", "%s: the name %q %s.", h.Ref, name, faults[0])
+		}
+	}
+	return nil
+}
+
+// Get returns the object, or nil if the server says that it does not exist.
+// If the server no longer serves the kind at this address, the error is ErrNoKind.
+func (h Handle) Get(ctx context.Context) (map[string]any, error) {
+	if err := h.checkName(); err != nil {
+		return nil, err
+	}
+	object, err := h.Client.object(ctx, request{method: http.MethodGet, path: h.path(), metadataOnly: h.metadataOnly})
+	refused := apierror.Of(err)
+	switch {
+	case refused.Code != http.StatusNotFound:
+		return object, err
+	case refused.Status == metav1.StatusReasonNotFound && refused.Name != "":
+		return nil, nil
+	default:
+		return nil, problem.New("The cluster has no such kind", "The cluster answers 404 for all of the kind %s in %s (%v).",
+			h.Ref.Kind, h.Ref.APIVersion, err).Because(ErrNoKind)
+	}
+}
+
+// Write says how a change is made.
+type Write struct {
+	Manager string
+	// Force takes fields from other managers.
+	Force  bool
+	DryRun bool
+}
+
+func (w Write) query() url.Values {
+	query := url.Values{"fieldManager": {w.Manager}}
+	if w.Force {
+		query.Set("force", "true")
+	}
+	if w.DryRun {
+		query.Set("dryRun", metav1.DryRunAll)
+	}
+	return query
+}
+
+// Apply sends body by server-side apply and returns the resulting object.
+func (h Handle) Apply(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
+	query := how.query()
+	// An apply refuses unknown fields regardless. This only spares the server a second parse, in search of repeated keys.
+	query.Set("fieldValidation", metav1.FieldValidationIgnore)
+	return h.write(ctx, request{method: http.MethodPatch, path: h.path(), query: query, contentType: "application/apply-patch+yaml"}, body)
+}
+
+// MergePatch sends a JSON merge patch and returns the resulting object.
+func (h Handle) MergePatch(ctx context.Context, patch map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{method: http.MethodPatch, path: h.path(), query: how.query(), contentType: "application/merge-patch+json"}, patch)
+}
+
+// PostNew creates an object and returns it. Unlike an apply it needs only the right to create, and is refused if the object exists.
+func (h Handle) PostNew(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: how.query()}, body)
+}
+
+// Put replaces the object, provided that it still has body's resourceVersion, and returns it.
+func (h Handle) Put(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
+	return h.write(ctx, request{method: http.MethodPut, path: h.path(), query: how.query()}, body)
+}
+
+// TryCreate asks whether the server would create body. An object that is valid but exists is refused as AlreadyExists.
+func (h Handle) TryCreate(ctx context.Context, body map[string]any, manager string) (map[string]any, error) {
+	query := Write{Manager: manager, DryRun: true}.query()
+	// Unknown fields are reported from the schema, with more to say.
+	query.Set("fieldValidation", metav1.FieldValidationIgnore)
+	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: query}, body)
+}
+
+// Precondition is what an object must have for a delete to go ahead. An empty field demands nothing.
+type Precondition struct {
+	UID             string `json:"uid,omitempty"`
+	ResourceVersion string `json:"resourceVersion,omitempty"`
+}
+
+// Delete begins to delete the object, and returns it unless it is surely gone.
+func (h Handle) Delete(ctx context.Context, only Precondition, propagation metav1.DeletionPropagation) (map[string]any, error) {
+	options := map[string]any{"kind": "DeleteOptions", "apiVersion": "v1", "propagationPolicy": string(propagation), "preconditions": only}
+	answer, err := h.write(ctx, request{method: http.MethodDelete, path: h.path()}, options)
+	// Some built-in kinds answer with what they removed. They put a time on one that stays for now.
+	wasRemoved := h.Ref.GroupKind().BuiltIn() && payload.Meta(answer, "deletionTimestamp") == ""
+	if wasRemoved || answer["kind"] == "Status" {
+		return nil, err
+	}
+	return answer, err
+}
+
+func (h Handle) write(ctx context.Context, r request, body map[string]any) (_ map[string]any, err error) {
+	// A create goes to the collection, and the server judges the name.
+	if err := h.checkName(); err != nil && r.method != http.MethodPost {
+		return nil, err
+	}
+	if r.body, err = marshal(body); err != nil {
+		return nil, err
+	}
+	r.metadataOnly = h.metadataOnly
+	return h.Client.object(ctx, r)
+}
+
+// marshal writes JSON that also reads as the same YAML, which is how the server parses an apply.
+// YAML refuses or folds some characters that JSON leaves bare.
+func marshal(body map[string]any) ([]byte, error) {
+	text, err := json.Marshal(body)
+	unsafe := func(r rune) bool { return r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff }
+	if err != nil || !bytes.ContainsFunc(text, unsafe) {
+		return text, err
+	}
+	var escaped bytes.Buffer
+	for _, r := range string(text) {
+		if unsafe(r) {
+			fmt.Fprintf(&escaped, `\u%04x`, r)
+		} else {
+			escaped.WriteRune(r)
+		}
+	}
+	return escaped.Bytes(), nil
+}
+
+func (c *Client) object(ctx context.Context, r request) (map[string]any, error) {
+	body, err := c.do(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := payload.Parse(body)
+	if err != nil || payload.Text(tree, "kind") == "" {
+		return nil, c.unexpected(r, body)
+	}
+	return payload.Object(tree), nil
+}

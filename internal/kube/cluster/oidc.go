@@ -1,0 +1,110 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	_ "k8s.io/client-go/plugin/pkg/client/auth/oidc" // Kubeconfigs may name this auth-provider.
+	"k8s.io/client-go/rest"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// oidc gets tokens from client-go's auth-provider, which refreshes an expired one. The provider is kept out
+// of the client's transport, where its failures would pass for the network's and no context could end it.
+type oidc struct {
+	// authorize answers a request with its own headers, once the provider has added the token.
+	authorize http.RoundTripper
+	// origin says in messages where the provider is configured.
+	origin string
+
+	saved *tokenStore
+}
+
+func newOIDC(config *rest.Config, origin string) (*oidc, error) {
+	saved := &tokenStore{kubeconfig: config.AuthConfigPersister}
+	saved.note(config.AuthProvider.Config)
+	// client-go shares one provider among all who give it the same address, issuer and client.
+	// The tokens in the address keep two users of one cluster apart.
+	address := strings.Join(append([]string{config.Host}, saved.known()...), " ")
+	provider, err := rest.GetAuthProvider(address, config.AuthProvider, saved)
+	if err != nil {
+		return nil, err
+	}
+	return &oidc{provider.WrapTransport(echoHeaders{}), origin, saved}, nil
+}
+
+func (o *oidc) signIn(ctx context.Context, timeout time.Duration) (*credential, error) {
+	token, err := o.token(ctx, timeout)
+	if err != nil {
+		return nil, problem.New("The OIDC token cannot be refreshed", "The auth-provider in %s has no valid id-token: %s. Sign in again, and update the kubeconfig.",
+			o.origin, strings.Join(strings.Fields(apierror.Scrub(err.Error(), o.saved.known()...)), " ")).Because(ErrNoAccess)
+	}
+	// The provider knows when the token expires, so each request asks it.
+	return &credential{token: token, expires: time.Now()}, nil
+}
+
+func (o *oidc) token(ctx context.Context, timeout time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the issuer did not answer within %s", timeout))
+	defer cancel()
+	token, failure := make(chan string, 1), make(chan error, 1)
+	go func() {
+		response, err := o.authorize.RoundTrip(&http.Request{Header: http.Header{}})
+		if err != nil {
+			failure <- err
+			return
+		}
+		defer response.Body.Close()
+		token <- strings.TrimPrefix(response.Header.Get("Authorization"), "Bearer ")
+	}()
+	select {
+	case fresh := <-token:
+		return fresh, nil
+	case err := <-failure:
+		return "", err
+	case <-ctx.Done():
+		return "", context.Cause(ctx)
+	}
+}
+
+type echoHeaders struct{}
+
+func (echoHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
+	return &http.Response{Header: r.Header, Body: http.NoBody}, nil
+}
+
+// tokenStore is told of refreshed tokens.
+type tokenStore struct {
+	// kubeconfig is nil where there is no file.
+	kubeconfig rest.AuthProviderConfigPersister
+
+	mu      sync.Mutex
+	secrets []string
+}
+
+// Persist saves the tokens in the kubeconfig as kubectl does, since an issuer may accept a refresh token only once.
+// It never fails: client-go would throw the tokens away, and they serve this run even if the file is read-only.
+func (s *tokenStore) Persist(config map[string]string) error {
+	if s.note(config); s.kubeconfig != nil {
+		_ = s.kubeconfig.Persist(config)
+	}
+	return nil
+}
+
+func (s *tokenStore) note(config map[string]string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.secrets = []string{config["id-token"], config["refresh-token"], config["client-secret"]}
+}
+
+// known returns the current secrets, which an issuer's error may quote.
+func (s *tokenStore) known() []string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.secrets
+}

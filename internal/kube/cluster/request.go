@@ -1,0 +1,168 @@
+package cluster
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// attemptTimeout is a little over the time that the server allows itself for a write.
+const attemptTimeout = 35 * time.Second
+
+type request struct {
+	method string
+	path   string
+	query  url.Values
+	// contentType is JSON's if empty.
+	contentType  string
+	body         []byte
+	metadataOnly bool
+}
+
+const (
+	plainJSON = "application/json"
+	// metadataJSON falls back to the whole object, for a server that cannot leave the rest out.
+	metadataJSON = plainJSON + ";as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + plainJSON
+)
+
+func (r request) dryRun() bool { return r.query.Has("dryRun") }
+
+func (r request) writes() bool { return r.method != http.MethodGet && !r.dryRun() }
+
+// do makes a request, riding out passing faults, and returns the answer's body.
+func (c *Client) do(ctx context.Context, r request) (body []byte, err error) {
+	err = c.retry(ctx, r, func() error {
+		body, err = c.attempt(ctx, r)
+		return err
+	})
+	return body, err
+}
+
+func (c *Client) attempt(ctx context.Context, r request) ([]byte, error) {
+	stream, err := c.open(ctx, r, c.attemptTimeout)
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	return io.ReadAll(stream)
+}
+
+// open sends a request and returns the body of a successful answer, which must be read within limit.
+func (c *Client) open(ctx context.Context, r request, limit time.Duration) (io.ReadCloser, error) {
+	if c.renewer == nil {
+		return c.send(ctx, r, &credential{}, limit)
+	}
+	credential, err := c.renewer.credential(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	stream, err := c.send(ctx, r, credential, limit)
+	if apierror.Code(err) != http.StatusUnauthorized {
+		return stream, err
+	}
+	if credential, err = c.renewer.credential(ctx, credential); err != nil {
+		return nil, err
+	}
+	return c.send(ctx, r, credential, limit)
+}
+
+func (c *Client) send(ctx context.Context, r request, credential *credential, limit time.Duration) (io.ReadCloser, error) {
+	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the request was not answered within %s", limit))
+	outgoing, err := c.newRequest(limited, r, credential)
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	began := time.Now()
+	response, err := c.dial.do(cmp.Or(credential.http, c.http), outgoing) //nolint:bodyclose // The answer closes it.
+	if err != nil {
+		cancel()
+		return nil, unanswered(limited, err)
+	}
+	c.noteAnswer(response.StatusCode, time.Since(began))
+	stream := answer{response.Body, cancel}
+	tflog.Debug(ctx, "Kubernetes request", map[string]any{"method": r.method, "path": r.path, "dry_run": r.dryRun(), "status": response.StatusCode})
+	passOnWarnings(ctx, response)
+	if response.StatusCode < http.StatusMultipleChoices {
+		return stream, nil
+	}
+	defer stream.Close()
+	return nil, readRefusal(r, response, stream)
+}
+
+func readRefusal(r request, response *http.Response, stream io.Reader) error {
+	// Client.explain quotes these, and does not know the hidden values that the answer to a write may echo.
+	isConnectionFault := response.StatusCode == http.StatusUnauthorized || response.StatusCode < http.StatusBadRequest
+	if isConnectionFault && r.body != nil {
+		return apierror.FromResponse(response, nil)
+	}
+	// A cut body leaves the status code, which says enough.
+	body, _ := io.ReadAll(stream)
+	return apierror.FromResponse(response, body)
+}
+
+// unanswered prefers the reason that ctx ended for, which HTTP/2 leaves out of its error.
+func unanswered(ctx context.Context, err error) error {
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
+		err = context.Cause(ctx)
+	}
+	return networkError{err}
+}
+
+func (c *Client) newRequest(ctx context.Context, r request, credential *credential) (*http.Request, error) {
+	outgoing, err := http.NewRequestWithContext(ctx, r.method, c.base+r.path, bytes.NewReader(r.body))
+	if err != nil {
+		return nil, err
+	}
+	outgoing.URL.RawQuery = r.query.Encode()
+	outgoing.Header.Set("Accept", plainJSON)
+	if r.metadataOnly {
+		outgoing.Header.Set("Accept", metadataJSON)
+	}
+	if r.body != nil {
+		outgoing.Header.Set("Content-Type", cmp.Or(r.contentType, plainJSON))
+	}
+	if credential.token != "" {
+		outgoing.Header.Set("Authorization", "Bearer "+credential.token)
+	}
+	return outgoing, nil
+}
+
+func passOnWarnings(ctx context.Context, response *http.Response) {
+	// Malformed headers are left out.
+	warnings, _ := utilnet.ParseWarningHeaders(response.Header.Values("Warning"))
+	for _, warning := range warnings {
+		problem.Warn(ctx, problem.New("The API server warns", "%s", warning.Text))
+	}
+}
+
+// answer is a response body whose read errors are network errors.
+type answer struct {
+	body   io.ReadCloser
+	cancel context.CancelFunc
+}
+
+func (a answer) Read(buffer []byte) (int, error) {
+	n, err := a.body.Read(buffer)
+	if err != nil && !errors.Is(err, io.EOF) {
+		err = networkError{err}
+	}
+	return n, err
+}
+
+func (a answer) Close() error {
+	defer a.cancel()
+	return a.body.Close()
+}

@@ -1,0 +1,119 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"net/http"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-log/tflog"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+)
+
+// Patience is how long a fault that may pass is ridden out.
+const Patience = 30 * time.Second
+
+// Backoff paces the tries of one operation. Its zero value is ready, and counts time from the first Wait.
+type Backoff struct {
+	began time.Time
+	pause time.Duration
+}
+
+// Wait sleeps, a little longer each time and with jitter. It reports false, perhaps without
+// sleeping, once limit has passed since its first call or ctx has ended.
+func (b *Backoff) Wait(ctx context.Context, limit time.Duration) bool {
+	return b.waitAtLeast(ctx, limit, 0)
+}
+
+func (b *Backoff) waitAtLeast(ctx context.Context, limit, least time.Duration) bool {
+	const shortest, longest = 100 * time.Millisecond, 1500 * time.Millisecond
+	if b.began.IsZero() {
+		b.began = time.Now()
+	}
+	left := limit - time.Since(b.began)
+	if left <= 0 {
+		return false
+	}
+	b.pause = min(max(2*b.pause, shortest), longest)
+	timer := time.NewTimer(min(least+b.pause/2+rand.N(b.pause/2), left))
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// retry repeats try while its fault is transient. Every request that the provider makes is safe to repeat.
+func (c *Client) retry(ctx context.Context, r request, try func() error) error {
+	var backoff Backoff
+	var last error
+	uncertain := false
+	for {
+		err := try()
+		_, unanswered := errors.AsType[networkError](err)
+		if !unanswered {
+			c.down.Store(false)
+		}
+		if err == nil {
+			return nil
+		}
+		if r.writes() && mayHaveLanded(err) {
+			uncertain = true
+		}
+		if unanswered && ctx.Err() != nil && apierror.Code(last) != 0 {
+			return c.giveUp(ctx, last, uncertain)
+		}
+		if last = err; isTransient(err, r) && !c.down.Load() {
+			tflog.Debug(ctx, "Retrying a Kubernetes request", map[string]any{"method": r.method, "path": r.path, "status": apierror.Code(err)})
+			if backoff.waitAtLeast(ctx, c.patience, apierror.Of(err).RetryAfter) {
+				continue
+			}
+			c.down.Store(unanswered && ctx.Err() == nil)
+		}
+		return c.giveUp(ctx, err, uncertain)
+	}
+}
+
+func (c *Client) giveUp(ctx context.Context, err error, uncertain bool) error {
+	// The server's last word says more than the timeout that cut the retries short.
+	if ctx.Err() != nil && (apierror.Code(err) == 0 || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
+		err = context.Cause(ctx)
+	}
+	if err = c.explain(err); uncertain {
+		return uncertainError{err}
+	}
+	return err
+}
+
+type uncertainError struct{ error }
+
+func (e uncertainError) Unwrap() error { return e.error }
+
+func (e uncertainError) Is(target error) bool { return target == ErrUncertain }
+
+func isTransient(err error, r request) bool {
+	if failure, ok := errors.AsType[networkError](err); ok {
+		return !failure.lasting()
+	}
+	switch apierror.Code(err) {
+	case http.StatusTooManyRequests, http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return true
+	case http.StatusInternalServerError:
+		// A plan does not wait for a webhook that the apply may yet install.
+		awaitsWebhook := !r.dryRun() && apierror.Is(err, apierror.WebhookDown)
+		return awaitsWebhook || apierror.Is(err, apierror.Unavailable)
+	default:
+		return false
+	}
+}
+
+func mayHaveLanded(err error) bool {
+	if failure, ok := errors.AsType[networkError](err); ok {
+		return failure.sent()
+	}
+	return apierror.Code(err) >= http.StatusInternalServerError && apierror.Is(err, apierror.Unavailable)
+}

@@ -1,0 +1,61 @@
+package cluster
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"path"
+	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+)
+
+// Schema returns a kind's schema. It is nil if the server publishes none, or not to this user.
+// The document of each group and version is fetched once.
+func (c *Client) Schema(ctx context.Context, resource Resource) (*openapi.Schema, error) {
+	return c.schema(ctx, resource, time.Time{})
+}
+
+// FreshSchema is Schema for a kind whose definition may have just changed.
+func (c *Client) FreshSchema(ctx context.Context, resource Resource) (*openapi.Schema, error) {
+	return c.schema(ctx, resource, time.Now().Add(-recently))
+}
+
+// PrefetchSchemas begins to fetch the schemas of an API version, for a call of Schema that will follow.
+// It is not for a version that the run may yet bring, since their lack would be remembered.
+func (c *Client) PrefetchSchemas(ctx context.Context, apiVersion string) {
+	c.documents.prefetch(ctx, apiVersion, func() (*openapi.Document, error) { return c.fetchDocument(ctx, apiVersion) })
+}
+
+func (c *Client) schema(ctx context.Context, resource Resource, since time.Time) (*openapi.Schema, error) {
+	document, err := c.documents.get(ctx, resource.APIVersion, since, func() (*openapi.Document, error) {
+		return c.fetchDocument(ctx, resource.APIVersion)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return document.Kind(kinds.Named(resource.APIVersion, resource.Kind).Group, path.Base(resource.APIVersion), resource.Kind)
+}
+
+func (c *Client) fetchDocument(ctx context.Context, apiVersion string) (*openapi.Document, error) {
+	body, err := c.do(ctx, request{method: http.MethodGet, path: "/openapi/v3" + versionPath(apiVersion)})
+	if isWithheld(body, err) {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, err
+	}
+	return openapi.Parse(body)
+}
+
+// isWithheld reports whether an answer means that there is no document to be had. A failure
+// that may pass does not, since the shape of an object in the state would change with it.
+func isWithheld(body []byte, err error) bool {
+	if err != nil {
+		return apierror.Code(err) == http.StatusForbidden || apierror.Is(err, apierror.NotFound, apierror.Intercepted)
+	}
+	// Some gateways serve their own web page at every path that they don't pass on.
+	return !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
+}

@@ -1,0 +1,156 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strconv"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// The server is asked to end each watch. Only then does it check the rights again,
+// and only then does a gateway that buffers answers pass the changes on.
+const (
+	// firstWatchTimeout is short because most waits are.
+	firstWatchTimeout = 3 * time.Second
+	watchTimeout      = 25 * time.Second
+	// watchLeeway is how long past its timeout a watch may stay open before it counts as hung.
+	watchLeeway = 3 * time.Second
+)
+
+var errWatchBroke = errors.New("the watch ended early")
+
+// watcher lists and watches the objects of one kind in one namespace, and keeps its place from one watch to the next.
+type watcher struct {
+	client    *Client
+	resource  Resource
+	namespace string
+	// name, if set, narrows it to one object.
+	name         string
+	metadataOnly bool
+
+	// resourceVersion is where the next watch begins. It is "" if unknown or expired.
+	resourceVersion string
+	// timeout is that of the next watch.
+	timeout time.Duration
+	// forbidden says that the server refuses to watch.
+	forbidden bool
+	// pollingSince is zero while watches work.
+	pollingSince time.Time
+}
+
+func (w *watcher) request(query url.Values) request {
+	if w.name != "" {
+		query.Set("fieldSelector", fields.OneTermEqualSelector("metadata.name", w.name).String())
+	}
+	return request{method: http.MethodGet, path: w.resource.path(w.namespace, ""), query: query}
+}
+
+// selects guards against an aggregated API that ignores the field selector.
+func (w *watcher) selects(object map[string]any) bool {
+	return w.name == "" || payload.Meta(object, "name") == w.name
+}
+
+// list returns the objects, and makes the next watch begin after them.
+func (w *watcher) list(ctx context.Context) ([]map[string]any, error) {
+	list, err := w.client.object(ctx, w.request(url.Values{}))
+	if err != nil {
+		return nil, err
+	}
+	w.resourceVersion = payload.Meta(list, "resourceVersion")
+	var objects []map[string]any
+	for _, item := range payload.List(list, "items") {
+		if object := payload.Object(item); object != nil && w.selects(object) {
+			object["apiVersion"], object["kind"] = w.resource.APIVersion, w.resource.Kind
+			objects = append(objects, object)
+		}
+	}
+	return objects, nil
+}
+
+// watch makes one request, and passes each change to receive until that returns true.
+// Without an error no change was missed, and the next watch can go on from here.
+func (w *watcher) watch(ctx context.Context, receive func(object map[string]any, deleted bool) (stop bool)) error {
+	timeout := max(w.timeout, firstWatchTimeout)
+	r := w.request(url.Values{
+		"watch": {"true"}, "allowWatchBookmarks": {"true"},
+		"resourceVersion": {w.resourceVersion}, "timeoutSeconds": {strconv.Itoa(int(timeout.Seconds()))},
+	})
+	r.metadataOnly, w.timeout = w.metadataOnly, watchTimeout
+	began := time.Now()
+	stream, err := w.client.open(ctx, r, timeout+watchLeeway)
+	if err == nil {
+		defer stream.Close()
+		err = w.decode(stream, receive)
+	}
+	// A watch that ends at once, however politely, must not be opened again without a pause.
+	if time.Since(began) > timeout/2 {
+		w.pollingSince = time.Time{}
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+	}
+	switch apierror.Code(err) {
+	case http.StatusGone:
+		w.resourceVersion = ""
+	case http.StatusForbidden, http.StatusMethodNotAllowed:
+		w.forbidden = true
+	}
+	return err
+}
+
+func (w *watcher) decode(stream io.Reader, receive func(object map[string]any, deleted bool) bool) error {
+	events := jsontext.NewDecoder(stream, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	for {
+		text, err := events.ReadValue()
+		if err != nil {
+			return err
+		}
+		// What does not parse has no object.
+		event, _ := payload.Parse(text)
+		object, happened := payload.Object(event, "object"), watch.EventType(payload.Text(event, "type"))
+		switch {
+		case object == nil:
+			return errWatchBroke
+		case happened == watch.Error:
+			code, _ := strconv.Atoi(fmt.Sprint(object["code"]))
+			return &apierror.Error{Code: code, Message: payload.Text(object, "message")}
+		}
+		w.resourceVersion = payload.Meta(object, "resourceVersion")
+		if happened != watch.Bookmark && w.selects(object) && receive(object, happened == watch.Deleted) {
+			return nil
+		}
+	}
+}
+
+// pause paces the reads that stand in for a watch: the longer they have gone on, the further apart they are.
+// It reports false if ctx has ended.
+func (w *watcher) pause(ctx context.Context, shortest time.Duration) bool {
+	const longest = 3 * time.Second
+	if w.pollingSince.IsZero() {
+		w.pollingSince = time.Now()
+	}
+	select {
+	case <-time.After(max(shortest, min(time.Since(w.pollingSince)/4, longest))):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
+
+// Denied reports whether a read was refused in a way that asking again soon will not change.
+func Denied(err error) bool {
+	code := apierror.Code(err)
+	return code >= http.StatusBadRequest && code < http.StatusInternalServerError &&
+		code != http.StatusTooManyRequests && code != http.StatusRequestTimeout
+}

@@ -1,0 +1,85 @@
+package manifest
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// Plan is what an apply carries out.
+type Plan struct {
+	Config
+	// View is the planned one, with its unknowns.
+	View morph.View
+	// Shape is that of a new object's view. An update keeps the state's.
+	Shape morph.Shape
+	// Wait is nil for no wait.
+	Wait *wait.Spec
+}
+
+// Create makes or adopts the object. With an error there is a state only if an object may have been made.
+// The state's Owner is set if the object was adopted.
+func Create(ctx context.Context, c *session.Cluster, plan Plan) (*State, error) {
+	result, err := applyAndWait(ctx, c, plan.Spec, nil, plan.Wait)
+	// A failed create is tainted, and the next apply would delete what this one merely adopted.
+	if err != nil && result != nil && result.Adopted {
+		return nil, err
+	}
+	return applied(ctx, plan, result, err), err
+}
+
+// Update changes the object. With an error the state is nil if the prior one still holds.
+func (s State) Update(ctx context.Context, c *session.Cluster, plan Plan, changes Changes) (*State, error) {
+	plan.Shape = s.Shape
+	result, err := applyAndWait(ctx, c, s.updateSpec(plan.Config, changes), new(s.Prior(changes)), plan.Wait)
+	return applied(ctx, plan, result, err), err
+}
+
+func applyAndWait(ctx context.Context, c *session.Cluster, spec object.Spec, prior *object.Prior, awaited *wait.Spec) (*object.Result, error) {
+	result, err := object.Apply(ctx, c, spec, prior)
+	if err != nil || awaited == nil {
+		return result, err
+	}
+	return result, result.Await(ctx, awaited)
+}
+
+// applied is what was planned, with the unknowns filled in. The next refresh corrects the rest.
+func applied(ctx context.Context, plan Plan, result *object.Result, failure error) *State {
+	if result == nil {
+		return nil
+	}
+	live := result.Live
+	if live == nil {
+		live = object.WithName(nil, result.Record.Ref)
+	}
+	view := morph.Show(live, result.Schema, plan.viewOptions(plan.Shape), plan.View.Object)
+	var contradicted []morph.Path
+	view.Object, contradicted = morph.Conform(plan.View.Object, view.Object)
+	view.Hidden, _ = morph.Conform(plan.View.Hidden, view.Hidden)
+	state := State{Config: plan.Config, Private: Private{Record: result.Record, Shape: plan.Shape}}.showing(view)
+	if result.Adopted {
+		state.Owner = plan.Spec.Owner
+	}
+	if failure != nil {
+		state.Unfinished = object.Unfinished(failure)
+		state.Pending = state.Unfinished
+	} else {
+		warnOfContradictions(ctx, result, contradicted)
+	}
+	return &state
+}
+
+func warnOfContradictions(ctx context.Context, result *object.Result, paths []morph.Path) {
+	fields := morph.Texts(slices.DeleteFunc(paths, morph.PathOf("metadata").Covers))
+	if len(fields) > 0 {
+		problem.Warn(ctx, problem.New("The cluster changed more than was planned", "%s was applied, and the cluster also has other values than planned at %s. "+
+			"`object` shows them after the next refresh. List such fields in computed_fields to have them in the same apply.",
+			result.Record.Ref, strings.Join(fields, ", ")))
+	}
+}

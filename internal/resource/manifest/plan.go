@@ -1,0 +1,52 @@
+package manifest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Planned values come from the configuration and the prior state alone, so that Terraform's two plans agree.
+
+var unknown = payload.Unknown{}
+
+// PlanCreate predicts the view of a new object.
+func PlanCreate(config Config, shape morph.Shape) morph.View {
+	if config.Shapeless {
+		return morph.View{Object: unknown, Hidden: unknown}
+	}
+	return morph.PlanCreate(config.Manifest, config.viewOptions(shape))
+}
+
+// PlanUpdate predicts the view after an update.
+func (s State) PlanUpdate(config Config, changes Changes) morph.View {
+	if config.Shapeless {
+		return PlanCreate(config, s.Shape)
+	}
+	update := morph.Update{
+		Before: s.Manifest, After: config.Manifest, Prior: morph.View{Object: s.Object, Hidden: s.Hidden, Irregular: s.Irregular},
+		Computed: slices.Concat(config.Spec.Computed, s.Spec.Computed),
+		Reshaped: s.Stub || s.resendsWriteOnly(config, changes) || config.WriteOnly == unknown || s.Pending == pendingWriteOnly,
+		// An object that is being deleted is made anew once it has gone.
+		Recreated: changes.Cluster || changes.Unseen || s.Record.Terminating,
+	}
+	if changes.Hiding {
+		// The prior view has null for what may show from now on.
+		update.Computed = slices.Concat(update.Computed, s.Spec.Sensitive, config.Spec.Visible)
+	}
+	view := morph.PlanUpdate(update, config.viewOptions(s.Shape))
+	if changes.Hiding {
+		view.Hidden = unknown
+	}
+	return view
+}
+
+// CheckUpdate tries an update, and reports whether only a replacement can make it.
+// Refreshed says that this session has read the object, without which it decides no replacement.
+func (s State) CheckUpdate(ctx context.Context, c *session.Cluster, config Config, changes Changes, refreshed bool) (replace bool, err error) {
+	return object.CheckUpdate(ctx, c, s.updateSpec(config, changes), s.Prior(changes), refreshed && s.Policy != object.Keep)
+}

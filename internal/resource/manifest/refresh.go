@@ -1,0 +1,39 @@
+package manifest
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// Refresh returns the state as the cluster has it, with its view in that shape, or nil if the object is gone.
+func (s State) Refresh(ctx context.Context, c *session.Cluster, shape morph.Shape) (*State, error) {
+	seen, err := object.Refresh(ctx, c, s.Spec, s.Record)
+	switch {
+	case seen == nil:
+		return nil, err
+	case seen.Retired:
+		return &s, nil
+	}
+	s.Shape = shape
+	return new(s.observed(seen)), nil
+}
+
+func (s State) observed(seen *object.Observation) State {
+	s.Manifest = seen.Manifest
+	if s.Stub {
+		s.Manifest, s.Stub = migrate.Extract(seen.Live, seen.Schema), false
+	}
+	s.Record, s.Pending = seen.Record, cmp.Or(s.Unfinished, seen.Record.Unsettled())
+	if seen.LostWriteOnly {
+		s.Pending = cmp.Or(s.Unfinished, pendingWriteOnly)
+	}
+	if s.Record.Takeover {
+		s.Owner = s.Record.Mark
+	}
+	return s.showing(morph.Show(seen.Live, seen.Schema, s.viewOptions(s.Shape), s.Object))
+}

@@ -1,0 +1,229 @@
+package patch
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Removal is a value that a patch took out of the object. It is stored, so its JSON form is a promise.
+type Removal struct {
+	// Path is the user's, and At where the value was.
+	Path morph.Path `json:"path"`
+	At   morph.Path `json:"at"`
+	// Items tells, for each step of At into a list, how to know the item wherever it has moved. With null its index has to do.
+	Items []any `json:"items,omitempty"`
+	Value any   `json:"value"`
+	// A list may have items that look like the removed one, as arguments do. Rank is how many of them stood before it,
+	// and Twins how many the list has just before it is put back. It has returned only if there are more than that.
+	Rank  int `json:"rank,omitempty"`
+	Twins int `json:"twins,omitempty"`
+}
+
+// ParseRemoval reads a path to remove from the object that manifest patches.
+func ParseRemoval(text string, manifest map[string]any) (morph.Path, error) {
+	path, err := morph.ParsePath(text)
+	if err != nil {
+		return nil, err
+	}
+	path = morph.InBody(manifest, path)
+	body, _ := morph.Body(manifest, nil)
+	// The manifest's indexes are not the object's, and an unknown may yet be null.
+	hasIndex := slices.ContainsFunc(path, func(step morph.Step) bool {
+		_, isIndex := step.Index()
+		return isIndex
+	})
+	isSet := !hasIndex && path.Get(body) != nil && payload.Known(path.Get(body))
+	switch {
+	case slices.ContainsFunc(object.NamePaths, path.Covers):
+		return nil, fmt.Errorf("%s names the object, and cannot be removed", text)
+	case isSet:
+		return nil, fmt.Errorf("manifest sets %s too. Keep it in one of the two", text)
+	}
+	return path, nil
+}
+
+// removals returns what the paths stand for in object. A path that ends in an index goes
+// on meaning the item that it first took, since by then another has moved into its place.
+func removals(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []Removal {
+	var found []Removal
+	for _, path := range paths {
+		places := path.Expand(object)
+		taken := slices.DeleteFunc(slices.Clone(known), func(r Removal) bool { return !slices.Equal(r.Path, path) })
+		if _, isItem := path[len(path)-1].Index(); isItem && len(taken) > 0 {
+			places = nil
+			for _, r := range taken {
+				if place, present := r.locateBeside(found, object, schema); present {
+					places = append(places, place)
+				}
+			}
+		}
+		for _, place := range places {
+			if !slices.ContainsFunc(found, func(r Removal) bool { return slices.Equal(r.At, place) }) {
+				found = append(found, Removal{Path: path, At: place, Items: identities(place, object, schema), Value: place.Get(object)})
+			}
+		}
+	}
+	places := placesOf(found)
+	for i, place := range places {
+		found[i].Rank, found[i].Twins = countTwins(place, places, object, schema)
+	}
+	return found
+}
+
+// countTwins returns the Rank and Twins of the value at place, which is one of those removed.
+func countTwins(place morph.Path, removed []morph.Path, object map[string]any, schema *openapi.Schema) (rank, twins int) {
+	list := place[:len(place)-1]
+	index, isItem := place[len(place)-1].Index()
+	if !isItem {
+		return 0, 0
+	}
+	for _, at := range indexesOf(place.Get(object), list, object, schema) {
+		if at < index {
+			rank++
+		}
+		// Items are put back from the front.
+		if at < index || !morph.AnyCovers(removed, list.Item(at)) {
+			twins++
+		}
+	}
+	return rank, twins
+}
+
+// indexesOf returns where a list of object has that item.
+func indexesOf(item any, list morph.Path, object map[string]any, schema *openapi.Schema) []int {
+	var indexes []int
+	identify := list.Schema(schema).Identify
+	wanted := identify(item)
+	for i, candidate := range payload.List(list.Get(object)) {
+		if identify(candidate) == wanted {
+			indexes = append(indexes, i)
+		}
+	}
+	return indexes
+}
+
+// onceRestored returns the removals for an object that has their items back, however many of the twins are left.
+func onceRestored(removed []Removal) []Removal {
+	removed = slices.Clone(removed)
+	for i := range removed {
+		removed[i].Twins = 0
+	}
+	return removed
+}
+
+func identities(place morph.Path, object map[string]any, schema *openapi.Schema) []any {
+	var items []any
+	for i, step := range place {
+		if _, isItem := step.Index(); !isItem {
+			continue
+		}
+		item, list := place[:i+1].Get(object), place[:i].Schema(schema)
+		switch {
+		case list.Merges() && len(list.Keys) > 0:
+			keys := map[string]any{}
+			for _, key := range list.Keys {
+				keys[key] = payload.At(item, key)
+			}
+			item = keys
+		case i < len(place)-1:
+			// The removal changes the item, so its value cannot identify it.
+			item = nil
+		}
+		items = append(items, item)
+	}
+	return items
+}
+
+// locate returns where the value is, or belongs, in object. That is nil if an item on the way has gone.
+func (r Removal) locate(object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
+	items := r.Items
+	for i, step := range r.At {
+		index, isItem := step.Index()
+		if !isItem || len(items) == 0 {
+			place = append(place, step)
+			continue
+		}
+		matches := []int{index}
+		if items[0] != nil {
+			matches = indexesOf(items[0], place, object, schema)
+		}
+		items = items[1:]
+		switch isLast := i == len(r.At)-1; {
+		case isLast && len(matches) <= r.Twins:
+			return place.Item(index), false
+		case isLast:
+			place = place.Item(matches[min(r.Rank, len(matches)-1)])
+		case len(matches) == 0:
+			return nil, false
+		default:
+			place = place.Item(matches[0])
+		}
+	}
+	return place, place.Get(object) != nil
+}
+
+// locateBeside is locate, but passes over a twin that another path has taken, as happens once the list has fewer of them.
+func (r Removal) locateBeside(others []Removal, object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
+	for ; ; r.Rank-- {
+		place, present = r.locate(object, schema)
+		isTaken := slices.ContainsFunc(others, func(other Removal) bool { return slices.Equal(other.At, place) && !slices.Equal(other.Path, r.Path) })
+		if !isTaken || r.Rank <= 0 {
+			return place, present
+		}
+	}
+}
+
+func placesOf(removed []Removal) []morph.Path {
+	places := make([]morph.Path, len(removed))
+	for i, r := range removed {
+		places[i] = r.At
+	}
+	return places
+}
+
+// restore puts back the values that object still lacks. One that has returned is its owner's latest word.
+func restore(object map[string]any, removed []Removal, schema *openapi.Schema) map[string]any {
+	// Outer values go first, and the items of one list from the front, so that each finds its old place.
+	lastIndex := func(r Removal) int {
+		index, _ := r.At[len(r.At)-1].Index()
+		return index
+	}
+	removed = slices.DeleteFunc(slices.Clone(removed), func(r Removal) bool { return len(r.At) == 0 })
+	slices.SortStableFunc(removed, func(a, b Removal) int { return cmp.Or(len(a.At)-len(b.At), lastIndex(a)-lastIndex(b)) })
+	for _, r := range removed {
+		place, present := r.locate(object, schema)
+		if present || place == nil {
+			continue
+		}
+		value := r.Value
+		if index, isItem := place[len(place)-1].Index(); isItem {
+			place = place[:len(place)-1]
+			items := slices.Clone(payload.List(place.Get(object)))
+			value = slices.Insert(items, min(index, len(items)), value)
+		}
+		object = payload.Object(place.Set(object, value))
+	}
+	return object
+}
+
+// returned lists the paths that stand for something in object.
+func returned(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []morph.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(path morph.Path) bool { return len(removals([]morph.Path{path}, known, object, schema)) == 0 })
+}
+
+// checkRemoved refuses paths that a dry run still shows. They would be drift for ever.
+func checkRemoved(ref cluster.Ref, still []morph.Path) error {
+	if len(still) == 0 {
+		return nil
+	}
+	return problem.New("A field cannot be removed", "%s has these fields again as soon as they are removed, from a default, admission or manifest:\n\n%s\n\n"+
+		"Take them out of remove, and set the values that you want in manifest.", ref, problem.Indented(morph.Texts(still)))
+}

@@ -1,0 +1,113 @@
+package patch
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// outcome is what one attempt makes of the live object.
+type outcome struct {
+	// object is nil before the first attempt.
+	object map[string]any
+	memory Memory
+	// tookBack says that this attempt, or one before it, writes back a value of somebody else's.
+	tookBack bool
+}
+
+// rewrite works out the patched object. The earlier attempt may have landed although its answer was lost.
+func rewrite(spec Spec, prior *Prior, d object.Draft, earlier outcome) outcome {
+	var record Record
+	if prior != nil && sameObject(prior.Record, d.Live) {
+		record = prior.Record
+	} else {
+		d.Before = nil
+	}
+	others := ownership.Owned(d.Live, func(m ownership.Manager) bool { return !isOurs(spec, prior, m.Name) })
+	// What has drifted is its owner's latest word, and so is what a destroy must restore.
+	undo := undoing{record.Baseline.Drift(d.Before, d.Live, d.Schema)}
+
+	restored := restore(restore(d.Live, earlier.memory.Removed, d.Schema), record.Removed, d.Schema)
+	unpatched := restored
+	if earlier.object != nil {
+		landed := undoing{morph.Baseline{}.Drift(d.Body, d.Live, d.Schema)}
+		unpatched = landed.object(unpatched, d.Body, earlier.memory.Original, nil, d.Schema, others)
+		undo = undoing{record.Baseline.Drift(d.Before, unpatched, d.Schema)}
+	}
+	unpatched = undo.object(unpatched, d.Before, record.Original, nil, d.Schema, others)
+	base := undo.object(restored, d.Before, record.Original, d.Body, d.Schema, others)
+
+	removed := removals(spec.Remove, onceRestored(slices.Concat(earlier.memory.Removed, record.Removed)), base, d.Schema)
+	base = morph.Remove(base, placesOf(removed))
+	restores := !payload.Equal(base, morph.Remove(d.Live, placesOf(removals(spec.Remove, removed, d.Live, d.Schema))))
+	return outcome{
+		object:   payload.Object(morph.Merge(base, d.Body, d.Schema)),
+		memory:   Memory{payload.Object(project(unpatched, d.Body, d.Schema)), removed},
+		tookBack: earlier.tookBack || restores,
+	}
+}
+
+func sameObject(record Record, live map[string]any) bool {
+	return record.UID == "" || record.UID == payload.Meta(live, "uid")
+}
+
+func isOurs(spec Spec, prior *Prior, name string) bool {
+	wasOurs := prior != nil && name == prior.Record.Manager
+	return wasOurs || name == spec.Manager
+}
+
+// checkConflicts does for a merge patch what the server does for an apply.
+func checkConflicts(spec Spec, prior *Prior, d object.Draft) error {
+	var conflicts ownership.Conflicts
+	note := func(path morph.Path, in map[string]any) {
+		for _, name := range ownership.Owners(d.Live, in, d.Schema, path) {
+			if !isOurs(spec, prior, name) {
+				conflicts = append(conflicts, ownership.Conflict{Path: path, Manager: name})
+			}
+		}
+	}
+	for _, difference := range (morph.Baseline{}).Drift(d.Body, d.Live, d.Schema) {
+		if difference.Live != nil {
+			note(difference.Path, d.Body)
+		}
+	}
+	var known []Removal
+	if prior != nil {
+		known = prior.Record.Removed
+	}
+	for _, path := range placesOf(removals(spec.Remove, known, d.Live, d.Schema)) {
+		note(path, d.Live)
+	}
+	isNoPatch := func(name string) bool { return !strings.HasPrefix(name, managerPrefix) }
+	return ownership.Policy{Manager: spec.Manager, Force: spec.Force, Yields: isNoPatch}.Stopping(d.Live, conflicts)
+}
+
+// project returns what merging body into live would overwrite or merge into.
+func project(live, body any, schema *openapi.Schema) any {
+	liveFields, liveIsObject := live.(map[string]any)
+	liveItems, liveIsList := live.([]any)
+	if fields, ok := body.(map[string]any); ok && liveIsObject {
+		had := map[string]any{}
+		for key, value := range fields {
+			if field, _ := schema.Field(key); liveFields[key] != nil {
+				had[key] = project(liveFields[key], value, field)
+			}
+		}
+		return had
+	}
+	if items, ok := body.([]any); ok && liveIsList && schema.Merges() {
+		had := []any{}
+		for _, item := range items {
+			if at := schema.Find(liveItems, item); at >= 0 {
+				had = append(had, project(liveItems[at], item, schema.Item()))
+			}
+		}
+		return had
+	}
+	return live
+}

@@ -1,0 +1,62 @@
+package typed
+
+import (
+	"context"
+	"errors"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// isStarting reports whether the object is new, or its last wait failed.
+func (o *operation) isStarting() bool { return o.state == nil || o.memo.Unfinished }
+
+// awaitsStatus reports whether the plan has promised dependents a new status.
+func (o *operation) awaitsStatus() bool { return !payload.Known(o.plan["status"]) }
+
+func (*operation) always() bool { return true }
+
+// await waits for the object that was just written.
+func (o *operation) await(ctx context.Context, block wait.Block) error {
+	spec, err := wait.Compile(block)
+	if err != nil {
+		return err
+	}
+	return o.written.Await(ctx, spec)
+}
+
+// awaitObject waits for an object that a controller makes.
+func (o *operation) awaitObject(ctx context.Context, ref cluster.Ref) error {
+	handle, err := object.OpenWhenServed(ctx, o.client, ref)
+	if err == nil {
+		_, err = new(wait.Spec).For(ctx, handle, wait.Options{})
+	}
+	return err
+}
+
+// waitIf returns the await of a kind that has an argument to ask for it. When says after which writes it is due.
+func waitIf(argument string, when func(*operation) bool, block wait.Block) func(context.Context, *operation) error {
+	return func(ctx context.Context, o *operation) error {
+		if o.plan[argument] != true || !when(o) {
+			return nil
+		}
+		return wayOut(o.await(ctx, block), argument)
+	}
+}
+
+var (
+	readiness = wait.Block{Ready: true}
+	rollout   = wait.Block{Rollout: true}
+)
+
+// wayOut adds to a failed wait the argument that asked for it.
+func wayOut(err error, argument string) error {
+	failed, ok := errors.AsType[*problem.Problem](err)
+	if !ok {
+		return err
+	}
+	return problem.New(failed.Summary, "%s\n\nTo go on without waiting, set %s = false.", failed.Detail, argument).At(argument).Because(err)
+}

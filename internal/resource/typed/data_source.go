@@ -1,0 +1,71 @@
+package typed
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+)
+
+// lookup says how a kind's data source differs from a read-only copy of its resource.
+type lookup struct {
+	// settable names the fields that hashicorp/kubernetes lets a configuration write, mostly to no effect.
+	settable []string
+	// allSettable says that it lets every field be written.
+	allSettable bool
+	// extra are fields that only the data source has, or that it has in another shape.
+	extra func() attr.Fields
+	// show completes the results.
+	show func(shown, live, config map[string]any)
+}
+
+func (l *lookup) isSettable(name string) bool {
+	return l.allSettable || slices.Contains(l.settable, name)
+}
+
+func (k *kind) dataSource() *schema.Resource {
+	return &schema.Resource{
+		Description:        "Reads one " + k.kind + ". If it does not exist, the results are null.",
+		SchemaFunc:         lazySchema(k.results),
+		ReadWithoutTimeout: reader(k.lookUp),
+	}
+}
+
+func reader(work func(context.Context, request) error) handler {
+	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		return serve(ctx, d, meta, schema.TimeoutRead, nil, work)
+	}
+}
+
+func (k *kind) results() attr.Fields {
+	fields, metadata := k.fields().Results(k.lookup.isSettable), k.metadata()
+	if k.lookup.extra != nil {
+		fields = fields.With(k.lookup.extra()...)
+	}
+	if !k.lookup.isSettable("generate_name") {
+		metadata = metadata.Without("generate_name")
+	}
+	return append(fields, attr.Block("metadata", metadataDoc, metadata...).Required())
+}
+
+// lookUp takes a missing object for no fault, since configurations test for one by its null results.
+func (k *kind) lookUp(ctx context.Context, r request) error {
+	ref := k.refIn(r.config)
+	if ref.Name == "" {
+		return problem.New("Missing name", "Set name in metadata to say which %s to read.", k.kind).At("metadata[0]")
+	}
+	_, live, err := object.Get(ctx, r.client, ref)
+	if r.d.SetId(idOf(ref)); live == nil {
+		return err
+	}
+	shown := k.results().Show(live, nil, attr.Authors{})
+	if k.lookup.show != nil {
+		k.lookup.show(shown, live, r.config)
+	}
+	return store(r.d, shown)
+}

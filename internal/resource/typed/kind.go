@@ -1,0 +1,104 @@
+package typed
+
+import (
+	"context"
+	"sync"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+)
+
+// kind declares a typed resource that stands for one whole object. All but its types, doc and fields may be left out.
+type kind struct {
+	// types are the names of the resource, without "kubernetes_".
+	types            []string
+	apiVersion, kind string
+	doc              string
+	// version is that of the schema, as hashicorp/kubernetes counts.
+	version int
+	// names is the rule for metadata.name, if not attr.Subdomain.
+	names attr.Check
+	// builtInName is the name of an object that the cluster makes. Creating the resource waits for it and updates it.
+	builtInName string
+	// fields are those beside metadata and overlay. They are built on first use, since most runs need few kinds.
+	fields func() attr.Fields
+	// editMetadata changes the usual metadata.
+	editMetadata func(attr.Fields) attr.Fields
+
+	timeouts timeouts
+	// deletion is how the object's dependents go.
+	deletion object.Policy
+	// lookup is set if the kind has a data source.
+	lookup *lookup
+
+	// validate checks what no single field can.
+	validate func(ctx context.Context, config map[string]any) error
+	// plan adjusts a draft where no declaration can.
+	plan func(ctx context.Context, d *draft)
+	// send completes the object that arguments stand for.
+	send func(object, arguments map[string]any)
+	// prepare completes the objects of one write. Before is empty for a new object.
+	prepare func(ctx context.Context, o *operation, before, after map[string]any) error
+	// show completes the arguments that describe a live object.
+	show func(shown, live, prior map[string]any)
+	// await runs after each write.
+	await func(ctx context.Context, o *operation) error
+
+	once     sync.Once
+	declared attr.Fields
+}
+
+// twins returns a type's name with and without "_v1".
+func twins(name string) []string { return []string{name + "_v1", name} }
+
+func (k *kind) groupKind() kinds.Kind { return kinds.Named(k.apiVersion, k.kind) }
+
+func (k *kind) namespaced() bool { return !k.groupKind().ClusterWide() }
+
+// arguments returns all the resource's fields.
+func (k *kind) arguments() attr.Fields {
+	k.once.Do(func() {
+		k.declared = append(k.fields(),
+			attr.Block("metadata", metadataDoc, k.metadata()...).Required(),
+			attr.Value("overlay", attr.String, "YAML or JSON that is merged over the object last, for fields that have no argument. Null removes a field.").Local())
+	})
+	return k.declared
+}
+
+func (k *kind) resource() *schema.Resource {
+	resource := &schema.Resource{
+		Description:   k.doc,
+		SchemaVersion: k.version,
+		SchemaFunc:    lazySchema(k.arguments),
+		Identity:      k.identity(),
+		Timeouts:      k.timeouts.block(),
+		Importer:      &schema.ResourceImporter{StateContext: k.importObject},
+		// A move between two names of a kind may change the identity's api_version.
+		ResourceBehavior: schema.ResourceBehavior{MutableIdentity: true},
+
+		CreateWithoutTimeout: k.handler(schema.TimeoutCreate, (*operation).create),
+		ReadWithoutTimeout:   k.handler(schema.TimeoutRead, (*operation).read),
+		UpdateWithoutTimeout: k.handler(schema.TimeoutUpdate, (*operation).update),
+		DeleteWithoutTimeout: k.handler(schema.TimeoutDelete, (*operation).delete),
+
+		ValidateRawResourceConfigFuncs: validator(k.validateConfig),
+	}
+	if k.version == 1 {
+		// The type is only for the states of Terraform 0.11, which no CLI that runs this provider reads.
+		resource.StateUpgraders = []schema.StateUpgrader{{Version: 0, Type: cty.EmptyObject, Upgrade: k.upgrade}}
+	}
+	return resource
+}
+
+func (k *kind) upgrade(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
+	return k.arguments().Upgrade(state), nil
+}
+
+// lazySchema builds a schema once: the SDK asks for it several times in each request.
+func lazySchema(fields func() attr.Fields) func() map[string]*schema.Schema {
+	return sync.OnceValue(func() map[string]*schema.Schema { return fields().Schema() })
+}

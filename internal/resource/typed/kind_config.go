@@ -1,0 +1,204 @@
+package typed
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+var configMap = &kind{
+	types: twins("config_map"), apiVersion: "v1", kind: "ConfigMap",
+	doc: "A ConfigMap: settings and files for pods.",
+	fields: func() attr.Fields {
+		return attr.Fields{
+			dataField("data", attr.String, "Text, by key.").ReplacesIf(isImmutable),
+			dataField("binary_data", attr.Base64, "Bytes in base64, by key.").ReplacesIf(isImmutable),
+			immutableField().SendsZero(),
+		}
+	},
+	lookup: &lookup{settable: []string{"immutable"}},
+}
+
+const tokenType = "kubernetes.io/service-account-token"
+
+var secret = &kind{
+	types: twins("secret"), apiVersion: "v1", kind: "Secret",
+	doc:      "A Secret. Its values are stored in the state, unless they are given as data_wo or binary_data_wo.",
+	timeouts: timeouts{schema.TimeoutCreate: time.Minute},
+	fields: func() attr.Fields {
+		revision := func(name string) attr.Field {
+			return attr.Value(name+"_revision", attr.Int, "Change it to send "+name+" again.").Check(attr.Between(1, 1<<63-1).Or("0")).Local().ReplacesIf(isImmutable)
+		}
+		return attr.Fields{
+			dataField("data", attr.String, "Text, by key.").Sensitive().Sticky().Local().ReplacesIf(isImmutable),
+			binarySecretField().ReplacesIf(isImmutable),
+			dataField("data_wo", attr.String, "Like data, but never stored. It needs its revision.").WriteOnly("data"),
+			dataField("binary_data_wo", attr.Base64, "Like binary_data, but never stored. It needs its revision.").WriteOnly("binary_data"),
+			revision("data_wo"), revision("binary_data_wo"), immutableField(),
+			attr.Value("type", attr.String, "What the Secret is for, which decides the keys that it needs.").Default("Opaque").Replaces(),
+			attr.Value("wait_for_service_account_token", attr.Bool, "Waits on create until a token Secret has its token.").Default(true).Steers(),
+		}
+	},
+	validate: warnOfMissingRevisions,
+	plan:     planSecretData,
+	send:     func(object, arguments map[string]any) { object["data"] = storedData(arguments) },
+	prepare:  sendWriteOnlyData,
+	show:     showSecretData,
+	await: waitIf("wait_for_service_account_token", func(o *operation) bool { return o.isStarting() && o.plan["type"] == tokenType },
+		wait.Block{Fields: map[string]string{"data.token": "*"}}),
+	lookup: &lookup{
+		settable: []string{"generate_name"},
+		extra: func() attr.Fields {
+			return attr.Fields{dataField("data", attr.String, "Text, by key.").Sensitive().Local().ReadOnly(), binarySecretField()}
+		},
+		show: func(shown, live, config map[string]any) {
+			showSecretData(shown, live, config)
+			// kubectl's copy of the manifest holds the values, and metadata is not sensitive.
+			delete(payload.Object(attr.In(shown, "metadata"), "annotations"), morph.LastApplied)
+		},
+	},
+}
+
+func dataField(name string, scalar *attr.Scalar, doc string) attr.Field {
+	return attr.Map(name, scalar, doc).CheckKeys(attr.DataKey)
+}
+
+func binarySecretField() attr.Field {
+	return dataField("binary_data", attr.Base64, "Bytes in base64, by key. These keys are left out of data.").Sensitive().Local()
+}
+
+func immutableField() attr.Field {
+	return attr.Value("immutable", attr.Bool, "Forbids changes of the data, which then replace the object.").ReplacesIf(isImmutable)
+}
+
+func isImmutable(state map[string]any) bool { return state["immutable"] == true }
+
+var writeOnlyArguments = []string{"data_wo", "binary_data_wo"}
+
+func warnOfMissingRevisions(ctx context.Context, config map[string]any) error {
+	for _, name := range writeOnlyArguments {
+		if config[name] != nil && config[name+"_revision"] == nil {
+			problem.Warn(ctx, problem.New("Write-only values are not sent", "%s is ignored without %[1]s_revision. Set that to 1.", name).At(name))
+		}
+	}
+	return nil
+}
+
+func revisionOf(arguments map[string]any, name string) string {
+	return attr.Digits(arguments[name+"_revision"])
+}
+
+func hasWriteOnly(arguments map[string]any) bool {
+	return slices.ContainsFunc(writeOnlyArguments, func(name string) bool { return revisionOf(arguments, name) != "" })
+}
+
+// sendWriteOnlyData adds to the object's data what no state or plan has.
+func sendWriteOnlyData(ctx context.Context, o *operation, before, after map[string]any) error {
+	if !hasWriteOnly(o.state) && !hasWriteOnly(o.plan) {
+		return nil
+	}
+	if o.state != nil {
+		_, live, err := object.Get(ctx, o.client, o.ref)
+		if err != nil {
+			return err
+		}
+		before["data"] = live["data"]
+	}
+	maps.Copy(payload.Object(after, "data"), unstoredData(o.request, payload.Object(before, "data")))
+	return nil
+}
+
+// planSecretData takes out of the state the text that has moved to data_wo. A map that is left out would stay.
+func planSecretData(_ context.Context, d *draft) {
+	hasMoved := d.config["data"] == nil && d.config["data_wo"] != nil && d.config["data_wo_revision"] != nil
+	if hasMoved && len(d.changes) > 0 {
+		d.set("data", map[string]any{})
+	}
+}
+
+func storedData(arguments map[string]any) map[string]any {
+	data := encodedData(arguments, "data")
+	maps.Copy(data, encodedData(arguments, "binary_data"))
+	return data
+}
+
+// unstoredData returns the write-only values: the configured ones under a new revision, and otherwise the live ones.
+func unstoredData(r request, live map[string]any) map[string]any {
+	data, revised := map[string]any{}, false
+	for _, name := range writeOnlyArguments {
+		changed := revisionOf(r.plan, name) != revisionOf(r.state, name)
+		if revised = revised || changed; revisionOf(r.plan, name) == "" {
+			continue
+		}
+		configured := encodedData(r.config, name)
+		if maps.Copy(data, configured); !changed {
+			maps.Copy(data, within(live, configured))
+		}
+	}
+	if revised || !hasWriteOnly(r.plan) {
+		return data
+	}
+	// With no new revision nothing comes or goes, but for the keys that the plan shows.
+	data, shown := maps.Clone(live), storedData(r.state)
+	maps.Copy(shown, storedData(r.plan))
+	maps.DeleteFunc(data, func(key string, _ any) bool { return shown[key] != nil })
+	return data
+}
+
+func encodedData(arguments map[string]any, name string) map[string]any {
+	data := map[string]any{}
+	for key, value := range payload.Object(arguments, name) {
+		if text, ok := value.(string); ok && strings.HasPrefix(name, "binary_") {
+			data[key] = attr.Unwrapped(text)
+		} else if ok {
+			data[key] = attr.Encoded(text)
+		}
+	}
+	return data
+}
+
+// showSecretData splits the object's data by the keys that binary_data had.
+func showSecretData(shown, live, prior map[string]any) {
+	binary, text, known := within(payload.Object(live, "data"), payload.Object(prior, "binary_data")), decoded(payload.Object(live, "data")), payload.Object(prior, "data")
+	maps.DeleteFunc(text, func(key string, _ any) bool {
+		byController := live["type"] == tokenType && len(known) > 0 && slices.Contains([]string{"token", "ca.crt", "namespace"}, key)
+		if binary[key] != nil {
+			return true
+		}
+		// Beside write-only values, any key that the state lacks may be one of them.
+		mayBeOthers := byController || hasWriteOnly(prior)
+		return known[key] == nil && mayBeOthers
+	})
+	shown["data"], shown["binary_data"] = text, binary
+}
+
+// decoded returns base64 values as text.
+func decoded(data map[string]any) map[string]any {
+	text := make(map[string]any, len(data))
+	for key := range data {
+		text[key] = attr.Decoded(payload.Text(data, key))
+	}
+	return text
+}
+
+// within returns the entries whose keys the other map has too.
+func within(entries, keys map[string]any) map[string]any {
+	common := map[string]any{}
+	for key := range keys {
+		if value, ok := entries[key]; ok {
+			common[key] = value
+		}
+	}
+	return common
+}

@@ -1,0 +1,28 @@
+package typed
+
+import (
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/query"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
+)
+
+// Lists returns the whole-object types by name, for the other half to serve `terraform query` with.
+// The SDK has no list resources, and the mux drops a query's limit and its wish for the state on the way to protocol 5.
+func Lists() map[string]query.Type {
+	lists := map[string]query.Type{}
+	for name, t := range resourceTypes() {
+		if k := t.kind; k != nil {
+			lists[name] = query.Type{APIVersion: k.apiVersion, Kind: k.kind, BuiltInName: k.builtInName, State: t.listed}
+		}
+	}
+	return lists
+}
+
+// listed returns the state that an import would give, without a Secret's values.
+func (t *resourceType) listed(live map[string]any, settings session.Settings) ([]byte, error) {
+	state := t.kind.describe(migrate.WithoutValues(live), nil, nil, layer{}, settings)
+	state["id"] = idOf(cluster.RefOf(live))
+	encoded, err := t.encode(state)
+	return encoded.MsgPack, err
+}

@@ -1,0 +1,86 @@
+package typed
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/overlay"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// This file converts between a kind's arguments and its object, overlay included.
+
+// typedManager writes for the typed resources. It is not object.DefaultManager, since an apply removes
+// what its manager owns and does not send, and other resources set parts of the same objects under that name.
+const typedManager = "terraform-provider-kubernetes"
+
+// isTypedManager also holds for the names that hashicorp/kubernetes writes under.
+func isTypedManager(m ownership.Manager) bool {
+	return strings.HasPrefix(m.Name, typedManager) || m.Name == "HashiCorp"
+}
+
+func typedSpec(manifest map[string]any) object.Spec {
+	return object.Spec{
+		Manifest: manifest, Manager: typedManager,
+		Advice: object.Advice{Exists: "import it", Replan: "A plan that refreshes the object and knows every value replaces it."},
+	}
+}
+
+// object returns what arguments stand for, without the overlay.
+func (k *kind) object(ref cluster.Ref, arguments map[string]any, written attr.Written) map[string]any {
+	object := object.WithName(k.arguments().Object(arguments, written), ref)
+	if k.send != nil {
+		k.send(object, arguments)
+	}
+	return object
+}
+
+// layer is an overlay with the schema that it merges by.
+type layer struct {
+	overlay.Overlay
+	schema *openapi.Schema
+}
+
+// layerOf fetches the schema only if there is an overlay.
+func layerOf(ctx context.Context, c *session.Cluster, ref cluster.Ref, text string) (l layer, err error) {
+	if l.Overlay, err = overlay.Parse(text); err != nil || l.IsBlank() {
+		return l, err
+	}
+	handle, err := c.Open(ctx, ref)
+	if err == nil {
+		l.schema, err = c.Schema(ctx, handle.Resource)
+	}
+	if err == nil && l.schema == nil {
+		err = errors.New("overlay needs the kind's OpenAPI schema to merge lists, and the cluster does not serve it to this user")
+	}
+	return l, object.Explain(err, ref, "given its overlay")
+}
+
+func (l layer) over(object map[string]any) (map[string]any, error) {
+	if l.IsBlank() {
+		return object, nil
+	}
+	return l.Over(object, l.schema)
+}
+
+// describe returns the arguments for a live object. Whatever the overlay has a say in shows as in prior.
+func (k *kind) describe(live, prior map[string]any, written attr.Written, l layer, settings session.Settings) map[string]any {
+	authors := attr.AuthorsOf(live, isTypedManager)
+	if !l.IsBlank() {
+		live = l.Under(live, k.object(cluster.RefOf(live), prior, written), l.schema)
+	}
+	live = payload.Object(payload.NFC(live))
+	shown := k.arguments().Show(live, prior, authors)
+	hideForeign(shown, prior, settings)
+	if k.show != nil {
+		k.show(shown, live, prior)
+	}
+	return shown
+}

@@ -1,0 +1,166 @@
+package typed
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// operation is one create, read, update or delete of a kind's object.
+type operation struct {
+	request
+	kind *kind
+	// ref has no name while that is yet to be generated.
+	ref cluster.Ref
+	// memo is the private data, which the operation may change.
+	memo *memo
+	// written is set once a create or update has reached the cluster.
+	written *object.Result
+}
+
+func (k *kind) handler(action string, work func(*operation, context.Context) error) handler {
+	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
+		var (
+			ref cluster.Ref
+			err error
+		)
+		if action != schema.TimeoutCreate {
+			// The SDK demands an identity even of a read that cannot reach the cluster, and older states have none.
+			if ref, err = k.parseID(d.Id()); err == nil {
+				err = identify(d, ref)
+			}
+		}
+		if err != nil {
+			return diagnose(ctx, func(context.Context) error { return err })
+		}
+		return serve(ctx, d, meta, action, k.timeouts, func(ctx context.Context, r request) error {
+			return work(&operation{request: r, kind: k, ref: cmp.Or(ref, k.refIn(r.plan)), memo: memoOf(ctx)}, ctx)
+		})
+	}
+}
+
+func (o *operation) create(ctx context.Context) error {
+	if o.kind.builtInName == "" {
+		return o.write(ctx, nil)
+	}
+	if err := o.awaitObject(ctx, o.ref); err != nil {
+		return err
+	}
+	return o.update(ctx)
+}
+
+func (o *operation) update(ctx context.Context) error {
+	return o.write(ctx, &object.Prior{Record: o.record()})
+}
+
+func (o *operation) read(ctx context.Context) error {
+	_, live, err := object.Get(ctx, o.client, o.ref)
+	switch {
+	case err != nil:
+		return err
+	case live == nil:
+		o.d.SetId("")
+		return nil
+	}
+	o.memo.OwnsClaims = kinds.OwnsClaims(live)
+	record := o.record()
+	if record.Recreated = record.UID != "" && record.UID != payload.Meta(live, "uid"); record.Recreated {
+		o.memo.Made = record.UID
+	}
+	o.session.NoteRefreshed(o.ref)
+	o.client.Manage(o.ref, memo{Prior: &record}.into(nil))
+	return o.refresh(ctx, live)
+}
+
+// refresh stores the live object. The overlay's own drift shows in its text, and the applied text is kept aside meanwhile.
+func (o *operation) refresh(ctx context.Context, live map[string]any) error {
+	applied := cmp.Or(o.memo.Overlay, payload.Text(o.state, "overlay"))
+	l, err := layerOf(ctx, o.client, o.ref, applied)
+	if err != nil {
+		return err
+	}
+	shown := o.kind.describe(live, o.state, o.memo.Written, l, o.session.Settings)
+	if !l.IsBlank() {
+		drifted, err := l.Drifted(live, o.memo.Baseline, l.schema)
+		if err != nil {
+			return err
+		}
+		if shown["overlay"], o.memo.Overlay = applied, ""; drifted != "" {
+			shown["overlay"], o.memo.Overlay = drifted, applied
+		}
+	}
+	return store(o.d, shown)
+}
+
+func (o *operation) delete(ctx context.Context) error {
+	d := object.Deletion{Record: o.record(), Policy: o.kind.deletion}
+	if o.memo.Destroying {
+		d.Why = object.Destroyed
+	}
+	return object.Delete(ctx, o.client, d)
+}
+
+func (o *operation) record() object.Record { return o.memo.record(o.ref, o.state) }
+
+// write applies the plan, and records an object that was made even if what follows fails.
+func (o *operation) write(ctx context.Context, prior *object.Prior) error {
+	save, l, err := o.save(ctx, prior)
+	if err == nil {
+		o.written, err = save.Run(ctx, o.client)
+	}
+	if err = inArguments(err, o.kind.arguments()); o.written == nil {
+		return err
+	}
+	if err == nil && o.kind.await != nil {
+		err = o.kind.await(ctx, o)
+	}
+	// Whichever object was written to is ours now.
+	*o.memo = memo{configured: o.memo.next(), Unfinished: err != nil}
+	if live := o.written.Live; live != nil {
+		if o.memo.OwnsClaims = kinds.OwnsClaims(live); !l.IsBlank() {
+			o.memo.Baseline = l.Baseline(live, l.schema)
+		}
+		err = errors.Join(err, store(o.d, o.kind.describe(live, o.plan, o.memo.Written, l, o.session.Settings)))
+	}
+	return errors.Join(err, identify(o.d, o.written.Record.Ref))
+}
+
+// save returns the write that leads from the state to the plan, and the plan's overlay.
+func (o *operation) save(ctx context.Context, prior *object.Prior) (object.Save, layer, error) {
+	before, after := o.objects()
+	var unprepared error
+	if o.kind.prepare != nil {
+		unprepared = o.kind.prepare(ctx, o, before, after)
+	}
+	old, oldErr := layerOf(ctx, o.client, o.ref, payload.Text(o.state, "overlay"))
+	l, err := layerOf(ctx, o.client, o.ref, payload.Text(o.plan, "overlay"))
+	if err = cmp.Or(unprepared, err, oldErr, l.Check(o.ref, l.schema)); err != nil {
+		return object.Save{}, l, err
+	}
+	if prior != nil {
+		prior.Manifest, oldErr = old.over(before)
+	}
+	after, err = l.over(after)
+	return object.Save{Spec: typedSpec(after), Prior: prior}, l, cmp.Or(err, oldErr)
+}
+
+// objects returns what the state and the plan stand for.
+func (o *operation) objects() (before, after map[string]any) {
+	was, is := o.memo.Written, o.memo.next().Written
+	if was == nil {
+		// Nothing tells which zeros an earlier provider sent, so none of them counts as a change.
+		was = is
+	}
+	if before = map[string]any{}; o.state != nil {
+		before = o.kind.object(o.ref, o.state, was)
+	}
+	return before, o.kind.object(o.ref, o.plan, is)
+}

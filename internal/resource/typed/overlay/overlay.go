@@ -1,0 +1,129 @@
+// Package overlay is the `overlay` argument of a typed resource: YAML or JSON text that is merged over the object last. It is pure.
+package overlay
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Overlay is a parsed text. The zero one changes nothing.
+type Overlay struct{ tree, written map[string]any }
+
+var namePaths = []morph.Path{
+	morph.PathOf("apiVersion"), morph.PathOf("kind"),
+	morph.PathOf("metadata", "name"), morph.PathOf("metadata", "generateName"), morph.PathOf("metadata", "namespace"),
+}
+
+func invalid(format string, args ...any) error {
+	return problem.New("Invalid overlay", format, args...).At("overlay")
+}
+
+// Parse reads the argument, which may be blank.
+func Parse(text string) (Overlay, error) {
+	documents, err := yamldoc.ReadAsWritten(text)
+	switch {
+	case err != nil:
+		return Overlay{}, invalid("overlay cannot be read as YAML or JSON: %v", err)
+	case len(documents) == 0:
+		return Overlay{}, nil
+	}
+	tree, isObject := documents[0].Value.(map[string]any)
+	if !isObject || len(documents) > 1 {
+		return Overlay{}, invalid("overlay must be one object, such as `spec: {field: value}`.")
+	}
+	return Overlay{tree, payload.Object(documents[0].Written)}, nil
+}
+
+// Check finds fields that the schema lacks or types otherwise. Subject names the object in messages.
+func (o Overlay) Check(subject fmt.Stringer, schema *openapi.Schema) error {
+	_, findings := morph.Body(o.values(schema), schema)
+	var lines []string
+	for _, finding := range findings {
+		if finding.Issue != morph.JSONText {
+			lines = append(lines, fmt.Sprintf("%s %s", finding.Path, finding.Message))
+		}
+	}
+	if len(lines) == 0 {
+		return nil
+	}
+	return invalid("%s: in overlay, %s", subject, problem.Lines(lines))
+}
+
+func (o Overlay) values(schema *openapi.Schema) map[string]any {
+	return morph.AsWritten(o.tree, o.written, schema)
+}
+
+// IsBlank reports whether the overlay changes nothing, and so needs no schema.
+func (o Overlay) IsBlank() bool { return len(o.tree) == 0 }
+
+// Over returns the body that is sent for the manifest with the overlay merged in.
+func (o Overlay) Over(manifest map[string]any, schema *openapi.Schema) (map[string]any, error) {
+	merged := payload.Object(morph.Merge(manifest, o.values(schema), schema))
+	renames := func(path morph.Path) bool { return !payload.Equal(path.Get(manifest), path.Get(merged)) }
+	if at := slices.IndexFunc(namePaths, renames); at >= 0 {
+		return nil, invalid("overlay changes %s, which is part of the object's name. Take it out, and name the object in metadata.", namePaths[at])
+	}
+	body, _ := morph.Body(merged, schema)
+	return body, nil
+}
+
+// Under returns the live object as it would be without the overlay: wherever that has a say, it has the manifest's value.
+func (o Overlay) Under(live, manifest map[string]any, schema *openapi.Schema) map[string]any {
+	return payload.Object(under(live, manifest, o.values(schema), schema))
+}
+
+func under(live, base, over any, schema *openapi.Schema) any {
+	if fields, isObject := over.(map[string]any); isObject {
+		rest := payload.Object(live)
+		for key, value := range fields {
+			field, _ := schema.Field(key)
+			if rest = payload.With(rest, under(rest[key], payload.At(base, key), value, field), key); rest[key] == nil {
+				delete(rest, key)
+			}
+		}
+		if len(rest) == 0 && base == nil {
+			return nil
+		}
+		return rest
+	}
+	if items, isList := over.([]any); isList && schema.Merges() {
+		return itemsUnder(slices.Clone(payload.List(live)), base, items, schema)
+	}
+	return base
+}
+
+func itemsUnder(live []any, base any, over []any, schema *openapi.Schema) []any {
+	for _, item := range over {
+		switch at, own := schema.Find(live, item), schema.Match(base, item); {
+		case at < 0:
+		case own == nil:
+			live = slices.Delete(live, at, at+1)
+		default:
+			live[at] = under(live[at], own, item, schema.Item())
+		}
+	}
+	return live
+}
+
+// Baseline records how the server's answer to an apply differs from the overlay.
+func (o Overlay) Baseline(answer map[string]any, schema *openapi.Schema) morph.Baseline {
+	body, _ := morph.Body(o.values(schema), schema)
+	return morph.NewBaseline(body, answer, schema)
+}
+
+// Drifted returns the overlay's text with the live values that have changed since the apply written in, or "" if none has.
+func (o Overlay) Drifted(live map[string]any, since morph.Baseline, schema *openapi.Schema) (string, error) {
+	values := o.values(schema)
+	body, _ := morph.Body(values, schema)
+	drift := since.Drift(body, live, schema)
+	if len(drift) == 0 {
+		return "", nil
+	}
+	return yamldoc.Write(morph.WriteDrift(values, body, drift, morph.NewMask(live, nil)))
+}

@@ -1,0 +1,199 @@
+package typed
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// itemSetter declares a resource that sets some items of one list in an object that something else owns.
+type itemSetter struct {
+	name, doc string
+	// items is the repeated block. Its key is that of the list.
+	items func() attr.Field
+	key   string
+	// identity are the fields that tell one item from another.
+	identity []string
+	// target are the arguments that name the object, and holder finds the part of it that has the list.
+	target   func() attr.Fields
+	holder   func(live, arguments map[string]any) (morph.Path, error)
+	ref      func(arguments map[string]any) cluster.Ref
+	id       func(arguments map[string]any) string
+	validate func(config map[string]any) error
+}
+
+var itemSetters = []itemSetter{
+	{
+		name: "env", doc: "Sets environment variables in one container of a workload that something else owns.",
+		items: func() attr.Field { return envVariables().Required() }, key: "env", identity: []string{"name"},
+		target: func() attr.Fields {
+			return append(partial{}.target(),
+				text("container", "The container's name.").Replaces(), text("init_container", "An init container's name, in place of container.").Replaces())
+		},
+		holder: containerIn, ref: partial{}.ref, id: partial{}.id,
+		validate: func(config map[string]any) error {
+			if (config["container"] == nil) == (config["init_container"] == nil) {
+				return problem.New("Invalid container", "Set exactly one of container and init_container.")
+			}
+			return nil
+		},
+	},
+	{
+		name: "node_taint", doc: "Sets taints on a node, and leaves its other taints alone.",
+		items: func() attr.Field {
+			return attr.Blocks("taint", "A taint, which is known by its key and effect.",
+				text("key", "Its key.").Required(), text("value", "Its value.").Required(), taintEffect().Required()).Key("taints").Required()
+		},
+		key: "taints", identity: []string{"key", "effect"},
+		target: func() attr.Fields {
+			return attr.Fields{attr.Block("metadata", "Names the node.", text("name", "The node's name.").Required().Replaces()).Required()}
+		},
+		holder: func(_, _ map[string]any) (morph.Path, error) { return morph.PathOf("spec"), nil },
+		ref: func(arguments map[string]any) cluster.Ref {
+			return cluster.Ref{APIVersion: "v1", Kind: "Node", Name: payload.Text(attr.In(arguments, "metadata"), "name")}
+		},
+		id: func(arguments map[string]any) string {
+			id := payload.Text(attr.In(arguments, "metadata"), "name")
+			for _, taint := range payload.List(arguments, "taint") {
+				id += fmt.Sprintf(",%s=%s:%s", payload.Text(taint, "key"), payload.Text(taint, "value"), payload.Text(taint, "effect"))
+			}
+			return id
+		},
+		validate: func(map[string]any) error { return nil },
+	},
+}
+
+func containerIn(live, arguments map[string]any) (morph.Path, error) {
+	argument, list := "container", "containers"
+	if payload.Text(arguments, argument) == "" {
+		argument, list = "init_container", "initContainers"
+	}
+	path := morph.KnownPath(cmp.Or(kinds.Of(live).PodSpec(), "spec.template.spec")).Field(list)
+	var names []string
+	for _, container := range payload.List(path.Get(live)) {
+		names = append(names, payload.Text(container, "name"))
+	}
+	if at := slices.Index(names, payload.Text(arguments, argument)); at >= 0 {
+		return path.Item(at), nil
+	}
+	return nil, problem.New("The container does not exist", "%s has no %s named %q. %s has: %s.",
+		cluster.RefOf(live), argument, arguments[argument], path, cmp.Or(strings.Join(names, ", "), "none")).At(argument)
+}
+
+func (s itemSetter) fields() attr.Fields {
+	return slices.Concat(s.target(), attr.Fields{s.items()}, sharingFields())
+}
+
+func (s itemSetter) resource() *schema.Resource {
+	resource := plainResource(s.doc, s.fields, nil, steps{create: s.write, read: s.read, update: s.write, delete: s.revert})
+	resource.ValidateRawResourceConfigFuncs = validator(func(_ context.Context, config map[string]any) error {
+		return cmp.Or(s.fields().Validate(config), s.validate(config))
+	})
+	return resource
+}
+
+// itemsIn returns the items that arguments stand for.
+func (s itemSetter) itemsIn(arguments map[string]any) []any {
+	return payload.List(attr.Fields{s.items()}.Object(arguments, nil), s.key)
+}
+
+func (s itemSetter) find(items []any, item any) int {
+	return slices.IndexFunc(items, func(other any) bool {
+		return !slices.ContainsFunc(s.identity, func(field string) bool { return payload.At(item, field) != payload.At(other, field) })
+	})
+}
+
+func (s itemSetter) edit(r request, arguments map[string]any) object.Edit {
+	ref := s.ref(arguments)
+	edit := object.Edit{Spec: object.Spec{Manifest: object.WithName(nil, ref), Manager: managerIn(arguments)}}
+	edit.Change = func(d object.Draft) (map[string]any, error) {
+		holder, err := s.holder(d.Live, arguments)
+		if err != nil && r.plan == nil {
+			// The items went with their container.
+			return d.Live, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		return s.changed(d.Live, holder.Field(s.key), r.state, r.plan)
+	}
+	return edit
+}
+
+// changed returns live with the state's items taken back and the plan's set. One that somebody else has set too stays.
+func (s itemSetter) changed(live map[string]any, path morph.Path, state, plan map[string]any) (map[string]any, error) {
+	before, after := s.itemsIn(state), s.itemsIn(plan)
+	others := ownership.Owned(live, func(m ownership.Manager) bool { return m.Name != managerIn(state) && m.Name != managerIn(plan) }).Along(live, path)
+	items := slices.DeleteFunc(slices.Clone(payload.List(path.Get(live))), func(item any) bool {
+		isShared := others.Item(item).Field("value").Any() || others.Item(item).Field("valueFrom").Any()
+		return s.find(before, item) >= 0 && s.find(after, item) < 0 && !isShared
+	})
+	for _, item := range after {
+		at := s.find(items, item)
+		switch {
+		case at < 0:
+			items = append(items, item)
+		case payload.Equal(s.itemsIn(s.shown([]any{item})), s.itemsIn(s.shown(items[at:at+1]))):
+		case s.find(before, item) < 0 && plan["force"] != true:
+			return nil, problem.New("Field manager conflict", "%s already has another value for %s in %s. To overwrite it, set force = true.",
+				cluster.RefOf(live), payload.Text(item, s.identity[0]), path)
+		default:
+			items[at] = item
+		}
+	}
+	if len(items) == 0 {
+		return morph.Remove(live, []morph.Path{path}), nil
+	}
+	return payload.Object(path.Set(live, items)), nil
+}
+
+func (s itemSetter) shown(items []any) map[string]any {
+	return attr.Fields{s.items()}.Show(map[string]any{s.key: items}, nil, attr.Authors{})
+}
+
+func (s itemSetter) write(ctx context.Context, r request) error {
+	if _, err := s.edit(r, r.plan).Run(ctx, r.client); err != nil {
+		return err
+	}
+	r.d.SetId(cmp.Or(r.d.Id(), s.id(r.plan)))
+	return store(r.d, nil)
+}
+
+func (s itemSetter) revert(ctx context.Context, r request) error {
+	edit := s.edit(r, r.state)
+	edit.Prior = &object.Prior{Manifest: edit.Manifest, Record: object.Record{Ref: s.ref(r.state)}}
+	_, err := edit.Undo(ctx, r.client)
+	return err
+}
+
+// read shows only the items that the state has, in its order. One that is missing comes back as a change in the plan.
+func (s itemSetter) read(ctx context.Context, r request) error {
+	ref := s.ref(r.state)
+	seen, err := object.Refresh(ctx, r.client, object.Spec{}, object.Record{Ref: ref})
+	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
+		return err
+	}
+	var live, ours []any
+	if holder, missing := s.holder(seen.Live, r.state); missing == nil {
+		live = payload.List(holder.Field(s.key).Get(seen.Live))
+	}
+	for _, item := range s.itemsIn(r.state) {
+		if at := s.find(live, item); at >= 0 {
+			ours = append(ours, live[at])
+		}
+	}
+	return store(r.d, s.shown(ours))
+}

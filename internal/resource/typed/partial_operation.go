@@ -1,0 +1,119 @@
+package typed
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/patch"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+func (p partial) write(ctx context.Context, r request) error {
+	prior, err := p.prior(ctx, r)
+	if err != nil {
+		return err
+	}
+	spec := object.Spec{Manifest: p.manifest(r.plan), Manager: managerIn(r.plan), Force: new(r.plan["force"] == true)}
+	if _, err := patch.Apply(ctx, r.client, patch.Spec{Spec: spec}, prior); err != nil {
+		return err
+	}
+	r.d.Partial(false)
+	r.d.SetId(p.id(r.plan))
+	return nil
+}
+
+func (p partial) revert(ctx context.Context, r request) error {
+	prior, err := p.prior(ctx, r)
+	if err != nil {
+		return err
+	}
+	return patch.Revert(ctx, r.client, nil, *prior)
+}
+
+// read shows only the keys that the state has. One that is missing comes back as a change in the plan.
+func (p partial) read(ctx context.Context, r request) error {
+	ref := p.ref(r.state)
+	seen, err := p.observe(ctx, r)
+	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
+		return err
+	}
+	shown := map[string]any{}
+	for name, path := range p.places(ref.Kind) {
+		live, _ := path.Get(seen.Live).(map[string]any)
+		if p.encoded {
+			live = decoded(live)
+		}
+		shown[name] = within(live, payload.Object(r.state, name))
+	}
+	return store(r.d, shown)
+}
+
+// endsRead reports whether there is no object to show, and drops the resource if its object is gone.
+func endsRead(ctx context.Context, r request, ref cluster.Ref, seen *object.Observation, err error) (bool, error) {
+	if err == nil && seen == nil {
+		problem.Warn(ctx, problem.New("The object is gone", "%s no longer exists, and what was set on it went with it.", ref))
+		r.d.SetId("")
+	}
+	return err != nil || seen == nil || seen.Retired, err
+}
+
+func (p partial) observe(ctx context.Context, r request) (*object.Observation, error) {
+	return object.Refresh(ctx, r.client, object.Spec{Manifest: p.manifest(r.state)}, object.Record{Ref: p.ref(r.state)})
+}
+
+// prior is nil for a new resource. The state does not tell what the object had before,
+// so the keys that another manager owns stand for that, and outlast the resource.
+func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
+	if r.state == nil {
+		return nil, nil
+	}
+	record := patch.Record{Record: object.Record{Ref: p.ref(r.state), Manager: managerIn(r.state)}}
+	seen, err := p.observe(ctx, r)
+	if seen != nil && !seen.Retired {
+		others := ownership.Owned(seen.Live, func(m ownership.Manager) bool { return m.Name != record.Manager })
+		for _, path := range p.places(record.Ref.Kind) {
+			record.Original = payload.With(record.Original, ownedEntries(seen.Live, path, others), path.Keys()...)
+		}
+	}
+	return &patch.Prior{Manifest: p.manifest(r.state), Record: record}, err
+}
+
+// ownedEntries returns those entries of the map at path that are owned.
+func ownedEntries(live map[string]any, path morph.Path, owned ownership.Fields) map[string]any {
+	owned = owned.Along(live, path)
+	entries := map[string]any{}
+	for key, value := range payload.Object(path.Get(live)) {
+		if owned.Field(key).Any() {
+			entries[key] = value
+		}
+	}
+	return entries
+}
+
+// manifest returns the partial manifest that arguments stand for.
+func (p partial) manifest(arguments map[string]any) map[string]any {
+	ref := p.ref(arguments)
+	manifest := object.WithName(nil, ref)
+	for name, path := range p.places(ref.Kind) {
+		for key, value := range payload.Object(arguments, name) {
+			text, isSet := value.(string)
+			if p.encoded {
+				text = attr.Encoded(text)
+			}
+			if isSet {
+				manifest = payload.With(manifest, text, path.Field(key).Keys()...)
+			}
+		}
+	}
+	return manifest
+}
+
+func managerIn(arguments map[string]any) string {
+	return cmp.Or(payload.Text(arguments, "field_manager"), object.DefaultManager)
+}

@@ -1,0 +1,104 @@
+package typed
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/wire"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+var unknown = payload.Unknown{}
+
+// PlanResourceChange plans from the declaration. The SDK's own diff matches list items by position,
+// takes a blank for no value, and has no place for warnings or for the checks of a delete.
+func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
+	t := s.types[request.TypeName]
+	if t == nil {
+		return s.GRPCProviderServer.PlanResourceChange(ctx, request)
+	}
+	response := &tfprotov5.PlanResourceChangeResponse{
+		PlannedState: request.ProposedNewState, PlannedPrivate: request.PriorPrivate, UnsafeToUseLegacyTypeSystem: true,
+	}
+	response.Diagnostics = protocolDiagnostics(diagnose(ctx, func(ctx context.Context) error {
+		state, stateErr := t.decode(request.PriorState)
+		config, configErr := t.decode(request.Config)
+		if err := errors.Join(stateErr, configErr); err != nil {
+			return err
+		}
+		if state != nil {
+			response.PlannedIdentity = request.PriorIdentity
+		}
+		d := newDraft(t.fields(), config, state, memoIn(request.PriorPrivate))
+		var refused, err error
+		if t.kind != nil {
+			refused = planning{d, t.kind, s.sessions.Current()}.complete(ctx)
+			response.PlannedPrivate = d.memo.into(request.PriorPrivate)
+		}
+		for _, path := range d.replacing() {
+			response.RequiresReplace = append(response.RequiresReplace, wire.AttributePath(path))
+		}
+		if config != nil {
+			response.PlannedState, err = t.encode(d.plan)
+		}
+		return errors.Join(refused, err)
+	}))
+	return response, nil
+}
+
+// draft is a plan in the making. State is nil for a create, and config and plan are for a destroy.
+type draft struct {
+	config, state, plan map[string]any
+	changes             []attr.Change
+	// zeroed are further changes, which the plan does not show; see [attr.Plan].
+	zeroed []string
+	memo   memo
+}
+
+func newDraft(fields attr.Fields, config, state map[string]any, m memo) *draft {
+	d := &draft{config: config, state: state, memo: m}
+	if config == nil {
+		return d
+	}
+	plan := fields.Plan(config, state, m.Written)
+	d.plan, d.zeroed, d.memo.Next = plan.Arguments, plan.Zeroed, &configured{Written: plan.Written}
+	d.plan["id"], d.plan["timeouts"] = state["id"], config["timeouts"]
+	if state == nil {
+		d.plan["id"] = unknown
+		return d
+	}
+	d.changes = fields.Changes(config, state, d.plan)
+	// hashicorp/kubernetes stores new timeouts only beside another change.
+	if len(d.changes) == 0 && m.Written == nil {
+		d.plan = state
+	}
+	return d
+}
+
+// set changes one planned argument.
+func (d *draft) set(path string, value any) {
+	d.plan = payload.Object(morph.KnownPath(path).Set(d.plan, value))
+}
+
+// keepState makes the plan one that changes nothing.
+func (d *draft) keepState() { d.plan, d.changes, d.zeroed = d.state, nil, nil }
+
+// changesObject reports whether there is more to the plan than how the provider is to work.
+func (d *draft) changesObject() bool {
+	return len(d.zeroed) > 0 || slices.ContainsFunc(d.changes, func(c attr.Change) bool { return !c.Steers })
+}
+
+// replacing returns the arguments whose change needs a new object.
+func (d *draft) replacing() (paths []morph.Path) {
+	for _, change := range d.changes {
+		if change.Replaces {
+			paths = append(paths, change.Path)
+		}
+	}
+	return paths
+}

@@ -1,0 +1,101 @@
+package policy
+
+import (
+	"context"
+	"maps"
+	"regexp"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/overlay"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Imported returns the first state of a live policy.
+func Imported(live map[string]any, settings session.Settings) State {
+	metadata := Metadata.showFields(object.Record{}.Visible(live)["metadata"], nil)
+	for name, ignored := range map[string][]*regexp.Regexp{"labels": settings.IgnoredLabels, "annotations": settings.IgnoredAnnotations} {
+		metadata[name] = entries(metadata[name], nil, func(key string) bool {
+			return !kinds.IsClustersKey(key) && !slices.ContainsFunc(ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
+		})
+	}
+	return Open(Arguments{ID: metadata["name"], Metadata: metadata, Spec: Spec.show(live["spec"], nil)}, Private{})
+}
+
+// Refresh returns the state as the cluster has it, or nil if the policy is gone.
+func (s State) Refresh(ctx context.Context, c *session.Cluster) (*State, error) {
+	seen, err := object.Refresh(ctx, c, object.Spec{}, s.Record)
+	switch {
+	case seen == nil:
+		return nil, err
+	case seen.Retired:
+		return &s, nil
+	}
+	s.Record = seen.Record
+	s.Arguments, err = s.showing(seen.Live, seen.Schema)
+	return &s, err
+}
+
+// showing returns the arguments that describe a live policy. What the overlay has set shows there, and nowhere else.
+// All of spec counts, since an added condition weakens a policy. Of labels and annotations, only the stored keys do.
+func (s State) showing(live map[string]any, schema *openapi.Schema) (Arguments, error) {
+	applied, err := overlay.Parse(s.Private.Overlay)
+	if err != nil {
+		return Arguments{}, err
+	}
+	own := applied.Under(live, s.manifest(), schema)
+	if !s.Record.Baseline.Recorded {
+		own = withUnsentReasons(own, s.manifest())
+	}
+	metadata := Metadata.showFields(own["metadata"], s.Metadata)
+	for _, name := range []string{"labels", "annotations"} {
+		stored := payload.At(s.Metadata, name)
+		metadata[name] = entries(metadata[name], stored, func(key string) bool { return payload.At(stored, key) != nil })
+	}
+	// hashicorp/kubernetes stores these and never sends them.
+	for _, name := range []string{"namespace", "generate_name"} {
+		metadata[name] = payload.At(s.Metadata, name)
+	}
+	shown := Arguments{ID: s.ID, Metadata: metadata, Spec: Spec.show(own["spec"], s.Spec), Overlay: s.Arguments.Overlay}
+	drifted, err := applied.Drifted(live, s.Baseline, schema)
+	switch {
+	case drifted != "":
+		shown.Overlay = drifted
+	case s.Private.Overlay != "":
+		shown.Overlay = s.Private.Overlay
+	}
+	return shown, err
+}
+
+var reasons = morph.KnownPath("spec.validations[*].reason")
+
+// withUnsentReasons lets the state of hashicorp/kubernetes, which stores a validation's
+// reason and never sends it, open with an empty plan. The first update sends the reasons.
+func withUnsentReasons(live, stored map[string]any) map[string]any {
+	for _, path := range reasons.Expand(stored) {
+		if path.Get(live) == nil {
+			live = payload.Object(path.Set(live, path.Get(stored)))
+		}
+	}
+	return live
+}
+
+// entries returns the wanted keys of a live map, and those that the stored one has as null. With none it is null, unless the stored one is not.
+func entries(live, stored any, wanted func(key string) bool) any {
+	kept := map[string]any{}
+	maps.Copy(kept, payload.Object(live))
+	maps.DeleteFunc(kept, func(key string, _ any) bool { return !wanted(key) })
+	for key, value := range payload.Object(stored) {
+		if value == nil {
+			kept[key] = nil
+		}
+	}
+	if len(kept) == 0 && stored == nil {
+		return nil
+	}
+	return kept
+}
