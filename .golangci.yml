@@ -88,7 +88,7 @@ linters:
             - {pkg: github.com/hashicorp/terraform-plugin-go/tfprotov6, desc: only the handlers know the protocol}
             - {pkg: github.com/hashicorp/terraform-plugin-sdk, desc: only internal/resource/typed uses the SDK}
             - {pkg: github.com/kubemorph/terraform-provider-kubernetes/tfprotov6, desc: "the handlers call down, never the reverse"}
-        legacy:
+        typed:
           files: ["${config-path}/internal/resource/typed/**", "!$test"]
           deny:
             - {pkg: github.com/kubemorph/terraform-provider-kubernetes/tfprotov6, desc: the two halves meet only in main.go}

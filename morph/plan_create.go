@@ -49,7 +49,7 @@ func planMetadata(written map[string]any, kind kinds.Kind) map[string]any {
 			metadata[key] = text
 		}
 	}
-	if kind.ClusterWide() {
+	if kind.ClusterScoped() {
 		metadata["namespace"] = nil
 	}
 	return metadata

@@ -103,23 +103,23 @@ func sensitivePaths(values attributes) ([]morph.Path, error) {
 	})
 }
 
-// plannedOwner is unknown where an apply may adopt for the first time.
-func plannedOwner(config attributes, prior any) any {
+// plannedAdoptionID is unknown where an apply may adopt for the first time.
+func plannedAdoptionID(config attributes, prior any) any {
 	if prior == nil && !morph.IsZero(config.get("adopt")) {
 		return unknown
 	}
 	return prior
 }
 
-// ownerFor returns the mark to leave on an adopted object, or "" if the values don't allow adoption.
-func ownerFor(values attributes, existing string) string {
+// adoptionIDFor returns the mark to leave on an adopted object, or "" if the values don't allow adoption.
+func adoptionIDFor(values attributes, existing string) string {
 	switch {
 	case morph.IsZero(values.get("adopt")):
 		return ""
 	case existing != "":
 		return existing
 	}
-	return object.NewOwner()
+	return object.NewAdoptionID()
 }
 
 func deletionPolicy(values attributes) (object.Policy, error) {

@@ -61,7 +61,7 @@ func (r bundleResource) read(ctx context.Context, stored instance) (instance, er
 		return instance{}, err
 	}
 	var fresh bundle.State
-	pending, err := r.refreshing(ctx, state.values, func(c *session.Cluster) (err error) {
+	pending, err := r.refreshIfReachable(ctx, state.values, func(c *session.Cluster) (err error) {
 		fresh, err = bundle.Refresh(ctx, c, options, state.members)
 		return err
 	})
@@ -93,7 +93,7 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 		return nil, err
 	}
 	began, resolved := false, spec
-	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
+	failure := r.withTimeout(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
 		if resolved.Action, err = bundle.Resolve(ctx, c, spec, state.members); err != nil {
 			return err
 		}

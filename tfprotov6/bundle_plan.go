@@ -15,7 +15,7 @@ func (r bundleResource) plan(ctx context.Context, prior instance, config attribu
 		return change{}, err
 	}
 	planned := change{private: prior.private, note: noteOf(prior.values)}
-	planned.values = config.with(map[string]any{"objects": unknown, "hooks": unknown, "pending": nil, "owner_id": plannedOwner(config, prior.values.get("owner_id"))})
+	planned.values = config.with(map[string]any{"objects": unknown, "hooks": unknown, "pending": nil, "owner_id": plannedAdoptionID(config, prior.values.get("owner_id"))})
 	if !spec.Unknown && config.known("sensitive_fields", "visible_fields") {
 		planned.values = planned.values.with(state.plannedTexts(spec))
 	}

@@ -82,15 +82,15 @@ func (b bundleState) specFor(after attributes, content bundle.Content) (bundle.S
 	policy, policyErr := deletionPolicy(after)
 	awaited, waitErr := waitOf(after)
 	owner := cmp.Or(after.text("owner_id"), b.values.text("owner_id"))
-	each.Owner = ownerFor(after, owner)
+	each.AdoptionID = adoptionIDFor(after, owner)
 	pending, moved := b.values.get("pending"), !sameTarget(b.values, after)
 	unseen := pending == pendingUnknownCluster || pending == pendingStoredAccess
 	spec := bundle.Spec{
 		Content: content, Before: b.content, Action: bundle.ActionFor(b.content, content, b.private.Action), Former: content.Former(b.members),
-		Each: each, Policy: policy, Owner: cmp.Or(owner, each.Owner), Wait: awaited,
+		Each: each, Policy: policy, Owner: cmp.Or(owner, each.AdoptionID), Wait: awaited,
 		Resend: b.private.Resend || unseen || moved || !b.values.same(after, "field_manager", "computed_fields"),
 		Rewait: pending != nil || !b.values.same(after, "wait"),
-		Moved:  moved, Unchecked: pending == pendingUnknownCluster,
+		Moved:  moved, RefreshSkipped: pending == pendingUnknownCluster,
 	}
 	if after.get("helm_hooks") == false && spec.Action == bundle.Uninstall {
 		spec.Before.Hooks = nil

@@ -43,7 +43,7 @@ func (d certificateSource) read(ctx context.Context, config attributes) (map[str
 		"signerName": spec["signer_name"], "usages": spec["usages"], "expirationSeconds": spec["expiration_seconds"],
 	}}
 	var signed credentials.Signed
-	err := d.working(ctx, config, "create", func(ctx context.Context, c *session.Cluster) (err error) {
+	err := d.withTimeout(ctx, config, "create", func(ctx context.Context, c *session.Cluster) (err error) {
 		signed, err = credentials.Certificate(ctx, c, request, config.get("auto_approve") != false)
 		return err
 	})

@@ -56,7 +56,7 @@ func (d tokenSource) read(ctx context.Context, config attributes) (map[string]an
 		spec["boundObjectRef"] = map[string]any{"apiVersion": bound["api_version"], "kind": bound["kind"], "name": bound["name"], "uid": bound["uid"]}
 	}
 	var answer map[string]any
-	err := d.working(ctx, config, "create", func(ctx context.Context, c *session.Cluster) (err error) {
+	err := d.withTimeout(ctx, config, "create", func(ctx context.Context, c *session.Cluster) (err error) {
 		answer, err = credentials.Token(ctx, c, payload.Text(account, "namespace"), payload.Text(account, "name"), spec)
 		return err
 	})

@@ -22,7 +22,7 @@ func (typedList) listSchema() *proto.Schema { return typedListSchema }
 
 // identitySchema has the attributes that the SDK half declares for the type.
 func (t typedList) identitySchema() *proto.ResourceIdentitySchema {
-	if kinds.Named(t.APIVersion, t.Kind).ClusterWide() {
+	if kinds.Named(t.APIVersion, t.Kind).ClusterScoped() {
 		return &proto.ResourceIdentitySchema{IdentityAttributes: clusterWideIdentity}
 	}
 	return manifestIdentity

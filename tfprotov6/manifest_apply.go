@@ -16,7 +16,7 @@ func (r manifestResource) read(ctx context.Context, stored instance) (instance, 
 		return instance{}, err
 	}
 	fresh := &state
-	unreached, err := r.refreshing(ctx, stored.values, func(c *session.Cluster) (err error) {
+	unreached, err := r.refreshIfReachable(ctx, stored.values, func(c *session.Cluster) (err error) {
 		fresh, err = state.Refresh(ctx, c, r.refreshedShape(state))
 		return err
 	})
@@ -44,7 +44,7 @@ func (r manifestResource) apply(ctx context.Context, prior instance, planned, va
 		return closed(sealManifest(planned.keep(prior.values, "object", "sensitive_object", "owner_id"), state.Private))
 	}
 	var applied *manifest.State
-	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
+	failure := r.withTimeout(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
 		if prior.values == nil {
 			plan.Shape = r.session().Shape
 			applied, err = manifest.Create(ctx, c, plan)
@@ -57,7 +57,7 @@ func (r manifestResource) apply(ctx context.Context, prior instance, planned, va
 		return nil, failure
 	}
 	if planned.known("owner_id") {
-		applied.Owner = planned.text("owner_id")
+		applied.AdoptionID = planned.text("owner_id")
 	}
 	result, err := closed(closeManifest(planned, *applied))
 	return result, errors.Join(failure, err)
@@ -65,7 +65,7 @@ func (r manifestResource) apply(ctx context.Context, prior instance, planned, va
 
 func manifestPlan(planned, values attributes) (manifest.Plan, error) {
 	config, configErr := manifestConfig(planned, values)
-	config.Spec.Owner = ownerFor(planned, planned.text("owner_id"))
+	config.Spec.AdoptionID = adoptionIDFor(planned, planned.text("owner_id"))
 	awaited, waitErr := waitOf(planned)
 	view := morph.View{Object: planned.get("object"), Hidden: planned.get("sensitive_object")}
 	return manifest.Plan{Config: config, View: view, Wait: awaited}, errors.Join(configErr, waitErr)

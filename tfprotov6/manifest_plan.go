@@ -15,7 +15,7 @@ func (r manifestResource) plan(ctx context.Context, prior instance, values attri
 	if err != nil {
 		return change{}, err
 	}
-	config.Spec.Owner = ownerFor(values, "")
+	config.Spec.AdoptionID = adoptionIDFor(values, "")
 	config.Shapeless = config.Shapeless || r.leavesShapeOpen(prior)
 	if takesOver(prior, config) {
 		if err := r.planHandOver(ctx, r.reachable(values), nil, []cluster.Ref{cluster.RefOf(config.Spec.Manifest)}); err != nil {
@@ -38,7 +38,7 @@ func takesOver(prior instance, config manifest.Config) bool {
 
 // planCreate gets private data if it is the second half of a replacement. A tainted resource's comes from its refresh.
 func (r manifestResource) planCreate(ctx context.Context, private []byte, values attributes, config manifest.Config) (change, error) {
-	planned := change{values: plannedManifest(values, manifest.PlanCreate(config, r.session().Shape), plannedOwner(values, nil)), private: private}
+	planned := change{values: plannedManifest(values, manifest.PlanCreate(config, r.session().Shape), plannedAdoptionID(values, nil)), private: private}
 	c := r.reachable(values)
 	// With adopt, the resource that manages the object may as well be another, which lets go of it.
 	if c != nil && len(private) == 0 && !config.Adopt {
@@ -86,7 +86,7 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 	}
 	owner := prior.values.get("owner_id")
 	if changes.Cluster {
-		owner = plannedOwner(values, owner)
+		owner = plannedAdoptionID(values, owner)
 	}
 	planned.values = plannedManifest(values, state.PlanUpdate(config, changes), owner)
 	replace, decided := r.planName(ctx, config.Spec, state.Prior(changes), state.Refreshed)

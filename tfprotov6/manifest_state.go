@@ -42,7 +42,7 @@ func manifestChanges(before, after attributes) manifest.Changes {
 	return manifest.Changes{
 		Request:  !before.same(after, "manifest", "computed_fields", "sensitive_fields", "visible_fields", "field_manager", "wait", "wait_for"),
 		Revision: !before.same(after, "manifest_wo_revision"), Hiding: !before.same(after, "sensitive_fields", "visible_fields"),
-		Cluster: !sameTarget(before, after), Unseen: before.get("pending") == pendingUnknownCluster,
+		Cluster: !sameTarget(before, after), RefreshSkipped: before.get("pending") == pendingUnknownCluster,
 	}
 }
 
@@ -52,7 +52,7 @@ func openManifest(stored instance, shape morph.Shape) (manifest.State, error) {
 	private, found, privateErr := decodePrivate[manifest.Private](stored.private)
 	state := manifest.State{
 		Config: config, Private: private, Object: stored.values.get("object"), Hidden: stored.values.get("sensitive_object"),
-		Pending: stored.values.text("pending"), Owner: stored.values.text("owner_id"),
+		Pending: stored.values.text("pending"), AdoptionID: stored.values.text("owner_id"),
 	}
 	if !found {
 		state = state.Recovered()
@@ -64,7 +64,7 @@ func openManifest(stored instance, shape morph.Shape) (manifest.State, error) {
 // closeManifest returns the instance that has the state's results beside the arguments in values.
 func closeManifest(values attributes, state manifest.State) (instance, error) {
 	values = values.with(viewAttributes(morph.View{Object: state.Object, Hidden: state.Hidden})).
-		with(map[string]any{"pending": orNull(state.Pending), "owner_id": orNull(state.Owner)})
+		with(map[string]any{"pending": orNull(state.Pending), "owner_id": orNull(state.AdoptionID)})
 	return sealManifest(values.edit("manifest", state.Manifest), state.Private)
 }
 

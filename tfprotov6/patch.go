@@ -77,7 +77,7 @@ func (r patchResource) read(ctx context.Context, state instance) (instance, erro
 		return instance{}, err
 	}
 	var seen *patch.Observation
-	unreached, err := r.refreshing(ctx, state.values, func(c *session.Cluster) (err error) {
+	unreached, err := r.refreshIfReachable(ctx, state.values, func(c *session.Cluster) (err error) {
 		seen, err = patch.Refresh(ctx, c, spec, private.Record)
 		return err
 	})
@@ -129,7 +129,7 @@ func (r patchResource) apply(ctx context.Context, state instance, planned, _ att
 	private, prior, _, stateErr := openPatch(state)
 	err := errors.Join(specErr, stateErr)
 	if err == nil && !patchSettled(state.values, planned) {
-		err = r.working(ctx, planned, operationOn(state), func(ctx context.Context, c *session.Cluster) (err error) {
+		err = r.withTimeout(ctx, planned, operationOn(state), func(ctx context.Context, c *session.Cluster) (err error) {
 			private.Record, err = patch.Apply(ctx, c, spec, prior)
 			return err
 		})

@@ -19,10 +19,10 @@ const (
 	pendingStoredAccess   = "not refreshed: the stored kube_config does not work"
 )
 
-// refreshing runs a refresh's work. If that cannot reach the cluster for a reason that the plan may
+// refreshIfReachable runs a refresh's work. If that cannot reach the cluster for a reason that the plan may
 // mend, it returns that reason, for `pending`. A refresh sees only the stored kube_config,
 // and must not stand in the way of a plan that carries a new one.
-func (s *server) refreshing(ctx context.Context, state attributes, work func(*session.Cluster) error) (unreached string, err error) {
+func (s *server) refreshIfReachable(ctx context.Context, state attributes, work func(*session.Cluster) error) (unreached string, err error) {
 	c, err := s.connect(state)
 	if err == nil {
 		err = work(c)
@@ -111,8 +111,8 @@ func forcing(before, after attributes) string {
 	return "object"
 }
 
-// working runs an apply's work under the operation's timeout.
-func (s *server) working(ctx context.Context, values attributes, operation string, work func(context.Context, *session.Cluster) error) error {
+// withTimeout runs an apply's work under the operation's timeout.
+func (s *server) withTimeout(ctx context.Context, values attributes, operation string, work func(context.Context, *session.Cluster) error) error {
 	client, err := s.connect(values)
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (s *server) working(ctx context.Context, values attributes, operation strin
 
 // deleting runs a destroy's work.
 func (s *server) deleting(ctx context.Context, state attributes, work func(context.Context, *session.Cluster) error) error {
-	err := s.working(ctx, state, "delete", work)
+	err := s.withTimeout(ctx, state, "delete", work)
 	if errors.Is(err, cluster.ErrNoAccess) && state.get("kube_config") != nil {
 		fault := problem.List(err)[0]
 		return problem.New(fault.Summary, "%s\n\nA delete uses the kube_config in the state. "+

@@ -80,7 +80,7 @@ func (r policyResource) read(ctx context.Context, stored instance) (instance, er
 		return instance{}, err
 	}
 	fresh := &state
-	err = r.working(ctx, stored.values, "read", func(ctx context.Context, c *session.Cluster) (err error) {
+	err = r.withTimeout(ctx, stored.values, "read", func(ctx context.Context, c *session.Cluster) (err error) {
 		fresh, err = state.Refresh(ctx, c)
 		return err
 	})
@@ -168,7 +168,7 @@ func (r policyResource) apply(ctx context.Context, prior instance, planned, _ at
 			return closed(closePolicy(planned, state))
 		}
 	}
-	failure := r.working(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
+	failure := r.withTimeout(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
 		after, err = policy.Apply(ctx, c, policyArguments(planned), before)
 		return err
 	})

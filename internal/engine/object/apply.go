@@ -34,10 +34,10 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (*R
 			return nil, in.subject(r).explain(err, in.verb())
 		}
 		defer c.Lock(in.ref)()
-		w, err := find(ctx, r, in)
+		w, err := readAndPlanApply(ctx, r, in)
 		var result *Result
 		if err == nil {
-			result, err = carryOut(ctx, c, r, w)
+			result, err = validateAndApply(ctx, c, r, w)
 		}
 		return result, w.subject(r).explain(err, in.verb())
 	})
@@ -63,7 +63,7 @@ func openFresh(ctx context.Context, c *session.Cluster, in intent, again bool) (
 		if err != nil {
 			return r, in, err
 		}
-		in = in.converted(in.ref, schema)
+		in = in.withSchema(in.ref, schema)
 		fetch = in.schemaTrails(again, c.Redefines(in.kind())) && backoff.Wait(ctx, schemaLag)
 	}
 	return r, in, nil
@@ -77,23 +77,23 @@ func (in intent) schemaTrails(again, redefined bool) bool {
 	return !again && len(in.faults()) > 0
 }
 
-// find reads the object, and refuses one that cannot be written to.
-func find(ctx context.Context, r remote, in intent) (write, error) {
+// readAndPlanApply reads the object, and refuses one that cannot be written to.
+func readAndPlanApply(ctx context.Context, r remote, in intent) (write, error) {
 	live, err := r.get(ctx)
-	w := in.against(live)
+	w := in.planApply(live)
 	if err != nil {
 		return w, err
 	}
-	return w, w.checkStanding()
+	return w, w.checkWritable()
 }
 
-func (w write) checkStanding() error {
+func (w write) checkWritable() error {
 	switch {
 	case isTerminating(w.live):
 		return terminatingProblem(w.ref, w.live)
-	case w.standing == foreign && w.Owner == "":
+	case w.liveStatus == foreign && w.AdoptionID == "":
 		return w.existsProblem()
-	case w.standing == managed && w.prior.isSurprisedBy(w.live):
+	case w.liveStatus == managed && w.prior.isSurprisedBy(w.live):
 		return problem.New("The object was made anew outside Terraform", "%s has been deleted since it was last read, and another object has its name. "+
 			"Nothing was changed. Plan again, with refreshing on, to see whether to take that one over.", w.ref)
 	}
@@ -102,7 +102,7 @@ func (w write) checkStanding() error {
 
 func terminatingProblem(ref cluster.Ref, live map[string]any) error {
 	return problem.New("The object is still being deleted", "%s is being deleted, and would vanish with whatever is applied to it.%s "+
-		"Apply again once it has gone, and it is made anew.", ref, heldBy(live)).Because(errNotYet)
+		"Apply again once it has gone, and it is made anew.", ref, describeFinalizers(live)).Because(errNotYet)
 }
 
 func (in intent) existsProblem() error {
@@ -110,20 +110,20 @@ func (in intent) existsProblem() error {
 		"To manage it here, %s. Otherwise choose another name.", in.ref, in.Advice.complete().Exists)
 }
 
-// carryOut sends the write and verifies the answer.
-func carryOut(ctx context.Context, c *session.Cluster, r remote, w write) (*Result, error) {
+// validateAndApply sends the write and verifies the answer.
+func validateAndApply(ctx context.Context, c *session.Cluster, r remote, w write) (*Result, error) {
 	if err := confirmFindings(ctx, r, w, c.Redefines(w.kind())); err != nil {
 		return nil, err
 	}
 	answer, err := send(ctx, r, w)
-	return conclude(ctx, r, w, answer, err)
+	return resultFromResponse(ctx, r, w, answer, err)
 }
 
-// conclude turns the outcome of a write into its result.
-func conclude(ctx context.Context, r remote, w write, answer map[string]any, err error) (*Result, error) {
+// resultFromResponse turns the outcome of a write into its result.
+func resultFromResponse(ctx context.Context, r remote, w write, answer map[string]any, err error) (*Result, error) {
 	switch {
 	case errors.Is(err, cluster.ErrUncertain) && w.live == nil:
-		return settleCreate(ctx, r, w, err)
+		return recoverUnansweredCreate(ctx, r, w, err)
 	case err != nil:
 		return nil, err
 	case isTerminating(answer):
@@ -136,7 +136,7 @@ func conclude(ctx context.Context, r remote, w write, answer map[string]any, err
 
 func (w write) result(r remote, answer map[string]any) *Result {
 	result := newResult(r, w.intent, answer, w.record(answer))
-	result.Adopted = w.standing == foreign
+	result.Adopted = w.liveStatus == foreign
 	return result
 }
 
@@ -168,9 +168,9 @@ func (w write) dropsAny(answer map[string]any, faults []morph.Finding) bool {
 	})
 }
 
-// settleCreate looks whether a create that got no answer took effect. If not, it still may, so the object
+// recoverUnansweredCreate looks whether a create that got no answer took effect. If not, it still may, so the object
 // is recorded all the same: a refresh drops what does not exist, but never finds what is not recorded.
-func settleCreate(ctx context.Context, r remote, w write, failure error) (*Result, error) {
+func recoverUnansweredCreate(ctx context.Context, r remote, w write, failure error) (*Result, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 	defer cancel()
 	// A read that fails settles nothing, like one that finds nothing.

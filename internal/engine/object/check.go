@@ -25,9 +25,9 @@ func CheckCreate(ctx context.Context, c *session.Cluster, spec Spec) error {
 	}
 	// An object that another resource manages may be deleted before this one is created.
 	_, mayGo := c.Manager(in.ref)
-	w := in.against(nil)
-	if in.Owner == "" || mayGo {
-		err = r.tryCreate(ctx, w.sent, w.manager())
+	w := in.planApply(nil)
+	if in.AdoptionID == "" || mayGo {
+		err = r.dryRunPost(ctx, w.sent, w.manager())
 		if !apierror.Is(err, apierror.AlreadyExists) {
 			return report(ctx, judge(c, w.subject(r), err, in.verb()))
 		}
@@ -35,8 +35,8 @@ func CheckCreate(ctx context.Context, c *session.Cluster, spec Spec) error {
 			return nil
 		}
 	}
-	if w, err = find(ctx, r, in); err == nil {
-		err = rehearse(ctx, r, w)
+	if w, err = readAndPlanApply(ctx, r, in); err == nil {
+		err = dryRunApply(ctx, r, w)
 	}
 	if w.live != nil && apierror.Is(err, apierror.Invalid) {
 		// The object in the way may be gone by the time of the apply.
@@ -63,11 +63,11 @@ func tryUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior,
 	if guessed {
 		in = in.withUnknownsUnchanged()
 	}
-	w, err := find(ctx, r, in)
+	w, err := readAndPlanApply(ctx, r, in)
 	if err != nil {
 		return false, judge(c, w.subject(r), err, in.verb())
 	}
-	refused := rehearse(ctx, r, w)
+	refused := dryRunApply(ctx, r, w)
 	s := w.subject(r)
 	switch {
 	case guessed && s.immutable(refused) == nil && !errors.Is(refused, cluster.ErrNoAccess):
@@ -85,8 +85,8 @@ func tryUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior,
 
 // weighReplacement returns the verdict on an update that is refused as invalid, after a dry run of the write as a new object.
 func weighReplacement(ctx context.Context, c *session.Cluster, r remote, w write, refused error, mayReplace bool) (replace bool, verdict error) {
-	s, anew := w.subject(r), tryInPlaceOf(ctx, c, r, w.intent, w.live)
-	isOurs := w.standing == managed && w.prior.Record.describes(w.live)
+	s, anew := w.subject(r), dryRunCreate(ctx, c, r, w.intent, w.live)
+	isOurs := w.liveStatus == managed && w.prior.Record.describes(w.live)
 	if replace, verdict = judgeInvalidUpdate(c, s, refused, anew, mayReplace && isOurs); replace {
 		problem.Warn(ctx, problem.New("The object must be replaced: "+w.ref.String(),
 			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", w.ref, s.causes(*s.immutable(refused))))
@@ -112,11 +112,11 @@ func openForCheck(ctx context.Context, c *session.Cluster, in intent) (_ remote,
 func (in intent) withUnknownsUnchanged() intent {
 	in.Manifest = payload.Object(fillIn(in.Manifest, payload.Unknown{}, in.prior.Manifest))
 	in.WriteOnly, in.KeepWriteOnly = nil, true
-	return in.converted(in.ref, in.schema)
+	return in.withSchema(in.ref, in.schema)
 }
 
-// rehearse finds out by dry runs whether send would succeed, and warns of what it would remove to that end.
-func rehearse(ctx context.Context, r remote, w write) error {
+// dryRunApply finds out by dry runs whether send would succeed, and warns of what it would remove to that end.
+func dryRunApply(ctx context.Context, r remote, w write) error {
 	_, err := serverSideApply(ctx, r, w, true)
 	var conflict error
 	if isConflict(err) {
@@ -125,7 +125,7 @@ func rehearse(ctx context.Context, r remote, w write) error {
 		_, err = r.apply(ctx, w.sent, cluster.Write{Manager: w.manager(), Force: true, DryRun: true})
 	}
 	if w.live != nil {
-		err = rehearseRepair(ctx, r, w, err)
+		err = dryRunRepair(ctx, r, w, err)
 	}
 	if err == nil {
 		return conflict
@@ -133,15 +133,15 @@ func rehearse(ctx context.Context, r remote, w write) error {
 	return err
 }
 
-// rehearseRepair goes on from the outcome of a plain dry run.
-func rehearseRepair(ctx context.Context, r remote, w write, err error) error {
+// dryRunRepair goes on from the outcome of a plain dry run.
+func dryRunRepair(ctx context.Context, r remote, w write, err error) error {
 	if outlivedItsCRD(err) {
 		// The apply repairs that first, which a dry run cannot.
 		return nil
 	}
 	removesMore := err == nil && len(w.remove) > 0
 	if removesMore || apierror.Is(err, apierror.Invalid) {
-		err = simulate(ctx, r, w, nil)
+		err = dryRunAsPatch(ctx, r, w, nil)
 	}
 	if !apierror.Is(err, apierror.Invalid) {
 		return err

@@ -93,7 +93,7 @@ func (d Deletion) extent(c *session.Cluster) extent {
 
 // of returns the deletion with what decides whether the object is ours brought up to date.
 func (d Deletion) of(live map[string]any) Deletion {
-	d.Record.Recreated, d.Record.Mark = !d.Record.describes(live), markOf(live)
+	d.Record.Recreated, d.Record.AdoptionID = !d.Record.describes(live), adoptionIDOf(live)
 	if d.Kept == "" && d.KeptLive != nil {
 		d.Kept = d.KeptLive(live)
 	}
@@ -102,7 +102,7 @@ func (d Deletion) of(live map[string]any) Deletion {
 
 func (d Deletion) spares(ctx context.Context, c *session.Cluster, live map[string]any) bool {
 	reason := d.of(live).Spared()
-	if reason == "" && c.Claimed(d.Record.Ref) {
+	if reason == "" && c.IsAdopting(d.Record.Ref) {
 		reason = "another resource adopts it"
 	}
 	if reason != "" {
@@ -135,7 +135,7 @@ func (going departure) await(ctx context.Context, c *session.Cluster) error {
 		_, _, err = locate(ctx, c, going.in, cluster.Handle.Metadata)
 	case err != nil && ctx.Err() != nil:
 		return problem.New("The object is not gone yet", "%s is being deleted, but %v.%s It stays in the state, so run again to go on waiting.",
-			going.in.ref, context.Cause(ctx), heldBy(last))
+			going.in.ref, context.Cause(ctx), describeFinalizers(last))
 	}
 	return err
 }
@@ -158,8 +158,8 @@ func deleteOrphans(ctx context.Context, c *session.Cluster, orphans []Record) er
 	return nil
 }
 
-// heldBy says, with a leading space, what keeps an object from going.
-func heldBy(live map[string]any) string {
+// describeFinalizers says, with a leading space, what keeps an object from going.
+func describeFinalizers(live map[string]any) string {
 	var names []string
 	for _, holder := range []string{"metadata", "spec"} {
 		for _, finalizer := range payload.List(live, holder, "finalizers") {
@@ -187,7 +187,7 @@ func Release(ctx context.Context, c *session.Cluster, d Deletion) error {
 	_, err := retry(ctx, c, in, func(bool) (*Result, error) {
 		r, live, err := locate(ctx, c, in, wholeObject)
 		if err == nil && live != nil && d.of(live).Spared() == "" {
-			_, err = r.rewrite(ctx, live, withMark(live, released), cluster.Write{Manager: Spec{Manager: d.Record.Manager}.manager()})
+			_, err = r.rewrite(ctx, live, withAdoptionID(live, released), cluster.Write{Manager: Spec{Manager: d.Record.Manager}.manager()})
 		}
 		return nil, in.subject(r).explain(err, "handed over")
 	})

@@ -65,7 +65,7 @@ type Deletion struct {
 
 // Spared says why the object stays although its resource lets go of it, or is "". It goes by the last refresh.
 func (d Deletion) Spared() string {
-	switch mark := d.Record.Mark; {
+	switch mark := d.Record.AdoptionID; {
 	case d.Record.Recreated:
 		return "it is a new object under the name of the one that was managed here"
 	case mark != "" && mark != d.Owner && mark != released:
@@ -87,11 +87,11 @@ func (d Deletion) TakesAlong() string {
 
 // takesClaims holds only where the plan, which went by the same record, has said so.
 func (d Deletion) takesClaims() bool {
-	return d.Why == Destroyed && d.Record.OwnsClaims && d.Policy != Orphan
+	return d.Why == Destroyed && d.Record.DeletesPVCs && d.Policy != Orphan
 }
 
 // HoldsData reports whether deleting the object loses more than a manifest can bring back.
-func (d Deletion) HoldsData() bool { return d.Record.Ref.GroupKind().Precious() || d.takesClaims() }
+func (d Deletion) HoldsData() bool { return d.Record.Ref.GroupKind().HoldsData() || d.takesClaims() }
 
 // Warn says in a plan what the CLI's own word on the resource does not: that its object stays, or that others go along.
 // The CLI shows only one of the warnings that share a summary, so each names its object there.

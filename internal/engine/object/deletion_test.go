@@ -11,8 +11,8 @@ import (
 )
 
 func TestAPlanSaysWhatADeleteDoesBeyondItsResource(t *testing.T) {
-	namespace, set := Record{Ref: refOf("v1 Namespace")}, Record{Ref: refOf("apps/v1 StatefulSet"), OwnsClaims: true}
-	marked := func(mark string) Record { return Record{Ref: refOf(claim), Mark: mark} }
+	namespace, set := Record{Ref: refOf("v1 Namespace")}, Record{Ref: refOf("apps/v1 StatefulSet"), DeletesPVCs: true}
+	marked := func(mark string) Record { return Record{Ref: refOf(claim), AdoptionID: mark} }
 	var protected kinds.Selection
 	for _, text := range []string{"Namespace", "PersistentVolumeClaim"} {
 		selector, err := kinds.ParseSelector(text)
@@ -47,9 +47,9 @@ func TestAPlanSaysWhatADeleteDoesBeyondItsResource(t *testing.T) {
 }
 
 func TestWhatHoldsAnObjectIsNamed(t *testing.T) {
-	assert.Empty(t, heldBy(liveOf(t, secret, `{}`)))
+	assert.Empty(t, describeFinalizers(liveOf(t, secret, `{}`)))
 	assert.Equal(t, " It is held by the finalizers a, kubernetes: check the controllers that should remove them. Some content remains.",
-		heldBy(tree(t, `{"metadata": {"finalizers": ["a"]}, "spec": {"finalizers": ["kubernetes"]}, "status": {"conditions": [
+		describeFinalizers(tree(t, `{"metadata": {"finalizers": ["a"]}, "spec": {"finalizers": ["kubernetes"]}, "status": {"conditions": [
 			{"type": "NamespaceContentRemaining", "status": "True", "message": "Some content remains"},
 			{"type": "NamespaceFinalizersRemaining", "status": "False", "message": "None"}]}}`)))
 }

@@ -17,7 +17,7 @@ import (
 // This file looks at what goes along with a deleted object.
 
 var (
-	claims = cluster.Resource{APIVersion: "v1", Kind: kinds.Claim.Name, Plural: "persistentvolumeclaims", Namespaced: true}
+	claims = cluster.Resource{APIVersion: "v1", Kind: kinds.PVC.Name, Plural: "persistentvolumeclaims", Namespaced: true}
 	pods   = cluster.Resource{APIVersion: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}
 )
 
@@ -120,7 +120,7 @@ func policyFor(ctx context.Context, c *session.Cluster, d Deletion, live map[str
 	switch {
 	case d.Policy == Orphan || d.takesClaims():
 		return d.Policy, nil, nil
-	case kinds.OwnsClaims(live):
+	case kinds.DeletesPVCs(live):
 		orphans, err := podsOf(ctx, c, live)
 		if apierror.Is(err, apierror.Forbidden) {
 			warnOfOrphans(ctx, d.Record.Ref, "pods")

@@ -48,7 +48,7 @@ func TestDriftIsShownAndCalledWhatItIs(t *testing.T) {
 func TestAFieldThatTheSchemaLostIsNotPromisedBack(t *testing.T) {
 	spec := Spec{Manifest: manifestOf(t, widget, `{"mode": "fast"}`)}
 	in := newIntent(spec, nil)
-	seen := observe(remote{}, in.converted(in.ref, &openapi.Schema{Type: openapi.Object}), Record{}, liveOf(t, widget, `{}`))
+	seen := observe(remote{}, in.withSchema(in.ref, &openapi.Schema{Type: openapi.Object}), Record{}, liveOf(t, widget, `{}`))
 	assert.Equal(t, []Drift{{Path: paths("mode")[0], How: Undeclared}}, seen.Record.Drift)
 	assert.Empty(t, undoneDrift(newIntent(spec, &Prior{Manifest: seen.Manifest, Record: seen.Record})))
 }

@@ -73,7 +73,7 @@ func (e Edit) Undo(ctx context.Context, c *session.Cluster) (*Result, error) {
 			schema, err = c.Schema(ctx, r.handle.Resource)
 		}
 		if live != nil && err == nil {
-			result, err = e.send(ctx, r, in.converted(r.handle.Ref, schema), live)
+			result, err = e.send(ctx, r, in.withSchema(r.handle.Ref, schema), live)
 		}
 		return result, in.subject(r).explain(err, editVerb)
 	})
@@ -87,7 +87,7 @@ func (e Edit) Check(ctx context.Context, c *session.Cluster) error {
 	}
 	live, err := findTarget(ctx, r)
 	if err == nil {
-		_, err = e.rehearse(ctx, r, in, live)
+		_, err = e.dryRun(ctx, r, in, live)
 	}
 	isComing := c.Expects(kinds.Namespace, in.ref.Namespace) || c.Expects(in.kind(), in.ref.Name)
 	if errors.Is(err, errNotYet) && isComing {
@@ -106,7 +106,7 @@ func findTarget(ctx context.Context, r remote) (map[string]any, error) {
 			"Check its name. If something else is yet to make it, add depends_on for that or for a kubernetes_wait.", r.handle.Ref).Because(errNotYet)
 	case isTerminating(live):
 		return nil, problem.New("The object is still being deleted", "%s cannot be patched, because it is being deleted.%s "+
-			"Apply again once its owner has made it anew.", r.handle.Ref, heldBy(live)).Because(errNotYet)
+			"Apply again once its owner has made it anew.", r.handle.Ref, describeFinalizers(live)).Because(errNotYet)
 	}
 	return live, nil
 }
@@ -119,8 +119,8 @@ func (in intent) draft(live map[string]any) Draft {
 	return draft
 }
 
-// rehearse makes the edit as a dry run, and returns the object as it shall be.
-func (e Edit) rehearse(ctx context.Context, r remote, in intent, live map[string]any) (map[string]any, error) {
+// dryRun makes the edit as a dry run, and returns the object as it shall be.
+func (e Edit) dryRun(ctx context.Context, r remote, in intent, live map[string]any) (map[string]any, error) {
 	wanted, err := e.Change(in.draft(live))
 	if err != nil {
 		return nil, err
@@ -135,7 +135,7 @@ func (e Edit) rehearse(ctx context.Context, r remote, in intent, live map[string
 func (e Edit) send(ctx context.Context, r remote, in intent, live map[string]any) (_ *Result, err error) {
 	var wanted map[string]any
 	if e.Verify != nil {
-		wanted, err = e.rehearse(ctx, r, in, live)
+		wanted, err = e.dryRun(ctx, r, in, live)
 	} else {
 		wanted, err = e.Change(in.draft(live))
 	}

@@ -31,7 +31,7 @@ func (in intent) subject(r remote) subject {
 
 func (w write) subject(r remote) subject {
 	s := w.intent.subject(r)
-	if w.standing == foreign {
+	if w.liveStatus == foreign {
 		s.advice.Replan, s.advice.Replace = "The manifest has to match the object that it adopts.", "delete that object first"
 	}
 	return s
@@ -144,7 +144,7 @@ func (s subject) inPlaceProblem(causes []apierror.Cause, advice string) *problem
 
 func (s subject) immutableAdvice() string {
 	reason := s.advice.Replan
-	if s.ref.GroupKind().Precious() {
+	if s.ref.GroupKind().HoldsData() {
 		reason = fmt.Sprintf("A %s is never replaced unasked, since what it holds would be lost.", s.ref.Kind)
 	}
 	return reason + " " + s.replaceAdvice()

@@ -60,7 +60,7 @@ func priorOf(t *testing.T, kind, text string) *Prior {
 
 func intentOf(spec Spec, prior *Prior) intent {
 	in := newIntent(spec, prior)
-	return in.converted(in.ref, anyKind)
+	return in.withSchema(in.ref, anyKind)
 }
 
 func subjectOf(kind string) subject {

@@ -62,25 +62,25 @@ func (in intent) isKnown() bool { return payload.Known(in.Manifest) && payload.K
 
 func (in intent) mask() morph.Mask { return in.Visibility().Mask(in.Manifest) }
 
-// converted returns the intent for the object at ref, with its manifest converted by the schema.
-func (in intent) converted(ref cluster.Ref, schema *openapi.Schema) intent {
+// withSchema returns the intent for the object at ref, with its manifest converted by the schema.
+func (in intent) withSchema(ref cluster.Ref, schema *openapi.Schema) intent {
 	in.ref, in.schema, in.secret = ref, schema, nil
-	in.body, in.findings = morph.Body(in.named(morph.AsWritten(in.Manifest, in.Written, schema)), schema)
+	in.body, in.findings = morph.Body(in.withOwnName(morph.AsWritten(in.Manifest, in.SourceText, schema)), schema)
 	in.body = withoutClustersOwn(in.body)
 	if in.WriteOnly != nil {
-		secret, findings := morph.Body(in.named(in.WriteOnly), schema)
+		secret, findings := morph.Body(in.withOwnName(in.WriteOnly), schema)
 		in.secret, in.findings = withoutName(secret), append(in.findings, findings...)
 	}
 	return in
 }
 
-func (in intent) named(manifest map[string]any) map[string]any {
-	return withMark(WithName(manifest, in.ref), "")
+func (in intent) withOwnName(manifest map[string]any) map[string]any {
+	return withAdoptionID(WithName(manifest, in.ref), "")
 }
 
 // bodyOf converts a manifest of the prior state.
 func (in intent) bodyOf(manifest map[string]any) map[string]any {
-	body, _ := morph.Body(in.named(morph.AsWritten(manifest, in.prior.Written, in.schema)), in.schema)
+	body, _ := morph.Body(in.withOwnName(morph.AsWritten(manifest, in.prior.SourceText, in.schema)), in.schema)
 	return withoutClustersOwn(body)
 }
 
@@ -117,8 +117,8 @@ func (in intent) redactor() *apierror.Redactor {
 // Announce lets the other resources of this run know that an object is on its way, or is being adopted.
 func Announce(c *session.Cluster, spec Spec, prior *Prior) {
 	c.Expect(spec.Manifest)
-	if spec.Owner != "" && prior == nil {
-		c.Claim(cluster.RefOf(spec.Manifest))
+	if spec.AdoptionID != "" && prior == nil {
+		c.MarkAdopting(cluster.RefOf(spec.Manifest))
 	}
 }
 
@@ -139,7 +139,7 @@ func open(ctx context.Context, c *session.Cluster, in intent) (remote, intent, e
 		return r, in, err
 	}
 	schema, err := c.Schema(ctx, handle.Resource)
-	return r, in.converted(handle.Ref, schema), err
+	return r, in.withSchema(handle.Ref, schema), err
 }
 
 // fillIn returns tree with each hole replaced by what source has at the same path. A key for which that has nothing either is dropped.

@@ -15,19 +15,19 @@ const (
 	released = "released"
 )
 
-var markPath = morph.PathOf("metadata", "annotations", ownerAnnotation)
+var adoptionIDPath = morph.PathOf("metadata", "annotations", ownerAnnotation)
 
-// NewOwner returns a random id for Spec.Owner.
-func NewOwner() string { return strings.ToLower(rand.Text()) }
+// NewAdoptionID returns a random id for Spec.Owner.
+func NewAdoptionID() string { return strings.ToLower(rand.Text()) }
 
-func markOf(live map[string]any) string { return payload.Text(live, markPath.Keys()...) }
+func adoptionIDOf(live map[string]any) string { return payload.Text(live, adoptionIDPath.Keys()...) }
 
-// withMark returns the object with that mark, or with none.
-func withMark(object map[string]any, owner string) map[string]any {
+// withAdoptionID returns the object with that mark, or with none.
+func withAdoptionID(object map[string]any, owner string) map[string]any {
 	if owner == "" {
 		return withoutAnnotation(object, ownerAnnotation)
 	}
-	return payload.With(object, owner, markPath.Keys()...)
+	return payload.With(object, owner, adoptionIDPath.Keys()...)
 }
 
 // withoutAnnotation also drops the map if that was its only key.

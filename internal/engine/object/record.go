@@ -41,23 +41,23 @@ type Record struct {
 	// Recreated says that somebody has made another object under its name.
 	Recreated   bool `json:"recreated,omitempty"`
 	Terminating bool `json:"terminating,omitempty"`
-	// OwnsClaims says that it is a StatefulSet which takes its claims along.
-	OwnsClaims bool `json:"ownsClaims,omitempty"`
-	// Mark is the id of the owner that adopted it, or "".
-	Mark string `json:"mark,omitempty"`
+	// DeletesPVCs says that it is a StatefulSet which takes its claims along.
+	DeletesPVCs bool `json:"ownsClaims,omitempty"`
+	// AdoptionID is the id of the owner that adopted it, or "".
+	AdoptionID string `json:"mark,omitempty"`
 }
 
 // Prior is an object as the state knows it.
 type Prior struct {
 	// Manifest is the stored one, which may show drift.
 	Manifest map[string]any
-	// Written is as in Spec.
-	Written map[string]any
-	Record  Record
+	// SourceText is as in Spec.
+	SourceText map[string]any
+	Record     Record
 	// Moved says that the connection may lead to another cluster now, where an object of this name is not ours.
 	Moved bool
-	// Unseen says that the plan could not read the object, and so has said nothing of what it is now.
-	Unseen bool
+	// RefreshSkipped says that the plan could not read the object, and so has said nothing of what it is now.
+	RefreshSkipped bool
 }
 
 // Applied returns the manifest as it was last applied.
@@ -70,11 +70,11 @@ func (p Prior) Applied() map[string]any {
 
 // isSurprisedBy reports whether live is a stranger's object that no plan has warned of.
 func (p Prior) isSurprisedBy(live map[string]any) bool {
-	return !p.Unseen && !p.Record.Recreated && !p.Record.describes(live)
+	return !p.RefreshSkipped && !p.Record.Recreated && !p.Record.describes(live)
 }
 
-// seen returns the record with what it keeps of a live object.
-func (r Record) seen(handle cluster.Handle, live map[string]any) Record {
+// withLiveState returns the record with what it keeps of a live object.
+func (r Record) withLiveState(handle cluster.Handle, live map[string]any) Record {
 	r.Ref, r.Plural, r.Recreated = handle.Ref, handle.Resource.Plural, !r.describes(live)
 	if r.UID == "" {
 		r.UID = payload.Meta(live, "uid")
@@ -82,7 +82,7 @@ func (r Record) seen(handle cluster.Handle, live map[string]any) Record {
 	if r.Takeover && ownership.IsTypedWorkload(live) {
 		r.Padded = true
 	}
-	r.Unconfirmed, r.Terminating, r.OwnsClaims, r.Mark = live == nil, isTerminating(live), kinds.OwnsClaims(live), markOf(live)
+	r.Unconfirmed, r.Terminating, r.DeletesPVCs, r.AdoptionID = live == nil, isTerminating(live), kinds.DeletesPVCs(live), adoptionIDOf(live)
 	return r
 }
 
@@ -115,7 +115,7 @@ func (r Record) Unsettled() string {
 }
 
 // Released reports whether a replaced resource has left the object for its successor.
-func (r Record) Released() bool { return r.Mark == released }
+func (r Record) Released() bool { return r.AdoptionID == released }
 
 func isTerminating(live map[string]any) bool { return payload.Meta(live, "deletionTimestamp") != "" }
 
@@ -129,7 +129,7 @@ func (r Record) Visible(live map[string]any) map[string]any {
 	if r.WriteOnly != nil {
 		live = payload.Object(writeonly.Omit(live, r.WriteOnly))
 	}
-	return withMark(live, "")
+	return withAdoptionID(live, "")
 }
 
 // Unfinished says why an apply has work to do after that failure.

@@ -45,7 +45,7 @@ func (l Listing) Refresh(ctx context.Context, c *session.Cluster, spec Spec, rec
 	if err != nil {
 		return nil, in.subject(r).explain(err, "read")
 	}
-	return observe(r, in.converted(r.handle.Ref, schema), record, live), nil
+	return observe(r, in.withSchema(r.handle.Ref, schema), record, live), nil
 }
 
 func observe(r remote, in intent, record Record, live map[string]any) *Observation {

@@ -60,7 +60,7 @@ func (r remote) update(ctx context.Context, live, wanted map[string]any, how clu
 	return r.do(ctx, wanted, func(ctx context.Context) (map[string]any, error) { return r.handle.Put(ctx, wanted, how) })
 }
 
-func (r remote) tryCreate(ctx context.Context, body map[string]any, manager string) error {
+func (r remote) dryRunPost(ctx context.Context, body map[string]any, manager string) error {
 	_, err := r.do(ctx, body, func(ctx context.Context) (map[string]any, error) {
 		return r.handle.Metadata().TryCreate(ctx, body, manager)
 	})

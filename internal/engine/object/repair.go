@@ -13,7 +13,7 @@ import (
 
 // clearEmptied empties by merge patch what the body empties, since an apply gets that wrong on custom objects.
 func clearEmptied(ctx context.Context, r remote, w write) (map[string]any, error) {
-	live, err := r.rewrite(ctx, w.live, w.emptied(), cluster.Write{Manager: w.manager()})
+	live, err := r.rewrite(ctx, w.live, w.withEmptiedBlocks(), cluster.Write{Manager: w.manager()})
 	// If the step between is invalid, the apply may still succeed, and otherwise says why.
 	if apierror.Is(err, apierror.Invalid, apierror.Denied) {
 		return w.live, nil
@@ -21,7 +21,7 @@ func clearEmptied(ctx context.Context, r remote, w write) (map[string]any, error
 	return live, err
 }
 
-func (w write) emptied() map[string]any {
+func (w write) withEmptiedBlocks() map[string]any {
 	if w.kind().BuiltIn() {
 		return w.live
 	}
@@ -42,7 +42,7 @@ func repairAndApply(ctx context.Context, r remote, in intent, failure error) (ma
 	if err != nil || live == nil {
 		return nil, failure
 	}
-	w := in.against(live)
+	w := in.planApply(live)
 	var obstacles []morph.Path
 	switch refused := apierror.Of(failure); refused.Reason() {
 	case apierror.RetiredVersion:
@@ -55,7 +55,7 @@ func repairAndApply(ctx context.Context, r remote, in intent, failure error) (ma
 	if err != nil {
 		return nil, err
 	}
-	return takeAndApply(ctx, r, w.following(live), obstacles)
+	return takeAndApply(ctx, r, w.replanIfChanged(live), obstacles)
 }
 
 // overwrite writes our values, or none, over some fields. The merge patch
@@ -73,12 +73,12 @@ func overwrite(ctx context.Context, r remote, w write, fields []string) (map[str
 		return nil, err
 	}
 	updater := func(m ownership.Manager) bool { return m == ownership.Manager{Name: w.manager()} }
-	return moveFields(ctx, r, w.following(live), ownership.Takeover{Manager: w.manager(), Predecessor: updater})
+	return moveFields(ctx, r, w.replanIfChanged(live), ownership.Takeover{Manager: w.manager(), Predecessor: updater})
 }
 
-// simulate is the dry run of a write that comes after a takeover, which no dry run of an apply can show.
-func simulate(ctx context.Context, r remote, w write, obstacles []morph.Path) error {
-	_, err := r.rewrite(ctx, w.live, w.simulated(obstacles), cluster.Write{Manager: w.manager(), DryRun: true})
+// dryRunAsPatch is the dry run of a write that comes after a takeover, which no dry run of an apply can show.
+func dryRunAsPatch(ctx context.Context, r remote, w write, obstacles []morph.Path) error {
+	_, err := r.rewrite(ctx, w.live, w.predictObject(obstacles), cluster.Write{Manager: w.manager(), DryRun: true})
 	return err
 }
 
@@ -98,7 +98,7 @@ func findObstacles(ctx context.Context, r remote, w write, failure error) ([]mor
 	if len(obstacles) == 0 || apierror.Of(failure).Immutable(w.kind(), w.schema) != nil {
 		return nil, failure
 	}
-	switch err := simulate(ctx, r, w, obstacles); {
+	switch err := dryRunAsPatch(ctx, r, w, obstacles); {
 	case apierror.Is(err, apierror.Stale):
 		return nil, err
 	case err != nil:
@@ -106,7 +106,7 @@ func findObstacles(ctx context.Context, r remote, w write, failure error) ([]mor
 	}
 	for i := len(obstacles) - 1; i >= 0; i-- {
 		fewer := slices.Delete(slices.Clone(obstacles), i, i+1)
-		if err := simulate(ctx, r, w, fewer); err == nil {
+		if err := dryRunAsPatch(ctx, r, w, fewer); err == nil {
 			obstacles = fewer
 		} else if !apierror.Is(err, apierror.Invalid, apierror.Denied) {
 			return nil, err

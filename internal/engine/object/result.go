@@ -26,15 +26,15 @@ type Result struct {
 }
 
 func newResult(r remote, in intent, live map[string]any, record Record) *Result {
-	return &Result{Schema: in.schema, Live: record.Visible(live), Record: record.seen(r.handle, live), remote: r, sensitive: in.Sensitive}
+	return &Result{Schema: in.schema, Live: record.Visible(live), Record: record.withLiveState(r.handle, live), remote: r, sensitive: in.Sensitive}
 }
 
 // Await waits for the object, and brings Live up to date even if the wait fails.
 func (r *Result) Await(ctx context.Context, spec *wait.Spec) error {
 	plain, uid := Hiding(r.sensitive), payload.Meta(r.Live, "uid")
 	last, err := spec.For(ctx, r.remote.handle, wait.Options{
-		UID:     uid,
-		Written: r.answer,
+		UID:           uid,
+		InitialObject: r.answer,
 		Hidden: func(object map[string]any, path morph.Path) bool {
 			return plain.Hidden(object, path) || r.Record.isWriteOnly(object, path)
 		},

@@ -29,7 +29,7 @@ func (s Save) Run(ctx context.Context, c *session.Cluster) (*Result, error) {
 	in := newIntent(s.Spec, s.Prior)
 	return retry(ctx, c, in, func(bool) (*Result, error) {
 		defer c.Lock(in.ref)()
-		r, w, err := findAsIs(ctx, c, in)
+		r, w, err := readAndPlanMergePatch(ctx, c, in)
 		var result *Result
 		if err == nil {
 			result, err = save(ctx, r, w)
@@ -42,7 +42,7 @@ func (s Save) Run(ctx context.Context, c *session.Cluster) (*Result, error) {
 // A user who may plan but not write learns nothing from it.
 func (s Save) Check(ctx context.Context, c *session.Cluster, anew map[string]any) (replace bool, err error) {
 	in := newIntent(s.Spec, s.Prior)
-	r, w, err := findAsIs(ctx, c, in)
+	r, w, err := readAndPlanMergePatch(ctx, c, in)
 	if err == nil && w.live != nil {
 		_, err = r.update(ctx, w.live, w.sent, cluster.Write{Manager: w.manager(), DryRun: true})
 	}
@@ -57,8 +57,8 @@ func (s Save) Check(ctx context.Context, c *session.Cluster, anew map[string]any
 	return replace, report(ctx, err)
 }
 
-// findAsIs is open and find for a manifest that needs no conversion.
-func findAsIs(ctx context.Context, c *session.Cluster, in intent) (remote, write, error) {
+// readAndPlanMergePatch is open and find for a manifest that needs no conversion.
+func readAndPlanMergePatch(ctx context.Context, c *session.Cluster, in intent) (remote, write, error) {
 	handle, err := c.Open(ctx, in.ref)
 	r := remote{handle, in.redactor()}
 	if err != nil {
@@ -66,16 +66,16 @@ func findAsIs(ctx context.Context, c *session.Cluster, in intent) (remote, write
 	}
 	in.ref, in.body = handle.Ref, WithName(in.Manifest, handle.Ref)
 	live, err := r.get(ctx)
-	w := in.onto(live)
+	w := in.planMergePatch(live)
 	if err != nil {
 		return r, w, err
 	}
-	return r, w, w.checkStanding()
+	return r, w, w.checkWritable()
 }
 
-// onto works out the whole object that a save leaves.
-func (in intent) onto(live map[string]any) write {
-	w := write{intent: in, live: live, standing: standingOf(in.prior, live), sent: in.body}
+// planMergePatch works out the whole object that a save leaves.
+func (in intent) planMergePatch(live map[string]any) write {
+	w := write{intent: in, live: live, liveStatus: liveStatusOf(in.prior, live), sent: in.body}
 	if live == nil {
 		return w
 	}
@@ -83,8 +83,8 @@ func (in intent) onto(live map[string]any) write {
 		w.before = WithName(in.prior.Manifest, in.ref)
 	}
 	w.sent = payload.Object(morph.Rebase(live, w.before, in.body))
-	if w.standing == inherited {
-		w.sent = withMark(w.sent, "")
+	if w.liveStatus == inherited {
+		w.sent = withAdoptionID(w.sent, "")
 	}
 	w.sent = morph.Remove(w.sent, outdatedMirrors(live, w.sent))
 	return w
@@ -106,5 +106,5 @@ func save(ctx context.Context, r remote, w write) (_ *Result, err error) {
 	} else {
 		answer, err = r.update(ctx, w.live, w.sent, how)
 	}
-	return conclude(ctx, r, w, answer, err)
+	return resultFromResponse(ctx, r, w, answer, err)
 }

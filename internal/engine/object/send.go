@@ -21,9 +21,9 @@ func send(ctx context.Context, r remote, w write) (map[string]any, error) {
 	if isRepairable(err) {
 		answer, err = repairAndApply(ctx, r, w.intent, err)
 	}
-	if err == nil && w.lost(answer) {
+	if err == nil && w.lostValues(answer) {
 		// Pruning what we dropped took more along. Now that there is nothing to prune, it stays.
-		return serverSideApply(ctx, r, w.against(answer), false)
+		return serverSideApply(ctx, r, w.planApply(answer), false)
 	}
 	return answer, err
 }
@@ -63,10 +63,10 @@ func takeAndApply(ctx context.Context, r remote, w write, obstacles []morph.Path
 		return nil, err
 	}
 	took := payload.Meta(live, "resourceVersion") != payload.Meta(w.live, "resourceVersion")
-	if live, err = clearEmptied(ctx, r, w.following(live)); err != nil {
+	if live, err = clearEmptied(ctx, r, w.replanIfChanged(live)); err != nil {
 		return nil, err
 	}
-	answer, err := serverSideApply(ctx, r, w.following(live), false)
+	answer, err := serverSideApply(ctx, r, w.replanIfChanged(live), false)
 	if took && err != nil && !errors.Is(err, cluster.ErrUncertain) {
 		// The refusal is what the user must hear of. If this fails too, the fields stay ours, as the plan meant them to be.
 		former := ownership.WithManagedFields(live, payload.List(w.live, "metadata", "managedFields"))
@@ -75,17 +75,17 @@ func takeAndApply(ctx context.Context, r remote, w write, obstacles []morph.Path
 	return answer, err
 }
 
-// following returns the write for the object as one of our own steps has left it.
-func (w write) following(live map[string]any) write {
+// replanIfChanged returns the write for the object as one of our own steps has left it.
+func (w write) replanIfChanged(live map[string]any) write {
 	if payload.Meta(live, "resourceVersion") == payload.Meta(w.live, "resourceVersion") {
 		return w
 	}
-	return w.against(live)
+	return w.planApply(live)
 }
 
 // takeOver moves to our manager an earlier tool's fields, those under our earlier name, and those that must go.
 func takeOver(ctx context.Context, r remote, w write, obstacles []morph.Path) (map[string]any, error) {
-	takeover := ownership.Takeover{Manager: w.manager(), Predecessor: w.policy.Succeeds, Remove: slices.Concat(w.remove, obstacles), Except: w.keep}
+	takeover := ownership.Takeover{Manager: w.manager(), Predecessor: w.policy.Replaces, Remove: slices.Concat(w.remove, obstacles), Except: w.keep}
 	if w.policy.Arriving {
 		rehearsal, err := serverSideApply(ctx, r, w, true)
 		if err != nil && !isRepairable(err) {
@@ -104,9 +104,9 @@ func moveFields(ctx context.Context, r remote, w write, takeover ownership.Takeo
 	return r.rewrite(ctx, w.live, ownership.WithManagedFields(w.live, list), cluster.Write{Manager: w.manager()})
 }
 
-// lost reports whether the answer lacks something that the manifest has: a {} or [] that was sent, or a value that was
+// lostValues reports whether the answer lacks something that the manifest has: a {} or [] that was sent, or a value that was
 // left out because the object had it. Built-in kinds drop empty values, and those that no longer apply, by design.
-func (w write) lost(answer map[string]any) bool {
+func (w write) lostValues(answer map[string]any) bool {
 	if w.kind().BuiltIn() {
 		return false
 	}

@@ -13,8 +13,8 @@ const DefaultManager = "Terraform"
 // Spec is what the user wants of one object.
 type Spec struct {
 	Manifest map[string]any
-	// Written, if set, has the source text of the manifest's scalars; see [morph.AsWritten].
-	Written map[string]any
+	// SourceText, if set, has the source text of the manifest's scalars; see [morph.AsWritten].
+	SourceText map[string]any
 	// Attribute is the argument that holds the manifest, so that problems can point into it.
 	Attribute string
 	// WriteOnly is merged into the manifest and stored nowhere.
@@ -31,8 +31,8 @@ type Spec struct {
 	Manager string
 	// Force says whether to take fields from other managers. If nil, only from those that yield.
 	Force *bool
-	// Owner, if set, allows adopting an object that exists, and is the mark left on it.
-	Owner string
+	// AdoptionID, if set, allows adopting an object that exists, and is the mark left on it.
+	AdoptionID string
 	// Partial says that the manifest is only a part of the object, and so says nothing of a list's order or its other items.
 	Partial bool
 	// WebhookPatience is how long a webhook that does not answer is waited for, beyond the retries of one request.

@@ -50,15 +50,15 @@ func blockDelete(err error, old Record) error {
 func trySuccessor(ctx context.Context, c *session.Cluster, r remote, in intent, old Record) error {
 	_, live, err := locate(ctx, c, recordedIntent(Spec{}, old), wholeObject)
 	if err == nil {
-		err = tryInPlaceOf(ctx, c, r, in, live)
+		err = dryRunCreate(ctx, c, r, in, live)
 	}
 	return judge(c, in.subject(r), err, in.verb())
 }
 
-// tryInPlaceOf asks by a dry run whether the server would create the object once old, which may be nil, has gone.
-func tryInPlaceOf(ctx context.Context, c *session.Cluster, r remote, in intent, old map[string]any) error {
-	w := in.withPlaceholdersFrom(old).against(nil)
-	err := r.tryCreate(ctx, withoutValuesHeldBy(old, w), w.manager())
+// dryRunCreate asks by a dry run whether the server would create the object once old, which may be nil, has gone.
+func dryRunCreate(ctx context.Context, c *session.Cluster, r remote, in intent, old map[string]any) error {
+	w := in.withPlaceholdersFrom(old).planApply(nil)
+	err := r.dryRunPost(ctx, withoutValuesHeldBy(old, w), w.manager())
 	switch {
 	case apierror.Is(err, apierror.OverQuota) && old != nil:
 		// The old object's share comes free. Quota is the last check, so all others have passed.
@@ -74,7 +74,7 @@ func tryInPlaceOf(ctx context.Context, c *session.Cluster, r remote, in intent, 
 	if err != nil || isManaged || ownership.Owned(other, ownership.Named(in.manager())).Any() {
 		return err
 	}
-	return in.against(other).checkStanding()
+	return in.planApply(other).checkWritable()
 }
 
 // withoutValuesHeldBy returns what is sent, less the ports and addresses that old gives up. Their being taken would mask every other fault.

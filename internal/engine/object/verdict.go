@@ -74,7 +74,7 @@ func judgeInvalidUpdate(run outlook, s subject, refused, anew error, mayReplace 
 		return false, judge(run, s, anew, "changed in place, and cannot be created anew")
 	case anew != nil, len(causes) == 0:
 		return false, judge(run, s, refused, "updated")
-	case immutable && mayReplace && !s.ref.GroupKind().Precious():
+	case immutable && mayReplace && !s.ref.GroupKind().HoldsData():
 		return true, nil
 	case immutable:
 		return false, doubt{s.inPlaceProblem(causes, s.immutableAdvice())}

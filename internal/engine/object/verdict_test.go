@@ -112,7 +112,7 @@ func TestTheSchemaStopsAPlanUnlessTheCRDMayYetChange(t *testing.T) {
 		{deployment, `{"sise": 1}`, false, "error"},
 	} {
 		in := newIntent(Spec{Manifest: manifestOf(t, c.kind, c.manifest)}, nil)
-		assert.Regexp(t, "^"+c.want, outcome(t, in.converted(in.ref, closed).judgeFindings(c.redefined)), c.manifest)
+		assert.Regexp(t, "^"+c.want, outcome(t, in.withSchema(in.ref, closed).judgeFindings(c.redefined)), c.manifest)
 	}
 	own := &openapi.Schema{Type: openapi.Object, Fields: map[string]*openapi.Schema{"size": nil}}
 	assert.Equal(t, []string{"mode"}, undeclared(manifestOf(t, widget, `{"size": 1, "mode": "a"}`), own))

@@ -10,11 +10,11 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// standing is how a live object relates to the resource that names it.
-type standing int
+// liveStatus is how a live object relates to the resource that names it.
+type liveStatus int
 
 const (
-	absent standing = iota
+	absent liveStatus = iota
 	// managed is the object that the state knows.
 	managed
 	// inherited is one that the resource's predecessor has released to it.
@@ -23,11 +23,11 @@ const (
 	foreign
 )
 
-func standingOf(prior *Prior, live map[string]any) standing {
+func liveStatusOf(prior *Prior, live map[string]any) liveStatus {
 	switch {
 	case live == nil:
 		return absent
-	case prior == nil && markOf(live) == released:
+	case prior == nil && adoptionIDOf(live) == released:
 		return inherited
 	case prior == nil, prior.Moved && payload.Meta(live, "uid") != prior.Record.UID:
 		return foreign
@@ -39,9 +39,9 @@ func standingOf(prior *Prior, live map[string]any) standing {
 type write struct {
 	intent
 	// live is nil if the object does not exist.
-	live     map[string]any
-	standing standing
-	policy   ownership.Policy
+	live       map[string]any
+	liveStatus liveStatus
+	policy     ownership.Policy
 	// before is the body that was last applied, or nil if that is not known.
 	before map[string]any
 	// held are the paths of the body at which the manifest still has what a refresh wrote into the state.
@@ -54,25 +54,25 @@ type write struct {
 	keep []morph.Path
 }
 
-// against works out the write that brings the live object to the intent.
-func (in intent) against(live map[string]any) write {
+// planApply works out the write that brings the live object to the intent.
+func (in intent) planApply(live map[string]any) write {
 	if live == nil && in.prior != nil {
 		in = in.withPlaceholdersFrom(in.bodyOf(in.prior.Applied()))
 	}
-	w := write{intent: in, live: live, standing: standingOf(in.prior, live)}
-	w.policy = ownership.Policy{Manager: in.manager(), Force: in.Force, Yields: ownership.Yields, Arriving: w.standing == foreign}
-	if w.standing == managed {
+	w := write{intent: in, live: live, liveStatus: liveStatusOf(in.prior, live)}
+	w.policy = ownership.Policy{Manager: in.manager(), Force: in.Force, Yields: ownership.Yields, Arriving: w.liveStatus == foreign}
+	if w.liveStatus == managed {
 		w.policy.Former, w.policy.Arriving = in.prior.Record.Manager, in.prior.Record.Takeover
 	}
-	if w.standing == managed && !w.policy.Arriving {
+	if w.liveStatus == managed && !w.policy.Arriving {
 		w.before, w.held = in.bodyOf(in.prior.Applied()), in.heldPaths()
 	}
 	ours := ownership.Owned(live, w.policy.Ours)
-	if w.sent = w.outgoing(ours); w.isPadded() {
+	if w.sent = w.bodyToSend(ours); w.isPadded() {
 		w.sent = ownership.WithPadding(w.sent, in.bodyOf(in.prior.Applied()), live, w.schema)
 	}
 	if live != nil {
-		w.remove, w.keep = w.removals(ours), w.kept()
+		w.remove, w.keep = w.pathsToRemove(ours), w.pathsToKeep()
 	}
 	return w
 }
@@ -107,8 +107,8 @@ func (in intent) sameItems(path morph.Path, other map[string]any) bool {
 	return true
 }
 
-func (w write) outgoing(ours ownership.Fields) map[string]any {
-	omission := ownership.Omission{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: morph.Resolve(w.Computed, w.body), Held: w.held, Drifted: w.drifted()}
+func (w write) bodyToSend(ours ownership.Fields) map[string]any {
+	omission := ownership.Omission{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: morph.Resolve(w.Computed, w.body), Held: w.held, Drifted: w.driftedPaths()}
 	sent := WithName(omission.From(w.body), w.ref)
 	// What was decided from the live object must not be sent to a later version of it.
 	restsOnLive := w.keepsWriteOnly() || !payload.Equal(sent, w.body)
@@ -116,19 +116,19 @@ func (w write) outgoing(ours ownership.Fields) map[string]any {
 	if restsOnLive {
 		sent = forVersionOf(w.live, sent)
 	}
-	switch mark := markOf(w.live); {
-	case w.standing == foreign:
-		return withMark(sent, w.Owner)
+	switch mark := adoptionIDOf(w.live); {
+	case w.liveStatus == foreign:
+		return withAdoptionID(sent, w.AdoptionID)
 	case mark != released:
-		return withMark(sent, mark)
+		return withAdoptionID(sent, mark)
 	}
 	return sent
 }
 
 // isPadded reports whether the object was a typed workload, whose pod template is to stay as that left it.
-func (w write) isPadded() bool { return w.standing == managed && w.prior.Record.Padded }
+func (w write) isPadded() bool { return w.liveStatus == managed && w.prior.Record.Padded }
 
-func (w write) drifted() []morph.Path {
+func (w write) driftedPaths() []morph.Path {
 	var (
 		drift           []morph.Difference
 		paths, computed []morph.Path
@@ -149,10 +149,10 @@ func (w write) drifted() []morph.Path {
 	return paths
 }
 
-func (w write) removals(ours ownership.Fields) []morph.Path {
+func (w write) pathsToRemove(ours ownership.Fields) []morph.Path {
 	paths := ownership.StaleMirrors(w.body, w.live, ours)
-	if markOf(w.live) == released && w.standing != foreign {
-		paths = append(paths, markPath)
+	if adoptionIDOf(w.live) == released && w.liveStatus != foreign {
+		paths = append(paths, adoptionIDPath)
 	}
 	// Only kubectl's edits count as a change of key, and kubectl does not always yield.
 	if !w.policy.StopsAt(w.live, "kubectl") {
@@ -163,10 +163,10 @@ func (w write) removals(ours ownership.Fields) []morph.Path {
 	return paths
 }
 
-func (w write) kept() []morph.Path {
+func (w write) pathsToKeep() []morph.Path {
 	var paths []morph.Path
 	// What the cluster has assigned cannot be taken back, and these objects are not to be replaced for it.
-	if w.policy.Arriving || w.kind().Precious() {
+	if w.policy.Arriving || w.kind().HoldsData() {
 		paths = pathsIn(w.live, w.kind().Assigned())
 	}
 	// An imported Secret's manifest leaves its values out, and must not thereby delete them.
@@ -174,14 +174,14 @@ func (w write) kept() []morph.Path {
 		paths = append(paths, morph.PathOf("data"))
 	}
 	// An import changes no content, and removing kubectl's copy would give a Deployment a new generation. A Secret's holds its values.
-	if isImport := w.policy.Arriving && w.standing == managed; isImport && w.kind() != kinds.Secret {
+	if isImport := w.policy.Arriving && w.liveStatus == managed; isImport && w.kind() != kinds.Secret {
 		paths = append(paths, morph.PathOf("metadata", "annotations", morph.LastApplied).Expand(w.live)...)
 	}
 	return slices.DeleteFunc(paths, func(path morph.Path) bool { return path.Get(w.sent) != nil })
 }
 
 func (w write) keepsWriteOnly() bool {
-	return w.KeepWriteOnly && w.standing == managed && w.prior.Record.WriteOnly != nil
+	return w.KeepWriteOnly && w.liveStatus == managed && w.prior.Record.WriteOnly != nil
 }
 
 // writeOnlyOutline follows the configuration, unless a plan does not know that yet.
@@ -226,8 +226,8 @@ func (w write) record(answer map[string]any) Record {
 	return record
 }
 
-// simulated returns the object that the write would leave if those further paths of it went too, defaults and admission aside.
-func (w write) simulated(obstacles []morph.Path) map[string]any {
+// predictObject returns the object that the write would leave if those further paths of it went too, defaults and admission aside.
+func (w write) predictObject(obstacles []morph.Path) map[string]any {
 	pruned := slices.DeleteFunc(ownership.Pruned(w.sent, w.live, w.schema, w.policy.Ours), func(path morph.Path) bool { return morph.AnyCovers(w.keep, path) })
 	return payload.Object(morph.Merge(morph.Remove(w.live, slices.Concat(pruned, w.remove, obstacles)), w.sent, w.schema))
 }

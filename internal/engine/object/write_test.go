@@ -67,7 +67,7 @@ func TestAWriteSendsRemovesAndKeepsTheRightFields(t *testing.T) {
 				c.prior(prior)
 			}
 			c.spec.Manifest = manifestOf(t, c.kind, c.manifest)
-			w := intentOf(c.spec, prior).against(liveOf(t, c.kind, c.live, cmp.Or(c.owner, "other {}")))
+			w := intentOf(c.spec, prior).planApply(liveOf(t, c.kind, c.live, cmp.Or(c.owner, "other {}")))
 			assert.Equal(t, tree(t, cmp.Or(c.sent, c.manifest)), content(w.sent))
 			assert.Equal(t, c.remove, spelt(w.remove))
 			assert.Equal(t, c.keep, spelt(w.keep))
@@ -91,21 +91,21 @@ func TestOnlyAnObjectThatIsOursOrMayBeAdoptedIsWrittenTo(t *testing.T) {
 	}{
 		"a new object":                     {owner: "me"},
 		"one that exists":                  {live: ours, refusal: "already exists"},
-		"one to adopt":                     {live: withMark(ours, "them"), owner: "me", newMark: "me"},
-		"one that was released":            {live: withMark(ours, released), owner: "me"},
-		"ours, which another has adopted":  {prior: priorOf(t, widget, `{}`), live: withMark(ours, "them"), newMark: "them"},
+		"one to adopt":                     {live: withAdoptionID(ours, "them"), owner: "me", newMark: "me"},
+		"one that was released":            {live: withAdoptionID(ours, released), owner: "me"},
+		"ours, which another has adopted":  {prior: priorOf(t, widget, `{}`), live: withAdoptionID(ours, "them"), newMark: "them"},
 		"ours, being deleted":              {prior: priorOf(t, widget, `{}`), live: payload.With(ours, "now", "metadata", "deletionTimestamp"), refusal: "being deleted"},
 		"a stranger's, new since the plan": {prior: priorOf(t, widget, `{}`), live: strangers, refusal: "another object has its name"},
 		"a stranger's that the plan named": {prior: prior(func(p *Prior) { p.Record.Recreated = true }), live: strangers},
 		"one on another cluster":           {prior: prior(func(p *Prior) { p.Moved = true }), live: strangers, refusal: "already exists"},
 	} {
-		w := intentOf(Spec{Manifest: manifestOf(t, widget, `{}`), Owner: c.owner}, c.prior).against(c.live)
+		w := intentOf(Spec{Manifest: manifestOf(t, widget, `{}`), AdoptionID: c.owner}, c.prior).planApply(c.live)
 		if c.refusal != "" {
-			require.ErrorContains(t, w.checkStanding(), c.refusal, name)
+			require.ErrorContains(t, w.checkWritable(), c.refusal, name)
 			continue
 		}
-		require.NoError(t, w.checkStanding(), name)
-		assert.Equal(t, c.newMark, markOf(w.sent), name)
+		require.NoError(t, w.checkWritable(), name)
+		assert.Equal(t, c.newMark, adoptionIDOf(w.sent), name)
 	}
 }
 
@@ -114,7 +114,7 @@ func TestWriteOnlyValuesStayAsTheyAreWhileTheirRevisionDoes(t *testing.T) {
 	prior.Record.WriteOnly = tree(t, `{"spec": {"token": null}}`)
 	for keep, want := range map[bool]string{true: "live", false: "configured"} {
 		spec := Spec{Manifest: prior.Manifest, WriteOnly: tree(t, `{"spec": {"token": "configured"}}`), KeepWriteOnly: keep}
-		w := intentOf(spec, prior).against(liveOf(t, widget, `{"spec": {"token": "live"}}`))
+		w := intentOf(spec, prior).planApply(liveOf(t, widget, `{"spec": {"token": "live"}}`))
 		assert.Equal(t, want, payload.Text(w.sent, "spec", "token"))
 		assert.Equal(t, prior.Record.WriteOnly, w.record(w.live).WriteOnly)
 		assert.Empty(t, w.record(w.live).Visible(w.live)["spec"])
@@ -124,24 +124,24 @@ func TestWriteOnlyValuesStayAsTheyAreWhileTheirRevisionDoes(t *testing.T) {
 func TestANewObjectNeverGetsThePlaceholder(t *testing.T) {
 	prior := priorOf(t, secret, `{"data": {"a": "`+morph.Placeholder+`"}}`)
 	prior.Record.Applied = manifestOf(t, secret, `{"data": {"a": "Yg=="}}`)
-	assert.Equal(t, tree(t, `{"data": {"a": "Yg=="}}`), content(intentOf(Spec{Manifest: prior.Manifest}, prior).against(nil).sent))
+	assert.Equal(t, tree(t, `{"data": {"a": "Yg=="}}`), content(intentOf(Spec{Manifest: prior.Manifest}, prior).planApply(nil).sent))
 }
 
 func TestAnAnswerHasLostWhatTheObjectHadAndWhatWasSentEmpty(t *testing.T) {
 	prior := priorOf(t, widget, `{"a": [1], "empty": {}, "pruned": 1}`)
-	w := intentOf(Spec{Manifest: prior.Manifest}, prior).against(liveOf(t, widget, `{"a": [1]}`))
+	w := intentOf(Spec{Manifest: prior.Manifest}, prior).planApply(liveOf(t, widget, `{"a": [1]}`))
 	for answer, lost := range map[string]bool{`{"a": [1], "empty": {}}`: false, `{"empty": {}}`: true, `{"a": [1]}`: true} {
-		assert.Equal(t, lost, w.lost(liveOf(t, widget, answer)), answer)
+		assert.Equal(t, lost, w.lostValues(liveOf(t, widget, answer)), answer)
 	}
 }
 
 func TestASimulationHasWhatTheWriteWouldLeave(t *testing.T) {
 	prior := priorOf(t, widget, `{"spec": {"dropped": 1}}`)
-	w := intentOf(Spec{Manifest: manifestOf(t, widget, `{"spec": {"env": [{"name": "a", "value": "1"}]}}`)}, prior).against(liveOf(t, widget,
+	w := intentOf(Spec{Manifest: manifestOf(t, widget, `{"spec": {"env": [{"name": "a", "value": "1"}]}}`)}, prior).planApply(liveOf(t, widget,
 		`{"spec": {"dropped": 1, "env": [{"name": "theirs"}, {"name": "a", "valueFrom": {}}]}}`,
 		`Terraform {"f:spec": {"f:dropped": {}}}`, `operator {"f:spec": {"f:env": {"k:{\"name\":\"a\"}": {"f:valueFrom": {}}}}}`))
 	obstacles := paths("spec.env[1].valueFrom")
-	assert.Equal(t, tree(t, `{"spec": {"env": [{"name": "theirs"}, {"name": "a", "value": "1"}]}}`), content(w.simulated(obstacles)))
+	assert.Equal(t, tree(t, `{"spec": {"env": [{"name": "theirs"}, {"name": "a", "value": "1"}]}}`), content(w.predictObject(obstacles)))
 	assert.Equal(t, ownership.Conflicts{{Path: paths("spec.env[0]")[0], Field: "spec.env[1].valueFrom", Manager: "operator"}}, w.conflictsAt(obstacles))
 }
 
@@ -150,7 +150,7 @@ func TestASuccessorIsTriedWithoutWhatTheOldObjectHolds(t *testing.T) {
 		{`{"clusterIP": "a", "ports": [{"nodePort": 1}]}`, `{"clusterIP": "a", "ports": [{"nodePort": 2}, {"nodePort": 1}]}`, `{"ports": [{"nodePort": 2}, {}]}`},
 		{`{"clusterIP": "None"}`, `{"clusterIP": "None"}`, `{"clusterIP": "None"}`},
 	} {
-		w := intentOf(Spec{Manifest: manifestOf(t, service, `{"spec": `+c.successor+`}`)}, nil).against(nil)
+		w := intentOf(Spec{Manifest: manifestOf(t, service, `{"spec": `+c.successor+`}`)}, nil).planApply(nil)
 		assert.Equal(t, tree(t, c.tried), withoutValuesHeldBy(liveOf(t, service, `{"spec": `+c.old+`}`), w)["spec"])
 	}
 }

@@ -21,15 +21,15 @@ type Policy struct {
 // Forces reports whether every conflict is forced.
 func (p Policy) Forces() bool { return p.Force != nil && *p.Force }
 
-// Succeeds reports whether all of a manager's fields are to become ours.
-func (p Policy) Succeeds(m Manager) bool {
+// Replaces reports whether all of a manager's fields are to become ours.
+func (p Policy) Replaces(m Manager) bool {
 	wasOurs := p.Former != "" && p.Former != p.Manager && Is(p.Former)(m)
 	isEarlierTool := p.Arriving && IsTool(m)
 	return wasOurs || isEarlierTool
 }
 
 // Ours reports whether a manager's fields are ours, or are about to be.
-func (p Policy) Ours(m Manager) bool { return Is(p.Manager)(m) || p.Succeeds(m) }
+func (p Policy) Ours(m Manager) bool { return Is(p.Manager)(m) || p.Replaces(m) }
 
 // StopsAt reports whether a conflict with the manager of that name stops a write.
 func (p Policy) StopsAt(live map[string]any, name string) bool {
@@ -42,7 +42,7 @@ func (p Policy) StopsAt(live map[string]any, name string) bool {
 // dispossesses reports whether the takeover ends the conflict. A dry run comes before that, and so still meets it.
 func (p Policy) dispossesses(live map[string]any, name string) bool {
 	writers := []Manager{{Name: name}, {Name: name, Applies: true}}
-	if slices.ContainsFunc(writers, p.Succeeds) {
+	if slices.ContainsFunc(writers, p.Replaces) {
 		return true
 	}
 	return p.Arriving && slices.ContainsFunc(writers, Contributors(live))

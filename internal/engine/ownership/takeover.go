@@ -89,8 +89,8 @@ func storedFields(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
 	return stored
 }
 
-// Release returns live with a manager's fields owned by nobody, so that it stands in nobody's way.
-func Release(live map[string]any, manager Manager) map[string]any {
+// RemoveManager returns live with a manager's fields owned by nobody, so that it stands in nobody's way.
+func RemoveManager(live map[string]any, manager Manager) map[string]any {
 	var list []any
 	for _, e := range entries(live) {
 		if e.manager() != manager {

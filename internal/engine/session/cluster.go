@@ -22,7 +22,7 @@ type Cluster struct {
 	definitions table[kinds.Kind, *definition]
 	managed     table[cluster.Ref, *[]byte]
 	locks       table[cluster.Ref, *sync.Mutex]
-	claimed     table[cluster.Ref, bool]
+	adopting    table[cluster.Ref, bool]
 	handOvers   handOvers
 	declared    declared
 }
@@ -89,15 +89,15 @@ func (c *Cluster) candidates(ref cluster.Ref) []cluster.Ref {
 	return []cluster.Ref{placed, bare}
 }
 
-// Claim notes that a resource is about to adopt the object that a manifest names.
-func (c *Cluster) Claim(ref cluster.Ref) {
+// MarkAdopting notes that a resource is about to adopt the object that a manifest names.
+func (c *Cluster) MarkAdopting(ref cluster.Ref) {
 	for _, candidate := range c.candidates(ref) {
-		c.claimed.set(candidate, true)
+		c.adopting.set(candidate, true)
 	}
 }
 
-// Claimed reports whether Claim was called for the object.
-func (c *Cluster) Claimed(ref cluster.Ref) bool { return c.claimed.get(ref.AnyVersion()) }
+// IsAdopting reports whether Claim was called for the object.
+func (c *Cluster) IsAdopting(ref cluster.Ref) bool { return c.adopting.get(ref.AnyVersion()) }
 
 // Lock makes the resources that name one object take turns.
 func (c *Cluster) Lock(ref cluster.Ref) (unlock func()) {

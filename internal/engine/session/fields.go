@@ -38,7 +38,7 @@ func (c *Cluster) Declare(ref cluster.Ref, own Fields) (others []Fields) {
 
 // placed is equal for all the ways in which manifests may name one object.
 func (c *Cluster) placed(ref cluster.Ref) cluster.Ref {
-	if ref.GroupKind().ClusterWide() {
+	if ref.GroupKind().ClusterScoped() {
 		ref.Namespace = ""
 	}
 	return c.candidates(ref)[0]

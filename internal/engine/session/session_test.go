@@ -27,7 +27,7 @@ func TestNothingOfOneRunReachesTheNext(t *testing.T) {
 	first.BeginApplying()
 	first.NoteRefreshed(web)
 	first.FirstWarning("said")
-	undialled(t, first, "127.0.0.1:1").Claim(web)
+	undialled(t, first, "127.0.0.1:1").MarkAdopting(web)
 	first.Stop()
 	require.True(t, first.Applying() && first.Refreshed(web) && !first.FirstWarning("said") && first.Stopped().Err() != nil)
 
@@ -36,7 +36,7 @@ func TestNothingOfOneRunReachesTheNext(t *testing.T) {
 	assert.False(t, next.Applying())
 	assert.False(t, next.Refreshed(web))
 	assert.True(t, next.FirstWarning("said"))
-	assert.False(t, undialled(t, next, "127.0.0.1:1").Claimed(web))
+	assert.False(t, undialled(t, next, "127.0.0.1:1").IsAdopting(web))
 	assert.NoError(t, next.Stopped().Err())
 }
 

@@ -26,8 +26,8 @@ const (
 type Options struct {
 	// UID is that of an object that must exist. Without it the wait is for whichever object appears.
 	UID string
-	// Written, if set, is the object as a write has just left it. The wait begins from it, not with a read.
-	Written map[string]any
+	// InitialObject, if set, is the object as a write has just left it. The wait begins from it, not with a read.
+	InitialObject map[string]any
 	// Hidden, if set, reports whether the value at a path, or one inside it, must never be shown or logged.
 	Hidden func(object map[string]any, path morph.Path) bool
 	// Redact, if set, is applied to the cluster's words before they are shown or logged. It leaves the names readable.
@@ -98,7 +98,7 @@ func (w *waiter) run(ctx context.Context) error {
 			return false
 		}
 	}
-	h, written := w.reader.handle, w.reader.options.Written
+	h, written := w.reader.handle, w.reader.options.InitialObject
 	go func() { ended <- problem.Guard(func() error { return follow(ctx, h, written, tell) }) }()
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()

@@ -17,7 +17,7 @@ type Kind struct{ Group, Name string }
 var (
 	Secret      = Kind{"", "Secret"}
 	Namespace   = Kind{"", "Namespace"}
-	Claim       = Kind{"", "PersistentVolumeClaim"}
+	PVC         = Kind{"", "PersistentVolumeClaim"}
 	Service     = Kind{"", "Service"}
 	StatefulSet = Kind{"apps", "StatefulSet"}
 	Job         = Kind{"batch", "Job"}
@@ -49,12 +49,12 @@ func (k Kind) BuiltIn() bool {
 	return !strings.Contains(k.Group, ".") || slices.Contains(builtInGroups, k.Group)
 }
 
-// ClusterWide reports whether the kind is built in and has no namespace.
-func (k Kind) ClusterWide() bool { return table[k].clusterWide }
+// ClusterScoped reports whether the kind is built in and has no namespace.
+func (k Kind) ClusterScoped() bool { return table[k].clusterScoped }
 
-// Precious reports whether deleting an object of the kind loses data or other
+// HoldsData reports whether deleting an object of the kind loses data or other
 // objects, so that only the user may decide to replace it.
-func (k Kind) Precious() bool { return table[k].precious }
+func (k Kind) HoldsData() bool { return table[k].holdsData }
 
 // TopLevel returns the kind's top-level keys other than apiVersion, kind and metadata.
 func (k Kind) TopLevel() []string {
@@ -94,8 +94,8 @@ func (k Kind) Bookkeeping() []string { return table[k].bookkeeping }
 // Contents says what is always deleted together with an object of the kind, or is "".
 func (k Kind) Contents() string { return table[k].contents }
 
-// OwnsClaims reports whether an object is a StatefulSet whose claims are deleted with it.
-func OwnsClaims(object map[string]any) bool {
+// DeletesPVCs reports whether an object is a StatefulSet whose claims are deleted with it.
+func DeletesPVCs(object map[string]any) bool {
 	return Of(object) == StatefulSet && payload.Text(object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
 }
 

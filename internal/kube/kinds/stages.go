@@ -5,12 +5,12 @@ type Stage int
 
 // The stages, in order.
 const (
-	// Foundations are namespaces and CRDs.
-	Foundations Stage = iota
+	// NamespacesAndCRDs are namespaces and CRDs.
+	NamespacesAndCRDs Stage = iota
 	// Accounts and the like are what Supplies refer to. A token Secret that precedes its account is deleted.
 	Accounts
-	// Supplies are what workloads need in order to start.
-	Supplies
+	// WorkloadDependencies are what workloads need in order to start.
+	WorkloadDependencies
 	// Workloads include every custom kind.
 	Workloads
 	// Hooks come last, since they break requests until the workloads behind them run.
@@ -31,16 +31,16 @@ func (k Kind) Stage() Stage {
 }
 
 var stages = map[Kind]Stage{
-	Namespace: Foundations, CRD: Foundations,
+	Namespace: NamespacesAndCRDs, CRD: NamespacesAndCRDs,
 
 	{"", "LimitRange"}: Accounts, {"", "ResourceQuota"}: Accounts, {"", "ServiceAccount"}: Accounts,
 	{rbac, "ClusterRole"}: Accounts, {rbac, "Role"}: Accounts,
 	{network, "IngressClass"}: Accounts, {"node.k8s.io", "RuntimeClass"}: Accounts, {"scheduling.k8s.io", "PriorityClass"}: Accounts,
 	{storage, "CSIDriver"}: Accounts, {storage, "StorageClass"}: Accounts, {storage, "VolumeAttributesClass"}: Accounts,
 
-	{"", "ConfigMap"}: Supplies, Secret: Supplies, {"", "Service"}: Supplies,
-	{"", "PersistentVolume"}: Supplies, {"", "PersistentVolumeClaim"}: Supplies,
-	{rbac, "ClusterRoleBinding"}: Supplies, {rbac, "RoleBinding"}: Supplies, {network, "NetworkPolicy"}: Supplies,
+	{"", "ConfigMap"}: WorkloadDependencies, Secret: WorkloadDependencies, {"", "Service"}: WorkloadDependencies,
+	{"", "PersistentVolume"}: WorkloadDependencies, {"", "PersistentVolumeClaim"}: WorkloadDependencies,
+	{rbac, "ClusterRoleBinding"}: WorkloadDependencies, {rbac, "RoleBinding"}: WorkloadDependencies, {network, "NetworkPolicy"}: WorkloadDependencies,
 
 	APIService: Hooks,
 	{admission, "MutatingWebhookConfiguration"}: Hooks, {admission, "ValidatingWebhookConfiguration"}: Hooks,

@@ -1,16 +1,16 @@
 package kinds
 
 type traits struct {
-	clusterWide bool
-	precious    bool
-	topLevel    string
-	derived     []Derivation
-	bulky       []string
-	podSpec     string
-	contents    string
-	assigned    []string
-	exclusive   []string
-	bookkeeping []string
+	clusterScoped bool
+	holdsData     bool
+	topLevel      string
+	derived       []Derivation
+	bulky         []string
+	podSpec       string
+	contents      string
+	assigned      []string
+	exclusive     []string
+	bookkeeping   []string
 }
 
 const (
@@ -29,18 +29,18 @@ var builtInGroups = []string{
 }
 
 var table = map[Kind]traits{
-	Namespace: {clusterWide: true, precious: true, contents: "everything in it"},
+	Namespace: {clusterScoped: true, holdsData: true, contents: "everything in it"},
 	Secret:    {topLevel: "data immutable stringData type", derived: []Derivation{{"stringData", []string{"data"}}}},
-	CRD: {clusterWide: true, precious: true, contents: "every object of its kind",
+	CRD: {clusterScoped: true, holdsData: true, contents: "every object of its kind",
 		bulky:   []string{"spec.versions[*].schema.openAPIV3Schema"},
 		derived: []Derivation{{"spec.conversion", []string{"spec.conversion"}}}},
 
 	{"", "ConfigMap"}:             {topLevel: "binaryData data immutable"},
 	{"", "Endpoints"}:             {topLevel: "subsets"},
 	{"", "LimitRange"}:            {topLevel: "spec", derived: []Derivation{{"spec.limits", []string{"spec.limits"}}}},
-	{"", "Node"}:                  {clusterWide: true},
-	{"", "PersistentVolume"}:      {clusterWide: true, precious: true},
-	Claim:                         {precious: true, assigned: []string{"spec.volumeName"}},
+	{"", "Node"}:                  {clusterScoped: true},
+	{"", "PersistentVolume"}:      {clusterScoped: true, holdsData: true},
+	PVC:                           {holdsData: true, assigned: []string{"spec.volumeName"}},
 	{"", "Pod"}:                   {podSpec: "spec", assigned: []string{"spec.nodeName"}},
 	{"", "PodTemplate"}:           {topLevel: "template", podSpec: "template.spec"},
 	{"", "ReplicationController"}: {podSpec: "spec.template.spec"},
@@ -55,44 +55,44 @@ var table = map[Kind]traits{
 	Job:                            {podSpec: "spec.template.spec"},
 	{"batch", "CronJob"}:           {podSpec: "spec.jobTemplate.spec.template.spec"},
 
-	{admission, "MutatingAdmissionPolicy"}:          {clusterWide: true},
-	{admission, "MutatingAdmissionPolicyBinding"}:   {clusterWide: true},
-	{admission, "MutatingWebhookConfiguration"}:     {clusterWide: true, topLevel: "webhooks"},
-	{admission, "ValidatingAdmissionPolicy"}:        {clusterWide: true},
-	{admission, "ValidatingAdmissionPolicyBinding"}: {clusterWide: true},
-	{admission, "ValidatingWebhookConfiguration"}:   {clusterWide: true, topLevel: "webhooks"},
+	{admission, "MutatingAdmissionPolicy"}:          {clusterScoped: true},
+	{admission, "MutatingAdmissionPolicyBinding"}:   {clusterScoped: true},
+	{admission, "MutatingWebhookConfiguration"}:     {clusterScoped: true, topLevel: "webhooks"},
+	{admission, "ValidatingAdmissionPolicy"}:        {clusterScoped: true},
+	{admission, "ValidatingAdmissionPolicyBinding"}: {clusterScoped: true},
+	{admission, "ValidatingWebhookConfiguration"}:   {clusterScoped: true, topLevel: "webhooks"},
 
-	{flow, "FlowSchema"}:                 {clusterWide: true},
-	{flow, "PriorityLevelConfiguration"}: {clusterWide: true},
+	{flow, "FlowSchema"}:                 {clusterScoped: true},
+	{flow, "PriorityLevelConfiguration"}: {clusterScoped: true},
 
-	{network, "IPAddress"}:    {clusterWide: true},
-	{network, "IngressClass"}: {clusterWide: true},
-	{network, "ServiceCIDR"}:  {clusterWide: true},
+	{network, "IPAddress"}:    {clusterScoped: true},
+	{network, "IngressClass"}: {clusterScoped: true},
+	{network, "ServiceCIDR"}:  {clusterScoped: true},
 	{network, "NetworkPolicy"}: {topLevel: "spec",
 		derived: []Derivation{{"spec.egress", []string{"spec.policyTypes"}}}},
 
-	{rbac, "ClusterRole"}: {clusterWide: true, topLevel: "aggregationRule rules",
+	{rbac, "ClusterRole"}: {clusterScoped: true, topLevel: "aggregationRule rules",
 		derived: []Derivation{{"aggregationRule", []string{"rules"}}}},
-	{rbac, "ClusterRoleBinding"}: {clusterWide: true, topLevel: "roleRef subjects"},
+	{rbac, "ClusterRoleBinding"}: {clusterScoped: true, topLevel: "roleRef subjects"},
 	{rbac, "Role"}:               {topLevel: "rules"},
 	{rbac, "RoleBinding"}:        {topLevel: "roleRef subjects"},
 
-	{storage, "CSIDriver"}:          {clusterWide: true},
-	{storage, "CSINode"}:            {clusterWide: true},
+	{storage, "CSIDriver"}:          {clusterScoped: true},
+	{storage, "CSINode"}:            {clusterScoped: true},
 	{storage, "CSIStorageCapacity"}: {topLevel: "capacity maximumVolumeSize nodeTopology storageClassName"},
-	{storage, "StorageClass"}: {clusterWide: true,
+	{storage, "StorageClass"}: {clusterScoped: true,
 		topLevel: "allowVolumeExpansion allowedTopologies mountOptions parameters provisioner reclaimPolicy volumeBindingMode"},
-	{storage, "VolumeAttachment"}:      {clusterWide: true},
-	{storage, "VolumeAttributesClass"}: {clusterWide: true, topLevel: "driverName parameters"},
+	{storage, "VolumeAttachment"}:      {clusterScoped: true},
+	{storage, "VolumeAttributesClass"}: {clusterScoped: true, topLevel: "driverName parameters"},
 
-	{"apiregistration.k8s.io", "APIService"}:             {clusterWide: true},
-	{"certificates.k8s.io", "CertificateSigningRequest"}: {clusterWide: true},
-	{"certificates.k8s.io", "ClusterTrustBundle"}:        {clusterWide: true},
+	{"apiregistration.k8s.io", "APIService"}:             {clusterScoped: true},
+	{"certificates.k8s.io", "CertificateSigningRequest"}: {clusterScoped: true},
+	{"certificates.k8s.io", "ClusterTrustBundle"}:        {clusterScoped: true},
 	{"discovery.k8s.io", "EndpointSlice"}:                {topLevel: "addressType endpoints ports"},
-	{"node.k8s.io", "RuntimeClass"}:                      {clusterWide: true, topLevel: "handler overhead scheduling"},
-	{"resource.k8s.io", "DeviceClass"}:                   {clusterWide: true},
-	{"resource.k8s.io", "ResourceSlice"}:                 {clusterWide: true},
-	{"scheduling.k8s.io", "PriorityClass"}:               {clusterWide: true, topLevel: "description globalDefault preemptionPolicy value"},
+	{"node.k8s.io", "RuntimeClass"}:                      {clusterScoped: true, topLevel: "handler overhead scheduling"},
+	{"resource.k8s.io", "DeviceClass"}:                   {clusterScoped: true},
+	{"resource.k8s.io", "ResourceSlice"}:                 {clusterScoped: true},
+	{"scheduling.k8s.io", "PriorityClass"}:               {clusterScoped: true, topLevel: "description globalDefault preemptionPolicy value"},
 }
 
 var serviceDerivations = []Derivation{

@@ -74,7 +74,7 @@ func (a *applying) prepare(ctx context.Context) error {
 		case exists && kind == kinds.Namespace:
 			return true
 		case a.Action == Install:
-			return kind.Stage() != kinds.Foundations
+			return kind.Stage() != kinds.NamespacesAndCRDs
 		}
 		return !anyNeeds(hooks, d.Manifest, a.cluster.Namespace)
 	}))
@@ -83,7 +83,7 @@ func (a *applying) prepare(ctx context.Context) error {
 // checkFree refuses a new object whose name is taken before any hook has run.
 // Otherwise a forgotten adopt = true would run the install hooks against a live release.
 func (a *applying) checkFree(ctx context.Context, document Document) error {
-	if _, exists := a.member(document); exists || a.Each.Owner != "" {
+	if _, exists := a.member(document); exists || a.Each.AdoptionID != "" {
 		return nil
 	}
 	seen, err := a.look(ctx, document)
@@ -122,7 +122,7 @@ func (a *applying) sendStages(ctx context.Context, documents []Document) error {
 	var failure error
 	for stage, documents := range documentStages(documents) {
 		// Supplies only come after the accounts, and don't depend on them.
-		if failure != nil && kinds.Stage(stage) != kinds.Supplies {
+		if failure != nil && kinds.Stage(stage) != kinds.WorkloadDependencies {
 			break
 		}
 		failure = errors.Join(failure, each(ctx, a.cluster.Width, documents, func(d Document) error { return a.apply(ctx, d) }))
@@ -147,7 +147,7 @@ func (a *applying) apply(ctx context.Context, document Document) error {
 		member.adopted, member.Displaced = member.adopted || result.Adopted, false
 	}
 	member.Revisions, member.manifest = a.prior[document.Key].revise(document.Manifest, a.Each.Visibility()), document.Manifest
-	member.written, member.Tainted = document.Written, false
+	member.sourceText, member.Tainted = document.SourceText, false
 	a.move(a.pairs[document.Key], document.Key, member.showing(document.Manifest, a.Each.Visibility()))
 	if err != nil || result == nil {
 		return err

@@ -34,8 +34,8 @@ type Spec struct {
 	Resend, Rewait bool
 	// Moved says that the connection may lead to another cluster now.
 	Moved bool
-	// Unchecked says that the plan could not ask the cluster, and so announced no recreation.
-	Unchecked bool
+	// RefreshSkipped says that the plan could not ask the cluster, and so announced no recreation.
+	RefreshSkipped bool
 }
 
 // StillFormer returns the former members that the state has after the apply. From the next action on, they are hooks like any other.
@@ -91,7 +91,7 @@ func (r *run) member(document Document) (Member, bool) {
 
 func (r *run) specFor(document Document) object.Spec {
 	spec := r.Each
-	spec.Manifest, spec.Written = document.Manifest, document.Written
+	spec.Manifest, spec.SourceText = document.Manifest, document.SourceText
 	member, _ := r.member(document)
 	if member.isKept() {
 		spec.Advice = keptAdvice(spec.Advice)
@@ -114,7 +114,7 @@ func (r *run) needsSending(document Document) bool {
 	}
 	was, is := object.WithName(member.manifest, document.Ref), document.Manifest
 	return member.Record.Ref.APIVersion != document.Ref.APIVersion || !payload.Equal(was, is) ||
-		!payload.Equal(asText(was, member.written), asText(is, document.Written))
+		!payload.Equal(asText(was, member.sourceText), asText(is, document.SourceText))
 }
 
 // prefetch spares each later stage its wait for discovery and schemas.

@@ -42,7 +42,7 @@ func applied(prior State, documents []Document) State {
 	state := State{}
 	for _, d := range documents {
 		ref := d.Ref
-		if ref.Namespace == "" && !ref.GroupKind().ClusterWide() {
+		if ref.Namespace == "" && !ref.GroupKind().ClusterScoped() {
 			ref.Namespace = "home"
 		}
 		state[d.Key] = Member{Record: object.Record{Ref: ref}, Revisions: prior[d.Key].revise(d.Manifest, morph.Visibility{}), manifest: d.Manifest}

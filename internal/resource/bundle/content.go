@@ -125,5 +125,5 @@ func plannedText(document Document, revisions map[string]int, visibility morph.V
 	if !payload.Known(document.Manifest) {
 		return payload.Unknown{}
 	}
-	return render(Member{manifest: document.Manifest, written: document.Written}.spelt(document.Manifest), revisions, visibility)
+	return render(Member{manifest: document.Manifest, sourceText: document.SourceText}.spelt(document.Manifest), revisions, visibility)
 }

@@ -102,7 +102,7 @@ func (s State) deletionStages() [][]string {
 		return taken
 	}
 	custom := take(kinds.Workloads, func(kind kinds.Kind) bool { return !kind.BuiltIn() })
-	definitions := take(kinds.Foundations, func(kind kinds.Kind) bool { return kind == kinds.CRD })
+	definitions := take(kinds.NamespacesAndCRDs, func(kind kinds.Kind) bool { return kind == kinds.CRD })
 	stages = slices.Insert(stages, int(kinds.Workloads)+1, definitions, custom)
 	slices.Reverse(stages)
 	return stages

@@ -131,7 +131,7 @@ func (h Hook) deletePolicy(spared bool) deletePolicy {
 	case spared, isKept(h.Manifest), kind.Contents() != "":
 	case stated == nil:
 		// Helm's default, except that data is lost only where the chart asks for it.
-		policy.before = !kind.Precious()
+		policy.before = !kind.HoldsData()
 	default:
 		policy = deletePolicy{
 			slices.Contains(stated, "before-hook-creation"), slices.Contains(stated, "hook-succeeded"), slices.Contains(stated, "hook-failed"),
@@ -148,7 +148,7 @@ func (h Hook) needs(object map[string]any, namespace string) bool {
 	case kinds.CRD:
 		return kinds.DefinedBy(object) == h.Ref.GroupKind()
 	case kinds.Namespace:
-		return !h.Ref.GroupKind().ClusterWide() && payload.Meta(object, "name") == cmp.Or(h.Ref.Namespace, namespace)
+		return !h.Ref.GroupKind().ClusterScoped() && payload.Meta(object, "name") == cmp.Or(h.Ref.Namespace, namespace)
 	}
 	return false
 }

@@ -152,7 +152,7 @@ func (s Spec) effectsOf(next step) []string {
 		{!next.policy.before && s.mayRecreateTwin(next), "deleted and created anew if it cannot change in place"},
 		{next.policy.succeeded, "deleted on success"},
 		{next.policy.failed, "deleted on failure"},
-		{next.policy != deletePolicy{} && next.Ref.GroupKind().Precious(), "its data is lost"},
+		{next.policy != deletePolicy{} && next.Ref.GroupKind().HoldsData(), "its data is lost"},
 	} {
 		if effect.applies {
 			effects = append(effects, effect.text)

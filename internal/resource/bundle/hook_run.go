@@ -128,7 +128,7 @@ var hookWaits = map[kinds.Kind]wait.Block{
 
 // namespaceIsGone keeps a delete hook that has nowhere to run from blocking a destroy for good.
 func (r *run) namespaceIsGone(ctx context.Context, next step) (bool, error) {
-	if !slices.Contains(Uninstall.events(), next.event) || next.Ref.GroupKind().ClusterWide() {
+	if !slices.Contains(Uninstall.events(), next.event) || next.Ref.GroupKind().ClusterScoped() {
 		return false, nil
 	}
 	name := cmp.Or(next.Ref.Namespace, r.cluster.Namespace)
@@ -162,7 +162,7 @@ func (r *run) occupant(ctx context.Context, hook Hook) (_ *object.Observation, o
 func (r *run) hookSpec(hook Hook) object.Spec {
 	spec := r.specFor(hook.Document)
 	// Only an object that the hook finds is adopted, since one that is claimed is never deleted.
-	spec.Owner, spec.Computed = "", nil
+	spec.AdoptionID, spec.Computed = "", nil
 	spec.Advice.Replan, spec.Advice.Replace = "This hook is updated in place.", "delete that object first"
 	return spec
 }
@@ -174,7 +174,7 @@ func (s step) replaces(live map[string]any) bool {
 
 // inPlace returns the prior for updating the object that is there, whose fields may be Helm's.
 func (s step) inPlace(seen *object.Observation) object.Prior {
-	return object.Prior{Manifest: s.Manifest, Written: s.Written, Record: object.Record{Ref: seen.Record.Ref, UID: seen.Record.UID, Takeover: true}}
+	return object.Prior{Manifest: s.Manifest, SourceText: s.SourceText, Record: object.Record{Ref: seen.Record.Ref, UID: seen.Record.UID, Takeover: true}}
 }
 
 func (r *run) sendHook(ctx context.Context, next step) (*object.Result, error) {
@@ -211,7 +211,7 @@ func (r *run) sendHook(ctx context.Context, next step) (*object.Result, error) {
 }
 
 func (s Spec) mayRecreateTwin(next step) bool {
-	return next.twin != nil && s.Policy != object.Keep && !isKept(next.twin.Manifest) && !next.Ref.GroupKind().Precious()
+	return next.twin != nil && s.Policy != object.Keep && !isKept(next.twin.Manifest) && !next.Ref.GroupKind().HoldsData()
 }
 
 // displace records that the twin's object now holds a hook.
@@ -219,7 +219,7 @@ func (r *run) displace(twin Document, result *object.Result) {
 	key := cmp.Or(r.pairs[twin.Key], twin.Key)
 	member := r.current(key)
 	if member.manifest == nil {
-		member.manifest, member.written = twin.Manifest, twin.Written
+		member.manifest, member.sourceText = twin.Manifest, twin.SourceText
 	}
 	member = member.remember(result)
 	member.Displaced, member.adopted = true, member.adopted || result.Adopted
@@ -260,7 +260,7 @@ func (r *run) withSpentHooks(ctx context.Context) (State, error) {
 			return r.state, err
 		}
 		if ours && !seen.Record.Released() {
-			member := Member{manifest: document.Manifest, written: document.Written, Displaced: true}.remember(seen.Result)
+			member := Member{manifest: document.Manifest, sourceText: document.SourceText, Displaced: true}.remember(seen.Result)
 			member.Record.Drift, member.Record.Takeover = nil, true
 			r.move("", document.Key, member.showing(document.Manifest, r.Each.Visibility()))
 		}

@@ -112,7 +112,7 @@ func TestAnUninstallThatFailedLateRunsOnlyItsLastHooksAgain(t *testing.T) {
 func TestAPlanNamesEveryHookThatAnAdoptionMayRun(t *testing.T) {
 	ctx, warnings := problem.Collect(t.Context())
 	content := contentOf(t, hookText("Job", "seed", "post-install", ""), hookText("Job", "migrate", "pre-upgrade", ""), hookText("Job", "old", "crd-install", ""))
-	require.NoError(t, PlanHooks(ctx, nil, Spec{Content: content, Action: Install, Each: object.Spec{Owner: "me"}}, nil))
+	require.NoError(t, PlanHooks(ctx, nil, Spec{Content: content, Action: Install, Each: object.Spec{AdoptionID: "me"}}, nil))
 	require.Len(t, warnings.List(), 2)
 	assert.Contains(t, warnings.List()[0].Detail, `Job shop/old has the event "crd-install"`)
 	assert.Regexp(t, `(?s)This is an install.*post-install: Job shop/seed.*it is an upgrade.*pre-upgrade: Job shop/migrate`, warnings.List()[1].Detail)

@@ -71,7 +71,7 @@ func (m Member) contains(document Document, known object.Record, namespace strin
 		if known.Ref.Name != "" {
 			return known.Ref.Namespace == m.Record.Ref.Name
 		}
-		return !kind.ClusterWide() && cmp.Or(document.Ref.Namespace, namespace) == m.Record.Ref.Name
+		return !kind.ClusterScoped() && cmp.Or(document.Ref.Namespace, namespace) == m.Record.Ref.Name
 	}
 	return false
 }
@@ -184,7 +184,7 @@ func (s Spec) WarnOfUnknownValues(ctx context.Context, prior State, namespace st
 	pairs := prior.pair(s.Documents, namespace)
 	for _, document := range s.Documents {
 		member, exists := prior[pairs[document.Key]]
-		if exists && s.mayRecreate(member) && !member.Record.Ref.GroupKind().Precious() && !payload.Known(payload.Without(document.Manifest, "metadata")) {
+		if exists && s.mayRecreate(member) && !member.Record.Ref.GroupKind().HoldsData() && !payload.Known(payload.Without(document.Manifest, "metadata")) {
 			names = append(names, member.Record.Ref.String())
 		}
 	}
@@ -199,7 +199,7 @@ func (s Spec) Arriving(prior State, namespace string) []cluster.Ref {
 	var refs []cluster.Ref
 	pairs := prior.pair(s.Documents, namespace)
 	for _, document := range s.Documents {
-		if s.Each.Owner != "" && pairs[document.Key] == "" {
+		if s.Each.AdoptionID != "" && pairs[document.Key] == "" {
 			refs = append(refs, document.Ref)
 		}
 	}

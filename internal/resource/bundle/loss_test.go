@@ -32,8 +32,8 @@ func edited(s State, key string, edit func(*Member)) State {
 }
 
 func TestAPruneCountsAllAndSetsApartWhatHoldsData(t *testing.T) {
-	state := edited(applied(nil, parsed(t, "", widgets, archive, settings, store, ledger)), "StatefulSet.apps/store", func(m *Member) { m.Record.OwnsClaims = true })
-	state = edited(state, "Widget.a.test/away/ledger", func(m *Member) { m.Record.Mark = "another" })
+	state := edited(applied(nil, parsed(t, "", widgets, archive, settings, store, ledger)), "StatefulSet.apps/store", func(m *Member) { m.Record.DeletesPVCs = true })
+	state = edited(state, "Widget.a.test/away/ledger", func(m *Member) { m.Record.AdoptionID = "another" })
 	said := func(spec Spec) (all []string) {
 		ctx, warnings := problem.Collect(t.Context())
 		WarnOfPrune(ctx, spec.Deletions(state, object.Destroyed), 1)

@@ -21,15 +21,15 @@ func (d Document) merged(patch objectPatch, others []Document) (Document, error)
 	if d.Ref.GroupKind() == kinds.Secret {
 		base = withoutOtherSpelling(base, values)
 	}
-	base = morph.Respell(base, d.Written, func(_ morph.Path, value any, text string) any { return spelling{value, text} })
+	base = morph.Respell(base, d.SourceText, func(_ morph.Path, value any, text string) any { return spelling{value, text} })
 	schema := mergeSchema(d.Ref, values, others)
 	if missing := missingKeys(values, schema, nil); len(missing) > 0 {
 		return d, problem.New("Invalid patch", "%s is for %s, and lacks %s. Set that to say which item of the list is meant.", patch.where, d.name(), missing[0])
 	}
 	merged := morph.Merge(base, values, schema)
 	d.Manifest = payload.Object(unspelt(merged, func(s spelling) any { return s.value }))
-	if d.Written != nil {
-		d.Written = payload.Object(unspelt(merged, func(s spelling) any { return s.text }))
+	if d.SourceText != nil {
+		d.SourceText = payload.Object(unspelt(merged, func(s spelling) any { return s.text }))
 	}
 	return d, nil
 }

@@ -33,8 +33,8 @@ type Document struct {
 	// Ref lacks a namespace that is left to the connection, and a name that is to be generated.
 	Ref      cluster.Ref
 	Manifest map[string]any
-	// Written has the source text of the scalars, if any reads otherwise than it is written; see [morph.AsWritten].
-	Written map[string]any
+	// SourceText has the source text of the scalars, if any reads otherwise than it is written; see [morph.AsWritten].
+	SourceText map[string]any
 }
 
 // name is the object's in messages.
@@ -52,7 +52,7 @@ func (p *Parser) read(text string) ([]yamldoc.Document, error) {
 		documents, err := yamldoc.ReadAsWritten(text)
 		documents = slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank)
 		for i, document := range documents {
-			if document.Written != nil {
+			if document.SourceText != nil {
 				documents[i].Value = withKnownTexts(document)
 			}
 		}
@@ -68,7 +68,7 @@ func withKnownTexts(document yamldoc.Document) any {
 	if !isObject {
 		return document.Value
 	}
-	return morph.Respell(manifest, payload.Object(document.Written), func(path morph.Path, value any, text string) any {
+	return morph.Respell(manifest, payload.Object(document.SourceText), func(path morph.Path, value any, text string) any {
 		if kinds.Of(manifest).IsText(path.Keys()) {
 			return text
 		}
@@ -107,10 +107,10 @@ func (p *Parser) documents(text, namespace string) ([]Document, error) {
 	for i, source := range all {
 		manifest, _ := source.Value.(map[string]any)
 		ref := cluster.RefOf(manifest)
-		if ref.Namespace = cmp.Or(ref.Namespace, namespace); ref.GroupKind().ClusterWide() || clusterWide[ref.GroupKind()] {
+		if ref.Namespace = cmp.Or(ref.Namespace, namespace); ref.GroupKind().ClusterScoped() || clusterWide[ref.GroupKind()] {
 			ref.Namespace = ""
 		}
-		documents[i] = Document{keyOf(ref, manifest), source.Where(), ref, object.WithName(manifest, ref), payload.Object(source.Written)}
+		documents[i] = Document{keyOf(ref, manifest), source.Where(), ref, object.WithName(manifest, ref), payload.Object(source.SourceText)}
 	}
 	return documents, nil
 }

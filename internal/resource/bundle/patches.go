@@ -90,7 +90,7 @@ func (p objectPatch) target(documents []Document) (int, error) {
 
 func (p objectPatch) names(document Document) bool {
 	ref := cluster.RefOf(p.tree)
-	inNamespace := ref.Namespace == "" || ref.Namespace == document.Ref.Namespace || ref.GroupKind().ClusterWide()
+	inNamespace := ref.Namespace == "" || ref.Namespace == document.Ref.Namespace || ref.GroupKind().ClusterScoped()
 	return inNamespace && ref.GroupKind() == document.Ref.GroupKind() && nameOf(p.tree) == nameOf(document.Manifest)
 }
 

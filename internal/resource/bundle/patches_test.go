@@ -54,7 +54,7 @@ func TestSpellingFollowsTheValuesThatAPatchLeaves(t *testing.T) {
 	content, err := withPatches(tree(t, "[{"+pod+", spec: {hostname: 2, containers: [{name: a, ports: [{containerPort: 8, name: web}]}]}}]"),
 		pod+", spec: {hostname: 1.10, subdomain: 1.20, containers: [{name: a, ports: [{containerPort: 010}]}]}")
 	require.NoError(t, err)
-	text, err := json.Marshal(asText(content.Documents[0].Manifest, content.Documents[0].Written)["spec"])
+	text, err := json.Marshal(asText(content.Documents[0].Manifest, content.Documents[0].SourceText)["spec"])
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"hostname": 2, "subdomain": "1.20", "containers": [{"name": "a", "ports": [{"containerPort": 8, "name": "web"}]}]}`, string(text))
 }
@@ -117,5 +117,5 @@ func TestOnlyAFieldThatTheBundleSetsOtherwiseIsContested(t *testing.T) {
 	}
 	bundled := session.Fields{Manifest: fields("{changed: a, same: a, removed: a, computed: a}"), Computed: []morph.Path{morph.PathOf("data", "computed")}}
 	patching := session.Fields{Manifest: fields("{changed: b, same: a, added: b, computed: b}"), Removed: []morph.Path{morph.PathOf("data", "removed")}}
-	assert.Equal(t, []string{"data.changed", "data.removed"}, morph.Texts(contested(bundled, patching, nil)))
+	assert.Equal(t, []string{"data.changed", "data.removed"}, morph.Texts(overlappingPaths(bundled, patching, nil)))
 }

@@ -14,13 +14,13 @@ import (
 )
 
 func (s Spec) mayRecreate(member Member) bool {
-	return !s.Unchecked && s.Policy != object.Keep && !member.isKept()
+	return !s.RefreshSkipped && s.Policy != object.Keep && !member.isKept()
 }
 
 // wasAnnounced reports whether the plan warned that the member would be recreated. Terraform passes nothing from that
 // plan to the apply, but its dry run had the same answer if neither the object nor its kind's rules have changed since the refresh.
 func (r *run) wasAnnounced(ctx context.Context, member Member) bool {
-	if !r.mayRecreate(member) || member.Record.Ref.GroupKind().Precious() || member.Record.Recreated {
+	if !r.mayRecreate(member) || member.Record.Ref.GroupKind().HoldsData() || member.Record.Recreated {
 		return false
 	}
 	seen, err := object.Refresh(ctx, r.cluster, r.specFor(member.document()), member.Record)

@@ -52,7 +52,7 @@ func (c Content) released() map[string]any {
 	for _, document := range c.All() {
 		hook, isHook := hookOf(document)
 		if !isHook || hook.canRun() {
-			bodies[hook.label()], _ = morph.Body(asText(document.Manifest, document.Written), nil)
+			bodies[hook.label()], _ = morph.Body(asText(document.Manifest, document.SourceText), nil)
 		}
 	}
 	return bodies
@@ -60,8 +60,8 @@ func (c Content) released() map[string]any {
 
 // possibleActions returns the spec's action, and then those that it may turn out to be once the cluster has been looked at.
 func (s Spec) possibleActions() []Action {
-	switch mayBeElsewhere := s.Moved || s.Unchecked; {
-	case s.Action == Install && s.Each.Owner != "":
+	switch mayBeElsewhere := s.Moved || s.RefreshSkipped; {
+	case s.Action == Install && s.Each.AdoptionID != "":
 		return []Action{Install, Upgrade}
 	case mayBeElsewhere && s.Action != Install && s.Action != Uninstall:
 		return []Action{s.Action, Install}
@@ -119,7 +119,7 @@ func Resolve(ctx context.Context, c *session.Cluster, spec Spec, prior State) (A
 }
 
 func (r *run) find(ctx context.Context, document Document) (finding, error) {
-	found := finding{lasting: document.Ref.GroupKind().Precious() || isKept(document.Manifest)}
+	found := finding{lasting: document.Ref.GroupKind().HoldsData() || isKept(document.Manifest)}
 	if _, madeHere := r.member(document); madeHere && r.Action == Install {
 		return found, nil
 	}
@@ -129,7 +129,7 @@ func (r *run) find(ctx context.Context, document Document) (finding, error) {
 		found.present = !isHook && !seen.Record.Released() && !seen.Record.Terminating
 		found.lasting = found.lasting || isKept(seen.Live)
 		// An adoption that failed leaves only its mark, and its last hooks may not have run.
-		found.differs = len(seen.Record.Drift) > 0 || seen.Record.Mark != ""
+		found.differs = len(seen.Record.Drift) > 0 || seen.Record.AdoptionID != ""
 	}
 	return found, err
 }

@@ -67,7 +67,7 @@ func eachHidden(body map[string]any, visibility morph.Visibility, with func(morp
 // spelt returns a version of the member's manifest with each number that has not drifted as it was written, where JSON allows that spelling.
 // A plan cannot know whether the schema wants 1.10 as a number or as text, and this reads right for both.
 func (m Member) spelt(manifest map[string]any) map[string]any {
-	return morph.Respell(manifest, m.written, func(path morph.Path, value any, text string) any {
+	return morph.Respell(manifest, m.sourceText, func(path morph.Path, value any, text string) any {
 		if _, isNumber := value.(json.Number); isNumber && json.Valid([]byte(text)) && value == path.Get(m.manifest) {
 			return json.Number(text)
 		}

@@ -29,7 +29,7 @@ func (s Spec) Succeeds(old State, namespace string) bool {
 	if old.unfinished() {
 		return true
 	}
-	adopts := s.Each.Owner != ""
+	adopts := s.Each.AdoptionID != ""
 	keepsMost := len(old) > 0 && 2*len(old.Leaving(s.Documents, namespace)) <= len(old)
 	return keepsMost && !adopts
 }
@@ -41,7 +41,7 @@ func (s Spec) Staying(old State) []string {
 	return slices.DeleteFunc(old.Keys(), func(key string) bool {
 		goesOn := retrying && old[key].Run != failed
 		kept := s.Policy == object.Keep || old[key].isKept()
-		return !goesOn && !kept && !old[key].Record.Ref.GroupKind().Precious()
+		return !goesOn && !kept && !old[key].Record.Ref.GroupKind().HoldsData()
 	})
 }
 
@@ -70,7 +70,7 @@ func (r *run) checkInReplacement(ctx context.Context, document Document, staying
 	spec := r.specFor(document)
 	member, exists := r.member(document)
 	// The old text is not at hand. Its place in a dry run is only to tell what is left to others.
-	prior := object.Prior{Manifest: document.Manifest, Written: document.Written, Record: member.Record}
+	prior := object.Prior{Manifest: document.Manifest, SourceText: document.SourceText, Record: member.Record}
 	switch ours := exists && !member.Record.Recreated; {
 	case ours && !slices.Contains(staying, r.pairs[document.Key]):
 		return false, object.CheckSuccessor(ctx, r.cluster, spec, member.Record)
@@ -94,7 +94,7 @@ func (s State) Inheriting(released State, documents []Document, namespace string
 	for _, document := range documents {
 		member, wasReleased := released[pairs[document.Key]]
 		if _, reached := s[document.Key]; wasReleased && !reached {
-			member.manifest, member.written = document.Manifest, document.Written
+			member.manifest, member.sourceText = document.Manifest, document.SourceText
 			all[document.Key] = member
 		}
 	}

@@ -34,10 +34,10 @@ type Member struct {
 	Displaced bool `json:"displaced,omitempty"`
 
 	// manifest is Behind, or else the stored text's document.
-	manifest map[string]any
-	written  map[string]any
-	text     string
-	adopted  bool
+	manifest   map[string]any
+	sourceText map[string]any
+	text       string
+	adopted    bool
 	// shelters names a kept member that would be deleted with this one, if any.
 	shelters string
 }
@@ -56,7 +56,7 @@ func Open(members map[string]Member, documents []Document, texts map[string]stri
 	}
 	for _, document := range documents {
 		if member, ok := state[document.Key]; ok && member.Behind == nil {
-			member.manifest, member.written = document.Manifest, document.Written
+			member.manifest, member.sourceText = document.Manifest, document.SourceText
 			state[document.Key] = member
 		}
 	}
@@ -158,7 +158,7 @@ func (s State) With(others State) State {
 // Only returns a copy that has just the members under those keys.
 func (s State) Only(keys []string) State { return s.Without(s.Without(keys).Keys()) }
 
-func (m Member) document() Document { return Document{Manifest: m.manifest, Written: m.written} }
+func (m Member) document() Document { return Document{Manifest: m.manifest, SourceText: m.sourceText} }
 
 // remember takes what an operation found. The record needs no copy of the manifest, which the member has.
 func (m Member) remember(result *object.Result) Member {
@@ -182,7 +182,7 @@ func versionOf(live map[string]any) string {
 func (m Member) prior(spec Spec) *object.Prior {
 	record := m.Record
 	record.Drift = nil
-	return &object.Prior{Manifest: m.manifest, Written: m.written, Record: record, Moved: spec.Moved, Unseen: spec.Unchecked}
+	return &object.Prior{Manifest: m.manifest, SourceText: m.sourceText, Record: record, Moved: spec.Moved, RefreshSkipped: spec.RefreshSkipped}
 }
 
 // pair returns, for each document's key, the key of the member that is the same object.

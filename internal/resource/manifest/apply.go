@@ -64,7 +64,7 @@ func applied(ctx context.Context, plan Plan, result *object.Result, failure erro
 	view.Hidden, _ = morph.Conform(plan.View.Hidden, view.Hidden)
 	state := State{Config: plan.Config, Private: Private{Record: result.Record, Shape: plan.Shape}}.showing(view)
 	if result.Adopted {
-		state.Owner = plan.Spec.Owner
+		state.AdoptionID = plan.Spec.AdoptionID
 	}
 	if failure != nil {
 		state.Unfinished = object.Unfinished(failure)

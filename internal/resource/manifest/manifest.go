@@ -43,8 +43,8 @@ type Changes struct {
 	Revision, Hiding bool
 	// Cluster says that the connection may lead to another cluster.
 	Cluster bool
-	// Unseen says that the refresh did not know the cluster, which may be yet to be made.
-	Unseen bool
+	// RefreshSkipped says that the refresh did not know the cluster, which may be yet to be made.
+	RefreshSkipped bool
 }
 
 // Private is the resource's private data. It is stored, so its JSON form is a promise.
@@ -66,8 +66,8 @@ type State struct {
 	Config
 	Private
 	// Object and Hidden are the view's two trees.
-	Object, Hidden any
-	Pending, Owner string
+	Object, Hidden      any
+	Pending, AdoptionID string
 }
 
 // Recovered returns the state with the private data that its attributes imply. Another provider's state has none of ours.
@@ -119,12 +119,12 @@ func (s State) showing(view morph.View) State {
 
 // Prior returns the object as package object knows it.
 func (s State) Prior(changes Changes) object.Prior {
-	return object.Prior{Manifest: s.Spec.Manifest, Record: s.Record, Moved: changes.Cluster, Unseen: changes.Unseen}
+	return object.Prior{Manifest: s.Spec.Manifest, Record: s.Record, Moved: changes.Cluster, RefreshSkipped: changes.RefreshSkipped}
 }
 
 // Deletion returns the delete of the object.
 func (s State) Deletion(why object.Why) object.Deletion {
-	return object.Deletion{Record: s.Record, Why: why, Policy: s.Policy, Owner: s.Owner, Sensitive: s.Spec.Sensitive}
+	return object.Deletion{Record: s.Record, Why: why, Policy: s.Policy, Owner: s.AdoptionID, Sensitive: s.Spec.Sensitive}
 }
 
 // Settled reports whether an update changes only arguments that the cluster need not hear of.

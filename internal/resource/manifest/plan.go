@@ -32,7 +32,7 @@ func (s State) PlanUpdate(config Config, changes Changes) morph.View {
 		Computed: slices.Concat(config.Spec.Computed, s.Spec.Computed),
 		Reshaped: s.Stub || s.resendsWriteOnly(config, changes) || config.WriteOnly == unknown || s.Pending == pendingWriteOnly,
 		// An object that is being deleted is made anew once it has gone.
-		Recreated: changes.Cluster || changes.Unseen || s.Record.Terminating,
+		Recreated: changes.Cluster || changes.RefreshSkipped || s.Record.Terminating,
 	}
 	if changes.Hiding {
 		// The prior view has null for what may show from now on.

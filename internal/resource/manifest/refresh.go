@@ -33,7 +33,7 @@ func (s State) observed(seen *object.Observation) State {
 		s.Pending = cmp.Or(s.Unfinished, pendingWriteOnly)
 	}
 	if s.Record.Takeover {
-		s.Owner = s.Record.Mark
+		s.AdoptionID = s.Record.AdoptionID
 	}
 	return s.showing(morph.Show(seen.Live, seen.Schema, s.viewOptions(s.Shape), s.Object))
 }

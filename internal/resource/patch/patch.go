@@ -78,10 +78,10 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Re
 		return Record{}, err
 	}
 	if last.tookBack {
-		release(ctx, c, edit.Spec, result.Record, edit.Manager)
+		removeManager(ctx, c, edit.Spec, result.Record, edit.Manager)
 	}
 	if prior != nil && prior.Record.Manager != "" && prior.Record.Manager != edit.Manager {
-		release(ctx, c, edit.Spec, result.Record, prior.Record.Manager)
+		removeManager(ctx, c, edit.Spec, result.Record, prior.Record.Manager)
 	}
 	return Record{result.Record, last.memory}, nil
 }
@@ -97,7 +97,7 @@ func Revert(ctx context.Context, c *session.Cluster, sensitive []morph.Path, pri
 	edit := newEdit(Spec{Spec: nothing}, &prior, &outcome{})
 	result, err := edit.Undo(ctx, c)
 	if result != nil {
-		release(ctx, c, edit.Spec, result.Record, edit.Manager)
+		removeManager(ctx, c, edit.Spec, result.Record, edit.Manager)
 	}
 	return err
 }
@@ -164,17 +164,17 @@ func managerFor(spec Spec, prior *Prior) string {
 	case prior != nil && IsManager(prior.Record.Manager):
 		return prior.Record.Manager
 	}
-	return managerPrefix + object.NewOwner()[:8]
+	return managerPrefix + object.NewAdoptionID()[:8]
 }
 
-// release gives up a manager's ownership. Writing a value back makes us its owner, and its real owner's next apply would conflict.
+// removeManager gives up a manager's ownership. Writing a value back makes us its owner, and its real owner's next apply would conflict.
 // The values are right by now, so a failure is only a warning.
-func release(ctx context.Context, c *session.Cluster, spec object.Spec, record object.Record, manager string) {
+func removeManager(ctx context.Context, c *session.Cluster, spec object.Spec, record object.Record, manager string) {
 	name := object.WithName(nil, record.Ref)
 	_, err := object.Edit{
 		Spec: object.Spec{Manifest: name, Manager: manager, Sensitive: spec.Sensitive}, Prior: &object.Prior{Manifest: name, Record: record},
 		Change: func(d object.Draft) (map[string]any, error) {
-			return ownership.Release(d.Live, ownership.Manager{Name: manager}), nil
+			return ownership.RemoveManager(d.Live, ownership.Manager{Name: manager}), nil
 		},
 	}.Undo(ctx, c)
 	if err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 // isStarting reports whether the object is new, or its last wait failed.
-func (o *operation) isStarting() bool { return o.state == nil || o.memo.Unfinished }
+func (o *operation) isStarting() bool { return o.state == nil || o.private.Unfinished }
 
 // awaitsStatus reports whether the plan has promised dependents a new status.
 func (o *operation) awaitsStatus() bool { return !payload.Known(o.plan["status"]) }
@@ -25,7 +25,7 @@ func (o *operation) await(ctx context.Context, block wait.Block) error {
 	if err != nil {
 		return err
 	}
-	return o.written.Await(ctx, spec)
+	return o.result.Await(ctx, spec)
 }
 
 // awaitObject waits for an object that a controller makes.

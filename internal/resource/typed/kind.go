@@ -57,7 +57,7 @@ func twins(name string) []string { return []string{name + "_v1", name} }
 
 func (k *kind) groupKind() kinds.Kind { return kinds.Named(k.apiVersion, k.kind) }
 
-func (k *kind) namespaced() bool { return !k.groupKind().ClusterWide() }
+func (k *kind) namespaced() bool { return !k.groupKind().ClusterScoped() }
 
 // arguments returns all the resource's fields.
 func (k *kind) arguments() attr.Fields {

@@ -24,7 +24,7 @@ var namespace = &kind{
 		if o.plan["wait_for_default_service_account"] != true || !o.isStarting() {
 			return nil
 		}
-		return wayOut(o.awaitObject(ctx, serviceAccount.ref(o.written.Record.Ref.Name, "default")), "wait_for_default_service_account")
+		return wayOut(o.awaitObject(ctx, serviceAccount.ref(o.result.Record.Ref.Name, "default")), "wait_for_default_service_account")
 	},
 	lookup: &lookup{extra: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The finalizers that hold up deletion.", attr.List("finalizers", attr.String, "")).ReadOnly()}

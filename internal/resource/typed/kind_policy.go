@@ -46,7 +46,7 @@ var resourceQuota = &kind{
 		).Implied(nil)}
 	},
 	await: func(ctx context.Context, o *operation) error {
-		if morph.PathOf("spec", "hard").Get(o.written.Live) == nil {
+		if morph.PathOf("spec", "hard").Get(o.result.Live) == nil {
 			return nil
 		}
 		return o.await(ctx, wait.Block{Until: "status.hard == spec.hard"})

@@ -86,12 +86,12 @@ func planClaimSize(ctx context.Context, d *draft) {
 	const requests = "spec[0].resources[0].requests"
 	path := morph.KnownPath(requests)
 	wanted, present := payload.Text(path.Get(d.config), "storage"), payload.Text(path.Get(d.state), "storage")
-	d.memo.Next.Size = wanted
+	d.private.Next.Size = wanted
 	if order, ok := attr.CompareQuantities(wanted, present); !ok || order >= 0 || len(d.replacing()) > 0 {
 		return
 	}
 	at := slices.IndexFunc(d.changes, func(c attr.Change) bool { return slices.Equal(c.Path, path) })
-	if order, ok := attr.CompareQuantities(d.memo.Size, present); ok && order == 0 {
+	if order, ok := attr.CompareQuantities(d.private.Size, present); ok && order == 0 {
 		d.changes[at].Replaces = true
 		return
 	}

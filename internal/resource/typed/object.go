@@ -34,7 +34,7 @@ func typedSpec(manifest map[string]any) object.Spec {
 }
 
 // object returns what arguments stand for, without the overlay.
-func (k *kind) object(ref cluster.Ref, arguments map[string]any, written attr.Written) map[string]any {
+func (k *kind) object(ref cluster.Ref, arguments map[string]any, written attr.ExplicitlySet) map[string]any {
 	object := object.WithName(k.arguments().Object(arguments, written), ref)
 	if k.send != nil {
 		k.send(object, arguments)
@@ -71,7 +71,7 @@ func (l layer) over(object map[string]any) (map[string]any, error) {
 }
 
 // describe returns the arguments for a live object. Whatever the overlay has a say in shows as in prior.
-func (k *kind) describe(live, prior map[string]any, written attr.Written, l layer, settings session.Settings) map[string]any {
+func (k *kind) describe(live, prior map[string]any, written attr.ExplicitlySet, l layer, settings session.Settings) map[string]any {
 	authors := attr.AuthorsOf(live, isTypedManager)
 	if !l.IsBlank() {
 		live = l.Under(live, k.object(cluster.RefOf(live), prior, written), l.schema)

@@ -20,10 +20,10 @@ type operation struct {
 	kind *kind
 	// ref has no name while that is yet to be generated.
 	ref cluster.Ref
-	// memo is the private data, which the operation may change.
-	memo *memo
-	// written is set once a create or update has reached the cluster.
-	written *object.Result
+	// private is the private data, which the operation may change.
+	private *privateData
+	// result is set once a create or update has reached the cluster.
+	result *object.Result
 }
 
 func (k *kind) handler(action string, work func(*operation, context.Context) error) handler {
@@ -42,7 +42,7 @@ func (k *kind) handler(action string, work func(*operation, context.Context) err
 			return diagnose(ctx, func(context.Context) error { return err })
 		}
 		return serve(ctx, d, meta, action, k.timeouts, func(ctx context.Context, r request) error {
-			return work(&operation{request: r, kind: k, ref: cmp.Or(ref, k.refIn(r.plan)), memo: memoOf(ctx)}, ctx)
+			return work(&operation{request: r, kind: k, ref: cmp.Or(ref, k.refIn(r.plan)), private: privateDataOf(ctx)}, ctx)
 		})
 	}
 }
@@ -70,31 +70,31 @@ func (o *operation) read(ctx context.Context) error {
 		o.d.SetId("")
 		return nil
 	}
-	o.memo.OwnsClaims = kinds.OwnsClaims(live)
+	o.private.DeletesPVCs = kinds.DeletesPVCs(live)
 	record := o.record()
 	if record.Recreated = record.UID != "" && record.UID != payload.Meta(live, "uid"); record.Recreated {
-		o.memo.Made = record.UID
+		o.private.AppliedUID = record.UID
 	}
 	o.session.NoteRefreshed(o.ref)
-	o.client.Manage(o.ref, memo{Prior: &record}.into(nil))
+	o.client.Manage(o.ref, privateData{Prior: &record}.into(nil))
 	return o.refresh(ctx, live)
 }
 
 // refresh stores the live object. The overlay's own drift shows in its text, and the applied text is kept aside meanwhile.
 func (o *operation) refresh(ctx context.Context, live map[string]any) error {
-	applied := cmp.Or(o.memo.Overlay, payload.Text(o.state, "overlay"))
+	applied := cmp.Or(o.private.Overlay, payload.Text(o.state, "overlay"))
 	l, err := layerOf(ctx, o.client, o.ref, applied)
 	if err != nil {
 		return err
 	}
-	shown := o.kind.describe(live, o.state, o.memo.Written, l, o.session.Settings)
+	shown := o.kind.describe(live, o.state, o.private.ExplicitlySet, l, o.session.Settings)
 	if !l.IsBlank() {
-		drifted, err := l.Drifted(live, o.memo.Baseline, l.schema)
+		drifted, err := l.Drifted(live, o.private.Baseline, l.schema)
 		if err != nil {
 			return err
 		}
-		if shown["overlay"], o.memo.Overlay = applied, ""; drifted != "" {
-			shown["overlay"], o.memo.Overlay = drifted, applied
+		if shown["overlay"], o.private.Overlay = applied, ""; drifted != "" {
+			shown["overlay"], o.private.Overlay = drifted, applied
 		}
 	}
 	return store(o.d, shown)
@@ -102,35 +102,35 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 
 func (o *operation) delete(ctx context.Context) error {
 	d := object.Deletion{Record: o.record(), Policy: o.kind.deletion}
-	if o.memo.Destroying {
+	if o.private.Destroying {
 		d.Why = object.Destroyed
 	}
 	return object.Delete(ctx, o.client, d)
 }
 
-func (o *operation) record() object.Record { return o.memo.record(o.ref, o.state) }
+func (o *operation) record() object.Record { return o.private.record(o.ref, o.state) }
 
 // write applies the plan, and records an object that was made even if what follows fails.
 func (o *operation) write(ctx context.Context, prior *object.Prior) error {
 	save, l, err := o.save(ctx, prior)
 	if err == nil {
-		o.written, err = save.Run(ctx, o.client)
+		o.result, err = save.Run(ctx, o.client)
 	}
-	if err = inArguments(err, o.kind.arguments()); o.written == nil {
+	if err = inArguments(err, o.kind.arguments()); o.result == nil {
 		return err
 	}
 	if err == nil && o.kind.await != nil {
 		err = o.kind.await(ctx, o)
 	}
 	// Whichever object was written to is ours now.
-	*o.memo = memo{configured: o.memo.next(), Unfinished: err != nil}
-	if live := o.written.Live; live != nil {
-		if o.memo.OwnsClaims = kinds.OwnsClaims(live); !l.IsBlank() {
-			o.memo.Baseline = l.Baseline(live, l.schema)
+	*o.private = privateData{configured: o.private.next(), Unfinished: err != nil}
+	if live := o.result.Live; live != nil {
+		if o.private.DeletesPVCs = kinds.DeletesPVCs(live); !l.IsBlank() {
+			o.private.Baseline = l.Baseline(live, l.schema)
 		}
-		err = errors.Join(err, store(o.d, o.kind.describe(live, o.plan, o.memo.Written, l, o.session.Settings)))
+		err = errors.Join(err, store(o.d, o.kind.describe(live, o.plan, o.private.ExplicitlySet, l, o.session.Settings)))
 	}
-	return errors.Join(err, identify(o.d, o.written.Record.Ref))
+	return errors.Join(err, identify(o.d, o.result.Record.Ref))
 }
 
 // save returns the write that leads from the state to the plan, and the plan's overlay.
@@ -154,7 +154,7 @@ func (o *operation) save(ctx context.Context, prior *object.Prior) (object.Save,
 
 // objects returns what the state and the plan stand for.
 func (o *operation) objects() (before, after map[string]any) {
-	was, is := o.memo.Written, o.memo.next().Written
+	was, is := o.private.ExplicitlySet, o.private.next().ExplicitlySet
 	if was == nil {
 		// Nothing tells which zeros an earlier provider sent, so none of them counts as a change.
 		was = is

@@ -34,11 +34,11 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanR
 		if state != nil {
 			response.PlannedIdentity = request.PriorIdentity
 		}
-		d := newDraft(t.fields(), config, state, memoIn(request.PriorPrivate))
+		d := newDraft(t.fields(), config, state, decodePrivateData(request.PriorPrivate))
 		var refused, err error
 		if t.kind != nil {
 			refused = planning{d, t.kind, s.sessions.Current()}.complete(ctx)
-			response.PlannedPrivate = d.memo.into(request.PriorPrivate)
+			response.PlannedPrivate = d.private.into(request.PriorPrivate)
 		}
 		for _, path := range d.replacing() {
 			response.RequiresReplace = append(response.RequiresReplace, wire.AttributePath(path))
@@ -56,17 +56,17 @@ type draft struct {
 	config, state, plan map[string]any
 	changes             []attr.Change
 	// zeroed are further changes, which the plan does not show; see [attr.Plan].
-	zeroed []string
-	memo   memo
+	zeroed  []string
+	private privateData
 }
 
-func newDraft(fields attr.Fields, config, state map[string]any, m memo) *draft {
-	d := &draft{config: config, state: state, memo: m}
+func newDraft(fields attr.Fields, config, state map[string]any, m privateData) *draft {
+	d := &draft{config: config, state: state, private: m}
 	if config == nil {
 		return d
 	}
-	plan := fields.Plan(config, state, m.Written)
-	d.plan, d.zeroed, d.memo.Next = plan.Arguments, plan.Zeroed, &configured{Written: plan.Written}
+	plan := fields.Plan(config, state, m.ExplicitlySet)
+	d.plan, d.zeroed, d.private.Next = plan.Arguments, plan.Zeroed, &configured{ExplicitlySet: plan.ExplicitlySet}
 	d.plan["id"], d.plan["timeouts"] = state["id"], config["timeouts"]
 	if state == nil {
 		d.plan["id"] = unknown
@@ -74,7 +74,7 @@ func newDraft(fields attr.Fields, config, state map[string]any, m memo) *draft {
 	}
 	d.changes = fields.Changes(config, state, d.plan)
 	// hashicorp/kubernetes stores new timeouts only beside another change.
-	if len(d.changes) == 0 && m.Written == nil {
+	if len(d.changes) == 0 && m.ExplicitlySet == nil {
 		d.plan = state
 	}
 	return d

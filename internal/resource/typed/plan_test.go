@@ -28,7 +28,7 @@ type resource struct {
 	t           *testing.T
 	kind        *kind
 	state, live map[string]any
-	memo        memo
+	memo        privateData
 	warnings    []*problem.Problem
 }
 
@@ -49,7 +49,7 @@ func (r *resource) apply(config, added string) planning {
 	p := r.plan(config)
 	before, after := p.operation(nil).objects()
 	r.live = payload.Object(morph.Rebase(r.live, before, after))
-	r.memo = memo{configured: p.memo.next()}
+	r.memo = privateData{configured: p.private.next()}
 	r.edit(added, p.plan)
 	return p
 }
@@ -57,7 +57,7 @@ func (r *resource) apply(config, added string) planning {
 // edit merges into the live object, list items by position, and refreshes the state.
 func (r *resource) edit(change string, prior map[string]any) {
 	r.live = payload.Object(overlaid(r.live, tree(r.t, change)))
-	r.state = r.kind.describe(r.live, prior, r.memo.Written, layer{}, session.Settings{})
+	r.state = r.kind.describe(r.live, prior, r.memo.ExplicitlySet, layer{}, session.Settings{})
 	r.state["id"], r.state["timeouts"] = "default/it", nil
 	// The SDK stores every attribute.
 	for name := range r.kind.arguments().Schema() {
@@ -120,7 +120,7 @@ func TestAComputedArgumentGoesOnlyIfOurOwnConfigurationDropsIt(t *testing.T) {
 	r.isSettled(workload(``, settings))
 
 	theirs := *r
-	theirs.memo = memo{}
+	theirs.memo = privateData{}
 	theirs.isSettled(workload(``, app))
 
 	r.apply(workload(``, app), `{}`)
@@ -193,7 +193,7 @@ func TestAChangeOfAWaitAloneLeavesTheResultsKnown(t *testing.T) {
 func TestAnImportedWaitIsStoredOnlyBesideARealChange(t *testing.T) {
 	r := &resource{t: t, kind: service}
 	r.apply(`{spec: [{}]}`, `{}`)
-	r.memo, r.state["wait_for_load_balancer"] = memo{}, nil
+	r.memo, r.state["wait_for_load_balancer"] = privateData{}, nil
 	r.isSettled(`{spec: [{}], wait_for_load_balancer: false}`)
 	assert.Equal(t, false, r.plan(`{spec: [{type: NodePort}], wait_for_load_balancer: false}`).plan["wait_for_load_balancer"])
 }
@@ -218,7 +218,7 @@ func TestABlankClassIsSentToANewClaimAndChangesNoOldOne(t *testing.T) {
 	r := &resource{t: t, kind: persistentVolumeClaim}
 	r.apply(config, `{}`)
 	r.has("spec.storageClassName", `""`)
-	r.memo = memo{}
+	r.memo = privateData{}
 	r.edit(`{spec: {storageClassName: standard}}`, r.state)
 	r.isSettled(config)
 }
@@ -231,7 +231,7 @@ func TestAnImportPlansNothingForOtherWordsButDoesForAnotherName(t *testing.T) {
 	r.has(podPath+".volumes[1].projected.sources", `[{"secret": {"name": "a"}}, {"secret": {"name": "b"}}, {"configMap": {"name": "c"}}]`)
 	r.isSettled(config)
 
-	r.memo = memo{}
+	r.memo = privateData{}
 	r.edit(`{}`, nil)
 	assert.True(t, payload.Equal(r.state, r.plan(config).plan))
 	assert.Equal(t, "metadata[0].name", replaced(r.plan(`{metadata: [{name: other}], `+config[1:])))

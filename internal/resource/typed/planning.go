@@ -34,7 +34,7 @@ func (p planning) complete(ctx context.Context) error {
 		p.keepState()
 	}
 	p.unsettleResults()
-	p.memo.Prior = new(p.deletion().Record)
+	p.private.Prior = new(p.deletion().Record)
 	if p.session.Applying() || payload.Equal(p.state, p.plan) {
 		return nil
 	}
@@ -48,7 +48,7 @@ func (p planning) ignoresAll() bool {
 
 // onlyRespells reports whether the configuration asks, in other words, for the object that an import or an earlier provider has described.
 func (p planning) onlyRespells() bool {
-	if p.memo.Written != nil || len(p.changes) == 0 || !payload.Known(p.config) {
+	if p.private.ExplicitlySet != nil || len(p.changes) == 0 || !payload.Known(p.config) {
 		return false
 	}
 	isSameObject := p.kind.refIn(p.state) == p.kind.refIn(p.plan)
@@ -57,14 +57,14 @@ func (p planning) onlyRespells() bool {
 
 // unsettleResults makes unknown what any write changes, so that dependents get the new values in the same apply.
 func (p planning) unsettleResults() {
-	if !p.changesObject() && !p.memo.Unfinished {
+	if !p.changesObject() && !p.private.Unfinished {
 		return
 	}
 	p.set("metadata[0].resource_version", unknown)
 	if attr.Digits(attr.In(p.state, "metadata")["generation"]) != "" {
 		p.set("metadata[0].generation", unknown)
 	}
-	if _, has := p.state["status"]; has && p.memo.Unfinished {
+	if _, has := p.state["status"]; has && p.private.Unfinished {
 		p.set("status", unknown)
 	}
 }
@@ -76,11 +76,11 @@ func (p planning) operation(c *session.Cluster) *operation {
 		named = p.plan
 	}
 	r := request{client: c, session: p.session, state: p.state, plan: p.plan, config: p.config}
-	return &operation{request: r, kind: p.kind, ref: p.kind.refIn(named), memo: &p.memo}
+	return &operation{request: r, kind: p.kind, ref: p.kind.refIn(named), private: &p.private}
 }
 
 func (p planning) deletion() object.Deletion {
-	return object.Deletion{Record: p.memo.record(p.kind.refIn(p.state), p.state), Policy: p.kind.deletion}
+	return object.Deletion{Record: p.private.record(p.kind.refIn(p.state), p.state), Policy: p.kind.deletion}
 }
 
 // checkChange is for the first call of a plan. The CLI drops the warnings of a replacement's second.
@@ -106,7 +106,7 @@ func (p planning) checkChange(ctx context.Context) error {
 
 // warnOfUnseen explains an update for which the plan has no changed argument to show.
 func (p planning) warnOfUnseen(ctx context.Context, ref cluster.Ref) {
-	if p.memo.Unfinished && !p.changesObject() {
+	if p.private.Unfinished && !p.changesObject() {
 		problem.Warn(ctx, problem.New("The last apply did not finish: "+ref.String(), "The wait for %s failed, so this plan waits for it again.", ref))
 	}
 	if len(p.zeroed) > 0 {
@@ -130,7 +130,7 @@ func (p planning) checkUpdate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	anew := planning{newDraft(p.kind.arguments(), p.config, nil, memo{}), p.kind, p.session}.operation(c)
+	anew := planning{newDraft(p.kind.arguments(), p.config, nil, privateData{}), p.kind, p.session}.operation(c)
 	successor, _, err := anew.save(ctx, nil)
 	if err != nil {
 		return err
@@ -166,17 +166,17 @@ func (p planning) checkOverlay(ctx context.Context, c *session.Cluster) error {
 func (p planning) checkCreate(ctx context.Context) error {
 	// A connection that does not work has its error where it is needed.
 	c, _ := p.session.Provider()
-	o, old := p.operation(c), p.memo.Prior
+	o, old := p.operation(c), p.private.Prior
 	if c != nil {
 		c.Expect(object.WithName(nil, o.ref))
 		if private, found := c.Manager(o.ref); found && old == nil {
-			old = memoIn(private).Prior
+			old = decodePrivateData(private).Prior
 		}
 		if err := p.checkOverlay(ctx, c); err != nil {
 			return err
 		}
 	}
-	if p.memo = (memo{Prior: old, Next: p.memo.Next}); old == nil || p.session.Applying() {
+	if p.private = (privateData{Prior: old, Next: p.private.Next}); old == nil || p.session.Applying() {
 		return nil
 	}
 	d := object.Deletion{Record: *old, Why: object.Replaced}
@@ -193,7 +193,7 @@ func (p planning) checkCreate(ctx context.Context) error {
 
 func (p planning) checkDestroy(ctx context.Context) error {
 	d := p.deletion()
-	d.Why, p.memo.Destroying = object.Destroyed, true
+	d.Why, p.private.Destroying = object.Destroyed, true
 	if err := p.checkDelete(ctx, &d); err != nil {
 		return err
 	}

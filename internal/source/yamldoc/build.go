@@ -57,7 +57,7 @@ func (r *reader) readYAML(s section) (Document, *fault) {
 		// The aliases have been paid for.
 		b.spare, b.anchors, b.exactScalars = new(maxSize), map[*yaml.Node]built{}, true
 		tree, f = b.build(root, 0)
-		document.Written = tree.value
+		document.SourceText = tree.value
 	}
 	return document, f
 }

@@ -16,10 +16,10 @@ func Flatten(documents []Document) []Document {
 		if !isList {
 			flat = append(flat, document)
 		}
-		written, _ := itemsOf(document.Written)
+		written, _ := itemsOf(document.SourceText)
 		for i, item := range items {
 			if document.Item, document.Value = i+1, item; i < len(written) {
-				document.Written = written[i]
+				document.SourceText = written[i]
 			}
 			flat = append(flat, document)
 		}

@@ -34,7 +34,7 @@ func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
 		if r.exact && needsExactReading(s.text[:length]) {
 			// Only the YAML parser keeps the source. The little JSON that it cannot read goes without.
 			source, _ := r.readYAML(section{s.text[:length] + "\n", s.line})
-			document.Written, document.Overwritten = source.Written, source.Overwritten
+			document.SourceText, document.Overwritten = source.SourceText, source.Overwritten
 		}
 		documents = append(documents, document)
 		s = section{s.text[length:], s.lineAt(length)}

@@ -25,8 +25,8 @@ type Document struct {
 	// Value may be any tree but nil. Aliases share their branches.
 	Value any
 
-	// Written is Value with every scalar as its source text. It is nil if all of them read as they are written.
-	Written any
+	// SourceText is Value with every scalar as its source text. It is nil if all of them read as they are written.
+	SourceText any
 	// Overwritten is the line at which repeated keys let a second object take the place of the first, or 0.
 	Overwritten int
 }

@@ -20,7 +20,7 @@ func TestTheSourceTextIsKeptWhereAScalarReadsOtherwise(t *testing.T) {
 	} {
 		documents, err := ReadAsWritten(text)
 		require.NoError(t, err, text)
-		got, err := json.Marshal([]any{Flatten(documents)[0].Value, Flatten(documents)[0].Written})
+		got, err := json.Marshal([]any{Flatten(documents)[0].Value, Flatten(documents)[0].SourceText})
 		require.NoError(t, err)
 		assert.Equal(t, "["+want.value+","+want.written+"]", string(got), text)
 	}

@@ -9,8 +9,8 @@ import (
 
 // Plan is what an apply is to make of a resource.
 type Plan struct {
-	Arguments map[string]any
-	Written   Written
+	Arguments     map[string]any
+	ExplicitlySet ExplicitlySet
 	// Zeroed are the arguments that are newly written as zero, which a plan cannot show as a change.
 	Zeroed []string
 }
@@ -34,14 +34,14 @@ func (s Scope) In(block string) Scope {
 
 // Plan works out the arguments after an apply of config. State is nil for a new resource, and was is what its configuration had written.
 // An argument that means the same as before keeps the state's spelling, so that a plan without a change equals the state.
-func (fields Fields) Plan(config, state map[string]any, was Written) Plan {
-	p := planner{was: was, plan: &Plan{Written: Written{}}}
+func (fields Fields) Plan(config, state map[string]any, was ExplicitlySet) Plan {
+	p := planner{was: was, plan: &Plan{ExplicitlySet: ExplicitlySet{}}}
 	p.plan.Arguments = p.block(fields, config, state, places{}, nil)
 	return *p.plan
 }
 
 type planner struct {
-	was  Written
+	was  ExplicitlySet
 	plan *Plan
 }
 
@@ -54,7 +54,7 @@ func (p places) field(name string) places { return places{p.old.field(name), p.n
 func (p planner) block(fields Fields, config, prior map[string]any, at places, outer *Scope) map[string]any {
 	// Under ignore_changes the CLI passes the state as the configuration. Its zero values were not written by anybody.
 	if prior != nil && payload.Equal(config, prior) && fields.anyUnwrittenIn(prior) {
-		p.plan.Written.copyFrom(p.was, at.old, at.new)
+		p.plan.ExplicitlySet.copyFrom(p.was, at.old, at.new)
 		return prior
 	}
 	scope := Scope{prior, make(map[string]any, len(fields)), outer}
@@ -89,7 +89,7 @@ func (p planner) field(f Field, config any, scope Scope, at places) any {
 		return p.leftToServer(f, config, scope, at)
 	}
 	if f.computed {
-		p.plan.Written[at.new] = true
+		p.plan.ExplicitlySet[at.new] = true
 	}
 	switch {
 	case f.isBlock():
@@ -132,7 +132,7 @@ func (p planner) leftToServer(f Field, config any, scope Scope, at places) any {
 	startsExact := scope.Before == nil && f.exact
 	switch {
 	case isBlankOnPurpose && dropped, isBlankOnPurpose && startsExact:
-		p.plan.Written[at.new] = false
+		p.plan.ExplicitlySet[at.new] = false
 		return config
 	case !f.appliesBeside(scope.After) && scope.Before != nil && !isEmpty(scope.Before[f.name]):
 		return f.empty()
@@ -141,7 +141,7 @@ func (p planner) leftToServer(f Field, config any, scope Scope, at places) any {
 	case dropped && !f.sticky:
 		return unknown
 	case isBlankOnPurpose && p.was.asZero(at.old):
-		p.plan.Written[at.new] = false
+		p.plan.ExplicitlySet[at.new] = false
 	}
 	return f.fromServer(scope)
 }
@@ -167,7 +167,7 @@ func (p planner) scalar(f Field, config any, scope Scope, at places) any {
 		return p.zero(f, config, prior, at)
 	}
 	if config != nil && isZero(config) && f.keepsZero() && !f.computed {
-		p.plan.Written[at.new] = false
+		p.plan.ExplicitlySet[at.new] = false
 	}
 	// A blank is not sent, so the server has filled in its default.
 	wasDefaulted := config == "" && prior != nil && prior == f.fallback
@@ -197,7 +197,7 @@ func (p planner) zero(f Field, config, prior any, at places) any {
 		return nil
 	}
 	if is {
-		p.plan.Written[at.new] = false
+		p.plan.ExplicitlySet[at.new] = false
 	}
 	return prior
 }
@@ -212,7 +212,7 @@ func (p planner) entries(f Field, config any, scope Scope, at places) any {
 			planned[key] = priors[key]
 		}
 		if f.padding != nil || slices.Contains(f.foreignKeys, key) {
-			p.plan.Written[at.new.field(key)] = true
+			p.plan.ExplicitlySet[at.new.field(key)] = true
 		}
 	}
 	// An import or an earlier provider has put into the state what others added.

@@ -14,11 +14,11 @@ import (
 
 // Object returns the JSON that arguments ask for. What the server has yet to choose is left out, and so is a zero value,
 // unless it was written. An empty block is kept. A map is always there, so that an update drops its keys one by one.
-func (fields Fields) Object(arguments map[string]any, written Written) map[string]any {
+func (fields Fields) Object(arguments map[string]any, written ExplicitlySet) map[string]any {
 	return fields.object(arguments, written, "")
 }
 
-func (fields Fields) object(arguments map[string]any, written Written, at place) map[string]any {
+func (fields Fields) object(arguments map[string]any, written ExplicitlySet, at place) map[string]any {
 	sent := map[string]any{}
 	for _, f := range fields {
 		if f.key == "" || f.readOnly || !f.appliesBeside(arguments) {
@@ -35,7 +35,7 @@ func (fields Fields) object(arguments map[string]any, written Written, at place)
 }
 
 // toObject returns nil for a field that is left out.
-func (f Field) toObject(value any, written Written, at place) any {
+func (f Field) toObject(value any, written ExplicitlySet, at place) any {
 	items := payload.List(value)
 	switch {
 	case f.shape == mapping:
@@ -55,7 +55,7 @@ func (f Field) toObject(value any, written Written, at place) any {
 	return f.itemsToObject(items, written, at)
 }
 
-func (f Field) sendsZeroAt(written Written, at place) bool {
+func (f Field) sendsZeroAt(written ExplicitlySet, at place) bool {
 	// A number or boolean whose default is another can only be zero by choice.
 	chosen := f.scalar.sdk != schema.TypeString && !isZero(f.fallback)
 	return f.sendsZero || f.required || chosen || written.asZero(at)
@@ -75,7 +75,7 @@ func (f Field) entriesToObject(entries map[string]any) map[string]any {
 	return converted
 }
 
-func (f Field) itemsToObject(items []any, written Written, at place) []any {
+func (f Field) itemsToObject(items []any, written ExplicitlySet, at place) []any {
 	converted := make([]any, len(items))
 	if f.isBlock() {
 		for i, place := range f.places(items, at) {

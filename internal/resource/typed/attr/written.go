@@ -8,10 +8,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Written is what the applied configuration set, among the arguments for which the state cannot tell. An entry is true
+// ExplicitlySet is what the applied configuration set, among the arguments for which the state cannot tell. An entry is true
 // for a computed argument that had a value, and false for an argument that was written as its zero value.
 // It is nil if the state is from an import or an earlier provider. It is stored, so the form of its keys is a promise.
-type Written map[place]bool
+type ExplicitlySet map[place]bool
 
 // place names an argument in a way that outlasts a change of order: ".spec.container[web].resources.limits".
 type place string
@@ -20,13 +20,13 @@ func (p place) field(name string) place { return p + "." + place(name) }
 
 func (p place) item(label string) place { return p + "[" + place(label) + "]" }
 
-func (w Written) asZero(at place) bool {
+func (w ExplicitlySet) asZero(at place) bool {
 	hadValue, isWritten := w[at]
 	return isWritten && !hadValue
 }
 
 // copyFrom takes over what another has at and below one place, under a new name.
-func (w Written) copyFrom(other Written, from, to place) {
+func (w ExplicitlySet) copyFrom(other ExplicitlySet, from, to place) {
 	for at, hadValue := range other {
 		if rest, ok := strings.CutPrefix(string(at), string(from)+"."); ok {
 			w[to.field(rest)] = hadValue

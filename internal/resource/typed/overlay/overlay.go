@@ -37,7 +37,7 @@ func Parse(text string) (Overlay, error) {
 	if !isObject || len(documents) > 1 {
 		return Overlay{}, invalid("overlay must be one object, such as `spec: {field: value}`.")
 	}
-	return Overlay{tree, payload.Object(documents[0].Written)}, nil
+	return Overlay{tree, payload.Object(documents[0].SourceText)}, nil
 }
 
 // Check finds fields that the schema lacks or types otherwise. Subject names the object in messages.

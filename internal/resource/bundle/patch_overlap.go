@@ -27,7 +27,7 @@ func (m Member) isPatched() bool {
 func (r *run) declare(ctx context.Context, document Document) {
 	own := session.Fields{Manifest: document.Manifest, Computed: r.Each.Computed}
 	for _, other := range r.cluster.Declare(document.Ref, own) {
-		warnOfContest(ctx, r.cluster, own, other)
+		warnOfPatchOverlap(ctx, r.cluster, own, other)
 	}
 }
 
@@ -35,25 +35,25 @@ func (r *run) declare(ctx context.Context, document Document) {
 func CheckPatch(ctx context.Context, c *session.Cluster, spec patch.Spec) {
 	own := session.Fields{Patch: true, Manifest: spec.Manifest, Removed: spec.Remove}
 	for _, other := range c.Declare(cluster.RefOf(spec.Manifest), own) {
-		warnOfContest(ctx, c, other, own)
+		warnOfPatchOverlap(ctx, c, other, own)
 	}
 }
 
-func warnOfContest(ctx context.Context, c *session.Cluster, bundled, patching session.Fields) {
+func warnOfPatchOverlap(ctx context.Context, c *session.Cluster, bundled, patching session.Fields) {
 	ref := cluster.RefOf(bundled.Manifest)
 	schema := c.ComingSchema(ref)
 	if handle, err := c.Open(ctx, ref); err == nil {
 		// The resources' own checks report a schema that cannot be read.
 		schema, _ = c.Schema(ctx, handle.Resource)
 	}
-	if paths := contested(bundled, patching, schema); len(paths) > 0 {
+	if paths := overlappingPaths(bundled, patching, schema); len(paths) > 0 {
 		problem.Warn(ctx, problem.New("A kubernetes_patch fights a bundle over "+ref.String(), "%s is in a kubernetes_bundle, and a kubernetes_patch changes fields that the bundle sets:\n\n%s\n\n%s",
 			ref, problem.Indented(morph.Texts(paths)), patchAdvice))
 	}
 }
 
-// contested returns the paths at which the bundle would see the patch as drift.
-func contested(bundled, patching session.Fields, schema *openapi.Schema) []morph.Path {
+// overlappingPaths returns the paths at which the bundle would see the patch as drift.
+func overlappingPaths(bundled, patching session.Fields, schema *openapi.Schema) []morph.Path {
 	body, _ := morph.Body(bundled.Manifest, schema)
 	values, _ := morph.Body(patching.Manifest, schema)
 	after := payload.Object(morph.Merge(body, morph.Remove(values, object.NamePaths), schema))

@@ -14,15 +14,15 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// memo is what a typed resource keeps in the private data, beside the SDK's own keys.
+// privateData is what a typed resource keeps in the private data, beside the SDK's own keys.
 // The SDK shows that to no handler, so the server passes it in the context. It is stored, so its JSON form is a promise.
-type memo struct {
+type privateData struct {
 	configured
-	// Made is the uid of the object that was applied, once a refresh has found another under its name.
-	Made string `json:"made,omitempty"`
+	// AppliedUID is the uid of the object that was applied, once a refresh has found another under its name.
+	AppliedUID string `json:"made,omitempty"`
 	// Unfinished says that the last apply wrote the object and then failed, as when a rollout does.
-	Unfinished bool `json:"unfinished,omitempty"`
-	OwnsClaims bool `json:"ownsClaims,omitempty"`
+	Unfinished  bool `json:"unfinished,omitempty"`
+	DeletesPVCs bool `json:"ownsClaims,omitempty"`
 	// Overlay is the applied text, kept while the stored one shows drift. Baseline is how the server answered it.
 	Overlay  string         `json:"overlay,omitempty"`
 	Baseline morph.Baseline `json:"baseline,omitzero"`
@@ -39,32 +39,32 @@ type memo struct {
 
 // configured is what the state does not tell of the configuration that was applied.
 type configured struct {
-	Written attr.Written `json:"written,omitzero"`
+	ExplicitlySet attr.ExplicitlySet `json:"written,omitzero"`
 	// Size is what a claim asked for.
 	Size string `json:"size,omitempty"`
 }
 
-func (m memo) next() configured { return *cmp.Or(m.Next, &m.configured) }
+func (m privateData) next() configured { return *cmp.Or(m.Next, &m.configured) }
 
 // stored returns the memo without what only a plan passes on.
-func (m memo) stored() memo {
+func (m privateData) stored() privateData {
 	m.Prior, m.Next, m.Destroying = nil, nil, false
 	return m
 }
 
-const memoKey = "kubemorph_typed"
+const privateDataKey = "kubemorph_typed"
 
-// memoIn returns the memo in private data. What cannot be read holds none.
-func memoIn(private []byte) (m memo) {
+// decodePrivateData returns the memo in private data. What cannot be read holds none.
+func decodePrivateData(private []byte) (m privateData) {
 	var keys map[string]json.RawMessage
-	if json.Unmarshal(private, &keys) != nil || json.Unmarshal(keys[memoKey], &m) != nil {
-		return memo{}
+	if json.Unmarshal(private, &keys) != nil || json.Unmarshal(keys[privateDataKey], &m) != nil {
+		return privateData{}
 	}
 	return m
 }
 
 // into returns private data with the memo in place of any other.
-func (m memo) into(private []byte) []byte {
+func (m privateData) into(private []byte) []byte {
 	var keys map[string]json.RawMessage
 	if json.Unmarshal(private, &keys) != nil || keys == nil {
 		keys = map[string]json.RawMessage{}
@@ -72,35 +72,35 @@ func (m memo) into(private []byte) []byte {
 	// A memo and what was just read from JSON always marshal.
 	text, _ := json.Marshal(m)
 	isEmpty := string(text) == "{}"
-	if isEmpty && keys[memoKey] == nil {
+	if isEmpty && keys[privateDataKey] == nil {
 		return private
 	}
-	if keys[memoKey] = text; isEmpty {
-		delete(keys, memoKey)
+	if keys[privateDataKey] = text; isEmpty {
+		delete(keys, privateDataKey)
 	}
 	written, _ := json.Marshal(keys)
 	return written
 }
 
 // record returns what is known of the object that a state shows.
-func (m memo) record(ref cluster.Ref, state map[string]any) object.Record {
+func (m privateData) record(ref cluster.Ref, state map[string]any) object.Record {
 	shown := payload.Text(attr.In(state, "metadata"), "uid")
-	return object.Record{Ref: ref, UID: cmp.Or(m.Made, shown), Recreated: m.Made != "" && m.Made != shown, OwnsClaims: m.OwnsClaims}
+	return object.Record{Ref: ref, UID: cmp.Or(m.AppliedUID, shown), Recreated: m.AppliedUID != "" && m.AppliedUID != shown, DeletesPVCs: m.DeletesPVCs}
 }
 
-type memoContextKey struct{}
+type privateDataContextKey struct{}
 
-// memoOf returns the memo of the call, which a handler may change.
-func memoOf(ctx context.Context) *memo {
-	if m, ok := ctx.Value(memoContextKey{}).(*memo); ok {
+// privateDataOf returns the memo of the call, which a handler may change.
+func privateDataOf(ctx context.Context) *privateData {
+	if m, ok := ctx.Value(privateDataContextKey{}).(*privateData); ok {
 		return m
 	}
-	return &memo{}
+	return &privateData{}
 }
 
 func (s server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
-	m := memoIn(request.Private).stored()
-	response, err := s.GRPCProviderServer.ReadResource(context.WithValue(ctx, memoContextKey{}, &m), request)
+	m := decodePrivateData(request.Private).stored()
+	response, err := s.GRPCProviderServer.ReadResource(context.WithValue(ctx, privateDataContextKey{}, &m), request)
 	if err == nil {
 		response.Private = m.into(response.Private)
 	}
@@ -109,14 +109,14 @@ func (s server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourc
 
 func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
 	s.sessions.Current().BeginApplying()
-	m := memoIn(request.PlannedPrivate)
+	m := decodePrivateData(request.PlannedPrivate)
 	// A tainted resource's memo may have come from another resource that has the new name, so only its own counts.
 	if t := s.types[request.TypeName]; t != nil && t.kind != nil && m.Prior != nil && m.Prior.Recreated {
 		if state, err := t.decode(request.PriorState); err == nil && t.kind.refIn(state) == m.Prior.Ref {
-			m.Made = m.Prior.UID
+			m.AppliedUID = m.Prior.UID
 		}
 	}
-	response, err := s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, memoContextKey{}, &m), request)
+	response, err := s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, privateDataContextKey{}, &m), request)
 	if err == nil {
 		response.Private = m.stored().into(response.Private)
 	}
