@@ -69,8 +69,9 @@ docs: build ## Render the reference pages from the schemas
 docs-check: build ## Fail if the reference pages are out of date
 	scripts/docs.sh check
 
-lint: ## Run go vet and golangci-lint, on the tests too, and actionlint
+lint: ## Run go vet, lint-headers and golangci-lint, on the tests too, and actionlint
 	go vet -tags realnodes $(PACKAGES)
+	go run ./test-infra/cmd/lint-headers
 	linter=$$($(TOOL) golangci-lint) && "$$linter" run $(PACKAGES)
 	linter=$$($(TOOL) actionlint) && "$$linter" .github/workflows/*.yml
 

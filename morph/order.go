@@ -52,7 +52,8 @@ func liveOrder(items, live []any, schema *openapi.Schema) []int {
 	order, positions := make([]int, len(items)), make([]int, len(items))
 	var present []int
 	for i, item := range items {
-		if order[i], positions[i] = i, schema.Find(live, item); positions[i] >= 0 {
+		order[i], positions[i] = i, schema.Find(live, item)
+		if positions[i] >= 0 {
 			present = append(present, i)
 		}
 	}

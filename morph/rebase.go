@@ -40,7 +40,8 @@ func rebaseFields(live, before, after map[string]any) map[string]any {
 	maps.Copy(fields, live)
 	for _, changed := range []map[string]any{before, after} {
 		for key := range changed {
-			if fields[key] = Rebase(live[key], before[key], after[key]); fields[key] == nil {
+			fields[key] = Rebase(live[key], before[key], after[key])
+			if fields[key] == nil {
 				delete(fields, key)
 			}
 		}

@@ -67,7 +67,8 @@ func (d *Document) fillObject(schema *Schema, source *spec.Schema, ext extension
 	schema.Atomic = ext.MapType == "atomic"
 	schema.Fields = make(map[string]*Schema, len(source.Properties))
 	for name, property := range source.Properties {
-		if schema.Fields[name], err = d.build(&property); err != nil {
+		schema.Fields[name], err = d.build(&property)
+		if err != nil {
 			return err
 		}
 	}

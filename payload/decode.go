@@ -30,7 +30,8 @@ func decodeFields(value tftypes.Value) (any, error) {
 	err := value.As(&fields)
 	tree := make(map[string]any, len(fields))
 	for key, field := range fields {
-		if tree[key], err = Decode(field); err != nil {
+		tree[key], err = Decode(field)
+		if err != nil {
 			break
 		}
 	}
@@ -42,7 +43,8 @@ func decodeItems(value tftypes.Value) (any, error) {
 	err := value.As(&items)
 	tree := make([]any, len(items))
 	for i, item := range items {
-		if tree[i], err = Decode(item); err != nil {
+		tree[i], err = Decode(item)
+		if err != nil {
 			break
 		}
 	}

@@ -67,7 +67,8 @@ func parseFields(decoder *jsontext.Decoder) (any, error) {
 			return fields, err
 		}
 		key := token.String()
-		if fields[key], err = parseValue(decoder); err != nil {
+		fields[key], err = parseValue(decoder)
+		if err != nil {
 			return nil, err
 		}
 	}

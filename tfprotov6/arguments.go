@@ -144,7 +144,8 @@ func timeouts(values attributes) (map[string]time.Duration, error) {
 			continue
 		}
 		limit, err := time.ParseDuration(written[operation])
-		if limits[operation] = limit; err != nil || limit <= 0 {
+		limits[operation] = limit
+		if err != nil || limit <= 0 {
 			faults = append(faults, problem.New("Invalid timeout", `timeouts.%s is %q. Write a positive duration such as "30s", "10m" or "1h30m".`,
 				operation, written[operation]).At(at+operation))
 		}

@@ -100,7 +100,8 @@ func withoutUnknowns(tree any) any {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for key, value := range tree {
-			if value = withoutUnknowns(value); value != nil {
+			value = withoutUnknowns(value)
+			if value != nil {
 				fields[key] = value
 			}
 		}

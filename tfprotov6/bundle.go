@@ -94,7 +94,8 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 	}
 	began, resolved := false, spec
 	failure := r.withTimeout(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
-		if resolved.Action, err = bundle.Resolve(ctx, c, spec, state.members); err != nil {
+		resolved.Action, err = bundle.Resolve(ctx, c, spec, state.members)
+		if err != nil {
 			return err
 		}
 		began = true

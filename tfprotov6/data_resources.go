@@ -53,7 +53,8 @@ func selectionOf(config attributes) (cluster.Selection, error) {
 	}
 	if number, ok := config.get("limit").(json.Number); ok {
 		limit, err := strconv.Atoi(string(number))
-		if selection.Limit = limit; err != nil || limit < 0 {
+		selection.Limit = limit
+		if err != nil || limit < 0 {
 			return invalid("limit", "is %s. Use a whole number, or 0 for no limit.", number)
 		}
 	}

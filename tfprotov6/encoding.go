@@ -79,7 +79,8 @@ func decodeStored(stored *proto.RawState, schema *proto.Schema) (attributes, err
 	}
 	all := attributes{}
 	for name, declared := range attributeTypes(schema) {
-		if all[name], err = storedValue(parts[name], declared); err != nil {
+		all[name], err = storedValue(parts[name], declared)
+		if err != nil {
 			return nil, damaged
 		}
 	}
@@ -100,7 +101,8 @@ func storedValue(stored []byte, declared tftypes.Type) (result attribute, err er
 		if err != nil {
 			return err
 		}
-		if result.tree, err = payload.Decode(value); err == nil {
+		result.tree, err = payload.Decode(value)
+		if err == nil {
 			result.encoded, err = encodeValue(value, declared)
 		}
 		return err
@@ -134,7 +136,8 @@ func (a attributes) encode(schema *proto.Schema) (*proto.DynamicValue, error) {
 				value = attribute{tree: []any{}}
 			}
 			var err error
-			if parts[name], err = value.encode(declared); err != nil {
+			parts[name], err = value.encode(declared)
+			if err != nil {
 				return nil, fmt.Errorf("encoding %s: %w", name, err)
 			}
 		}

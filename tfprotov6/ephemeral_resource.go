@@ -53,7 +53,8 @@ func (e ephemeralSource) read(ctx context.Context, config attributes) (map[strin
 		}
 		if mayCome(c, ref, waits(config)) && !e.session().Applying() {
 			// An apply looks like a plan from its first resource's second plan until that is applied, which is over by now.
-			if object, err = readAhead(ctx, ref, waits(config), look); object != unknown || !e.session().Applying() {
+			object, err = readAhead(ctx, ref, waits(config), look)
+			if object != unknown || !e.session().Applying() {
 				return err
 			}
 		}

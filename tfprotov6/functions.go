@@ -77,7 +77,8 @@ func (f function) evaluate(encoded *proto.DynamicValue) (*proto.DynamicValue, er
 	}
 	var result any = unknown
 	if payload.Known(argument) {
-		if result, err = f.call(argument); err != nil {
+		result, err = f.call(argument)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -83,11 +83,13 @@ func (s *server) list(ctx context.Context, request *proto.ListResourceRequest, y
 		if found.Warning != nil {
 			result.Diagnostics = []*proto.Diagnostic{diagnostic(proto.DiagnosticSeverityWarning, found.Warning)}
 		}
-		if result.Identity, err = (&identified{r.identitySchema(), found.Ref()}).encode(); err != nil {
+		result.Identity, err = (&identified{r.identitySchema(), found.Ref()}).encode()
+		if err != nil {
 			return err
 		}
 		if request.IncludeResource {
-			if result.Resource, err = r.listed(ctx, c, found); err != nil {
+			result.Resource, err = r.listed(ctx, c, found)
+			if err != nil {
 				return err
 			}
 		}

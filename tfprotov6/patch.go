@@ -64,7 +64,8 @@ func openPatch(state instance) (private patchPrivate, prior *patch.Prior, found 
 	if state.values == nil {
 		return private, nil, false, nil
 	}
-	if private, found, err = decodePrivate[patchPrivate](state.private); !found {
+	private, found, err = decodePrivate[patchPrivate](state.private)
+	if !found {
 		private.Record.Ref = cluster.RefOf(state.values.object("manifest"))
 	}
 	return private, &patch.Prior{Manifest: state.values.object("manifest"), Record: private.Record}, found, err

@@ -77,7 +77,8 @@ func (s *server) planName(ctx context.Context, spec object.Spec, prior object.Pr
 func (s *server) noteRefreshed(fresh instance, refs ...cluster.Ref) {
 	c, private := s.reachable(fresh.values), withNote(fresh.private, noteOf(fresh.values))
 	for _, ref := range refs {
-		if s.session().NoteRefreshed(ref); c != nil {
+		s.session().NoteRefreshed(ref)
+		if c != nil {
 			c.Manage(ref, private)
 		}
 	}

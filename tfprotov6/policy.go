@@ -108,7 +108,8 @@ func (r policyResource) plan(ctx context.Context, prior instance, values attribu
 	arguments, replace := state.PlanUpdate(config)
 	planned := change{values: withPolicy(values, arguments)}
 	// The second call of a replacement gets the record this way, even if the state had none.
-	if planned.private, err = encodePrivate(state.Private); err != nil {
+	planned.private, err = encodePrivate(state.Private)
+	if err != nil {
 		return planned, err
 	}
 	switch {
@@ -164,7 +165,8 @@ func (r policyResource) apply(ctx context.Context, prior instance, planned, _ at
 		if err != nil {
 			return nil, err
 		}
-		if before = &state; !changesPolicy(prior.values, planned) {
+		before = &state
+		if !changesPolicy(prior.values, planned) {
 			return closed(closePolicy(planned, state))
 		}
 	}

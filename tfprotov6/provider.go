@@ -95,7 +95,8 @@ func statedSettings(config attributes) (map[string]any, error) {
 		// config_path would win over config_paths, so its variable must not.
 		if value == nil && (s.name != "config_path" || morph.IsZero(config.get("config_paths"))) {
 			var err error
-			if value, err = s.fromEnvironment(); err != nil {
+			value, err = s.fromEnvironment()
+			if err != nil {
 				return nil, err
 			}
 		}

@@ -178,7 +178,8 @@ func FuzzAMovedStateNeverCrashesTheProvider(f *testing.F) {
 			SourceTypeName: typeName, SourceState: &proto.RawState{JSON: stored}, TargetTypeName: manifestType,
 		})
 		require.NoError(t, err)
-		if requireNoCrash(t, response.Diagnostics); len(response.Diagnostics) == 0 {
+		requireNoCrash(t, response.Diagnostics)
+		if len(response.Diagnostics) == 0 {
 			read, planned := useState(t, response.TargetState, response.TargetPrivate)
 			requireNoCrash(t, read, planned)
 		}

@@ -56,7 +56,8 @@ func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []
 		return fields
 	case []any:
 		items := []any{}
-		if keys = nil; schema != nil {
+		keys = nil
+		if schema != nil {
 			keys = schema.Keys
 		}
 		for _, item := range live {

@@ -94,7 +94,8 @@ func (d decoder) fields(eachTyped bool, t any) (any, error) {
 	fields := make(map[string]any, len(types))
 	for i := 0; i < count && err == nil; i++ {
 		var key string
-		if key, err = d.DecodeString(); eachTyped {
+		key, err = d.DecodeString()
+		if eachTyped {
 			t = types[key]
 		}
 		if err == nil {

@@ -44,7 +44,8 @@ var (
 )
 
 func buildOwnProvider() (binary string, err error) {
-	if buildFolder, err = tether.New("provider"); err != nil {
+	buildFolder, err = tether.New("provider")
+	if err != nil {
 		return "", err
 	}
 	return tools.OwnProvider(context.Background(), buildFolder.Dir)

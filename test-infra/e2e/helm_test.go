@@ -62,7 +62,8 @@ func (s *scene) history(namespace string) func() []string {
 			if strings.HasPrefix(object.GetName(), "end-") {
 				break
 			}
-			if events = append(events, fmt.Sprint(event.Type, " ", object.GetName(), " ", object.Object["data"])); !strings.HasPrefix(object.GetName(), "plain-") {
+			events = append(events, fmt.Sprint(event.Type, " ", object.GetName(), " ", object.Object["data"]))
+			if !strings.HasPrefix(object.GetName(), "plain-") {
 				run = len(events)
 			}
 			slices.Sort(events[run:])

@@ -77,7 +77,8 @@ type cutWriter struct {
 
 func (c *cutWriter) Write(data []byte) (int, error) {
 	n, err := c.ResponseWriter.Write(data[:min(len(data), c.left)])
-	if c.left -= n; err == nil && c.left == 0 {
+	c.left -= n
+	if err == nil && c.left == 0 {
 		// The connection ends whether or not this arrives.
 		_ = http.NewResponseController(c.ResponseWriter).Flush()
 		return n, io.ErrClosedPipe

@@ -142,7 +142,8 @@ func (k *Kubelet) syncPod(ctx context.Context, live *corev1.Pod) error {
 		// It compares with what it last wrote, because an old server drops fields such as observedGeneration.
 		status := p.status(live)
 		if !equality.Semantic.DeepEqual(status, p.reported) {
-			if live, err = k.report(ctx, live, status); err != nil {
+			live, err = k.report(ctx, live, status)
+			if err != nil {
 				return err
 			}
 			p.reported = status

@@ -72,7 +72,8 @@ func (p *pod) mount(m moment) []event {
 				message: fmt.Sprintf("MountVolume.SetUp failed for volume %q : %s", needed.volume, needed.notFound())})
 		}
 	}
-	if p.mounted = len(events) == 0; !p.mounted {
+	p.mounted = len(events) == 0
+	if !p.mounted {
 		p.mountBackOff.extend(m.now, longestMountDelay)
 	}
 	return events

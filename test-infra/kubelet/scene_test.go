@@ -56,7 +56,8 @@ func (s *scene) until(want string) *corev1.Pod {
 	for change := range changes.ResultChan() {
 		pod, isPod := change.Object.(*corev1.Pod)
 		require.True(s, isPod, "the watch failed: %v", change.Object)
-		if s.version, seen = pod.ResourceVersion, append(seen, summary(pod)); summary(pod) == want {
+		s.version, seen = pod.ResourceVersion, append(seen, summary(pod))
+		if summary(pod) == want {
 			return pod
 		}
 	}

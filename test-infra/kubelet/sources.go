@@ -86,7 +86,8 @@ func (k *Kubelet) missingSources(ctx context.Context, live *corev1.Pod) (map[sou
 		} else {
 			_, err = k.client.Secrets(k.namespace).Get(ctx, s.name, metav1.GetOptions{})
 		}
-		if missing[s] = apierrors.IsNotFound(err); err != nil && !missing[s] {
+		missing[s] = apierrors.IsNotFound(err)
+		if err != nil && !missing[s] {
 			return nil, err
 		}
 	}

@@ -155,7 +155,8 @@ func valueAt(value cty.Value, path *tftypes.AttributePath) cty.Value {
 			return cty.DynamicVal
 		}
 		var err error
-		if value, err = step.Apply(value); err != nil {
+		value, err = step.Apply(value)
+		if err != nil {
 			return cty.NullVal(cty.DynamicPseudoType)
 		}
 	}

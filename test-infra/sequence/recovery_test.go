@@ -15,7 +15,8 @@ func (w *world) breakFirstApply(o *object) {
 	for _, other := range slices.Clone(w.spare) {
 		w.putIn(other)
 	}
-	if w.settings.keep = pick(w, true, false, false); w.settings.keep {
+	w.settings.keep = pick(w, true, false, false)
+	if w.settings.keep {
 		w.t.Log(`configure deletion_policy = "keep"`)
 	}
 	w.veilText()

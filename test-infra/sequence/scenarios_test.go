@@ -41,7 +41,8 @@ func (sc scenario) objects() []*object {
 	var home *object
 	for _, subj := range sc.subjects {
 		o := &object{subject: subj, home: home}
-		if all = append(all, o); subj.kind == namespaceKind {
+		all = append(all, o)
+		if subj.kind == namespaceKind {
 			home = o
 		}
 	}

@@ -64,7 +64,8 @@ func (tf *terraform) interrupt(end func(*process)) {
 }
 
 func (tf *terraform) save(p *process, state instance) {
-	if tf.state = state; state.value.IsNull() {
+	tf.state = state
+	if state.value.IsNull() {
 		tf.state, tf.tainted = instance{value: p.null()}, false
 	}
 	requireNoSecret(tf.t, string(p.store(state.value))+string(state.private))
@@ -94,7 +95,8 @@ func (tf *terraform) plan(config configuration, forced bool) (plan, error) {
 		return plan{warnings: shown}, err
 	case replace || forced:
 		// The create is planned with the first call's private data, and its warnings are dropped.
-		if planned, _, err = p.plan(instance{p.null(), planned.private, planned.identity}, fresh); err != nil {
+		planned, _, err = p.plan(instance{p.null(), planned.private, planned.identity}, fresh)
+		if err != nil {
 			return plan{warnings: shown}, err
 		}
 		return plan{replaceAction, prior, planned, shown}, nil

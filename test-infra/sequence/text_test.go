@@ -73,7 +73,8 @@ func (w *world) editPrecious(o *object) {
 func (w *world) rewrite(o *object) (touched []*object, r run) {
 	touched = []*object{o}
 	w.change(o, note)
-	if r.mayReplace = len(o.frozen) > 0 && w.coin(); r.mayReplace {
+	r.mayReplace = len(o.frozen) > 0 && w.coin()
+	if r.mayReplace {
 		w.change(o, pick(w, o.frozen...))
 	}
 	for _, other := range without(slices.Concat(w.objects, w.spare), o) {
@@ -117,7 +118,8 @@ func (w *world) takeOut(o *object) {
 
 // veilText now and then makes the text unknown to the first plan.
 func (w *world) veilText() {
-	if w.settings.veiled = pick(w, true, false, false); w.settings.veiled {
+	w.settings.veiled = pick(w, true, false, false)
+	if w.settings.veiled {
 		w.t.Log("unknown at first: yaml")
 	}
 }

@@ -59,7 +59,8 @@ func with(tree any, path morph.Path, value any) any {
 	old, _ := tree.(map[string]any)
 	fields := map[string]any{}
 	maps.Copy(fields, old)
-	switch fields[key] = with(old[key], path[1:], value); fields[key] {
+	fields[key] = with(old[key], path[1:], value)
+	switch fields[key] {
 	case nil:
 		delete(fields, key)
 	case null{}:

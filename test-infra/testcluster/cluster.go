@@ -39,13 +39,16 @@ func Connect(kubeconfig string) (*Cluster, error) {
 		return nil, err
 	}
 	c := &Cluster{Kubeconfig: path}
-	if c.Config, err = loadConfig(path); err != nil {
+	c.Config, err = loadConfig(path)
+	if err != nil {
 		return nil, fmt.Errorf("reading the kubeconfig %s: %w", path, err)
 	}
-	if c.typed, err = kubernetes.NewForConfig(c.Config); err != nil {
+	c.typed, err = kubernetes.NewForConfig(c.Config)
+	if err != nil {
 		return nil, err
 	}
-	if c.dynamic, err = dynamic.NewForConfig(c.Config); err != nil {
+	c.dynamic, err = dynamic.NewForConfig(c.Config)
+	if err != nil {
 		return nil, err
 	}
 	return c, nil

@@ -68,7 +68,8 @@ func newClientCA() (certPEM, keyPEM []byte, err error) {
 }
 
 func newKey() (key *ecdsa.PrivateKey, keyPEM []byte, err error) {
-	if key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader); err != nil {
+	key, err = ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
 		return nil, nil, err
 	}
 	keyPEM, err = keyutil.MarshalPrivateKeyToPEM(key)

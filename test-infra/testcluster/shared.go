@@ -44,7 +44,8 @@ func openShared() (c *Cluster, err error) {
 	if kubeconfig := os.Getenv(KubeconfigVariable); kubeconfig != "" {
 		return Connect(kubeconfig)
 	}
-	if started, err = Start(context.Background()); err != nil {
+	started, err = Start(context.Background())
+	if err != nil {
 		return nil, err
 	}
 	return Connect(started.Kubeconfig)

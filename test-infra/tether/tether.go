@@ -44,7 +44,8 @@ func New(purpose string) (*Group, error) {
 func (g *Group) watch() (err error) {
 	g.watcher = exec.Command("/bin/sh", "-c", watchScript, "tether", g.Dir)
 	g.watcher.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if g.pipe, err = g.watcher.StdinPipe(); err != nil {
+	g.pipe, err = g.watcher.StdinPipe()
+	if err != nil {
 		return err
 	}
 	return g.watcher.Start()

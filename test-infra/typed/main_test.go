@@ -111,7 +111,8 @@ func blur(tree any) any {
 	switch tree := tree.(type) {
 	case map[string]any:
 		for key, value := range tree {
-			if tree[key] = blur(value); slices.Contains(chosenByServer, key) {
+			tree[key] = blur(value)
+			if slices.Contains(chosenByServer, key) {
 				tree[key] = "chosen"
 			}
 		}
@@ -188,7 +189,8 @@ func (s site) changes(args ...string) map[string][]string {
 		for _, path := range resource.Change.Forcing {
 			forcing = append(forcing, string(path))
 		}
-		if slices.Sort(forcing); resource.Change.Actions[0] != "no-op" {
+		slices.Sort(forcing)
+		if resource.Change.Actions[0] != "no-op" {
 			changes[resource.Address] = append(resource.Change.Actions, forcing...)
 		}
 	}

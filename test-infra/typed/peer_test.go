@@ -36,7 +36,8 @@ func withoutEmpty(tree any) any {
 	switch tree := tree.(type) {
 	case map[string]any:
 		for key, value := range tree {
-			if tree[key] = withoutEmpty(value); slices.Contains([]string{"<nil>", "[]", "map[]"}, fmt.Sprint(tree[key])) {
+			tree[key] = withoutEmpty(value)
+			if slices.Contains([]string{"<nil>", "[]", "map[]"}, fmt.Sprint(tree[key])) {
 				delete(tree, key)
 			}
 		}

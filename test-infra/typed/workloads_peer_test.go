@@ -87,7 +87,8 @@ func (s site) workloadObjects() map[string]any {
 
 func dropPadding(kind kinds.Kind, parent string, tree any) {
 	for key, value := range payload.Object(tree) {
-		if dropPadding(kind, key, value); kind.MakesPods() && kind.IsPadding(parent, key, value) {
+		dropPadding(kind, key, value)
+		if kind.MakesPods() && kind.IsPadding(parent, key, value) {
 			delete(payload.Object(tree), key)
 		}
 	}

@@ -35,7 +35,8 @@ func CheckCreate(ctx context.Context, c *session.Cluster, spec Spec) error {
 			return nil
 		}
 	}
-	if w, err = readAndPlanApply(ctx, r, in); err == nil {
+	w, err = readAndPlanApply(ctx, r, in)
+	if err == nil {
 		err = dryRunApply(ctx, r, w)
 	}
 	if w.live != nil && apierror.Is(err, apierror.Invalid) {
@@ -87,7 +88,8 @@ func tryUpdate(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior,
 func weighReplacement(ctx context.Context, c *session.Cluster, r remote, w write, refused error, mayReplace bool) (replace bool, verdict error) {
 	s, anew := w.subject(r), dryRunCreate(ctx, c, r, w.intent, w.live)
 	isOurs := w.liveStatus == managed && w.prior.Record.describes(w.live)
-	if replace, verdict = judgeInvalidUpdate(c, s, refused, anew, mayReplace && isOurs); replace {
+	replace, verdict = judgeInvalidUpdate(c, s, refused, anew, mayReplace && isOurs)
+	if replace {
 		problem.Warn(ctx, problem.New("The object must be replaced: "+w.ref.String(),
 			"%s will be deleted and created anew, because the server refuses this change in place:\n\n%s", w.ref, s.causes(*s.immutable(refused))))
 	}

@@ -64,7 +64,8 @@ func beginDelete(ctx context.Context, c *session.Cluster, d Deletion, listing Li
 	if err := checkProtection(ctx, c, d, live); err != nil {
 		return going, err
 	}
-	if d.Policy, going.orphans, err = policyFor(ctx, c, d, live); err != nil {
+	d.Policy, going.orphans, err = policyFor(ctx, c, d, live)
+	if err != nil {
 		return going, err
 	}
 	only := cluster.Precondition{UID: payload.Meta(live, "uid")}
@@ -125,7 +126,8 @@ func (going departure) await(ctx context.Context, c *session.Cluster) error {
 		if payload.Meta(live, "uid") != uid {
 			return true, nil
 		}
-		if last = live; !isTerminating(live) {
+		last = live
+		if !isTerminating(live) {
 			return false, going.refused
 		}
 		return false, nil

@@ -64,7 +64,8 @@ func checkProtection(ctx context.Context, c *session.Cluster, d Deletion, live m
 			continue
 		}
 		var objects []map[string]any
-		if objects, err = goingAlong(ctx, c, live, resource); err != nil {
+		objects, err = goingAlong(ctx, c, live, resource)
+		if err != nil {
 			break
 		}
 		for _, object := range objects {

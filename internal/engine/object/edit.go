@@ -43,7 +43,8 @@ func (e Edit) Run(ctx context.Context, c *session.Cluster) (*Result, error) {
 	in := newIntent(e.Spec, e.Prior)
 	return retry(ctx, c, in, func(again bool) (*Result, error) {
 		r, in, err := openFresh(ctx, c, in, again)
-		if in.warnOfText(ctx); err == nil && len(in.faults()) > 0 {
+		in.warnOfText(ctx)
+		if err == nil && len(in.faults()) > 0 {
 			err = in.findingsProblem()
 		}
 		var (

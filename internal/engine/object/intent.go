@@ -148,7 +148,8 @@ func fillIn(tree, hole, source any) any {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for key, value := range tree {
-			if value = fillIn(value, hole, payload.At(source, key)); value != nil {
+			value = fillIn(value, hole, payload.At(source, key))
+			if value != nil {
 				fields[key] = value
 			}
 		}

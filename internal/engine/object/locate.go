@@ -44,7 +44,8 @@ func (l Listing) locate(ctx context.Context, c *session.Cluster, in intent, exte
 // discover is locate by way of discovery.
 func discover(ctx context.Context, c *session.Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
 	handle, err := c.Open(ctx, in.ref)
-	if r = (remote{extent(handle), in.redactor()}); err == nil {
+	r = (remote{extent(handle), in.redactor()})
+	if err == nil {
 		live, err = r.get(ctx)
 	}
 	// Discovery trails a CRD's changes by a moment.
@@ -57,7 +58,8 @@ func discover(ctx context.Context, c *session.Cluster, in intent, extent extent)
 			return r, nil, missing
 		}
 		r.handle = extent(c.Handle(resource, in.ref))
-		if live, err = r.get(ctx); errors.Is(err, cluster.ErrNoKind) && !backoff.Wait(ctx, schemaLag) {
+		live, err = r.get(ctx)
+		if errors.Is(err, cluster.ErrNoKind) && !backoff.Wait(ctx, schemaLag) {
 			break
 		}
 	}

@@ -131,7 +131,8 @@ func WithName(body map[string]any, ref cluster.Ref) map[string]any {
 	metadata := map[string]any{}
 	maps.Copy(metadata, payload.Object(body, "metadata"))
 	for key, value := range map[string]string{"name": ref.Name, "namespace": ref.Namespace} {
-		if metadata[key] = value; value == "" {
+		metadata[key] = value
+		if value == "" {
 			delete(metadata, key)
 		}
 	}

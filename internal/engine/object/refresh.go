@@ -51,7 +51,8 @@ func (l Listing) Refresh(ctx context.Context, c *session.Cluster, spec Spec, rec
 func observe(r remote, in intent, record Record, live map[string]any) *Observation {
 	seen := &Observation{}
 	seen.Manifest, record.Drift = in.driftIn(live, record)
-	if record.Applied = nil; len(record.Drift) > 0 {
+	record.Applied = nil
+	if len(record.Drift) > 0 {
 		record.Applied = in.Manifest
 	}
 	if record.WriteOnly != nil {

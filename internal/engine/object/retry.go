@@ -28,7 +28,8 @@ func retry(ctx context.Context, c *session.Cluster, in intent, attempt func(agai
 		if earlier != nil && errors.Is(err, context.DeadlineExceeded) && !errors.Is(err, cluster.ErrUncertain) {
 			return nil, earlier
 		}
-		if earlier = err; !backoff.Wait(ctx, in.patienceFor(err, c.Redefines(in.kind()))) {
+		earlier = err
+		if !backoff.Wait(ctx, in.patienceFor(err, c.Redefines(in.kind()))) {
 			return nil, err
 		}
 	}

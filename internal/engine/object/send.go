@@ -63,7 +63,8 @@ func takeAndApply(ctx context.Context, r remote, w write, obstacles []morph.Path
 		return nil, err
 	}
 	took := payload.Meta(live, "resourceVersion") != payload.Meta(w.live, "resourceVersion")
-	if live, err = clearEmptied(ctx, r, w.replanIfChanged(live)); err != nil {
+	live, err = clearEmptied(ctx, r, w.replanIfChanged(live))
+	if err != nil {
 		return nil, err
 	}
 	answer, err := serverSideApply(ctx, r, w.replanIfChanged(live), false)

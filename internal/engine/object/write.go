@@ -68,7 +68,8 @@ func (in intent) planApply(live map[string]any) write {
 		w.before, w.held = in.bodyOf(in.prior.Applied()), in.heldPaths()
 	}
 	ours := ownership.Owned(live, w.policy.Ours)
-	if w.sent = w.bodyToSend(ours); w.isPadded() {
+	w.sent = w.bodyToSend(ours)
+	if w.isPadded() {
 		w.sent = ownership.WithPadding(w.sent, in.bodyOf(in.prior.Applied()), live, w.schema)
 	}
 	if live != nil {

@@ -48,12 +48,14 @@ func (t Takeover) ManagedFields(live map[string]any, schema *openapi.Schema) ([]
 		case t.Contributor != nil && t.Contributor(manager):
 			taken = taken.Union(held.Intersection(wanted))
 		}
-		if ours = ours.Union(taken); Is(t.Manager)(manager) {
+		ours = ours.Union(taken)
+		if Is(t.Manager)(manager) {
 			continue
 		}
 		moved = moved || !taken.Empty()
 		var err error
-		if list, err = appendEntry(list, e, held.Difference(taken)); err != nil {
+		list, err = appendEntry(list, e, held.Difference(taken))
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -81,7 +83,8 @@ func storedFields(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
 	}
 	stored := fieldpath.NewSet()
 	set.Iterate(func(path fieldpath.Path) {
-		if path = path.Copy(); path[0].FieldName != nil && *path[0].FieldName == "stringData" {
+		path = path.Copy()
+		if path[0].FieldName != nil && *path[0].FieldName == "stringData" {
 			path[0] = fieldpath.PathElement{FieldName: new("data")}
 		}
 		stored.Insert(path)

@@ -44,7 +44,8 @@ func (e *expression) compile() error {
 		return firstIssue(issues)
 	}
 	e.mentions = mentionsOf(parsed.NativeRep().Expr())
-	if env, err = env.Extend(e.variables()...); err != nil {
+	env, err = env.Extend(e.variables()...)
+	if err != nil {
 		return err
 	}
 	checked, issues := env.Check(parsed)

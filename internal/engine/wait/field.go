@@ -20,7 +20,8 @@ type fieldGoal struct {
 }
 
 func compileField(path, pattern string) (goal fieldGoal, err error) {
-	if goal.path, err = morph.ParsePath(path); err != nil {
+	goal.path, err = morph.ParsePath(path)
+	if err != nil {
 		return goal, invalid("fields", "has a bad key: %v.", err)
 	}
 	for _, step := range goal.path {
@@ -33,7 +34,8 @@ func compileField(path, pattern string) (goal fieldGoal, err error) {
 	if pattern == "*" {
 		return goal, nil
 	}
-	if goal.pattern, err = regexp.Compile(pattern); err != nil {
+	goal.pattern, err = regexp.Compile(pattern)
+	if err != nil {
 		return goal, invalid("fields", `needs a regular expression or "*" for %s: %s.`, path, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	return goal, nil

@@ -40,7 +40,8 @@ func (spec *Spec) graceOf(found fault) time.Duration {
 
 func outlasted(found fault, grace time.Duration) verdict {
 	v := failure(found.text)
-	if v.fault = found; found.grace > leftoverGrace {
+	v.fault = found
+	if found.grace > leftoverGrace {
 		v.advice = fmt.Sprintf("This has lasted for %s. If it needs longer to heal, raise wait.grace.", grace)
 	}
 	return v

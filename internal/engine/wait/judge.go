@@ -32,7 +32,8 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 		d   decision
 		err error
 	)
-	if d.progress, err = spec.checkGoals(s); err == nil {
+	d.progress, err = spec.checkGoals(s)
+	if err == nil {
 		err = spec.checkFailIf(s)
 	}
 	done := !slices.ContainsFunc(d.progress, func(p progress) bool { return !p.reached })
@@ -68,7 +69,8 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 func (spec *Spec) checkGoals(s snapshot) (all []progress, err error) {
 	all = make([]progress, len(spec.goals))
 	for i, g := range spec.goals {
-		if all[i], err = g.check(s); err != nil {
+		all[i], err = g.check(s)
+		if err != nil {
 			break
 		}
 	}

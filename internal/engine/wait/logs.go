@@ -57,7 +57,8 @@ func (s snapshot) logSection(log string) string {
 	var lines []string
 	for line := range strings.Lines(s.redact(log)) {
 		// A colour code may have stood in the middle of a value.
-		if line = strings.TrimRight(s.redact(printable(line)), " "); line != "" {
+		line = strings.TrimRight(s.redact(printable(line)), " ")
+		if line != "" {
 			lines = append(lines, clip(line, longest))
 		}
 	}

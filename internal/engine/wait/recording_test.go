@@ -131,10 +131,12 @@ func (r recording) play(t *testing.T, of subject) (outcome, int) {
 				sources[source{configMapResource, "kube-root-ca.crt"}] = cmp.Or(next.rootCA, writtenAt(-900))
 			}
 		}
-		if s.now, s.sources = at(second), sources; !r.noEvents {
+		s.now, s.sources = at(second), sources
+		if !r.noEvents {
 			s.events = byObject(events)
 		}
-		if d, past = spec.judge(s, past); d.outcome != pending || second == r.wantAt {
+		d, past = spec.judge(s, past)
+		if d.outcome != pending || second == r.wantAt {
 			return d.outcome, second
 		}
 	}

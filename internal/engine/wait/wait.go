@@ -139,7 +139,8 @@ func follow(ctx context.Context, h cluster.Handle, written map[string]any, tell 
 
 func (w *waiter) receive(ctx context.Context, u update) (done bool, err error) {
 	appeared := w.uid != ""
-	switch w.noKind = u.err; {
+	w.noKind = u.err
+	switch {
 	case u.err != nil && appeared:
 		return false, u.err
 	case u.err != nil:
@@ -170,10 +171,12 @@ func (w *waiter) decide(ctx context.Context, justSeen bool) (done bool, err erro
 	}
 	s := w.reader.watched(ctx, w.last)
 	var d decision
-	if d, w.history = w.spec.judge(s, w.history); d.provisional {
+	d, w.history = w.spec.judge(s, w.history)
+	if d.provisional {
 		d = w.confirm(ctx, d, justSeen)
 	}
-	if w.progress = d.progress; d.outcome != pending {
+	w.progress = d.progress
+	if d.outcome != pending {
 		return true, d.err
 	}
 	w.reader.watch(ctx, s.traits())
@@ -196,7 +199,8 @@ func (w *waiter) confirm(ctx context.Context, d decision, justSeen bool) decisio
 		limited, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
 		// It is for the follower to tell of an error or a delete.
-		if object, _ = w.reader.handle.Get(limited); object.uid() != w.uid {
+		object, _ = w.reader.handle.Get(limited)
+		if object.uid() != w.uid {
 			return unconfirmed
 		}
 	}

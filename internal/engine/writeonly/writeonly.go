@@ -49,7 +49,8 @@ func outline(values any, schema *openapi.Schema, keys []string) any {
 	if !ofObjects(items, schema) {
 		return nil
 	}
-	if keys = nil; schema != nil {
+	keys = nil
+	if schema != nil {
 		keys = schema.Keys
 	}
 	shape := make([]any, len(items))

@@ -80,7 +80,8 @@ func newClient(settings Settings, config *rest.Config, namespace, userAgent stri
 	if err != nil {
 		return nil, err
 	}
-	if c.renewer, err = newRenewer(settings, config, *options); err != nil {
+	c.renewer, err = newRenewer(settings, config, *options)
+	if err != nil {
 		return nil, err
 	}
 	c.http, err = newHTTPClient(*options)

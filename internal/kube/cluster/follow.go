@@ -44,7 +44,8 @@ func (h Handle) follower(see func(map[string]any) (bool, error)) *follower {
 func (f *follower) run(ctx context.Context, first map[string]any) (err error) {
 	const shortestPause = 100 * time.Millisecond
 	if first == nil {
-		if first, err = f.handle.Get(ctx); err != nil {
+		first, err = f.handle.Get(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -67,7 +68,8 @@ func (f *follower) run(ctx context.Context, first map[string]any) (err error) {
 }
 
 func (f *follower) receive(object map[string]any, deleted bool) (ended bool) {
-	if f.last = object; deleted {
+	f.last = object
+	if deleted {
 		f.last = nil
 	}
 	f.ended, f.err = f.see(f.last)
@@ -92,7 +94,8 @@ func (f *follower) poll(ctx context.Context) error {
 		return err
 	}
 	if gone := f.last != nil && payload.Meta(object, "uid") != payload.Meta(f.last, "uid"); gone && f.replays {
-		if f.replay(ctx); f.ended {
+		f.replay(ctx)
+		if f.ended {
 			return nil
 		}
 	}

@@ -51,10 +51,12 @@ func (c *Client) Stream(ctx context.Context, resource Resource, selection Select
 		for _, size := range []int{pageSize, math.MaxInt} {
 			expired := false
 			for object, err := range c.listPages(ctx, resource, selection, size) {
-				if expired = apierror.Is(err, apierror.Expired) && size == pageSize; expired || sent[RefOf(object)] {
+				expired = apierror.Is(err, apierror.Expired) && size == pageSize
+				if expired || sent[RefOf(object)] {
 					continue
 				}
-				if sent[RefOf(object)] = true; !yield(object, err) {
+				sent[RefOf(object)] = true
+				if !yield(object, err) {
 					return
 				}
 			}
@@ -87,11 +89,13 @@ func (c *Client) listPages(ctx context.Context, resource Resource, selection Sel
 				}
 				// Items of built-in kinds leave these to the list.
 				object["apiVersion"], object["kind"] = resource.APIVersion, resource.Kind
-				if count++; !yield(object, nil) || count == selection.Limit {
+				count++
+				if !yield(object, nil) || count == selection.Limit {
 					return
 				}
 			}
-			if query.Set("continue", payload.Meta(page, "continue")); query.Get("continue") == "" {
+			query.Set("continue", payload.Meta(page, "continue"))
+			if query.Get("continue") == "" {
 				return
 			}
 		}

@@ -160,7 +160,8 @@ func (h Handle) write(ctx context.Context, r request, body map[string]any) (_ ma
 	if err := h.checkName(); err != nil && r.method != http.MethodPost {
 		return nil, err
 	}
-	if r.body, err = marshal(body); err != nil {
+	r.body, err = marshal(body)
+	if err != nil {
 		return nil, err
 	}
 	r.metadataOnly = h.metadataOnly

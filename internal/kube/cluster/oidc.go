@@ -90,7 +90,8 @@ type tokenStore struct {
 // Persist saves the tokens in the kubeconfig as kubectl does, since an issuer may accept a refresh token only once.
 // It never fails: client-go would throw the tokens away, and they serve this run even if the file is read-only.
 func (s *tokenStore) Persist(config map[string]string) error {
-	if s.note(config); s.kubeconfig != nil {
+	s.note(config)
+	if s.kubeconfig != nil {
 		_ = s.kubeconfig.Persist(config)
 	}
 	return nil

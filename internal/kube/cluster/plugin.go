@@ -117,7 +117,8 @@ func (p *plugin) parseCredential(output []byte) (*credential, error) {
 	}
 	options := p.transport
 	options.TLS.CertData, options.TLS.KeyData = []byte(status.ClientCertificateData), []byte(status.ClientKeyData)
-	if fresh.http, err = newHTTPClient(options); err != nil || !options.HasCertAuth() {
+	fresh.http, err = newHTTPClient(options)
+	if err != nil || !options.HasCertAuth() {
 		return nil, errors.New("printed neither a token nor a certificate with its key")
 	}
 	return fresh, nil

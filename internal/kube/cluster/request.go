@@ -72,7 +72,8 @@ func (c *Client) open(ctx context.Context, r request, limit time.Duration) (io.R
 	if apierror.Code(err) != http.StatusUnauthorized {
 		return stream, err
 	}
-	if credential, err = c.renewer.credential(ctx, credential); err != nil {
+	credential, err = c.renewer.credential(ctx, credential)
+	if err != nil {
 		return nil, err
 	}
 	return c.send(ctx, r, credential, limit)

@@ -67,7 +67,8 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 		if unanswered && ctx.Err() != nil && apierror.Code(last) != 0 {
 			return c.giveUp(ctx, last, uncertain)
 		}
-		if last = err; isTransient(err, r) && !c.down.Load() {
+		last = err
+		if isTransient(err, r) && !c.down.Load() {
 			tflog.Debug(ctx, "Retrying a Kubernetes request", map[string]any{"method": r.method, "path": r.path, "status": apierror.Code(err)})
 			if backoff.waitAtLeast(ctx, c.patience, apierror.Of(err).RetryAfter) {
 				continue

@@ -69,7 +69,8 @@ func (c *Client) Subscribe(ctx context.Context, resource Resource, namespace str
 func (s *Subscription) Close() {
 	s.owner.mu.Lock()
 	defer s.owner.mu.Unlock()
-	if s.shared.subscribers--; s.shared.subscribers == 0 {
+	s.shared.subscribers--
+	if s.shared.subscribers == 0 {
 		s.shared.stop()
 		delete(s.owner.running, s.shared.collection)
 	}
@@ -147,7 +148,8 @@ func (s *sharedWatch) replace(objects []map[string]any) {
 
 func (s *sharedWatch) receive(object map[string]any, deleted bool) (stop bool) {
 	s.update(func() {
-		if s.store(object); deleted {
+		s.store(object)
+		if deleted {
 			s.remove(object)
 		}
 	})

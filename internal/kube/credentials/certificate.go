@@ -44,7 +44,8 @@ func Certificate(ctx context.Context, c *session.Cluster, manifest map[string]an
 	handle.Ref.Name = payload.Meta(request, "name")
 	defer withdraw(ctx, c, object.Record{Ref: handle.Ref, UID: payload.Meta(request, "uid")})
 	if approve {
-		if request, err = approveRequest(ctx, handle, request); err != nil {
+		request, err = approveRequest(ctx, handle, request)
+		if err != nil {
 			return Signed{}, object.Explain(err, handle.Ref, "approved")
 		}
 	}
@@ -76,7 +77,8 @@ func approveRequest(ctx context.Context, handle cluster.Handle, request map[stri
 		if !apierror.Is(err, apierror.Stale) || !backoff.Wait(ctx, cluster.Patience) {
 			return approved, err
 		}
-		if request, err = handle.Get(ctx); err != nil {
+		request, err = handle.Get(ctx)
+		if err != nil {
 			return nil, err
 		}
 		if payload.Meta(request, "uid") != uid {

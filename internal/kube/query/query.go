@@ -111,7 +111,8 @@ func Run(ctx context.Context, c *session.Cluster, request Request, receive func(
 			break
 		}
 		found := Found{Resource: resource, Live: live}
-		if count++; count == request.Limit {
+		count++
+		if count == request.Limit {
 			last = &found
 		} else if err := receive(found); err != nil {
 			return unlessEnough(err)

@@ -140,7 +140,8 @@ func (a *applying) apply(ctx context.Context, document Document) error {
 		err    error
 	)
 	if a.needsSending(document) {
-		if result, err = a.send(ctx, document); result == nil {
+		result, err = a.send(ctx, document)
+		if result == nil {
 			return err
 		}
 		member = member.remember(result)

@@ -38,7 +38,8 @@ func (p *Parser) Parse(source Source) (Content, error) {
 	}
 	content := Content{Unknown: source.Unknown || !patchesKnown}
 	if !content.Unknown {
-		if documents, patchesErr = patched(documents, patches); patchesErr != nil {
+		documents, patchesErr = patched(documents, patches)
+		if patchesErr != nil {
 			return Content{}, patchesErr
 		}
 	}

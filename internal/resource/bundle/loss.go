@@ -130,7 +130,8 @@ const keepAdvice = `To leave objects in the cluster as they leave the bundle, se
 // WarnOfPrune names the objects that an apply deletes because they have left the text, in which that many documents remain.
 func WarnOfPrune(ctx context.Context, deletions []object.Deletion, remaining int) {
 	l := lossOf(deletions)
-	switch l.warnOfSpared(ctx); {
+	l.warnOfSpared(ctx)
+	switch {
 	case len(l.data)+len(l.others) == 0:
 	case remaining == 0:
 		problem.Warn(ctx, problem.New(fmt.Sprintf("The bundle is empty, and will delete all that it has: %s", l.heading()),
@@ -144,7 +145,8 @@ func WarnOfPrune(ctx context.Context, deletions []object.Deletion, remaining int
 // WarnOfDestroy names the objects of a destroyed bundle that hold data. The CLI announces the rest.
 func WarnOfDestroy(ctx context.Context, deletions []object.Deletion) {
 	l := lossOf(deletions)
-	if l.warnOfSpared(ctx); len(l.data) > 0 {
+	l.warnOfSpared(ctx)
+	if len(l.data) > 0 {
 		problem.Warn(ctx, problem.New("Data will be deleted with the bundle's "+l.heading(), "%s\n\n"+
 			"If the bundle only has a new address, add a moved block. To keep its objects, apply deletion_policy = \"keep\" first, "+
 			"or use a removed block with destroy = false.", loss{data: l.data}.list()))

@@ -107,7 +107,8 @@ func (p *Parser) documents(text, namespace string) ([]Document, error) {
 	for i, source := range all {
 		manifest, _ := source.Value.(map[string]any)
 		ref := cluster.RefOf(manifest)
-		if ref.Namespace = cmp.Or(ref.Namespace, namespace); ref.GroupKind().ClusterScoped() || clusterWide[ref.GroupKind()] {
+		ref.Namespace = cmp.Or(ref.Namespace, namespace)
+		if ref.GroupKind().ClusterScoped() || clusterWide[ref.GroupKind()] {
 			ref.Namespace = ""
 		}
 		documents[i] = Document{keyOf(ref, manifest), source.Where(), ref, object.WithName(manifest, ref), payload.Object(source.SourceText)}

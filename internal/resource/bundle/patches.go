@@ -133,7 +133,8 @@ func (p objectPatch) namesSeveral(documents []Document, named []int) error {
 	var lines []string
 	advice := fmt.Sprintf("To choose, give the patch that object's annotation %q, or null there for the one that is no hook.", hookAnnotation)
 	for _, i := range named {
-		if lines = append(lines, describeName(documents[i])); documents[i].Ref.Namespace != documents[named[0]].Ref.Namespace {
+		lines = append(lines, describeName(documents[i]))
+		if documents[i].Ref.Namespace != documents[named[0]].Ref.Namespace {
 			advice = "To choose, set metadata.namespace in the patch. An object that names none has the bundle's namespace argument, if that is set."
 		}
 	}

@@ -49,7 +49,8 @@ type State map[string]Member
 func Open(members map[string]Member, documents []Document, texts map[string]string) State {
 	state := make(State, len(members))
 	for key, member := range members {
-		if member.manifest, member.text = member.Behind, texts[key]; member.Behind == nil {
+		member.manifest, member.text = member.Behind, texts[key]
+		if member.Behind == nil {
 			member.manifest = object.WithName(nil, member.Record.Ref)
 		}
 		state[key] = member
@@ -88,7 +89,8 @@ func (s State) Close(documents []Document) (members map[string]Member, texts map
 	}
 	members, texts = make(map[string]Member, len(s)), make(map[string]string, len(s))
 	for key, member := range s {
-		if member.Behind = nil; written[key] == nil || !payload.Equal(member.manifest, written[key]) {
+		member.Behind = nil
+		if written[key] == nil || !payload.Equal(member.manifest, written[key]) {
 			member.Behind = member.manifest
 		}
 		members[key], texts[key] = member, member.text
@@ -100,7 +102,8 @@ func (s State) Close(documents []Document) (members map[string]Member, texts map
 func (s State) Tainted(visibility morph.Visibility) State {
 	made := State{}
 	for key, member := range s {
-		if member.Tainted = true; !member.adopted {
+		member.Tainted = true
+		if !member.adopted {
 			made[key] = member.showing(member.manifest, visibility)
 		}
 	}

@@ -56,7 +56,8 @@ func TestEachApplyAndTheDestroyLeaveTheRightObject(t *testing.T) {
 				for path := range strings.FieldsSeq(s.remove) {
 					spec.Remove = append(spec.Remove, morph.KnownPath(path))
 				}
-				if draft.Before, draft.Body = draft.Body, tree(t, cmp.Or(s.body, "{}")); s.live != "" {
+				draft.Before, draft.Body = draft.Body, tree(t, cmp.Or(s.body, "{}"))
+				if s.live != "" {
 					draft.Live = tree(t, s.live)
 				}
 				first := rewrite(spec, prior, draft, outcome{})

@@ -78,7 +78,8 @@ func (u undoing) fields(s spot, live map[string]any, keys []string) map[string]a
 		}
 		field, _ := s.schema.Field(key)
 		below := spot{live[key], value, payload.At(s.original, key), payload.At(s.kept, key), field, s.others.Field(key), s.path.Field(key)}
-		if rest[key] = u.value(below, nil); rest[key] == nil {
+		rest[key] = u.value(below, nil)
+		if rest[key] == nil {
 			delete(rest, key)
 		}
 	}
@@ -97,7 +98,8 @@ func (u undoing) items(s spot, live []any) []any {
 			rest[at], item, s.schema.Match(s.original, item), s.schema.Match(s.kept, item),
 			s.schema.Item(), s.others.Item(rest[at]), s.path.Item(i),
 		}
-		if rest[at] = u.value(below, s.schema.Keys); rest[at] == nil {
+		rest[at] = u.value(below, s.schema.Keys)
+		if rest[at] == nil {
 			rest = slices.Delete(rest, at, at+1)
 		}
 	}

@@ -60,7 +60,8 @@ func (k *kind) lookUp(ctx context.Context, r request) error {
 		return problem.New("Missing name", "Set name in metadata to say which %s to read.", k.kind).At("metadata[0]")
 	}
 	_, live, err := object.Get(ctx, r.client, ref)
-	if r.d.SetId(idOf(ref)); live == nil {
+	r.d.SetId(idOf(ref))
+	if live == nil {
 		return err
 	}
 	shown := k.results().Show(live, nil, attr.Authors{})

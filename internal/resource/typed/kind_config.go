@@ -138,11 +138,13 @@ func unstoredData(r request, live map[string]any) map[string]any {
 	data, revised := map[string]any{}, false
 	for _, name := range writeOnlyArguments {
 		changed := revisionOf(r.plan, name) != revisionOf(r.state, name)
-		if revised = revised || changed; revisionOf(r.plan, name) == "" {
+		revised = revised || changed
+		if revisionOf(r.plan, name) == "" {
 			continue
 		}
 		configured := encodedData(r.config, name)
-		if maps.Copy(data, configured); !changed {
+		maps.Copy(data, configured)
+		if !changed {
 			maps.Copy(data, within(live, configured))
 		}
 	}

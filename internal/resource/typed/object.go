@@ -50,7 +50,8 @@ type layer struct {
 
 // layerOf fetches the schema only if there is an overlay.
 func layerOf(ctx context.Context, c *session.Cluster, ref cluster.Ref, text string) (l layer, err error) {
-	if l.Overlay, err = overlay.Parse(text); err != nil || l.IsBlank() {
+	l.Overlay, err = overlay.Parse(text)
+	if err != nil || l.IsBlank() {
 		return l, err
 	}
 	handle, err := c.Open(ctx, ref)

@@ -34,7 +34,8 @@ func (k *kind) handler(action string, work func(*operation, context.Context) err
 		)
 		if action != schema.TimeoutCreate {
 			// The SDK demands an identity even of a read that cannot reach the cluster, and older states have none.
-			if ref, err = k.parseID(d.Id()); err == nil {
+			ref, err = k.parseID(d.Id())
+			if err == nil {
 				err = identify(d, ref)
 			}
 		}
@@ -72,7 +73,8 @@ func (o *operation) read(ctx context.Context) error {
 	}
 	o.private.DeletesPVCs = kinds.DeletesPVCs(live)
 	record := o.record()
-	if record.Recreated = record.UID != "" && record.UID != payload.Meta(live, "uid"); record.Recreated {
+	record.Recreated = record.UID != "" && record.UID != payload.Meta(live, "uid")
+	if record.Recreated {
 		o.private.AppliedUID = record.UID
 	}
 	o.session.NoteRefreshed(o.ref)
@@ -93,7 +95,8 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 		if err != nil {
 			return err
 		}
-		if shown["overlay"], o.private.Overlay = applied, ""; drifted != "" {
+		shown["overlay"], o.private.Overlay = applied, ""
+		if drifted != "" {
 			shown["overlay"], o.private.Overlay = drifted, applied
 		}
 	}
@@ -125,7 +128,8 @@ func (o *operation) write(ctx context.Context, prior *object.Prior) error {
 	// Whichever object was written to is ours now.
 	*o.private = privateData{configured: o.private.next(), Unfinished: err != nil}
 	if live := o.result.Live; live != nil {
-		if o.private.DeletesPVCs = kinds.DeletesPVCs(live); !l.IsBlank() {
+		o.private.DeletesPVCs = kinds.DeletesPVCs(live)
+		if !l.IsBlank() {
 			o.private.Baseline = l.Baseline(live, l.schema)
 		}
 		err = errors.Join(err, store(o.d, o.kind.describe(live, o.plan, o.private.ExplicitlySet, l, o.session.Settings)))
@@ -159,7 +163,8 @@ func (o *operation) objects() (before, after map[string]any) {
 		// Nothing tells which zeros an earlier provider sent, so none of them counts as a change.
 		was = is
 	}
-	if before = map[string]any{}; o.state != nil {
+	before = map[string]any{}
+	if o.state != nil {
 		before = o.kind.object(o.ref, o.state, was)
 	}
 	return before, o.kind.object(o.ref, o.plan, is)

@@ -282,7 +282,8 @@ func TestGeneratedConfigurationHasNoDefaultAndNothingAssigned(t *testing.T) {
 
 func withoutEmpty(value any) any {
 	for key, inner := range payload.Object(value) {
-		if withoutEmpty(inner); inner == nil || payload.Equal(inner, []any{}) {
+		withoutEmpty(inner)
+		if inner == nil || payload.Equal(inner, []any{}) {
 			delete(payload.Object(value), key)
 		}
 	}

@@ -176,7 +176,8 @@ func (p planning) checkCreate(ctx context.Context) error {
 			return err
 		}
 	}
-	if p.private = (privateData{Prior: old, Next: p.private.Next}); old == nil || p.session.Applying() {
+	p.private = (privateData{Prior: old, Next: p.private.Next})
+	if old == nil || p.session.Applying() {
 		return nil
 	}
 	d := object.Deletion{Record: *old, Why: object.Replaced}

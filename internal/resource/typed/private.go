@@ -75,7 +75,8 @@ func (m privateData) into(private []byte) []byte {
 	if isEmpty && keys[privateDataKey] == nil {
 		return private
 	}
-	if keys[privateDataKey] = text; isEmpty {
+	keys[privateDataKey] = text
+	if isEmpty {
 		delete(keys, privateDataKey)
 	}
 	written, _ := json.Marshal(keys)

@@ -112,7 +112,8 @@ func TestAFailureNamesTheFileAndQuotesNoSecret(t *testing.T) {
 func TestNothingIsFetchedUnlessAllowed(t *testing.T) {
 	var requests atomic.Int32
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if requests.Add(1); r.URL.Path != "/settings.yaml" {
+		requests.Add(1)
+		if r.URL.Path != "/settings.yaml" {
 			w.WriteHeader(http.StatusNotFound)
 		}
 		_, _ = io.WriteString(w, settings)

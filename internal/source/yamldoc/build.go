@@ -134,7 +134,8 @@ func (b builder) mapping(node *yaml.Node, depth int) (built, *fault) {
 		var entry [2]built
 		for i, child := range pair {
 			var f *fault
-			if entry[i], f = b.build(child, depth+1); f != nil {
+			entry[i], f = b.build(child, depth+1)
+			if f != nil {
 				return result, f
 			}
 		}

@@ -18,7 +18,8 @@ func Flatten(documents []Document) []Document {
 		}
 		written, _ := itemsOf(document.SourceText)
 		for i, item := range items {
-			if document.Item, document.Value = i+1, item; i < len(written) {
+			document.Item, document.Value = i+1, item
+			if i < len(written) {
 				document.SourceText = written[i]
 			}
 			flat = append(flat, document)

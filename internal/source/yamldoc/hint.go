@@ -25,7 +25,8 @@ func (s section) hint(faultLine int) string {
 				hint = "; " + slip.hint
 			}
 		}
-		if number++; number > faultLine {
+		number++
+		if number > faultLine {
 			break
 		}
 	}

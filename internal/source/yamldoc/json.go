@@ -56,7 +56,8 @@ func readJSONValue(s section) (value any, length int, _ *fault) {
 	case malformed:
 		return nil, 0, &fault{s.lineAt(int(syntax.ByteOffset)), invalid}
 	}
-	if value, err = payload.Parse(raw); err != nil {
+	value, err = payload.Parse(raw)
+	if err != nil {
 		return nil, 0, &fault{s.line, err.Error()}
 	}
 	if nestsBeyond(value, maxDepth) {

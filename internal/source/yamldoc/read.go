@@ -87,7 +87,8 @@ func (r *reader) read(s section) *fault {
 		}
 	}
 	for _, document := range values {
-		if document.Number = len(r.documents) + 1; document.Value != nil {
+		document.Number = len(r.documents) + 1
+		if document.Value != nil {
 			r.documents = append(r.documents, document)
 		}
 	}

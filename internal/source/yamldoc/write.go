@@ -55,7 +55,8 @@ func (w *writer) prepare(tree any) (_ any, err error) {
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			if items[i], err = w.prepare(item); err != nil {
+			items[i], err = w.prepare(item)
+			if err != nil {
 				return nil, err
 			}
 		}

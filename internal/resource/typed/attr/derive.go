@@ -26,7 +26,8 @@ func (fields Fields) results(settable func(name string) bool) Fields {
 	for _, f := range fields {
 		f.required, f.computed, f.replaces, f.replacesIf = false, true, false, nil
 		f.check, f.checkKey, f.padding = nil, nil, nil
-		if f.fields = f.fields.results(settable); !settable(f.name) {
+		f.fields = f.fields.results(settable)
+		if !settable(f.name) {
 			f = f.ReadOnly()
 		}
 		results = append(results, f)

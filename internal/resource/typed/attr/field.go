@@ -158,7 +158,8 @@ func (f Field) SendsZero() Field { f.sendsZero = true; return f }
 // Implied is for a block that the server returns whether or not it was written. It then holds those
 // values, as JSON, and the zero values of its other fields.
 func (f Field) Implied(values map[string]any) Field {
-	if f.implied = values; values == nil {
+	f.implied = values
+	if values == nil {
 		f.implied = map[string]any{}
 	}
 	return f
@@ -202,7 +203,8 @@ func (f Field) Foreign(keys ...string) Field { f.foreignKeys = keys; return f }
 // Injected is for a repeated block or a map that admission adds to, although it is owned as a whole.
 // BuiltIn, which may be nil, recognises the JSON of those that every cluster adds.
 func (f Field) Injected(builtIn func(item map[string]any) bool) Field {
-	if f.injected = builtIn; builtIn == nil {
+	f.injected = builtIn
+	if builtIn == nil {
 		f.injected = func(map[string]any) bool { return false }
 	}
 	return f

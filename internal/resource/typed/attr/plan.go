@@ -208,7 +208,8 @@ func (p planner) entries(f Field, config any, scope Scope, at places) any {
 		if value == nil {
 			continue
 		}
-		if planned[key] = value; priors[key] != nil && f.scalar.same(priors[key], value) {
+		planned[key] = value
+		if priors[key] != nil && f.scalar.same(priors[key], value) {
 			planned[key] = priors[key]
 		}
 		if f.padding != nil || slices.Contains(f.foreignKeys, key) {
@@ -252,7 +253,8 @@ func (p planner) blocks(f Field, items []any, scope Scope, at places) any {
 		if matches[i] >= 0 {
 			inner.old = olds[matches[i]]
 		}
-		if planned[i] = item; item != unknown {
+		planned[i] = item
+		if item != unknown {
 			planned[i] = p.block(f.fields, payload.Object(item), itemAt(priors, matches[i]), inner, &scope)
 		}
 	}

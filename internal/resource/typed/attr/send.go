@@ -80,7 +80,8 @@ func (f Field) itemsToObject(items []any, written ExplicitlySet, at place) []any
 	if f.isBlock() {
 		for i, place := range f.places(items, at) {
 			object := f.fields.object(payload.Object(items[i]), written, place)
-			if converted[i] = object; f.conversion != nil {
+			converted[i] = object
+			if f.conversion != nil {
 				converted[i] = f.conversion.Send(object)
 			}
 		}

@@ -41,11 +41,13 @@ func (f Field) places(items []any, at place) []place {
 		label := strconv.Itoa(i)
 		if len(f.identities) > 0 {
 			label, _ = f.identify(item, f.identities[0])
-			if seen[label]++; seen[label] > 1 {
+			seen[label]++
+			if seen[label] > 1 {
 				label += "#" + strconv.Itoa(seen[label])
 			}
 		}
-		if places[i] = at; f.shape != single {
+		places[i] = at
+		if f.shape != single {
 			places[i] = at.item(label)
 		}
 	}

@@ -83,7 +83,8 @@ func under(live, base, over any, schema *openapi.Schema) any {
 		rest := payload.Object(live)
 		for key, value := range fields {
 			field, _ := schema.Field(key)
-			if rest = payload.With(rest, under(rest[key], payload.At(base, key), value, field), key); rest[key] == nil {
+			rest = payload.With(rest, under(rest[key], payload.At(base, key), value, field), key)
+			if rest[key] == nil {
 				delete(rest, key)
 			}
 		}

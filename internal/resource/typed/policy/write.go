@@ -31,7 +31,8 @@ func newRequest(ctx context.Context, c *session.Cluster, wanted Arguments, state
 		return r, object.Explain(err, wanted.Ref(), "read")
 	}
 	r.schema = schema
-	if r.overlay, err = overlay.Parse(payload.Text(wanted.Overlay)); err != nil {
+	r.overlay, err = overlay.Parse(payload.Text(wanted.Overlay))
+	if err != nil {
 		return r, err
 	}
 	r.Spec = object.Spec{
