@@ -11,6 +11,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -41,6 +42,22 @@ func visibleFieldsArgument() *declared {
 func deletionPolicyArgument() *declared {
 	return optional("deletion_policy", tftypes.String, "What a destroy does: `background` (the default) or `foreground` deletes the object "+
 		"and its dependents, `orphan` leaves the dependents, and `keep` leaves everything. A change takes effect once applied.")
+}
+
+func allowDataLossArgument() *declared {
+	return optional("allow_data_loss", stringList, "Objects that may be lost as a side effect, with all that goes along, each as a key such as "+
+		"`PersistentVolumeClaim/shop/ledger`. A plan that would lose other data is an error, which gives the line to add. `protected_kinds` outranks it.")
+}
+
+// allowedLosses returns the known keys of allow_data_loss.
+func allowedLosses(values attributes) ([]string, error) {
+	return parseEach(values, "allow_data_loss", "Invalid key", func(key string) (string, error) {
+		if parts := strings.Split(key, "/"); len(parts) < 2 || len(parts) > 3 || slices.Contains(parts, "") {
+			return "", fmt.Errorf("%q is not the key of an object. Write Kind/namespace/name, with Kind.group outside the core group, "+
+				"and with no namespace for a cluster-scoped object", key)
+		}
+		return key, nil
+	})
 }
 
 func pendingAttribute() *declared {
@@ -122,9 +139,9 @@ func adoptionIDFor(values attributes, existing string) string {
 	return object.NewAdoptionID()
 }
 
-func deletionPolicy(values attributes) (object.Policy, error) {
-	policy := object.Policy(values.text("deletion_policy"))
-	if policy != "" && !slices.Contains(object.Policies, policy) {
+func deletionPolicy(values attributes) (change.Policy, error) {
+	policy := change.Policy(values.text("deletion_policy"))
+	if policy != "" && !slices.Contains(change.Policies, policy) {
 		return policy, problem.New("Invalid deletion policy",
 			`deletion_policy is %q. Use "background", "foreground", "orphan" or "keep".`, policy).At("deletion_policy")
 	}
@@ -178,5 +195,6 @@ func validateShared(config attributes) error {
 	_, policyErr := deletionPolicy(config)
 	_, timeoutsErr := timeouts(config)
 	_, waitErr := waitOf(config)
-	return errors.Join(specErr, policyErr, timeoutsErr, waitErr, validateKubeConfig(config))
+	_, lossErr := allowedLosses(config)
+	return errors.Join(specErr, policyErr, lossErr, timeoutsErr, waitErr, validateKubeConfig(config))
 }

@@ -10,10 +10,14 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
+
+const bundleType = "kubernetes_bundle"
 
 // bundleResource manages all the objects of one YAML text.
 type bundleResource struct {
@@ -33,7 +37,7 @@ var bundleSchema = &proto.Schema{Version: 1, Block: body(
 		computed("objects", stringMap, "Each object as JSON text, under a key such as `Deployment.apps/shop/web`. "+
 			"A CRD's schema shows as a digest, and a hidden value as a placeholder that counts its changes."),
 		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), visibleFieldsArgument(), deletionPolicyArgument(),
-		kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
+		allowDataLossArgument(), kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
 	},
 	applyManagerBlock(), timeoutsBlock("create", "update", "delete"),
 	block("wait", "What to wait for, in every object that an apply sends. The wait fails at once if one of them has failed.", readyArguments()),
@@ -47,7 +51,7 @@ func (r bundleResource) validate(_ context.Context, config attributes) error {
 }
 
 // contentOf attaches no attribute to its errors: the CLI would quote the configuration, which may spell out the text.
-func (r bundleResource) contentOf(values attributes) (bundle.Content, error) {
+func (r bundleResource) contentOf(values attributes) (change.Content, error) {
 	return r.parser.Parse(bundle.Source{
 		YAML: values.text("yaml"), Namespace: values.text("namespace"), Patches: values.get("patches"),
 		NoHooks: values.get("helm_hooks") == false, Unknown: !values.known("yaml", "namespace", "helm_hooks"),
@@ -61,93 +65,107 @@ func (r bundleResource) read(ctx context.Context, stored instance) (instance, er
 		return instance{}, err
 	}
 	var fresh bundle.State
-	pending, err := r.refreshIfReachable(ctx, state.values, func(c *session.Cluster) (err error) {
+	unreached, err := r.refreshIfReachable(ctx, state.values, func(c *session.Cluster) (err error) {
 		fresh, err = bundle.Refresh(ctx, c, options, state.members)
+		if err == nil && len(state.private.Unclaimed) > 0 {
+			fresh, err = fresh.Claim(ctx, c, options, state.private.Unclaimed)
+		}
 		return err
 	})
 	if err != nil {
 		return instance{}, err
 	}
-	if pending == "" {
-		managed := fresh.Without(state.content.Former(fresh).Keys())
-		state.members, pending = fresh, cmp.Or(state.private.Unfinished, managed.Unsettled())
+	pending := unreached.Sentence()
+	if unreached == "" {
+		managed := fresh.Without(fresh.Former(state.content).Keys())
+		pending = cmp.Or(state.private.Unfinished, managed.Unsettled())
+		state.members, state.private.Unclaimed = fresh, nil
 	}
+	state.private.PendingCode = unreached
 	state.values = state.values.with(map[string]any{"pending": orNull(pending)})
-	result, err := state.close()
-	r.noteRefreshed(result, state.members.Refs()...)
-	return result, err
+	result, closeErr := state.close()
+	request, requestErr := state.storedRequest()
+	r.planner(state.values).Refreshed(request, result.private)
+	return result, errors.Join(closeErr, requestErr)
 }
 
-// specFor opens the state, and decodes the values that are wanted in its place. The members that those make hooks of move to the spec.
-func (r bundleResource) specFor(prior instance, after attributes) (bundleState, bundle.Spec, error) {
+// requestFor opens the state, and returns what the values that are wanted in its place ask of the engine.
+func (r bundleResource) requestFor(prior instance, after attributes) (bundleState, change.Request, error) {
 	state, stateErr := r.open(prior)
 	content, textErr := r.contentOf(after)
-	spec, specErr := state.specFor(after, content)
-	state.members = state.members.Without(spec.Former.Keys())
-	return state, spec, errors.Join(stateErr, textErr, specErr)
+	request, requestErr := state.requestFor(after, content)
+	return state, request, errors.Join(stateErr, textErr, requestErr)
+}
+
+func (r bundleResource) plan(ctx context.Context, prior instance, config attributes) (plannedChange, error) {
+	state, request, err := r.requestFor(prior, config)
+	if err != nil {
+		return plannedChange{}, err
+	}
+	planned, note := plannedChange{private: prior.private}, noteIn(prior.private)
+	planned.values = config.with(map[string]any{"objects": unknown, "hooks": unknown, "pending": nil, "owner_id": plannedAdoptionID(config, prior.values.get("owner_id"))})
+	if !request.Unknown && config.known("sensitive_fields", "visible_fields") {
+		planned.values = planned.values.with(state.plannedTexts(request, prior.values == nil && note.FirstCall != ""))
+	}
+
+	var plan check.Plan
+	planner := r.planner(config)
+	if prior.values == nil {
+		plan, err = planner.Create(ctx, request, note)
+	} else {
+		plan, err = planner.Update(ctx, request, state.ownership(), false)
+	}
+	if planner.Cluster != nil && !request.Unknown && !r.session().Applying() {
+		bundle.CheckFields(ctx, planner.Cluster, request)
+	}
+	return planned.following(plan), err
+}
+
+func (r bundleResource) planDestroy(ctx context.Context, prior instance) (check.Plan, error) {
+	state, stateErr := r.open(prior)
+	request, requestErr := state.storedRequest()
+	if err := errors.Join(stateErr, requestErr); err != nil {
+		return check.Plan{}, err
+	}
+	return r.planner(prior.values).Destroy(ctx, request)
 }
 
 func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {
-	state, spec, err := r.specFor(prior, planned)
+	state, request, err := r.requestFor(prior, planned)
 	if err != nil {
 		return nil, err
 	}
-	began, resolved := false, spec
+	apply := run.Update
+	if prior.values == nil {
+		apply = run.Create
+	}
+	var outcome run.Outcome
 	failure := r.withTimeout(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
-		resolved.Action, err = bundle.Resolve(ctx, c, spec, state.members)
-		if err != nil {
-			return err
-		}
-		began = true
-		state.members, err = bundle.Apply(ctx, c, resolved, state.members)
+		outcome, err = apply(ctx, c, request)
 		return err
 	})
-	if failure != nil && spec.Action == bundle.Uninstall && len(spec.Before.Hooks) > 0 {
-		// Only the stored text has the hooks for another attempt. The next refresh drops what did go.
+	// Only the stored text has the hooks for another attempt at an uninstall. The next refresh drops what did go.
+	keepsText := failure != nil && request.Action == change.Uninstall && len(request.Stored.Hooks) > 0
+	if !outcome.Began || keepsText {
 		return nil, failure
 	}
-	if failure != nil && prior.values == nil {
-		c := r.reachable(planned)
-		released := membersIn(predecessor(c, spec.Documents))
-		state.members = state.members.Inheriting(released, spec.Documents, namespaceOf(c)).Tainted(spec.Each.Visibility())
-		began = len(state.members) > 0
-	}
-	if !began {
-		return nil, failure
-	}
-	state.applied(planned, spec, resolved.Action, failure)
+	state.applied(planned, request, outcome, failure)
 	result, err := closed(state.close())
 	return result, errors.Join(failure, err)
 }
 
 // destroy leaves the whole state after a failure. The next refresh drops what did go.
 func (r bundleResource) destroy(ctx context.Context, prior instance) error {
+	own := prior
 	// A tainted resource's private data is that of whichever bundle had one of its new objects, and so may be another's.
-	if members := membersIn(prior.private); len(members) > 0 && !slices.Equal(members.Keys(), slices.Sorted(maps.Keys(prior.values.object("objects")))) {
-		prior.private = nil
+	private, _, _ := decodePrivate[bundlePrivate](prior.private)
+	if len(private.Members) > 0 && !slices.Equal(slices.Sorted(maps.Keys(private.Members)), slices.Sorted(maps.Keys(prior.values.object("objects")))) {
+		own.private = nil
 	}
-	state, spec, err := r.specFor(prior, prior.values)
-	told := noteIn(prior.private)
-	if keepsAll := told.Destroy && spec.Policy == object.Keep; err != nil || keepsAll {
+	state, stateErr := r.open(own)
+	request, requestErr := state.storedRequest()
+	if err := errors.Join(stateErr, requestErr); err != nil {
 		return err
 	}
-	if !told.Compared {
-		told.Stays = spec.Staying(state.members)
-	}
-	return r.deleting(ctx, state.values, func(ctx context.Context, c *session.Cluster) error {
-		if told.Destroy {
-			_, err := bundle.Delete(ctx, c, spec, state.members)
-			return err
-		}
-		// The create that follows finds here what it has inherited.
-		heirs, _ := state.members.Only(told.Stays).Close(nil)
-		private, err := encodePrivate(bundlePrivate{Members: heirs})
-		for _, member := range heirs {
-			c.Manage(member.Record.Ref, private)
-		}
-		if err = errors.Join(err, bundle.MakeWay(ctx, c, spec, state.members, told.Stays)); err == nil && !told.Compared {
-			bundle.WarnOfReleased(ctx, spec.Deletions(state.members.Only(told.Stays), object.Replaced))
-		}
-		return err
-	})
+	return r.deleteObjects(ctx, prior, request)
 }

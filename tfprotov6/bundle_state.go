@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
 
@@ -16,14 +18,18 @@ type bundlePrivate struct {
 	// Resend says that the unfinished apply was to send every object.
 	Resend bool `json:"resend,omitempty"`
 	// Action is that of the unfinished apply, whose hooks the next one runs again.
-	Action        bundle.Action        `json:"action,omitempty"`
+	Action        change.Action        `json:"action,omitempty"`
 	HookRevisions bundle.HookRevisions `json:"hookRevisions,omitempty"`
+	// PendingCode is the reason for `pending`, if a decision depends on that.
+	PendingCode object.Pending `json:"pending,omitempty"`
+	// Unclaimed are what a replaced bundle has left; see [run.Outcome]. The next refresh makes members of those that nobody has taken.
+	Unclaimed map[string]bundle.Member `json:"unclaimed,omitempty"`
 }
 
 // bundleState is a decoded state of kubernetes_bundle. Before a create its values are nil.
 type bundleState struct {
 	values  attributes
-	content bundle.Content
+	content change.Content
 	members bundle.State
 	// private has all but the members.
 	private bundlePrivate
@@ -50,15 +56,31 @@ func (b bundleState) close() (instance, error) {
 	}
 	var texts map[string]string
 	b.private.Members, texts = b.members.Close(b.content.All())
-	hooks := b.content.HookTexts(b.private.HookRevisions, b.members, visibility)
+	hooks := bundle.HookTexts(b.content, b.private.HookRevisions, b.members, visibility)
 	return sealed(b.values.with(map[string]any{"objects": textTree(texts), "hooks": unlessEmpty(hooks)}), b.private)
 }
 
-// plannedTexts returns `objects` and `hooks` as an apply of the spec leaves them.
-func (b bundleState) plannedTexts(spec bundle.Spec) map[string]any {
-	former, visibility := spec.StillFormer(), spec.Each.Visibility()
-	revisions := b.private.HookRevisions.Revise(b.content, spec.Content, visibility)
-	return map[string]any{"objects": b.members.Plan(spec.Documents, former, visibility), "hooks": unlessEmpty(spec.HookTexts(revisions, former, visibility))}
+// plannedTexts returns `objects` and `hooks` as an apply of the request leaves them.
+// The CLI drops the warnings of a replacement's second call, so the hooks are unknown there, which makes it print their keys.
+func (b bundleState) plannedTexts(request change.Request, isReplacement bool) map[string]any {
+	former, visibility := b.stillFormer(request), request.Spec.Visibility()
+	revisions := b.private.HookRevisions.Revise(b.content, request.Content, visibility)
+	hooks := bundle.HookTexts(request.Content, revisions, former, visibility)
+	for key := range hooks {
+		if isReplacement {
+			hooks[key] = unknown
+		}
+	}
+	return map[string]any{"objects": b.members.Plan(request.Objects, former, visibility), "hooks": unlessEmpty(hooks)}
+}
+
+// stillFormer returns the members that have become hooks, and that the state still has after the apply.
+// From the next action on, they are hooks like any other.
+func (b bundleState) stillFormer(request change.Request) bundle.State {
+	if request.Action != "" {
+		return nil
+	}
+	return b.members.Former(request.Content)
 }
 
 func unlessEmpty(tree map[string]any) any {
@@ -76,37 +98,64 @@ func textTree(texts map[string]string) map[string]any {
 	return tree
 }
 
-// specFor decodes the wanted values, and compares them with the state.
-func (b bundleState) specFor(after attributes, content bundle.Content) (bundle.Spec, error) {
-	each, specErr := specOf(after)
-	policy, policyErr := deletionPolicy(after)
-	awaited, waitErr := waitOf(after)
-	owner := cmp.Or(after.text("owner_id"), b.values.text("owner_id"))
-	each.AdoptionID = adoptionIDFor(after, owner)
-	pending, moved := b.values.get("pending"), !sameTarget(b.values, after)
-	unseen := pending == pendingUnknownCluster || pending == pendingStoredAccess
-	spec := bundle.Spec{
-		Content: content, Before: b.content, Action: bundle.ActionFor(b.content, content, b.private.Action), Former: content.Former(b.members),
-		Each: each, Policy: policy, Owner: cmp.Or(owner, each.AdoptionID), Wait: awaited,
-		Resend: b.private.Resend || unseen || moved || !b.values.same(after, "field_manager", "computed_fields"),
-		Rewait: pending != nil || !b.values.same(after, "wait"),
-		Moved:  moved, RefreshSkipped: pending == pendingUnknownCluster,
-	}
-	if after.get("helm_hooks") == false && spec.Action == bundle.Uninstall {
-		spec.Before.Hooks = nil
-	}
-	return spec, errors.Join(specErr, policyErr, waitErr)
+// ownership returns how the state holds its objects.
+func (b bundleState) ownership() change.Ownership {
+	return change.Ownership{Policy: change.Policy(b.values.text("deletion_policy")), AdoptionID: b.values.text("owner_id")}
 }
 
-// applied takes on the planned values. The members say how far the apply got, and action what it turned out to be.
-func (b *bundleState) applied(planned attributes, spec bundle.Spec, action bundle.Action, failure error) {
-	private, former := bundlePrivate{HookRevisions: b.private.HookRevisions.Revise(b.content, spec.Content, spec.Each.Visibility())}, spec.StillFormer()
+// requestFor decodes the wanted values, and compares them with the state.
+func (b bundleState) requestFor(after attributes, content change.Content) (change.Request, error) {
+	spec, specErr := specOf(after)
+	policy, policyErr := deletionPolicy(after)
+	allowed, lossErr := allowedLosses(after)
+	awaited, waitErr := waitOf(after)
+	adoptionID := cmp.Or(after.text("owner_id"), b.values.text("owner_id"))
+	spec.AdoptionID = adoptionIDFor(after, adoptionID)
+	former := b.members.Former(content)
+	moved := b.values != nil && !sameTarget(b.values, after)
+
+	request := change.Request{
+		Type: bundleType, Content: content, Stored: b.content,
+		Recorded: b.members.Without(former.Keys()).Inventory(), Former: former.Inventory(),
+		Action: change.ActionBetween(b.content, content, b.private.Action),
+		Spec:   bundle.Options(spec), AllowDataLoss: allowed, Wait: awaited,
+
+		Ownership: change.Ownership{Policy: policy, AdoptionID: cmp.Or(adoptionID, spec.AdoptionID)},
+		Resend:    b.private.Resend || b.private.PendingCode != "" || moved || !b.values.same(after, "field_manager", "computed_fields"),
+		Rewait:    b.values.get("pending") != nil || !b.values.same(after, "wait"),
+		Moved:     moved, RefreshSkipped: b.private.PendingCode == object.UnknownCluster,
+	}
+	if after.get("helm_hooks") == false && request.Action == change.Uninstall {
+		request.Stored.Hooks = nil
+	}
+	return request, errors.Join(specErr, policyErr, lossErr, waitErr)
+}
+
+// storedRequest returns the stored resource as the engine knows it. A delete takes the members that have become hooks too.
+func (b bundleState) storedRequest() (change.Request, error) {
+	spec, err := specOf(b.values)
+	return change.Request{
+		Type: bundleType, Content: b.content, Stored: b.content, Recorded: b.members.Inventory(), Spec: bundle.Options(spec), Ownership: b.ownership(),
+	}, err
+}
+
+// applied takes on the planned values. The outcome says how far the apply got.
+func (b *bundleState) applied(planned attributes, request change.Request, outcome run.Outcome, failure error) {
+	visibility := request.Spec.Visibility()
+	private := bundlePrivate{HookRevisions: b.private.HookRevisions.Revise(b.content, request.Content, visibility), Unclaimed: b.private.Unclaimed}
+	if len(outcome.Unclaimed) > 0 {
+		private.Unclaimed, _ = bundle.State{}.After(outcome.Unclaimed, visibility).Close(nil)
+	}
+	former := b.stillFormer(request)
 	if failure != nil {
-		private.Unfinished, private.Resend, former = object.Unfinished(failure), spec.Resend && b.values != nil, spec.Former
+		private.Unfinished = object.Unfinished(failure)
+		private.Resend = request.Resend && b.values != nil
+		former = b.members.Former(request.Content)
 	}
-	if failure != nil && len(spec.Hooks) > 0 {
-		private.Action = action
+	if failure != nil && len(request.Hooks) > 0 {
+		private.Action = outcome.Action
 	}
-	b.content, b.members, b.private = spec.Content, b.members.With(former), private
-	b.values = planned.with(map[string]any{"pending": orNull(private.Unfinished), "owner_id": orNull(spec.Owner)})
+	b.content, b.private = request.Content, private
+	b.members = b.members.After(outcome.Objects, visibility).With(former)
+	b.values = planned.with(map[string]any{"pending": orNull(private.Unfinished), "owner_id": orNull(request.AdoptionID)})
 }

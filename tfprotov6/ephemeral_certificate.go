@@ -7,6 +7,7 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/credentials"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -44,7 +45,7 @@ func (d certificateSource) read(ctx context.Context, config attributes) (map[str
 	}}
 	var signed credentials.Signed
 	err := d.withTimeout(ctx, config, "create", func(ctx context.Context, c *session.Cluster) (err error) {
-		signed, err = credentials.Certificate(ctx, c, request, config.get("auto_approve") != false)
+		signed, err = credentials.Certificate(ctx, c, object.Vocabulary{}, request, config.get("auto_approve") != false)
 		return err
 	})
 	return map[string]any{"certificate": signed.Certificate}, err

@@ -6,6 +6,7 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/credentials"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -57,7 +58,7 @@ func (d tokenSource) read(ctx context.Context, config attributes) (map[string]an
 	}
 	var answer map[string]any
 	err := d.withTimeout(ctx, config, "create", func(ctx context.Context, c *session.Cluster) (err error) {
-		answer, err = credentials.Token(ctx, c, payload.Text(account, "namespace"), payload.Text(account, "name"), spec)
+		answer, err = credentials.Token(ctx, c, object.Vocabulary{}, payload.Text(account, "namespace"), payload.Text(account, "name"), spec)
 		return err
 	})
 	return map[string]any{"token": payload.At(answer, "status", "token"), "expiration_timestamp": payload.At(answer, "status", "expirationTimestamp")}, err

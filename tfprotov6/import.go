@@ -76,15 +76,28 @@ func (s *server) GenerateResourceConfig(ctx context.Context, request *proto.Gene
 func (s *server) MoveResourceState(ctx context.Context, request *proto.MoveResourceStateRequest) (*proto.MoveResourceStateResponse, error) {
 	response := &proto.MoveResourceStateResponse{}
 	response.Diagnostics = s.run(ctx, func(context.Context) error {
-		r, isTarget := s.resources[request.TargetTypeName].(objectResource)
-		if !isTarget || request.SourceState == nil {
-			return problem.New("This move is not supported", "Only %s can be the target of a move from another type.", manifestType)
+		r, err := s.resource(request.TargetTypeName)
+		if err != nil {
+			return err
 		}
-		state, err := r.moved(request)
+		state, err := movedTo(r, request)
 		if err != nil {
 			return err
 		}
 		return state.encodeInto(r.schema(), &response.TargetState, &response.TargetPrivate, &response.TargetIdentity)
 	})
 	return response, nil
+}
+
+// movedTo returns the state of a resource that a moved block brings. Terraform also asks for a move within one type, if the provider's source address changes.
+func movedTo(r resource, request *proto.MoveResourceStateRequest) (instance, error) {
+	target, takesOtherTypes := r.(objectResource)
+	switch {
+	case request.SourceState != nil && takesOtherTypes:
+		return target.moved(request)
+	case request.SourceState != nil && request.SourceTypeName == request.TargetTypeName:
+		values, err := decodeStored(request.SourceState, r.schema())
+		return instance{values: values, private: request.SourcePrivate}, err
+	}
+	return instance{}, problem.New("This move is not supported", "Only %s can be the target of a move from another type.", manifestType)
 }

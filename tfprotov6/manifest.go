@@ -9,9 +9,10 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 )
 
-const manifestType = "kubernetes_manifest"
+const manifestType = manifest.ResourceType
 
 // manifestResource manages one object of any kind.
 type manifestResource struct{ *server }
@@ -26,7 +27,7 @@ var manifestSchema = &proto.Schema{Version: 1, Block: body("Manages one Kubernet
 		sensitiveObjectAttribute(),
 		deprecated(optional("wait_for", tftypes.Object{AttributeTypes: map[string]tftypes.Type{"fields": stringMap}}, "Use `fields` in the `wait` block.")),
 		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), visibleFieldsArgument(), deletionPolicyArgument(),
-		kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
+		allowDataLossArgument(), kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
 	},
 	applyManagerBlock(), timeoutsBlock("create", "update", "delete"), waitBlock(),
 )}

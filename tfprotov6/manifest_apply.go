@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -21,14 +20,15 @@ func (r manifestResource) read(ctx context.Context, stored instance) (instance, 
 		return err
 	})
 	if unreached != "" {
-		fresh, state.Pending = &state, unreached
+		state.Pending, state.PendingCode = unreached.Sentence(), unreached
+		fresh = &state
 	}
 	if err != nil || fresh == nil {
 		return instance{}, err
 	}
 	fresh.Refreshed = true
 	result, err := closeManifest(stored.values, *fresh)
-	r.noteRefreshed(result, fresh.Record.Ref)
+	r.planner(stored.values).Refreshed(fresh.Request(), result.private)
 	return result, err
 }
 
@@ -73,19 +73,12 @@ func manifestPlan(planned, values attributes) (manifest.Plan, error) {
 
 func (r manifestResource) destroy(ctx context.Context, prior instance) error {
 	state, err := openManifest(prior, r.session().Shape)
-	told := noteIn(prior.private)
+	if err != nil {
+		return err
+	}
 	// A tainted resource's private data is that of whichever resource had its new name, and so may be another's.
 	if !state.ShowsItsRecord() {
-		state, told = state.Recovered(), note{}
+		state = state.Recovered()
 	}
-	work := object.Delete
-	switch {
-	case err != nil:
-		return err
-	case len(told.Stays) > 0:
-		work = object.Release
-	case state.Policy == object.Keep:
-		return nil
-	}
-	return r.deleting(ctx, prior.values, func(ctx context.Context, c *session.Cluster) error { return work(ctx, c, state.Deletion(told.why())) })
+	return r.deleteObjects(ctx, prior, state.Request())
 }

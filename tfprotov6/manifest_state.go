@@ -14,11 +14,12 @@ import (
 func manifestConfig(values, config attributes) (manifest.Config, error) {
 	spec, specErr := manifestSpec(values, config)
 	policy, policyErr := deletionPolicy(values)
+	allowed, lossErr := allowedLosses(values)
 	return manifest.Config{
-		Manifest: values.get("manifest"), WriteOnly: config.get("manifest_wo"), Spec: spec, Policy: policy,
+		Manifest: values.get("manifest"), WriteOnly: config.get("manifest_wo"), Spec: spec, Policy: policy, AllowDataLoss: allowed,
 		Adopt: !morph.IsZero(values.get("adopt")), Waits: waits(values),
 		Shapeless: values.get("wait") == unknown || values.get("wait_for") == unknown || !values.known("computed_fields", "sensitive_fields", "visible_fields"),
-	}, errors.Join(specErr, policyErr)
+	}, errors.Join(specErr, policyErr, lossErr)
 }
 
 func manifestSpec(values, config attributes) (object.Spec, error) {
@@ -42,7 +43,7 @@ func manifestChanges(before, after attributes) manifest.Changes {
 	return manifest.Changes{
 		Request:  !before.same(after, "manifest", "computed_fields", "sensitive_fields", "visible_fields", "field_manager", "wait", "wait_for"),
 		Revision: !before.same(after, "manifest_wo_revision"), Hiding: !before.same(after, "sensitive_fields", "visible_fields"),
-		Cluster: !sameTarget(before, after), RefreshSkipped: before.get("pending") == pendingUnknownCluster,
+		Cluster: !sameTarget(before, after),
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
@@ -55,7 +56,7 @@ func removedPaths(values attributes) ([]morph.Path, error) {
 func patchSpec(values attributes) (patch.Spec, error) {
 	spec, specErr := manifestSpec(values, nil)
 	remove, removeErr := removedPaths(values)
-	spec.Advice = patch.Advice
+	spec.Words = patch.Words
 	return patch.Spec{Spec: spec, Remove: remove}, errors.Join(specErr, removeErr)
 }
 
@@ -85,7 +86,7 @@ func (r patchResource) read(ctx context.Context, state instance) (instance, erro
 	values := state.values
 	switch {
 	case unreached != "":
-		values = values.with(map[string]any{"pending": unreached})
+		values = values.with(map[string]any{"pending": unreached.Sentence()})
 	case seen == nil:
 		return instance{}, err
 	case !seen.Retired:
@@ -100,8 +101,8 @@ func patchSettled(prior, after attributes) bool {
 	return prior != nil && prior.get("pending") == nil && sameTarget(prior, after) && prior.same(after, "manifest", "remove", "field_manager")
 }
 
-func (r patchResource) plan(ctx context.Context, state instance, config attributes) (change, error) {
-	planned := change{values: config.with(map[string]any{"pending": nil}), private: state.private}
+func (r patchResource) plan(ctx context.Context, state instance, config attributes) (plannedChange, error) {
+	planned := plannedChange{values: config.with(map[string]any{"pending": nil}), private: state.private}
 	spec, specErr := patchSpec(config)
 	private, prior, _, stateErr := openPatch(state)
 	if err := errors.Join(specErr, stateErr); err != nil {
@@ -114,15 +115,17 @@ func (r patchResource) plan(ctx context.Context, state instance, config attribut
 		return planned, nil
 	}
 	if prior != nil {
-		replace, decided := r.planName(ctx, spec.Spec, *prior.Object(), private.Refreshed)
-		if replace {
+		switch check.Rename(ctx, r.session().PhaseOf(prior.Record.Ref, private.Refreshed), spec.Spec, *prior.Object()) {
+		case check.MustReplace:
 			planned.replace = forcing(state.values, config)
-		}
-		if decided {
 			return planned, nil
+		case check.SkipChecks:
+			return planned, nil
+		case check.CheckUpdate:
+			object.WarnOfDrift(ctx, spec.Spec, *prior.Object())
 		}
 	}
-	return planned, r.checking(ctx, config, func(c *session.Cluster) error { return patch.Check(ctx, c, spec, prior) })
+	return planned, r.ifClusterKnown(ctx, config, func(c *session.Cluster) error { return patch.Check(ctx, c, spec, prior) })
 }
 
 func (r patchResource) apply(ctx context.Context, state instance, planned, _ attributes) (*instance, error) {

@@ -7,13 +7,12 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/policy"
 )
 
-const policyType = "kubernetes_validating_admission_policy_v1"
+const policyType = policy.ResourceType
 
 // policyResource is kubernetes_validating_admission_policy_v1.
 type policyResource struct{ *server }
@@ -85,77 +84,70 @@ func (r policyResource) read(ctx context.Context, stored instance) (instance, er
 		return err
 	})
 	// While the cluster is unknown, the state stays as it is.
-	if errors.Is(err, cluster.ErrUnknownSettings) {
+	if session.ClusterIsComing(ctx, err) {
 		err = nil
 	}
 	if err != nil || fresh == nil {
 		return instance{}, err
 	}
 	result, err := closePolicy(stored.values, *fresh)
-	r.noteRefreshed(result, fresh.Record.Ref)
+	r.planner(stored.values).Refreshed(fresh.Request(), result.private)
 	return result, err
 }
 
-func (r policyResource) plan(ctx context.Context, prior instance, values attributes) (change, error) {
-	config := policyArguments(values)
-	if prior.values == nil {
-		return r.planCreate(ctx, prior.private, values)
+func (r policyResource) plan(ctx context.Context, prior instance, values attributes) (plannedChange, error) {
+	if prior.values != nil {
+		return r.planUpdate(ctx, prior, values)
 	}
-	state, err := openPolicy(prior)
-	if err != nil {
-		return change{}, err
-	}
-	arguments, replace := state.PlanUpdate(config)
-	planned := change{values: withPolicy(values, arguments)}
-	// The second call of a replacement gets the record this way, even if the state had none.
-	planned.private, err = encodePrivate(state.Private)
+	config, planner := policyArguments(values), r.planner(values)
+	// There is private data if this is the second half of a replacement.
+	planned := plannedChange{values: withPolicy(values, config.PlanCreate()), private: prior.private}
+	request, err := policy.PlanRequest(ctx, planner.Cluster, config, nil)
 	if err != nil {
 		return planned, err
 	}
-	switch {
-	case replace:
-		planned.replace = "metadata"
-		object.Deletion{Record: state.Record}.Warn(ctx)
-	case changesPolicy(prior.values, planned.values):
-		err = r.checking(ctx, values, func(c *session.Cluster) error { return policy.Check(ctx, c, config, &state, nil) })
+	plan, err := planner.Create(ctx, request, noteIn(prior.private))
+	return planned.following(plan), err
+}
+
+func (r policyResource) planUpdate(ctx context.Context, prior instance, values attributes) (plannedChange, error) {
+	state, err := openPolicy(prior)
+	if err != nil {
+		return plannedChange{}, err
 	}
-	return planned, err
+	config, planner := policyArguments(values), r.planner(values)
+	arguments, isRenamed := state.PlanUpdate(config)
+	planned := plannedChange{values: withPolicy(values, arguments)}
+	// The delete of a replacement gets the record this way, even if the state had none.
+	planned.private, err = encodePrivate(state.Private)
+	request := state.Request()
+	request.MustReplace = isRenamed
+	if err == nil && !isRenamed && changesPolicy(prior.values, planned.values) {
+		request, err = policy.PlanRequest(ctx, planner.Cluster, config, &state)
+	}
+	if err != nil {
+		return planned, err
+	}
+	plan, err := planner.Update(ctx, request, request.Ownership, false)
+	switch {
+	case isRenamed:
+		planned.replace = "metadata"
+	case plan.MustReplace:
+		planned.replace = "spec"
+	}
+	return planned.following(plan), err
 }
 
 func changesPolicy(before, after attributes) bool {
 	return !before.same(after, "metadata", "spec", "overlay")
 }
 
-// planCreate gets private data if it is the second half of a replacement. A tainted resource's comes from its refresh.
-func (r policyResource) planCreate(ctx context.Context, private []byte, values attributes) (change, error) {
-	config, c := policyArguments(values), r.reachable(values)
-	planned := change{values: withPolicy(values, config.PlanCreate()), private: private}
-	if c != nil && len(private) == 0 {
-		planned.private, _ = c.Manager(config.Ref())
-	}
-	var old *object.Record
-	// Unreadable private data has its error in the first half.
-	if stored, _, _ := decodePrivate[policy.Private](planned.private); stored.Record.Ref.Name != "" {
-		old = &stored.Record
-		if _, err := r.planDelete(ctx, c, object.Deletion{Record: *old}); err != nil {
-			return planned, err
-		}
-	}
-	return planned, r.checking(ctx, values, func(c *session.Cluster) error { return policy.Check(ctx, c, config, nil, old) })
-}
-
-func (r policyResource) planDestroy(ctx context.Context, prior instance) error {
+func (r policyResource) planDestroy(ctx context.Context, prior instance) (check.Plan, error) {
 	state, err := openPolicy(prior)
 	if err != nil {
-		return err
+		return check.Plan{}, err
 	}
-	c := r.reachable(prior.values)
-	deletion, err := r.planDelete(ctx, c, object.Deletion{Record: state.Record, Why: object.Destroyed})
-	if err != nil {
-		return err
-	}
-	deletion.Warn(ctx)
-	return r.planHandOver(ctx, c, []object.Deletion{deletion}, nil)
+	return r.planner(prior.values).Destroy(ctx, state.Request())
 }
 
 func (r policyResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {
@@ -186,7 +178,5 @@ func (r policyResource) destroy(ctx context.Context, prior instance) error {
 	if err != nil {
 		return err
 	}
-	return r.deleting(ctx, prior.values, func(ctx context.Context, c *session.Cluster) error {
-		return object.Delete(ctx, c, object.Deletion{Record: state.Record, Why: noteIn(prior.private).why()})
-	})
+	return r.deleteObjects(ctx, prior, state.Request())
 }

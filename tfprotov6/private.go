@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
@@ -12,9 +13,9 @@ const privateVersion = 1
 
 // envelope wraps every resource's private data. Its key sets it apart from what other providers wrote there.
 type envelope[T any] struct {
-	Version int  `json:"kubemorph"`
-	Data    T    `json:"data"`
-	Note    note `json:"note,omitzero"`
+	Version int             `json:"kubemorph"`
+	Data    T               `json:"data"`
+	Note    change.PlanNote `json:"note,omitzero"`
 }
 
 func encodePrivate[T any](data T) ([]byte, error) {

@@ -8,6 +8,8 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
@@ -18,25 +20,34 @@ type resource interface {
 	// read returns nil values if the thing is gone.
 	read(ctx context.Context, state instance) (instance, error)
 	// plan is called for a create, where prior has nil values, and an update.
-	plan(ctx context.Context, prior instance, config attributes) (change, error)
+	plan(ctx context.Context, prior instance, config attributes) (plannedChange, error)
 	// apply creates or updates. With an error it returns what the state must hold, or nil for the prior state.
 	apply(ctx context.Context, prior instance, planned, config attributes) (*instance, error)
 	destroy(ctx context.Context, prior instance) error
 }
 
-// change is the plan of a create or an update.
-type change struct {
+// plannedChange is the plan of a create or an update.
+type plannedChange struct {
 	values attributes
 	// replace is the attribute that forces a new thing, if any.
 	replace string
 	// private passes through even a create's plan: in a replacement it is what the delete gets, together with the note.
 	private []byte
-	note    note
+	note    change.PlanNote
+}
+
+// following returns the change with what the engine has planned.
+func (c plannedChange) following(plan check.Plan) plannedChange {
+	c.note = plan.Note
+	if len(c.private) == 0 {
+		c.private = plan.Private
+	}
+	return c
 }
 
 // destroyPlanner is a resource that has something to say before it is destroyed.
 type destroyPlanner interface {
-	planDestroy(ctx context.Context, prior instance) error
+	planDestroy(ctx context.Context, prior instance) (check.Plan, error)
 }
 
 // instance is a resource's state and private data, and its identity if the type has one.
@@ -140,9 +151,9 @@ func (s *server) planChange(ctx context.Context, r resource, request *proto.Plan
 	}
 	prior := instance{values: values, private: request.PriorPrivate}
 	if destroying {
-		// A destroy that is first planned during the apply is the end of a replacement under create_before_destroy.
-		response.PlannedPrivate = withNote(prior.private, note{Destroy: !s.session().Applying()})
-		return planner.planDestroy(ctx, prior)
+		plan, err := planner.planDestroy(ctx, prior)
+		response.PlannedPrivate = withNote(prior.private, plan.Note)
+		return err
 	}
 	config, err := decode(request.Config, r.schema())
 	if err != nil {

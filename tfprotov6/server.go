@@ -31,11 +31,11 @@ func New(sessions *session.Holder) proto.ProviderServer { return NewWithLists(se
 func NewWithLists(sessions *session.Holder, typed map[string]query.Type) proto.ProviderServer {
 	s := &server{sessions: sessions}
 	s.resources = map[string]resource{
-		manifestType:        manifestResource{s},
-		policyType:          policyResource{s},
-		"kubernetes_bundle": bundleResource{s, new(bundle.Parser)},
-		"kubernetes_patch":  patchResource{s},
-		"kubernetes_wait":   waitResource{s},
+		manifestType:       manifestResource{s},
+		policyType:         policyResource{s},
+		bundleType:         bundleResource{s, new(bundle.Parser)},
+		"kubernetes_patch": patchResource{s},
+		"kubernetes_wait":  waitResource{s},
 	}
 	s.dataSources = map[string]dataSource{
 		"kubernetes_kustomization":  kustomizationSource{},

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
@@ -104,7 +105,7 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 }
 
 func TestANoteTravelsBesideThePrivateDataAndReplacesAnyOther(t *testing.T) {
-	stored, told := golden(t, "manifest-private"), note{Policy: object.Keep, Stays: []string{"web"}}
+	stored, told := golden(t, "manifest-private"), note{Policy: change.Keep, Stays: []string{"web"}}
 	noted := withNote(withNote(stored, note{Destroy: true}), told)
 	assert.Equal(t, told, noteIn(noted))
 	assert.JSONEq(t, string(stored), string(withNote(noted, note{})))

@@ -3,12 +3,10 @@ package tfprotov6
 import (
 	"errors"
 	"maps"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -49,9 +47,8 @@ func waitOf(values attributes) (*wait.Spec, error) {
 	if err := errors.Join(values.bindBlock("wait", &block), values.bind("wait_for", &older)); err != nil {
 		return nil, err
 	}
-	if _, err := wait.Compile(older); err != nil {
-		fault := problem.List(err)[0]
-		return nil, problem.New(fault.Summary, "%s", strings.Replace(fault.Detail, "wait.fields", "wait_for.fields", 1)).At("wait_for")
+	if err := wait.CheckFields("wait_for", older.Fields); err != nil {
+		return nil, err
 	}
 	if older.Fields != nil {
 		maps.Copy(older.Fields, block.Fields)

@@ -44,11 +44,11 @@ func waitsAgain(prior instance, after attributes) bool {
 		!prior.values.same(after, "api_version", "kind", "name", "namespace", "triggers", "wait", "sensitive_fields")
 }
 
-func (waitResource) plan(_ context.Context, prior instance, config attributes) (change, error) {
+func (waitResource) plan(_ context.Context, prior instance, config attributes) (plannedChange, error) {
 	if waitsAgain(prior, config) {
-		return change{values: config.with(viewAttributes(morph.View{Object: unknown, Hidden: unknown}))}, nil
+		return plannedChange{values: config.with(viewAttributes(morph.View{Object: unknown, Hidden: unknown}))}, nil
 	}
-	return change{values: config.keep(prior.values, "object", "sensitive_object")}, nil
+	return plannedChange{values: config.keep(prior.values, "object", "sensitive_object")}, nil
 }
 
 func (r waitResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {

@@ -16,3 +16,6 @@ func Lines(lines []string) string {
 
 // Indented is Lines for a list that stands apart from the text. The CLI does not wrap an indented line.
 func Indented(lines []string) string { return "  " + strings.ReplaceAll(Lines(lines), "\n", "\n  ") }
+
+// IndentedInFull is Indented for a list that a promise rests on, such as that of the objects which a plan deletes.
+func IndentedInFull(lines []string) string { return "  " + strings.Join(lines, "\n  ") }

@@ -45,22 +45,51 @@ func (p *Problem) Error() string { return p.Detail }
 
 func (p *Problem) Unwrap() error { return p.cause }
 
+// Typed is an error that carries its facts, so that callers decide from those. It is worded when it is shown.
+type Typed interface {
+	error
+	Problem() *Problem
+}
+
 // List splits an error, joined or not, into its problems.
 func List(err error) []*Problem {
+	var all []*Problem
+	for _, part := range Split(err) {
+		all = append(all, worded(part))
+	}
+	return all
+}
+
+func worded(err error) *Problem {
+	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
+		// The outermost wording counts, which errors.As would not heed.
+		switch cause := cause.(type) { //nolint:errorlint // The loop unwraps.
+		case Typed:
+			return cause.Problem()
+		case *Problem:
+			return cause
+		}
+	}
+	if known, ok := errors.AsType[*Problem](err); ok {
+		return known
+	}
+	return New("The operation failed", "%w", err)
+}
+
+// Split returns the errors that are joined in one, at any depth.
+func Split(err error) []error {
 	if err == nil {
 		return nil
 	}
-	if parts := joined(err); parts != nil {
-		var all []*Problem
-		for _, part := range parts {
-			all = append(all, List(part)...)
-		}
-		return all
+	parts := joined(err)
+	if parts == nil {
+		return []error{err}
 	}
-	if known, ok := errors.AsType[*Problem](err); ok {
-		return []*Problem{known}
+	var all []error
+	for _, part := range parts {
+		all = append(all, Split(part)...)
 	}
-	return []*Problem{New("The operation failed", "%w", err)}
+	return all
 }
 
 // joined returns the parts of an errors.Join. A sentence with several %w unwraps alike, but is one fault.

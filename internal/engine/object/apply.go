@@ -6,11 +6,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 const (
@@ -22,11 +22,10 @@ const (
 
 // Apply creates or adopts the object, or with a prior updates it, making it anew if it is gone.
 // With an error there is a result only if a new object may have been made.
-func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (*Result, error) {
+func Apply(ctx context.Context, c Cluster, spec Spec, prior *Prior) (*Result, error) {
 	if err := checkSameObject(spec.Manifest, prior); err != nil {
 		return nil, err
 	}
-	Announce(c, spec, prior)
 	in := newIntent(spec, prior)
 	return retry(ctx, c, in, func(again bool) (*Result, error) {
 		r, in, err := openFresh(ctx, c, in, again)
@@ -34,7 +33,10 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (*R
 			return nil, in.subject(r).explain(err, in.verb())
 		}
 		defer c.Lock(in.ref)()
-		w, err := readAndPlanApply(ctx, r, in)
+		w, err := readAndPlanWrite(ctx, r, in)
+		if err == nil {
+			err = w.guard(ctx, r)
+		}
 		var result *Result
 		if err == nil {
 			result, err = validateAndApply(ctx, c, r, w)
@@ -52,7 +54,7 @@ func (in intent) verb() string {
 
 // openFresh is open, but fetches a custom kind's schema again while it seems to trail the CRD.
 // Again says that an earlier attempt failed, perhaps on an outdated schema.
-func openFresh(ctx context.Context, c *session.Cluster, in intent, again bool) (remote, intent, error) {
+func openFresh(ctx context.Context, c Cluster, in intent, again bool) (remote, intent, error) {
 	r, in, err := open(ctx, c, in)
 	if err != nil || in.kind().BuiltIn() {
 		return r, in, err
@@ -77,14 +79,27 @@ func (in intent) schemaTrails(again, redefined bool) bool {
 	return !again && len(in.faults()) > 0
 }
 
-// readAndPlanApply reads the object, and refuses one that cannot be written to.
-func readAndPlanApply(ctx context.Context, r remote, in intent) (write, error) {
+// readAndPlanWrite reads the object, and refuses one that cannot be written to.
+func readAndPlanWrite(ctx context.Context, r remote, in intent) (write, error) {
 	live, err := r.get(ctx)
-	w := in.planApply(live)
+	w := in.planWrite(live)
 	if err != nil {
 		return w, err
 	}
 	return w, w.checkWritable()
+}
+
+// planWrite works out the write that brings the live object, which may be nil, to the intent.
+func (in intent) planWrite(live map[string]any) write {
+	plan := in.planApply
+	if in.Method == CreateOrPatch {
+		plan = in.planMergePatch
+	}
+	w := plan(live)
+	if w.takesOverReplicas() {
+		w.sent = payload.With(w.sent, in.Replicas, replicasPath.Keys()...)
+	}
+	return w
 }
 
 func (w write) checkWritable() error {
@@ -107,15 +122,21 @@ func terminatingProblem(ref cluster.Ref, live map[string]any) error {
 
 func (in intent) existsProblem() error {
 	return problem.New("The object already exists", "%s already exists, and this resource did not create it. "+
-		"To manage it here, %s. Otherwise choose another name.", in.ref, in.Advice.complete().Exists)
+		"To manage it here, %s. Otherwise choose another name.", in.ref, in.Words.WithDefaults().Exists)
 }
 
 // validateAndApply sends the write and verifies the answer.
-func validateAndApply(ctx context.Context, c *session.Cluster, r remote, w write) (*Result, error) {
+func validateAndApply(ctx context.Context, c Cluster, r remote, w write) (*Result, error) {
+	if w.Method == CreateOrPatch {
+		return createOrPatch(ctx, r, w)
+	}
 	if err := confirmFindings(ctx, r, w, c.Redefines(w.kind())); err != nil {
 		return nil, err
 	}
 	answer, err := send(ctx, r, w)
+	if err == nil && w.takesOverReplicas() {
+		answer = disownReplicas(ctx, r, w, answer)
+	}
 	return resultFromResponse(ctx, r, w, answer, err)
 }
 
@@ -175,7 +196,7 @@ func recoverUnansweredCreate(ctx context.Context, r remote, w write, failure err
 	defer cancel()
 	// A read that fails settles nothing, like one that finds nothing.
 	live, _ := r.get(ctx)
-	if live == nil || !(Record{Manager: w.manager(), Unconfirmed: true}).describes(live) {
+	if live == nil || !(Record{Manager: w.manager(), Unconfirmed: true}).Describes(live) {
 		return w.result(r, nil), failure
 	}
 	return w.result(r, live), nil

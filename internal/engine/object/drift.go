@@ -96,7 +96,7 @@ func WarnOfDrift(ctx context.Context, spec Spec, prior Prior) {
 	}
 	if lines := undoneDrift(newIntent(spec, &prior)); len(lines) > 0 {
 		problem.Warn(ctx, problem.New("The object was changed outside Terraform", "%s differs from what was applied:\n\n%s\n\n"+
-			"Applying restores the configured values. %s", prior.Record.Ref, problem.Indented(lines), spec.Advice.complete().Drift))
+			"Applying restores the configured values. %s", prior.Record.Ref, problem.Indented(lines), spec.Words.WithDefaults().Drift))
 	}
 }
 

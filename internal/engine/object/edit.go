@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -36,7 +35,7 @@ type Draft struct {
 const editVerb = "patched"
 
 // Run makes the edit.
-func (e Edit) Run(ctx context.Context, c *session.Cluster) (*Result, error) {
+func (e Edit) Run(ctx context.Context, c Cluster) (*Result, error) {
 	if err := checkSameObject(e.Manifest, e.Prior); err != nil {
 		return nil, err
 	}
@@ -62,7 +61,7 @@ func (e Edit) Run(ctx context.Context, c *session.Cluster) (*Result, error) {
 }
 
 // Undo makes an edit that takes something back, and so needs a Prior. The result is nil if the object is gone.
-func (e Edit) Undo(ctx context.Context, c *session.Cluster) (*Result, error) {
+func (e Edit) Undo(ctx context.Context, c Cluster) (*Result, error) {
 	in := newIntent(e.Spec, e.Prior)
 	return retry(ctx, c, in, func(bool) (*Result, error) {
 		r, live, err := locate(ctx, c, in, wholeObject)
@@ -80,11 +79,11 @@ func (e Edit) Undo(ctx context.Context, c *session.Cluster) (*Result, error) {
 	})
 }
 
-// Check tries the edit as CheckUpdate does an apply.
-func (e Edit) Check(ctx context.Context, c *session.Cluster) error {
+// Check tries the edit as DryRunUpdate does an apply.
+func (e Edit) Check(ctx context.Context, c Cluster) error {
 	r, in, fit, err := openForCheck(ctx, c, newIntent(e.Spec, e.Prior))
 	if !fit || !in.isKnown() {
-		return report(ctx, err)
+		return Report(ctx, err)
 	}
 	live, err := findTarget(ctx, r)
 	if err == nil {
@@ -94,7 +93,7 @@ func (e Edit) Check(ctx context.Context, c *session.Cluster) error {
 	if errors.Is(err, errNotYet) && isComing {
 		return nil
 	}
-	return report(ctx, judge(c, in.subject(r), err, editVerb))
+	return Report(ctx, judge(c, in.subject(r), err, editVerb))
 }
 
 func findTarget(ctx context.Context, r remote) (map[string]any, error) {
@@ -126,6 +125,9 @@ func (e Edit) dryRun(ctx context.Context, r remote, in intent, live map[string]a
 	if err != nil {
 		return nil, err
 	}
+	if err := in.guardEdit(ctx, live, wanted); err != nil {
+		return nil, err
+	}
 	answer, err := r.rewrite(ctx, live, wanted, cluster.Write{Manager: in.manager(), DryRun: true})
 	if err == nil && e.Verify != nil {
 		err = e.Verify(in.draft(live), answer)
@@ -140,6 +142,9 @@ func (e Edit) send(ctx context.Context, r remote, in intent, live map[string]any
 	} else {
 		wanted, err = e.Change(in.draft(live))
 	}
+	if err == nil {
+		err = in.guardEdit(ctx, live, wanted)
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -149,4 +154,11 @@ func (e Edit) send(ctx context.Context, r remote, in intent, live map[string]any
 	}
 	record := Record{Manager: in.manager(), Baseline: morph.NewBaseline(in.body, answer, in.schema)}
 	return newResult(r, in, answer, record), nil
+}
+
+func (in intent) guardEdit(ctx context.Context, live, wanted map[string]any) error {
+	if in.Guard == nil {
+		return nil
+	}
+	return in.Guard(ctx, Preview{Ref: in.ref, Schema: in.schema, Live: live, Manager: in.manager(), After: func() map[string]any { return wanted }})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
@@ -21,31 +22,39 @@ type subject struct {
 	ref       cluster.Ref
 	schema    *openapi.Schema
 	attribute string
-	advice    Advice
+	words     Vocabulary
 	redactor  *apierror.Redactor
 }
 
 func (in intent) subject(r remote) subject {
-	return subject{in.ref, in.schema, in.Attribute, in.Advice.complete(), r.redactor}
+	return subject{in.ref, in.schema, in.Attribute, in.Words.WithDefaults(), r.redactor}
 }
 
 func (w write) subject(r remote) subject {
 	s := w.intent.subject(r)
 	if w.liveStatus == foreign {
-		s.advice.Replan, s.advice.Replace = "The manifest has to match the object that it adopts.", "delete that object first"
+		s.words.Replan, s.words.Replace = "The manifest has to match the object that it adopts.", "delete that object first"
 	}
 	return s
 }
 
 // Explain words a failed request about an object for the user. The verb is what could not be done: "read", "listed".
 func Explain(err error, ref cluster.Ref, verb string) error {
-	return subject{ref: ref, redactor: apierror.NewRedactor(morph.Mask{}, nil, nil)}.explain(err, verb)
+	return Vocabulary{}.Explain(err, ref, verb)
+}
+
+// Explain is [Explain] in a resource type's words.
+func (v Vocabulary) Explain(err error, ref cluster.Ref, verb string) error {
+	return subject{ref: ref, words: v.WithDefaults(), redactor: apierror.NewRedactor(morph.Mask{}, nil, nil)}.explain(err, verb)
 }
 
 // explain words a failure, if there is one. The verb is what could not be done: "created", "read".
 func (s subject) explain(err error, verb string) error {
 	if err == nil {
 		return nil
+	}
+	if _, isTyped := errors.AsType[problem.Typed](err); isTyped {
+		return err
 	}
 	lead := fmt.Sprintf("%s cannot be %s", s.ref, verb)
 	known, isProblem := errors.AsType[*problem.Problem](err)
@@ -85,18 +94,21 @@ func (s subject) refusalProblem(refused *apierror.Error, lead string) *problem.P
 		return problem.New("Admission control denied the request", "%s: %s", lead, said)
 	case apierror.Invalid, apierror.Allocated:
 		if len(refused.Causes) > 0 {
-			return problem.New("The manifest is invalid", "%s:\n\n%s", lead, s.causes(refused.Causes...)).At(within(s.attribute, refused.Causes[0].Path()))
+			return problem.New("The "+s.words.Configuration+" is invalid", "%s:\n\n%s", lead, s.causes(refused.Causes...)).At(s.attributeFor(refused.Causes))
 		}
 	case apierror.Missing:
 		if kind, name := refused.Needs(); name != "" {
-			what := strings.Replace(kind.Name, "Namespace", "namespace", 1)
+			what := kind.Name
+			if kind == kinds.Namespace {
+				what = "namespace"
+			}
 			return problem.New("The "+what+" does not exist",
 				"%s: the %s %q does not exist. Create it; if this configuration does, add depends_on for it.", lead, what, name)
 		}
 	case apierror.Forbidden:
 		return problem.New("Permission denied", "%s: %s Grant that right, or connect as a user who has it.", lead, said)
 	case apierror.Mistyped:
-		return problem.New("The manifest does not fit the schema", "%s: %s", lead, said)
+		return problem.New("The "+s.words.Configuration+" does not fit the schema", "%s: %s", lead, said)
 	case apierror.WebhookDown:
 		return problem.New("A webhook does not answer", "%s: %s Check that the webhook's pods are running.", lead, said)
 	case apierror.TooLarge:
@@ -121,7 +133,20 @@ func sizeAdvice(refused *apierror.Error) string {
 }
 
 func (s subject) causes(causes ...apierror.Cause) string {
-	return problem.Indented(s.redactor.Causes(causes...))
+	return problem.Indented(s.redactor.Causes(s.words.ArgumentFor, causes...))
+}
+
+// attributeFor returns the argument that a diagnostic about the causes points at, or "".
+func (s subject) attributeFor(causes []apierror.Cause) string {
+	if s.words.ArgumentFor == nil {
+		return within(s.attribute, causes[0].Path())
+	}
+	for _, cause := range causes {
+		if argument := s.words.ArgumentFor(cause.Path()); argument != nil {
+			return argument.String()
+		}
+	}
+	return ""
 }
 
 func (s subject) conflictProblem(conflicts ownership.Conflicts, lead string) *problem.Problem {
@@ -134,22 +159,22 @@ func (s subject) conflictProblem(conflicts ownership.Conflicts, lead string) *pr
 		lines[i] = fmt.Sprintf("%s: conflict with %q", field, c.Manager)
 	}
 	return problem.New("Field manager conflict", "%s, because another manager has set its fields to other values:\n\n%s\n\n%s",
-		lead, problem.Indented(lines), s.advice.Conflict)
+		lead, problem.Indented(lines), s.words.Conflict)
 }
 
 func (s subject) inPlaceProblem(causes []apierror.Cause, advice string) *problem.Problem {
 	return problem.New("The change cannot be made in place", "%s cannot be changed in place:\n\n%s\n\n%s", s.ref, s.causes(causes...), advice).
-		At(within(s.attribute, causes[0].Path()))
+		At(s.attributeFor(causes))
 }
 
 func (s subject) immutableAdvice() string {
-	reason := s.advice.Replan
+	reason := s.words.Replan
 	if s.ref.GroupKind().HoldsData() {
 		reason = fmt.Sprintf("A %s is never replaced unasked, since what it holds would be lost.", s.ref.Kind)
 	}
 	return reason + " " + s.replaceAdvice()
 }
 
-func (s subject) replaceAdvice() string { return "Undo the change, or " + s.advice.Replace + "." }
+func (s subject) replaceAdvice() string { return "Undo the change, or " + s.words.Replace + "." }
 
 func sentence(text string) string { return strings.TrimRight(text, ". ") + "." }

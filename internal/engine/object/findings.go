@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -38,7 +37,7 @@ func (in intent) findingsProblem() *problem.Problem {
 
 // WarnOfDroppedFields names the fields of a manifest that its CRD, as this run applies it, no longer has.
 // The server stops returning them at once, even if the object is not written to.
-func WarnOfDroppedFields(ctx context.Context, c *session.Cluster, manifest map[string]any) {
+func WarnOfDroppedFields(ctx context.Context, c Cluster, manifest map[string]any) {
 	ref := cluster.RefOf(manifest)
 	if fields := undeclared(manifest, c.ComingSchema(ref)); len(fields) > 0 {
 		problem.Warn(ctx, problem.New("The CRD's new schema lacks a field", "%s sets fields that its CRD, as this plan applies it, does not have:\n\n%s\n\n"+

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
@@ -58,7 +57,9 @@ func (in intent) kind() kinds.Kind { return in.ref.GroupKind() }
 
 func (in intent) knowsKind() bool { return in.ref.APIVersion != "" && in.ref.Kind != "" }
 
-func (in intent) isKnown() bool { return payload.Known(in.Manifest) && payload.Known(in.WriteOnly) }
+func (in intent) isKnown() bool {
+	return !in.Incomplete && payload.Known(in.Manifest) && payload.Known(in.WriteOnly)
+}
 
 func (in intent) mask() morph.Mask { return in.Visibility().Mask(in.Manifest) }
 
@@ -75,7 +76,7 @@ func (in intent) withSchema(ref cluster.Ref, schema *openapi.Schema) intent {
 }
 
 func (in intent) withOwnName(manifest map[string]any) map[string]any {
-	return withAdoptionID(WithName(manifest, in.ref), "")
+	return withMark(WithName(manifest, in.ref), "")
 }
 
 // bodyOf converts a manifest of the prior state.
@@ -114,16 +115,8 @@ func (in intent) redactor() *apierror.Redactor {
 	return redactor
 }
 
-// Announce lets the other resources of this run know that an object is on its way, or is being adopted.
-func Announce(c *session.Cluster, spec Spec, prior *Prior) {
-	c.Expect(spec.Manifest)
-	if spec.AdoptionID != "" && prior == nil {
-		c.MarkAdopting(cluster.RefOf(spec.Manifest))
-	}
-}
-
 // Prefetch begins to fetch what a check or an apply of the object needs. A custom kind may be yet to come, and so must wait.
-func Prefetch(ctx context.Context, c *session.Cluster, ref cluster.Ref) {
+func Prefetch(ctx context.Context, c Cluster, ref cluster.Ref) {
 	if ref.APIVersion != "" && ref.GroupKind().BuiltIn() {
 		c.PrefetchResources(ctx, ref.APIVersion)
 		c.PrefetchSchemas(ctx, ref.APIVersion)
@@ -131,12 +124,18 @@ func Prefetch(ctx context.Context, c *session.Cluster, ref cluster.Ref) {
 }
 
 // open resolves the object's address and converts the manifest. With an error the results still serve to word it.
-func open(ctx context.Context, c *session.Cluster, in intent) (remote, intent, error) {
-	Prefetch(ctx, c, in.ref)
+func open(ctx context.Context, c Cluster, in intent) (remote, intent, error) {
+	if in.Method == ServerSideApply {
+		Prefetch(ctx, c, in.ref)
+	}
 	handle, err := c.Open(ctx, in.ref)
 	r := remote{handle, in.redactor()}
 	if err != nil {
 		return r, in, err
+	}
+	if in.Method == CreateOrPatch {
+		in.ref, in.body = handle.Ref, WithName(in.Manifest, handle.Ref)
+		return r, in, nil
 	}
 	schema, err := c.Schema(ctx, handle.Resource)
 	return r, in.withSchema(handle.Ref, schema), err

@@ -6,7 +6,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -30,7 +29,7 @@ type collection struct {
 }
 
 // List lists those of the recorded objects for which that is worth it and allowed.
-func List(ctx context.Context, c *session.Cluster, records []Record) Listing {
+func List(ctx context.Context, c Cluster, records []Record) Listing {
 	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()
 	var (

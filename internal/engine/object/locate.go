@@ -5,7 +5,6 @@ import (
 	"errors"
 	"net/http"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
@@ -18,12 +17,12 @@ type extent func(cluster.Handle) cluster.Handle
 func wholeObject(handle cluster.Handle) cluster.Handle { return handle }
 
 // locate reads the chosen extent of a recorded object, in another version if need be. Live is nil if the object is gone.
-func locate(ctx context.Context, c *session.Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
+func locate(ctx context.Context, c Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
 	return Listing(nil).locate(ctx, c, in, extent)
 }
 
 // locate goes straight to the recorded address, which saves the round trip of discovery.
-func (l Listing) locate(ctx context.Context, c *session.Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
+func (l Listing) locate(ctx context.Context, c Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
 	resource, known := in.prior.Record.resource()
 	if !known {
 		return discover(ctx, c, in, extent)
@@ -42,7 +41,7 @@ func (l Listing) locate(ctx context.Context, c *session.Cluster, in intent, exte
 }
 
 // discover is locate by way of discovery.
-func discover(ctx context.Context, c *session.Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
+func discover(ctx context.Context, c Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
 	handle, err := c.Open(ctx, in.ref)
 	r = (remote{extent(handle), in.redactor()})
 	if err == nil {
@@ -67,7 +66,7 @@ func discover(ctx context.Context, c *session.Cluster, in intent, extent extent)
 }
 
 // confirmKindGone tells a deleted CRD from one that serves no version for now, where the user may look.
-func confirmKindGone(ctx context.Context, c *session.Cluster, record Record) error {
+func confirmKindGone(ctx context.Context, c Cluster, record Record) error {
 	kind := record.Ref.GroupKind()
 	if record.Plural == "" || kind.BuiltIn() {
 		return nil

@@ -8,26 +8,27 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-const (
-	// ownerAnnotation marks an adopted object, so that its earlier owner does not delete it.
-	ownerAnnotation = "kubemorph/owner"
-	// released is the mark of an object that a replaced resource has left for its successor.
-	released = "released"
-)
+// markAnnotation says who answers for an object. Its value is the id of the resource that adopted it, or handOffMark.
+const markAnnotation = "kubemorph/owner"
 
-var adoptionIDPath = morph.PathOf("metadata", "annotations", ownerAnnotation)
+// handOffMark offers an object to the next create that names it. The value is a stored format.
+const handOffMark = "released"
 
-// NewAdoptionID returns a random id for Spec.Owner.
+var markPath = morph.PathOf("metadata", "annotations", markAnnotation)
+
+// NewAdoptionID returns a random id for Spec.AdoptionID.
 func NewAdoptionID() string { return strings.ToLower(rand.Text()) }
 
-func adoptionIDOf(live map[string]any) string { return payload.Text(live, adoptionIDPath.Keys()...) }
+func markOf(live map[string]any) string { return payload.Text(live, markPath.Keys()...) }
 
-// withAdoptionID returns the object with that mark, or with none.
-func withAdoptionID(object map[string]any, owner string) map[string]any {
-	if owner == "" {
-		return withoutAnnotation(object, ownerAnnotation)
+func isHandOff(mark string) bool { return mark == handOffMark }
+
+// withMark returns the object with that mark, or with none.
+func withMark(object map[string]any, mark string) map[string]any {
+	if mark == "" {
+		return withoutAnnotation(object, markAnnotation)
 	}
-	return payload.With(object, owner, adoptionIDPath.Keys()...)
+	return payload.With(object, mark, markPath.Keys()...)
 }
 
 // withoutAnnotation also drops the map if that was its only key.
@@ -38,3 +39,6 @@ func withoutAnnotation(object map[string]any, key string) map[string]any {
 	}
 	return payload.Without(object, "metadata", "annotations", key)
 }
+
+// IsHandedOff reports whether a replaced resource has left a live object for its successor.
+func IsHandedOff(live map[string]any) bool { return isHandOff(markOf(live)) }

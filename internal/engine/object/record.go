@@ -5,7 +5,6 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -70,19 +69,19 @@ func (p Prior) Applied() map[string]any {
 
 // isSurprisedBy reports whether live is a stranger's object that no plan has warned of.
 func (p Prior) isSurprisedBy(live map[string]any) bool {
-	return !p.RefreshSkipped && !p.Record.Recreated && !p.Record.describes(live)
+	return !p.RefreshSkipped && !p.Record.Recreated && !p.Record.Describes(live)
 }
 
 // withLiveState returns the record with what it keeps of a live object.
 func (r Record) withLiveState(handle cluster.Handle, live map[string]any) Record {
-	r.Ref, r.Plural, r.Recreated = handle.Ref, handle.Resource.Plural, !r.describes(live)
+	r.Ref, r.Plural, r.Recreated = handle.Ref, handle.Resource.Plural, !r.Describes(live)
 	if r.UID == "" {
 		r.UID = payload.Meta(live, "uid")
 	}
 	if r.Takeover && ownership.IsTypedWorkload(live) {
 		r.Padded = true
 	}
-	r.Unconfirmed, r.Terminating, r.DeletesPVCs, r.AdoptionID = live == nil, isTerminating(live), kinds.DeletesPVCs(live), adoptionIDOf(live)
+	r.Unconfirmed, r.Terminating, r.DeletesPVCs, r.AdoptionID = live == nil, isTerminating(live), kinds.DeletesPVCs(live), markOf(live)
 	return r
 }
 
@@ -91,8 +90,8 @@ func (r Record) resource() (_ cluster.Resource, known bool) {
 	return cluster.Resource{APIVersion: r.Ref.APIVersion, Kind: r.Ref.Kind, Plural: r.Plural, Namespaced: r.Ref.Namespace != ""}, r.Plural != ""
 }
 
-// describes reports whether live is the recorded object, and not a stranger's of the same name.
-func (r Record) describes(live map[string]any) bool {
+// Describes reports whether live is the recorded object, and not a stranger's of the same name.
+func (r Record) Describes(live map[string]any) bool {
 	if !r.Unconfirmed {
 		return r.UID == "" || r.UID == payload.Meta(live, "uid")
 	}
@@ -108,14 +107,14 @@ func (r Record) Unsettled() string {
 		return r.Ref.String() + " is being deleted"
 	case r.Recreated:
 		return r.Ref.String() + " was made anew outside Terraform"
-	case r.Released():
+	case r.HandedOff():
 		return r.Ref.String() + " was released for a replacement that did not finish"
 	}
 	return ""
 }
 
-// Released reports whether a replaced resource has left the object for its successor.
-func (r Record) Released() bool { return r.AdoptionID == released }
+// HandedOff reports whether a replaced resource has left the object for its successor.
+func (r Record) HandedOff() bool { return isHandOff(r.AdoptionID) }
 
 func isTerminating(live map[string]any) bool { return payload.Meta(live, "deletionTimestamp") != "" }
 
@@ -129,10 +128,5 @@ func (r Record) Visible(live map[string]any) map[string]any {
 	if r.WriteOnly != nil {
 		live = payload.Object(writeonly.Omit(live, r.WriteOnly))
 	}
-	return withAdoptionID(live, "")
-}
-
-// Unfinished says why an apply has work to do after that failure.
-func Unfinished(failure error) string {
-	return "the last apply did not finish: " + problem.List(failure)[0].Summary
+	return withMark(live, "")
 }

@@ -3,7 +3,6 @@ package object
 import (
 	"context"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
@@ -21,19 +20,19 @@ type Observation struct {
 
 // Refresh reads an object and finds its drift from spec.Manifest, which is the stored one.
 // It returns nil only on the server's word that the object, or its whole kind, does not exist.
-func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) (*Observation, error) {
+func Refresh(ctx context.Context, c Cluster, spec Spec, record Record) (*Observation, error) {
 	return Listing(nil).Refresh(ctx, c, spec, record)
 }
 
 // Refresh is [Refresh] with no read of an object that is listed.
-func (l Listing) Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) (*Observation, error) {
+func (l Listing) Refresh(ctx context.Context, c Cluster, spec Spec, record Record) (*Observation, error) {
 	prefetchRecorded(ctx, c, record)
 	in := recordedIntent(spec, record)
 	r, live, err := l.locate(ctx, c, in, wholeObject)
 	switch {
 	case err != nil || live == nil:
 		return nil, in.subject(r).explain(err, "read")
-	case record.Unconfirmed && !record.describes(live):
+	case record.Unconfirmed && !record.Describes(live):
 		// Our create never arrived.
 		return nil, nil
 	case r.handle.Ref.APIVersion != record.Ref.APIVersion:
@@ -64,7 +63,7 @@ func observe(r remote, in intent, record Record, live map[string]any) *Observati
 }
 
 // PrepareRefresh is List for objects that are about to be refreshed. It fetches their schemas meanwhile.
-func PrepareRefresh(ctx context.Context, c *session.Cluster, records []Record) Listing {
+func PrepareRefresh(ctx context.Context, c Cluster, records []Record) Listing {
 	for _, record := range records {
 		prefetchRecorded(ctx, c, record)
 	}
@@ -72,7 +71,7 @@ func PrepareRefresh(ctx context.Context, c *session.Cluster, records []Record) L
 }
 
 // prefetchRecorded leaves out an object that has never been seen, whose kind may be yet to come.
-func prefetchRecorded(ctx context.Context, c *session.Cluster, record Record) {
+func prefetchRecorded(ctx context.Context, c Cluster, record Record) {
 	if _, known := record.resource(); known {
 		c.PrefetchSchemas(ctx, record.Ref.APIVersion)
 	}

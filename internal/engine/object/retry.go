@@ -5,7 +5,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 )
@@ -14,7 +13,7 @@ import (
 var errNotYet = errors.New("not yet")
 
 // retry repeats an attempt while its fault is one that the rest of the apply may mend.
-func retry(ctx context.Context, c *session.Cluster, in intent, attempt func(again bool) (*Result, error)) (*Result, error) {
+func retry(ctx context.Context, c Cluster, in intent, attempt func(again bool) (*Result, error)) (*Result, error) {
 	var (
 		backoff cluster.Backoff
 		earlier error

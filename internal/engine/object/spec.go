@@ -2,6 +2,8 @@ package object
 
 import (
 	"cmp"
+	"context"
+	"encoding/json"
 	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -9,6 +11,19 @@ import (
 
 // DefaultManager is the field manager that hashicorp/kubernetes uses too, so that its fields are ours.
 const DefaultManager = "Terraform"
+
+// Method is a way of writing an object.
+type Method int
+
+// The methods.
+const (
+	// ServerSideApply sends the manifest, converted by the kind's schema, and removes what it no longer has.
+	ServerSideApply Method = iota
+	// CreateOrPatch is a plain create, or an update of just what differs between the prior manifest and the new one.
+	// It leaves every other value as it is, takes repeated list keys, and can do without the patch verb.
+	// The manifests must be ready to send, since no schema is fetched.
+	CreateOrPatch
+)
 
 // Spec is what the user wants of one object.
 type Spec struct {
@@ -21,6 +36,18 @@ type Spec struct {
 	WriteOnly map[string]any
 	// KeepWriteOnly sends the write-only values that the cluster has, where it still has them.
 	KeepWriteOnly bool
+	// Method is how the object is written.
+	Method Method
+	// Incomplete says that the manifest leaves out values which are not known yet, and so is unfit for a dry run.
+	Incomplete bool
+	// AsNew, if set, is the manifest of a new object, where that differs from the manifest of an update.
+	AsNew map[string]any
+	// Replicas, if set, is the count that a new object takes over from the one that it replaces.
+	Replicas json.Number
+	// ResetsReplicas lets a count that the manifest has dropped go back to the server's default. Otherwise it stays.
+	ResetsReplicas bool
+	// Guard, if set, sees each write to an existing object before it is made or tried, and can refuse it.
+	Guard func(context.Context, Preview) error
 	// Computed paths show no drift, and are left to others once they have changed them.
 	Computed []morph.Path
 	// Sensitive paths are hidden, beyond the built-in ones.
@@ -37,7 +64,7 @@ type Spec struct {
 	Partial bool
 	// WebhookPatience is how long a webhook that does not answer is waited for, beyond the retries of one request.
 	WebhookPatience time.Duration
-	Advice          Advice
+	Words           Vocabulary
 }
 
 func (s Spec) manager() string { return cmp.Or(s.Manager, DefaultManager) }
@@ -45,29 +72,4 @@ func (s Spec) manager() string { return cmp.Or(s.Manager, DefaultManager) }
 // Visibility returns the paths that change what is hidden.
 func (s Spec) Visibility() morph.Visibility {
 	return morph.Visibility{Sensitive: s.Sensitive, Visible: s.Visible}
-}
-
-// Advice is the ways out that a resource type has, for messages. What is empty is as for kubernetes_manifest.
-type Advice struct {
-	// Exists completes "To manage it here, ...".
-	Exists string
-	// Replace completes "Undo the change, or ...".
-	Replace string
-	// Replan is a sentence on when a plan replaces the object by itself.
-	Replan string
-	// Conflict is the sentences on how to end a conflict.
-	Conflict string
-	// Drift is a sentence on how to accept drift.
-	Drift string
-}
-
-func (a Advice) complete() Advice {
-	return Advice{
-		Exists:  cmp.Or(a.Exists, "import it or set adopt = true"),
-		Replace: cmp.Or(a.Replace, "pass -replace with this resource's address"),
-		Replan:  cmp.Or(a.Replan, `A plan that refreshes the object and knows the new value replaces it, unless deletion_policy is "keep".`),
-		Drift:   cmp.Or(a.Drift, "To leave a field to others, list it in computed_fields."),
-		Conflict: cmp.Or(a.Conflict, "To take them back, set force_conflicts = true in a field_manager block. "+
-			"To leave them to that manager, list them in computed_fields or remove them from the manifest."),
-	}
 }

@@ -7,7 +7,6 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
@@ -18,9 +17,21 @@ type doubt struct{ error }
 
 func (d doubt) Unwrap() error { return d.error }
 
-// report turns a doubt into a warning.
-func report(ctx context.Context, verdict error) error {
-	if _, isDoubt := errors.AsType[doubt](verdict); !isDoubt || ctx.Err() != nil {
+// IsDoubt reports whether a verdict is one that the same apply may yet mend.
+func IsDoubt(verdict error) bool {
+	_, isDoubt := errors.AsType[doubt](verdict)
+	return isDoubt
+}
+
+// Doubt returns a problem as a verdict that the same apply may yet mend.
+func Doubt(fault error) error { return doubt{fault} }
+
+// IsWaitedOut reports whether a verdict is about something that an apply waits for, such as an object that is being deleted.
+func IsWaitedOut(verdict error) bool { return errors.Is(verdict, errNotYet) }
+
+// Report turns a doubt into a warning, and returns any other verdict.
+func Report(ctx context.Context, verdict error) error {
+	if !IsDoubt(verdict) || ctx.Err() != nil {
 		return verdict
 	}
 	fault := problem.List(verdict)[0]
@@ -28,17 +39,14 @@ func report(ctx context.Context, verdict error) error {
 	return nil
 }
 
-// outlook is what the run is known to apply.
-type outlook interface {
-	Expects(kind kinds.Kind, name string) bool
-	Redefines(kind kinds.Kind) bool
-}
-
 // judge returns the verdict on the outcome of a dry run.
-func judge(run outlook, s subject, err error, verb string) error {
+func judge(run Outlook, s subject, err error, verb string) error {
 	kind, refused := s.ref.GroupKind(), apierror.Of(err)
 	unfit := errors.Is(err, cluster.ErrNoKind) || apierror.Is(err, apierror.Invalid, apierror.Malformed, apierror.Mistyped)
+	_, isTyped := errors.AsType[problem.Typed](err)
 	switch {
+	case isTyped:
+		return err
 	case err == nil, refused.Reason() == apierror.Stale:
 		return nil
 	case errors.Is(err, cluster.ErrNoAccess):
@@ -67,19 +75,17 @@ func (in intent) judgeFindings(redefined bool) error {
 
 // judgeInvalidUpdate weighs the refusal of an update against the outcome of a dry run of the same body as a new object.
 // A change that is invalid only in place is never an error: the plan is not told of -replace, and an error would block it.
-func judgeInvalidUpdate(run outlook, s subject, refused, anew error, mayReplace bool) (replace bool, verdict error) {
-	immutable, causes := s.immutable(refused) != nil, apierror.Of(refused).Causes
+func judgeInvalidUpdate(run Outlook, s subject, refused, asNew error) Trial {
+	immutable, causes := s.immutable(refused), apierror.Of(refused).Causes
 	switch {
-	case anew != nil && immutable:
-		return false, judge(run, s, anew, "changed in place, and cannot be created anew")
-	case anew != nil, len(causes) == 0:
-		return false, judge(run, s, refused, "updated")
-	case immutable && mayReplace && !s.ref.GroupKind().HoldsData():
-		return true, nil
-	case immutable:
-		return false, doubt{s.inPlaceProblem(causes, s.immutableAdvice())}
+	case asNew != nil && immutable != nil:
+		return trialOf(run, s, asNew, "changed in place, and cannot be created anew")
+	case asNew != nil, len(causes) == 0:
+		return trialOf(run, s, refused, "updated")
+	case immutable != nil:
+		return Trial{Outcome: NeedsNewObject, Verdict: doubt{s.inPlaceProblem(causes, s.immutableAdvice())}, Immutable: s.causes(*immutable)}
 	case run.Redefines(s.ref.GroupKind()):
-		return false, nil
+		return Trial{Outcome: Inconclusive}
 	}
-	return false, doubt{s.inPlaceProblem(causes, "A new object could have these values. "+s.replaceAdvice())}
+	return Trial{Outcome: Refused, Verdict: doubt{s.inPlaceProblem(causes, "A new object could have these values. "+s.replaceAdvice())}}
 }

@@ -41,7 +41,7 @@ var (
 // outcome says what a plan makes of a verdict.
 func outcome(t *testing.T, verdict error) string {
 	ctx, warnings := problem.Collect(t.Context())
-	if err := report(ctx, verdict); err != nil {
+	if err := Report(ctx, verdict); err != nil {
 		return "error: " + err.Error()
 	}
 	for _, warning := range warnings.List() {

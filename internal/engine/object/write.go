@@ -27,7 +27,7 @@ func liveStatusOf(prior *Prior, live map[string]any) liveStatus {
 	switch {
 	case live == nil:
 		return absent
-	case prior == nil && adoptionIDOf(live) == released:
+	case prior == nil && isHandOff(markOf(live)):
 		return inherited
 	case prior == nil, prior.Moved && payload.Meta(live, "uid") != prior.Record.UID:
 		return foreign
@@ -117,11 +117,11 @@ func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 	if restsOnLive {
 		sent = forVersionOf(w.live, sent)
 	}
-	switch mark := adoptionIDOf(w.live); {
+	switch mark := markOf(w.live); {
 	case w.liveStatus == foreign:
-		return withAdoptionID(sent, w.AdoptionID)
-	case mark != released:
-		return withAdoptionID(sent, mark)
+		return withMark(sent, w.AdoptionID)
+	case !isHandOff(mark):
+		return withMark(sent, mark)
 	}
 	return sent
 }
@@ -152,8 +152,8 @@ func (w write) driftedPaths() []morph.Path {
 
 func (w write) pathsToRemove(ours ownership.Fields) []morph.Path {
 	paths := ownership.StaleMirrors(w.body, w.live, ours)
-	if adoptionIDOf(w.live) == released && w.liveStatus != foreign {
-		paths = append(paths, adoptionIDPath)
+	if isHandOff(markOf(w.live)) && w.liveStatus != foreign {
+		paths = append(paths, markPath)
 	}
 	// Only kubectl's edits count as a change of key, and kubectl does not always yield.
 	if !w.policy.StopsAt(w.live, "kubectl") {
@@ -169,6 +169,9 @@ func (w write) pathsToKeep() []morph.Path {
 	// What the cluster has assigned cannot be taken back, and these objects are not to be replaced for it.
 	if w.policy.Arriving || w.kind().HoldsData() {
 		paths = pathsIn(w.live, w.kind().Assigned())
+	}
+	if w.keepsReplicas() {
+		paths = append(paths, replicasPath)
 	}
 	// An imported Secret's manifest leaves its values out, and must not thereby delete them.
 	if w.policy.Arriving && w.kind() == kinds.Secret {
@@ -219,6 +222,10 @@ func (w write) record(answer map[string]any) Record {
 	}
 	record.Baseline = morph.NewBaseline(w.body, record.Visible(answer), w.schema)
 	record.Baseline.Differences = slices.DeleteFunc(record.Baseline.Differences, func(d morph.Difference) bool { return morph.AnyCovers(w.held, d.Path) })
+	if w.takesOverReplicas() {
+		// The count is not the server's answer to ours. Under ignore_changes, the next refresh has to show it.
+		record.Baseline.Differences = slices.DeleteFunc(record.Baseline.Differences, func(d morph.Difference) bool { return replicasPath.Covers(d.Path) })
+	}
 	for _, list := range morph.Reordered(w.body, answer, w.schema) {
 		if !morph.AnyCovers(w.held, list.Path) {
 			record.Unordered = append(record.Unordered, list.Path)

@@ -61,3 +61,14 @@ func unknownAuthor(live map[string]any) (author Manager, found bool) {
 	}
 	return author, most > 0
 }
+
+// PatchPrefix begins the default field manager of a kubernetes_patch. Each patch has its own, so that it can tell its fields from another's.
+const PatchPrefix = "kubemorph-patch-"
+
+// IsPatch reports whether a field manager's name is one that a patch chose for itself.
+func IsPatch(name string) bool { return strings.HasPrefix(name, PatchPrefix) }
+
+// IsTerraform reports whether a manager has the default name of a Terraform provider.
+func IsTerraform(m Manager) bool {
+	return m.Name == "Terraform" || m.Name == "HashiCorp" || strings.HasPrefix(m.Name, "terraform-provider-")
+}

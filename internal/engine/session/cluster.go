@@ -2,6 +2,7 @@ package session
 
 import (
 	"cmp"
+	"context"
 	"sync"
 	"sync/atomic"
 
@@ -14,16 +15,19 @@ import (
 // Cluster is one connection, with what the session's resources need to know of each other's work on it.
 type Cluster struct {
 	*cluster.Client
+	*Replacements
 	// Protected are the kinds that nothing may delete.
 	Protected kinds.Selection
 
 	expected    table[named, bool]
 	expectsAny  atomic.Bool
 	definitions table[kinds.Kind, *definition]
-	managed     table[cluster.Ref, *[]byte]
+	resources   table[cluster.Ref, *Resource]
 	locks       table[cluster.Ref, *sync.Mutex]
 	adopting    table[cluster.Ref, bool]
-	handOvers   handOvers
+	intentions  intentions
+	leaving     table[string, bool]
+	catalog     atomic.Pointer[cluster.Catalog]
 	declared    declared
 }
 
@@ -69,18 +73,34 @@ func (c *Cluster) ComingSchema(ref cluster.Ref) *openapi.Schema {
 	return schema()
 }
 
-// Manage notes that a resource in the state stands for the object, and what its private data is.
-func (c *Cluster) Manage(ref cluster.Ref, private []byte) { c.managed.set(ref.AnyVersion(), &private) }
-
-// Manager returns what Manage noted for the object that a manifest names.
-func (c *Cluster) Manager(ref cluster.Ref) (private []byte, found bool) {
-	for _, candidate := range c.candidates(ref) {
-		if private := c.managed.get(candidate); private != nil {
-			return *private, true
-		}
-	}
-	return nil, false
+// ExpectedKinds returns the kinds whose CRDs the run applies.
+func (c *Cluster) ExpectedKinds() []kinds.Kind {
+	var defined []kinds.Kind
+	c.definitions.entries.Range(func(key, _ any) bool {
+		kind, _ := key.(kinds.Kind)
+		defined = append(defined, kind)
+		return true
+	})
+	return defined
 }
+
+// ProtectedCatalog returns the stored kinds of the API groups that may have a protected one. They are discovered once.
+func (c *Cluster) ProtectedCatalog(ctx context.Context) (cluster.Catalog, error) {
+	if known := c.catalog.Load(); known != nil {
+		return *known, nil
+	}
+	catalog, err := c.Catalog(ctx, c.Protected.MayHave)
+	if err == nil {
+		c.catalog.Store(&catalog)
+	}
+	return catalog, err
+}
+
+// MarkLeaving notes that the run deletes the object with that uid. A dependent of several owners goes with the last of them.
+func (c *Cluster) MarkLeaving(uid string) { c.leaving.set(uid, true) }
+
+// IsLeaving reports whether MarkLeaving was called for the uid.
+func (c *Cluster) IsLeaving(uid string) bool { return c.leaving.get(uid) }
 
 // candidates returns the objects that a manifest may mean, since whether its kind has namespaces may not be known yet.
 func (c *Cluster) candidates(ref cluster.Ref) []cluster.Ref {
@@ -96,7 +116,7 @@ func (c *Cluster) MarkAdopting(ref cluster.Ref) {
 	}
 }
 
-// IsAdopting reports whether Claim was called for the object.
+// IsAdopting reports whether MarkAdopting was called for the object.
 func (c *Cluster) IsAdopting(ref cluster.Ref) bool { return c.adopting.get(ref.AnyVersion()) }
 
 // Lock makes the resources that name one object take turns.

@@ -1,5 +1,5 @@
 // Package session holds what one configuration of the provider owns: its connections and settings,
-// and what the run has seen, planned and claimed so far. Nothing of it outlives the next ConfigureProvider.
+// and what the run has seen, planned and handed off so far. Nothing of it outlives the next ConfigureProvider.
 package session
 
 import (
@@ -8,6 +8,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -59,6 +60,10 @@ type Session struct {
 	applying  atomic.Bool
 	refreshed table[cluster.Ref, bool]
 	warned    table[string, bool]
+
+	firstCalls   table[string, *change.Request]
+	replacements table[string, *Replacements]
+	created      created
 }
 
 // Configure sets the provider's own connection; see [cluster.Connections.Configure].
@@ -78,7 +83,9 @@ func (s *Session) clusterOf(client *cluster.Client, err error) (*Cluster, error)
 	if err != nil {
 		return nil, err
 	}
-	known, _ := s.clusters.add(client, &Cluster{Client: client, Protected: s.Protected})
+	// The two halves of a replacement may have other credentials for one cluster.
+	replacements, _ := s.replacements.add(client.Host(), &Replacements{created: &s.created})
+	known, _ := s.clusters.add(client, &Cluster{Client: client, Replacements: replacements, Protected: s.Protected})
 	return known, nil
 }
 
@@ -87,18 +94,6 @@ func (s *Session) Stop() { s.stop() }
 
 // Stopped ends when Stop is called.
 func (s *Session) Stopped() context.Context { return s.stopped }
-
-// BeginApplying notes that the session is an apply, so that its plans are second plans.
-func (s *Session) BeginApplying() { s.applying.Store(true) }
-
-// Applying reports whether BeginApplying was called.
-func (s *Session) Applying() bool { return s.applying.Load() }
-
-// NoteRefreshed notes that the session has served a refresh of the object.
-func (s *Session) NoteRefreshed(ref cluster.Ref) { s.refreshed.set(ref.AnyVersion(), true) }
-
-// Refreshed reports whether NoteRefreshed was called for the object.
-func (s *Session) Refreshed(ref cluster.Ref) bool { return s.refreshed.get(ref.AnyVersion()) }
 
 // FirstWarning reports whether the text is new. Terraform may plan one resource several times.
 func (s *Session) FirstWarning(text string) bool {

@@ -55,6 +55,16 @@ func Compile(block Block) (*Spec, error) {
 	return spec, nil
 }
 
+// CheckFields checks paths and patterns like those of a block's fields, which another argument holds.
+func CheckFields(argument string, fields map[string]string) error {
+	for _, path := range slices.Sorted(maps.Keys(fields)) {
+		if _, err := compileField(path, fields[path]); err != nil {
+			return problem.New("Invalid wait block", "%s.fields %v.", argument, err).At(argument)
+		}
+	}
+	return nil
+}
+
 // Established returns the wait after which a CRD or a Namespace can be used.
 func Established() *Spec { return &Spec{goals: []goal{readyGoal{}}} }
 
@@ -71,6 +81,9 @@ func (s *Spec) addFields(fields map[string]string) error {
 	var faults []error
 	for _, path := range slices.Sorted(maps.Keys(fields)) {
 		field, err := compileField(path, fields[path])
+		if err != nil {
+			err = invalid("fields", "%v.", err)
+		}
 		s.goals, faults = append(s.goals, field), append(faults, err)
 	}
 	return errors.Join(faults...)

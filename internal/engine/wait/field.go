@@ -22,13 +22,13 @@ type fieldGoal struct {
 func compileField(path, pattern string) (goal fieldGoal, err error) {
 	goal.path, err = morph.ParsePath(path)
 	if err != nil {
-		return goal, invalid("fields", "has a bad key: %v.", err)
+		return goal, fmt.Errorf("has a bad key: %w", err)
 	}
 	for _, step := range goal.path {
 		_, isKey := step.Key()
 		_, _, isSelector := step.Selector()
 		if _, isIndex := step.Index(); !isKey && !isIndex && !isSelector {
-			return goal, invalid("fields", `cannot follow [*] in %s. Give an index, pick an item as in [type="Ready"], or use until with all() or exists().`, path)
+			return goal, fmt.Errorf(`cannot follow [*] in %s. Give an index, pick an item as in [type="Ready"], or use until with all() or exists()`, path)
 		}
 	}
 	if pattern == "*" {
@@ -36,7 +36,7 @@ func compileField(path, pattern string) (goal fieldGoal, err error) {
 	}
 	goal.pattern, err = regexp.Compile(pattern)
 	if err != nil {
-		return goal, invalid("fields", `needs a regular expression or "*" for %s: %s.`, path, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
+		return goal, fmt.Errorf(`needs a regular expression or "*" for %s: %s`, path, strings.TrimPrefix(err.Error(), "error parsing regexp: "))
 	}
 	return goal, nil
 }

@@ -131,7 +131,7 @@ func TestCausesHideTheValuesOfEveryVersionThatWasSeen(t *testing.T) {
 	}
 	redactor := NewRedactor(morph.NewMask(secret(""), nil), map[string]any{"type": "unstored-word"}, nil)
 	redactor.Note(secret("earlier-word"), nil)
-	assert.Equal(t, []string{`data["a.b"]: Invalid value: bad`, "immutable: Invalid value: true: not (hidden) or (hidden)"}, redactor.Causes(
+	assert.Equal(t, []string{`data["a.b"]: Invalid value: bad`, "immutable: Invalid value: true: not (hidden) or (hidden)"}, redactor.Causes(nil,
 		value("data[a.b]", `"never seen": bad`), value("data[a.b]", `"again": bad`),
 		value("immutable", "true: not earlier-word or unstored-word"), value("<nil>", "null: some validation rules were not checked")))
 }

@@ -78,17 +78,18 @@ func (r *Redactor) Message(e *Error) string {
 }
 
 // Causes returns each cause as "field: what is wrong".
-func (r *Redactor) Causes(causes ...Cause) []string {
+// ArgumentFor, if set, gives the path under which the user wrote a field, or nil.
+func (r *Redactor) Causes(argumentFor func(morph.Path) morph.Path, causes ...Cause) []string {
 	var lines []string
 	for _, cause := range causes {
-		if line := r.cause(cause); !says(cause.Message, unchecked) && !slices.Contains(lines, line) {
+		if line := r.cause(cause, argumentFor); !says(cause.Message, unchecked) && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
-func (r *Redactor) cause(c Cause) string {
+func (r *Redactor) cause(c Cause, argumentFor func(morph.Path) morph.Path) string {
 	path, field, message := c.Path(), c.Field, c.withoutCompound()
 	isWriteOnly := path != nil && path.Get(r.writeOnly) != nil
 	if isWriteOnly || r.mask.Hides(path) {
@@ -96,6 +97,9 @@ func (r *Redactor) cause(c Cause) string {
 	}
 	if path != nil {
 		field = path.String()
+	}
+	if path != nil && argumentFor != nil {
+		field = cmp.Or(argumentFor(path).String(), field)
 	}
 	if slices.Contains([]string{"", "<nil>", "[]"}, field) {
 		return r.Text(message)

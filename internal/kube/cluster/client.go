@@ -38,6 +38,7 @@ type Client struct {
 
 	resources cache[[]Resource]
 	documents cache[*openapi.Document]
+	lists     cache[listAnswer]
 	watches   sharedWatches
 }
 
@@ -106,3 +107,6 @@ func (c *Client) host() string {
 	}
 	return parsed.Redacted()
 }
+
+// Host returns the API server's URL. Two clients with one host talk to one cluster; the reverse need not hold.
+func (c *Client) Host() string { return c.base }

@@ -84,7 +84,10 @@ func resourcesIn(apiVersion string, listed []metav1.APIResource) []Resource {
 	for _, resource := range listed {
 		isSubresource := strings.Contains(resource.Name, "/")
 		if !isSubresource && !slices.ContainsFunc(served, func(r Resource) bool { return r.Kind == resource.Kind }) {
-			served = append(served, Resource{apiVersion, resource.Kind, resource.Name, resource.Namespaced})
+			served = append(served, Resource{
+				APIVersion: apiVersion, Kind: resource.Kind, Plural: resource.Name, Namespaced: resource.Namespaced,
+				Virtual: !sets.New(resource.Verbs...).HasAll("list", "delete"),
+			})
 		}
 	}
 	return served
@@ -141,37 +144,6 @@ func (c *Client) groups(ctx context.Context) ([]metav1.APIGroup, error) {
 		return nil, c.notKubernetes(err)
 	}
 	return list.Groups, err
-}
-
-// Resources returns how the server serves each of the selected kinds, in the most preferred version that has it.
-func (c *Client) Resources(ctx context.Context, selection kinds.Selection) ([]Resource, error) {
-	groups, err := c.groups(ctx)
-	if err != nil {
-		return nil, err
-	}
-	versions := []string{"v1"}
-	for _, group := range groups {
-		for _, served := range group.Versions {
-			versions = append(versions, served.GroupVersion)
-		}
-	}
-	var found []Resource
-	seen := map[kinds.Kind]bool{}
-	for _, apiVersion := range versions {
-		if !selection.MayHave(kinds.Named(apiVersion, "").Group) {
-			continue
-		}
-		served, err := c.served(ctx, apiVersion, time.Time{})
-		if err != nil {
-			return nil, err
-		}
-		for _, resource := range served {
-			if kind := kinds.Named(apiVersion, resource.Kind); selection.Has(kind) && !seen[kind] {
-				found, seen[kind] = append(found, resource), true
-			}
-		}
-	}
-	return found, nil
 }
 
 // Version returns the server's release.

@@ -87,7 +87,7 @@ func TestAKindWithTwoNamesResolvesToTheStoredOne(t *testing.T) {
 	virtual := metav1.APIResource{Name: "processedtemplates", Kind: "Template", Verbs: []string{"create"}}
 	status := metav1.APIResource{Name: "templates/status", Kind: "Template", Verbs: []string{"get", "list", "watch", "patch", "delete"}}
 	for _, listed := range [][]metav1.APIResource{{virtual, status, stored}, {stored, virtual}} {
-		assert.Equal(t, []Resource{{"a/v1", "Template", "templates", false}}, resourcesIn("a/v1", listed))
+		assert.Equal(t, []Resource{{APIVersion: "a/v1", Kind: "Template", Plural: "templates"}}, resourcesIn("a/v1", listed))
 	}
 	assert.Len(t, resourcesIn("a/v1", []metav1.APIResource{virtual}), 1)
 }

@@ -1,12 +1,15 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"math"
 	"net/http"
 	"net/url"
 	"strconv"
+	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -21,6 +24,8 @@ type Selection struct {
 	Labels, Fields string
 	// Limit is 0 for no limit.
 	Limit int
+	// MetadataOnly lets the server leave out all but each object's metadata.
+	MetadataOnly bool
 }
 
 // List returns the selected objects, all as of one moment.
@@ -42,6 +47,44 @@ func collect(stream iter.Seq2[map[string]any, error]) ([]map[string]any, error) 
 		objects = append(objects, object)
 	}
 	return objects, nil
+}
+
+// ListRecent is List for an answer that many callers need at once. It reuses one that is younger than maxAge.
+// The callers share the objects, and must not change them.
+func (c *Client) ListRecent(ctx context.Context, resource Resource, selection Selection, maxAge time.Duration) ([]map[string]any, error) {
+	answer, err := c.lists.get(ctx, fmt.Sprint(resource.path("", ""), selection), time.Now().Add(-maxAge), func() (listAnswer, error) {
+		objects, err := c.List(ctx, resource, selection)
+		if apierror.Code(err) == http.StatusForbidden {
+			return listAnswer{forbidden: err}, nil
+		}
+		return listAnswer{objects: objects}, err
+	})
+	return answer.objects, cmp.Or(err, answer.forbidden)
+}
+
+// MetadataRecent reads an object's metadata, or reuses an answer that is younger than maxAge. It is nil if the object does not exist.
+func (c *Client) MetadataRecent(ctx context.Context, resource Resource, ref Ref, maxAge time.Duration) (map[string]any, error) {
+	answer, err := c.lists.get(ctx, resource.path(ref.Namespace, ref.Name), time.Now().Add(-maxAge), func() (listAnswer, error) {
+		live, err := c.Handle(resource, ref).Metadata().Get(ctx)
+		if apierror.Code(err) == http.StatusForbidden {
+			return listAnswer{forbidden: err}, nil
+		}
+		if live == nil {
+			return listAnswer{}, err
+		}
+		live["apiVersion"], live["kind"] = resource.APIVersion, resource.Kind
+		return listAnswer{objects: []map[string]any{live}}, nil
+	})
+	if len(answer.objects) == 0 {
+		return nil, cmp.Or(err, answer.forbidden)
+	}
+	return answer.objects[0], nil
+}
+
+// listAnswer lets the cache remember that a list is forbidden, which asking again does not change.
+type listAnswer struct {
+	objects   []map[string]any
+	forbidden error
 }
 
 // Stream yields each selected object once, and asks for a page only when the one before is used up. An error comes last.
@@ -77,7 +120,9 @@ func (c *Client) listPages(ctx context.Context, resource Resource, selection Sel
 			if size < math.MaxInt {
 				query.Set("limit", strconv.Itoa(size))
 			}
-			page, err := c.object(ctx, request{method: http.MethodGet, path: resource.path(selection.Namespace, ""), query: query})
+			page, err := c.object(ctx, request{
+				method: http.MethodGet, path: resource.path(selection.Namespace, ""), query: query, metadataList: selection.MetadataOnly,
+			})
 			if err != nil {
 				yield(nil, err)
 				return

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"strings"
 
+	"golang.org/x/text/unicode/norm"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -39,6 +41,18 @@ func (r Ref) String() string {
 	return r.Kind + " " + r.Namespace + "/" + r.Name
 }
 
+// Key names the object as a bundle's `objects` and allow_data_loss do: "Deployment.apps/shop/web".
+// It leaves out the version, so that a new one shows as a change to the same object.
+func (r Ref) Key() string {
+	kind := strings.TrimSuffix(r.Kind+"."+r.GroupKind().Group, ".")
+	// Terraform composes a map's keys, and the private data must have the same ones.
+	name := norm.NFC.String(r.Name)
+	if r.Namespace == "" {
+		return kind + "/" + name
+	}
+	return kind + "/" + r.Namespace + "/" + name
+}
+
 // SchemaIn returns the schema that a CRD's manifest gives the object's version, or nil.
 func (r Ref) SchemaIn(crd map[string]any) *openapi.Schema {
 	for _, version := range payload.List(crd, "spec", "versions") {
@@ -58,7 +72,15 @@ type Resource struct {
 	Kind       string
 	Plural     string
 	Namespaced bool
+	// Virtual says that discovery offers no way to list and delete the objects, as for metrics and reviews.
+	Virtual bool
 }
+
+// GroupKind returns the kind, without its version.
+func (r Resource) GroupKind() kinds.Kind { return kinds.Named(r.APIVersion, r.Kind) }
+
+// CRDName returns the name of the CRD that defines the resource, if one does.
+func (r Resource) CRDName() string { return r.Plural + "." + r.GroupKind().Group }
 
 // path returns the URL path of an object, or with no name that of its collection.
 func (r Resource) path(namespace, name string) string {

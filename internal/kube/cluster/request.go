@@ -29,12 +29,14 @@ type request struct {
 	contentType  string
 	body         []byte
 	metadataOnly bool
+	metadataList bool
 }
 
 const (
 	plainJSON = "application/json"
 	// metadataJSON falls back to the whole object, for a server that cannot leave the rest out.
-	metadataJSON = plainJSON + ";as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + plainJSON
+	metadataJSON     = plainJSON + ";as=PartialObjectMetadata;g=meta.k8s.io;v=v1," + plainJSON
+	metadataListJSON = plainJSON + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + plainJSON
 )
 
 func (r request) dryRun() bool { return r.query.Has("dryRun") }
@@ -131,6 +133,9 @@ func (c *Client) newRequest(ctx context.Context, r request, credential *credenti
 	outgoing.Header.Set("Accept", plainJSON)
 	if r.metadataOnly {
 		outgoing.Header.Set("Accept", metadataJSON)
+	}
+	if r.metadataList {
+		outgoing.Header.Set("Accept", metadataListJSON)
 	}
 	if r.body != nil {
 		outgoing.Header.Set("Content-Type", cmp.Or(r.contentType, plainJSON))

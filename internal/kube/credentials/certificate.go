@@ -8,7 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
@@ -31,13 +33,13 @@ type Signed struct {
 
 // Certificate creates a CertificateSigningRequest, approves it if asked to, and waits as long as ctx lasts for its signer.
 // Whatever the outcome, it then deletes the request. The manifest needs only metadata and spec, whose request is base64.
-func Certificate(ctx context.Context, c *session.Cluster, manifest map[string]any, approve bool) (Signed, error) {
+func Certificate(ctx context.Context, c *session.Cluster, words object.Vocabulary, manifest map[string]any, approve bool) (Signed, error) {
 	handle := c.Handle(signingRequests, cluster.RefOf(manifest))
 	if c.Protected.Has(handle.Ref.GroupKind()) {
 		return Signed{}, problem.New("The object is protected", "%s would be deleted once it is signed, and the provider's protected_kinds "+
 			"has its kind. Take the kind off that list.", handle.Ref)
 	}
-	request, err := create(ctx, handle, object.WithName(manifest, handle.Ref))
+	request, err := create(ctx, handle, words, object.WithName(manifest, handle.Ref))
 	if err != nil {
 		return Signed{}, err
 	}
@@ -52,10 +54,10 @@ func Certificate(ctx context.Context, c *session.Cluster, manifest map[string]an
 	return await(ctx, handle, request)
 }
 
-func create(ctx context.Context, handle cluster.Handle, body map[string]any) (map[string]any, error) {
+func create(ctx context.Context, handle cluster.Handle, words object.Vocabulary, body map[string]any) (map[string]any, error) {
 	created, err := handle.PostNew(ctx, body, how)
 	if !apierror.Is(err, apierror.AlreadyExists) {
-		return created, object.Explain(err, handle.Ref, "created")
+		return created, words.Explain(err, handle.Ref, "created")
 	}
 	// An attempt whose answer was lost may have made it.
 	if errors.Is(err, cluster.ErrUncertain) {
@@ -141,7 +143,10 @@ func condition(request map[string]any, types ...string) map[string]any {
 func withdraw(ctx context.Context, c *session.Cluster, record object.Record) {
 	ctx, cancel := object.WithTimeout(context.WithoutCancel(ctx), "delete", cleanUpLimit)
 	defer cancel()
-	if err := object.Delete(ctx, c, object.Deletion{Record: record, Why: object.Destroyed}); err != nil {
+	request := change.ForObject(record.Ref.Kind, object.Spec{}, &object.Prior{Record: record})
+	// The request was made a moment ago, and owns nothing.
+	note := change.PlanNote{Destroy: true, AllowDataLoss: []string{record.Ref.Key()}}
+	if err := run.Delete(ctx, c, request.Deleting(note)); err != nil {
 		problem.Warn(ctx, problem.New("The request was left in the cluster", "%v\n\nIts name is taken until you delete it, or Kubernetes does after an hour or more.", err))
 	}
 }

@@ -19,7 +19,7 @@ var (
 
 // Token requests a token for a ServiceAccount. Spec is a TokenRequest's, and may be nil.
 // The answer is the TokenRequest, with the server's defaults in its spec and the token in its status.
-func Token(ctx context.Context, c *session.Cluster, namespace, name string, spec map[string]any) (map[string]any, error) {
+func Token(ctx context.Context, c *session.Cluster, words object.Vocabulary, namespace, name string, spec map[string]any) (map[string]any, error) {
 	account := c.Handle(accounts, cluster.Ref{Namespace: namespace, Name: name})
 	answer, err := account.PostTo(ctx, "token", map[string]any{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec}, how)
 	// A bound object that is missing is a 404 too.
@@ -27,5 +27,5 @@ func Token(ctx context.Context, c *session.Cluster, namespace, name string, spec
 		return nil, problem.New("The ServiceAccount does not exist", "%s cannot be given a token, because it does not exist. "+
 			"Check metadata's name and namespace. If this configuration creates the account, apply that first with -target.", account.Ref).Because(err)
 	}
-	return answer, object.Explain(err, account.Ref, "given a token")
+	return answer, words.Explain(err, account.Ref, "given a token")
 }

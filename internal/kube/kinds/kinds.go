@@ -18,6 +18,8 @@ var (
 	Secret      = Kind{"", "Secret"}
 	Namespace   = Kind{"", "Namespace"}
 	PVC         = Kind{"", "PersistentVolumeClaim"}
+	PV          = Kind{"", "PersistentVolume"}
+	Pod         = Kind{"", "Pod"}
 	Service     = Kind{"", "Service"}
 	StatefulSet = Kind{"apps", "StatefulSet"}
 	Job         = Kind{"batch", "Job"}
@@ -55,6 +57,9 @@ func (k Kind) ClusterScoped() bool { return table[k].clusterScoped }
 // HoldsData reports whether deleting an object of the kind loses data or other
 // objects, so that only the user may decide to replace it.
 func (k Kind) HoldsData() bool { return table[k].holdsData }
+
+// Scalable reports whether the kind is built in and has spec.replicas, which an autoscaler may set.
+func (k Kind) Scalable() bool { return table[k].scalable }
 
 // TopLevel returns the kind's top-level keys other than apiVersion, kind and metadata.
 func (k Kind) TopLevel() []string {

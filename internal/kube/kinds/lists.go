@@ -2,9 +2,6 @@ package kinds
 
 import "strings"
 
-// Pod is the kind that, like a Job, may run to an end.
-var Pod = Kind{"", "Pod"}
-
 // List says how the items of a list are told apart. The zero List has no merge keys, and is replaced whole.
 type List struct {
 	Keys []string

@@ -3,6 +3,7 @@ package kinds
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -30,6 +31,9 @@ func ParseSelector(text string) (Selector, error) {
 
 var version = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
 
+// String returns the selector as it is written.
+func (s Selector) String() string { return strings.TrimSuffix(s.name+"."+s.group, ".") }
+
 // Selection is the kinds that any of some selectors picks.
 type Selection []Selector
 
@@ -39,6 +43,14 @@ func (s Selection) Has(kind Kind) bool {
 		return selector.reaches(kind.Group) && strings.EqualFold(selector.name, kind.Name)
 	})
 }
+
+// Without returns the selectors that pick none of the kinds.
+func (s Selection) Without(known ...Kind) Selection {
+	return slices.DeleteFunc(slices.Clone(s), func(selector Selector) bool { return slices.ContainsFunc(known, Selection{selector}.Has) })
+}
+
+// WithoutBuiltIn returns the selectors that pick none of the kinds that this package knows.
+func (s Selection) WithoutBuiltIn() Selection { return s.Without(slices.Collect(maps.Keys(table))...) }
 
 // MayHave reports whether any kind of the group may be picked.
 func (s Selection) MayHave(group string) bool {

@@ -3,6 +3,7 @@ package kinds
 type traits struct {
 	clusterScoped bool
 	holdsData     bool
+	scalable      bool
 	topLevel      string
 	derived       []Derivation
 	bulky         []string
@@ -39,19 +40,19 @@ var table = map[Kind]traits{
 	{"", "Endpoints"}:             {topLevel: "subsets"},
 	{"", "LimitRange"}:            {topLevel: "spec", derived: []Derivation{{"spec.limits", []string{"spec.limits"}}}},
 	{"", "Node"}:                  {clusterScoped: true},
-	{"", "PersistentVolume"}:      {clusterScoped: true, holdsData: true},
+	PV:                            {clusterScoped: true, holdsData: true},
 	PVC:                           {holdsData: true, assigned: []string{"spec.volumeName"}},
-	{"", "Pod"}:                   {podSpec: "spec", assigned: []string{"spec.nodeName"}},
+	Pod:                           {podSpec: "spec", assigned: []string{"spec.nodeName"}},
 	{"", "PodTemplate"}:           {topLevel: "template", podSpec: "template.spec"},
-	{"", "ReplicationController"}: {podSpec: "spec.template.spec"},
+	{"", "ReplicationController"}: {scalable: true, podSpec: "spec.template.spec"},
 	Service:                       {derived: serviceDerivations, assigned: serviceAddresses, exclusive: serviceAddresses},
 	{"", "ServiceAccount"}:        {topLevel: "automountServiceAccountToken imagePullSecrets secrets"},
 
 	{"apps", "ControllerRevision"}: {topLevel: "data revision"},
 	{"apps", "DaemonSet"}:          workload("updateStrategy", "deprecated.daemonset.template.generation"),
-	{"apps", "Deployment"}:         workload("strategy", "deployment.kubernetes.io/revision"),
-	{"apps", "ReplicaSet"}:         {podSpec: "spec.template.spec"},
-	StatefulSet:                    workload("updateStrategy", ""),
+	{"apps", "Deployment"}:         scalable(workload("strategy", "deployment.kubernetes.io/revision")),
+	{"apps", "ReplicaSet"}:         {scalable: true, podSpec: "spec.template.spec"},
+	StatefulSet:                    scalable(workload("updateStrategy", "")),
 	Job:                            {podSpec: "spec.template.spec"},
 	{"batch", "CronJob"}:           {podSpec: "spec.jobTemplate.spec.template.spec"},
 
@@ -120,5 +121,10 @@ func workload(strategy, revisionAnnotation string) traits {
 		t.bookkeeping = []string{revisionAnnotation}
 		t.derived = append(t.derived, Derivation{"spec.template", []string{`metadata.annotations["` + revisionAnnotation + `"]`}})
 	}
+	return t
+}
+
+func scalable(t traits) traits {
+	t.scalable = true
 	return t
 }

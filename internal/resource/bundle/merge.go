@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
@@ -14,9 +15,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// merged returns the document with the patch laid over it. A plan must come out
+// withPatch returns the document with the patch laid over it. A plan must come out
 // the same with or without a cluster, so a custom kind's merge keys come from a CRD among the others.
-func (d Document) merged(patch objectPatch, others []Document) (Document, error) {
+func withPatch(d change.Desired, patch objectPatch, others []change.Desired) (change.Desired, error) {
 	base, values := d.Manifest, morph.Remove(patch.tree, object.NamePaths)
 	if d.Ref.GroupKind() == kinds.Secret {
 		base = withoutOtherSpelling(base, values)
@@ -24,7 +25,7 @@ func (d Document) merged(patch objectPatch, others []Document) (Document, error)
 	base = morph.Respell(base, d.SourceText, func(_ morph.Path, value any, text string) any { return spelling{value, text} })
 	schema := mergeSchema(d.Ref, values, others)
 	if missing := missingKeys(values, schema, nil); len(missing) > 0 {
-		return d, problem.New("Invalid patch", "%s is for %s, and lacks %s. Set that to say which item of the list is meant.", patch.where, d.name(), missing[0])
+		return d, problem.New("Invalid patch", "%s is for %s, and lacks %s. Set that to say which item of the list is meant.", patch.where, d.Name(), missing[0])
 	}
 	merged := morph.Merge(base, values, schema)
 	d.Manifest = payload.Object(unspelt(merged, func(s spelling) any { return s.value }))
@@ -98,7 +99,7 @@ func unspelt(tree any, side func(spelling) any) any {
 }
 
 // mergeSchema returns a schema that knows how the lists in values merge.
-func mergeSchema(ref cluster.Ref, values map[string]any, documents []Document) *openapi.Schema {
+func mergeSchema(ref cluster.Ref, values map[string]any, documents []change.Desired) *openapi.Schema {
 	schema := builtInSchema(ref.GroupKind(), nil, []any{values})
 	for _, crd := range documents {
 		if crd.Ref.GroupKind() != kinds.CRD || kinds.DefinedBy(crd.Manifest) != ref.GroupKind() {

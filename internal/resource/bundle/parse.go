@@ -3,12 +3,12 @@ package bundle
 import (
 	"cmp"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
-	"golang.org/x/text/unicode/norm"
-
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
@@ -23,26 +23,6 @@ const (
 	// mostFaults keeps a text that is wrong throughout from filling the screen.
 	mostFaults = 10
 )
-
-// Document is one object of the text.
-type Document struct {
-	// Key reads like Deployment.apps/shop/web.
-	Key string
-	// Where is its place in the text.
-	Where string
-	// Ref lacks a namespace that is left to the connection, and a name that is to be generated.
-	Ref      cluster.Ref
-	Manifest map[string]any
-	// SourceText has the source text of the scalars, if any reads otherwise than it is written; see [morph.AsWritten].
-	SourceText map[string]any
-}
-
-// name is the object's in messages.
-func (d Document) name() string {
-	ref := d.Ref
-	ref.Name = nameOf(d.Manifest)
-	return ref.String()
-}
 
 // Parser reads each text once, since one process sees the same text in several requests. Its zero value is ready.
 type Parser struct{ texts sync.Map }
@@ -90,9 +70,9 @@ func (p *Parser) CheckSeparators(text string) error {
 	return nil
 }
 
-// documents reads a text, and gives namespace to the objects that name none.
-func (p *Parser) documents(text, namespace string) ([]Document, error) {
-	all, err := p.read(text)
+// documents reads the YAML, and gives the namespace to the objects that name none.
+func (p *Parser) documents(source Source) ([]change.Desired, error) {
+	all, err := p.read(source.YAML)
 	if err != nil {
 		return nil, problem.New("Invalid YAML", "yaml: %s.", strings.TrimSuffix(err.Error(), "."))
 	}
@@ -102,18 +82,61 @@ func (p *Parser) documents(text, namespace string) ([]Document, error) {
 	if err := checkNames(all); err != nil {
 		return nil, err
 	}
-	clusterWide := definedClusterWide(all)
-	documents := make([]Document, len(all))
-	for i, source := range all {
-		manifest, _ := source.Value.(map[string]any)
+	clusterScoped := definedClusterScoped(all)
+	documents := make([]change.Desired, len(all))
+	for i, document := range all {
+		manifest := payload.Object(document.Value)
+		if !source.NoHooks {
+			manifest = withHelmAnnotations(manifest, document.ListAnnotations)
+		}
 		ref := cluster.RefOf(manifest)
-		ref.Namespace = cmp.Or(ref.Namespace, namespace)
-		if ref.GroupKind().ClusterScoped() || clusterWide[ref.GroupKind()] {
+		ref.Namespace = cmp.Or(ref.Namespace, source.Namespace)
+		if ref.GroupKind().ClusterScoped() || clusterScoped[ref.GroupKind()] {
 			ref.Namespace = ""
 		}
-		documents[i] = Document{keyOf(ref, manifest), source.Where(), ref, object.WithName(manifest, ref), payload.Object(source.SourceText)}
+		documents[i] = change.Desired{
+			Key: change.KeyOf(ref, manifest), Where: document.Where(), Ref: ref,
+			Manifest: object.WithName(manifest, ref), SourceText: payload.Object(document.SourceText),
+			InCRDsFolder: ref.GroupKind() == kinds.CRD && crdsFolder.MatchString(document.Origin),
+		}
 	}
-	return documents, nil
+	return withoutRepeats(documents), nil
+}
+
+// crdsFolder matches the path of a file in the crds/ folder of a chart or a subchart.
+var crdsFolder = regexp.MustCompile(`^[^/]+(/charts/[^/]+)*/crds/`)
+
+// withHelmAnnotations gives an item the annotations by which Helm makes a hook of its whole list.
+func withHelmAnnotations(manifest, ofList map[string]any) map[string]any {
+	if ofList[change.HookAnnotation] == nil {
+		return manifest
+	}
+	for _, key := range change.HelmAnnotations {
+		if ofList[key] != nil {
+			manifest = payload.With(manifest, ofList[key], "metadata", "annotations", key)
+		}
+	}
+	return manifest
+}
+
+// withoutRepeats makes one object of equal documents, such as a subchart that is used twice gives.
+func withoutRepeats(documents []change.Desired) []change.Desired {
+	var distinct []change.Desired
+	positions := map[string][]int{}
+	for _, document := range documents {
+		at := slices.IndexFunc(positions[document.Key], func(i int) bool {
+			return payload.Equal(distinct[i].Manifest, document.Manifest) && payload.Equal(distinct[i].SourceText, document.SourceText)
+		})
+		// Two documents with one generateName are meant as two objects.
+		if at < 0 || document.Ref.Name == "" {
+			positions[document.Key] = append(positions[document.Key], len(distinct))
+			distinct = append(distinct, document)
+			continue
+		}
+		first := &distinct[positions[document.Key][at]]
+		first.InCRDsFolder = first.InCRDsFolder || document.InCRDsFolder
+	}
+	return distinct
 }
 
 func checkNames(all []yamldoc.Document) error {
@@ -129,37 +152,12 @@ func checkNames(all []yamldoc.Document) error {
 	return errors.Join(faults[:min(len(faults), mostFaults)]...)
 }
 
-func definedClusterWide(all []yamldoc.Document) map[kinds.Kind]bool {
-	clusterWide := map[kinds.Kind]bool{}
+func definedClusterScoped(all []yamldoc.Document) map[kinds.Kind]bool {
+	clusterScoped := map[kinds.Kind]bool{}
 	for _, source := range all {
 		if manifest, _ := source.Value.(map[string]any); kinds.Of(manifest) == kinds.CRD {
-			clusterWide[kinds.DefinedBy(manifest)] = payload.At(manifest, "spec", "scope") == "Cluster"
+			clusterScoped[kinds.DefinedBy(manifest)] = payload.At(manifest, "spec", "scope") == "Cluster"
 		}
 	}
-	return clusterWide
-}
-
-// keyOf leaves out the version, so that a new one shows as a change to the same object.
-func keyOf(ref cluster.Ref, manifest map[string]any) string {
-	kind := strings.TrimSuffix(ref.Kind+"."+ref.GroupKind().Group, ".")
-	// Terraform composes a map's keys, and the private data must have the same ones.
-	name := norm.NFC.String(cmp.Or(ref.Name, payload.Meta(manifest, "generateName")+"*"))
-	if ref.Namespace == "" {
-		return kind + "/" + name
-	}
-	return kind + "/" + ref.Namespace + "/" + name
-}
-
-func checkDistinct(documents []Document, identify func(Document) string) error {
-	var faults []error
-	first := make(map[string]Document, len(documents))
-	for _, document := range documents {
-		if earlier, repeated := first[identify(document)]; repeated {
-			faults = append(faults, problem.New("Two documents name one object",
-				"In yaml, %s and %s are both %s. Remove or rename one.", earlier.Where, document.Where, document.Ref))
-		} else {
-			first[identify(document)] = document
-		}
-	}
-	return errors.Join(faults[:min(len(faults), mostFaults)]...)
+	return clusterScoped
 }

@@ -2,8 +2,8 @@ package bundle
 
 import (
 	"context"
-	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
@@ -19,15 +19,13 @@ import (
 const patchAdvice = "A kubernetes_patch and a bundle cannot share a field: each would undo the other at every apply. " +
 	"Move the change into the bundle's patches argument, where null removes a field, and remove the kubernetes_patch."
 
-// isPatched reports whether the member's drift is the work of a kubernetes_patch, which may be in another configuration.
-func (m Member) isPatched() bool {
-	return slices.ContainsFunc(m.Record.Drift, func(d object.Drift) bool { return slices.ContainsFunc(d.By, patch.IsManager) })
-}
-
-func (r *run) declare(ctx context.Context, document Document) {
-	own := session.Fields{Manifest: document.Manifest, Computed: r.Each.Computed}
-	for _, other := range r.cluster.Declare(document.Ref, own) {
-		warnOfPatchOverlap(ctx, r.cluster, own, other)
+// CheckFields warns of the fields that a kubernetes_patch of the same plan would take from a bundle.
+func CheckFields(ctx context.Context, c *session.Cluster, request change.Request) {
+	for _, desired := range request.Objects {
+		own := session.Fields{Manifest: desired.Manifest, Computed: request.Spec.Computed}
+		for _, other := range c.Declare(desired.Ref, own) {
+			warnOfPatchOverlap(ctx, c, own, other)
+		}
 	}
 }
 

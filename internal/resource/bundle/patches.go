@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -54,13 +55,13 @@ func isUnknownAt(tree any, keys ...string) bool {
 }
 
 // patched returns the documents with the patches merged in, in their order.
-func patched(documents []Document, patches []objectPatch) ([]Document, error) {
+func patched(documents []change.Desired, patches []objectPatch) ([]change.Desired, error) {
 	result := slices.Clone(documents)
 	var faults []error
 	for _, patch := range patches {
 		at, err := patch.target(documents)
 		if err == nil {
-			result[at], err = result[at].merged(patch, documents)
+			result[at], err = withPatch(result[at], patch, documents)
 		}
 		if err != nil {
 			faults = append(faults, err)
@@ -70,7 +71,7 @@ func patched(documents []Document, patches []objectPatch) ([]Document, error) {
 }
 
 // target returns the position of the one document that the patch names. Like a key, that goes by no version.
-func (p objectPatch) target(documents []Document) (int, error) {
+func (p objectPatch) target(documents []change.Desired) (int, error) {
 	var named []int
 	for i, document := range documents {
 		if p.names(document) {
@@ -88,7 +89,7 @@ func (p objectPatch) target(documents []Document) (int, error) {
 	return 0, p.namesSeveral(documents, named)
 }
 
-func (p objectPatch) names(document Document) bool {
+func (p objectPatch) names(document change.Desired) bool {
 	ref := cluster.RefOf(p.tree)
 	inNamespace := ref.Namespace == "" || ref.Namespace == document.Ref.Namespace || ref.GroupKind().ClusterScoped()
 	return inNamespace && ref.GroupKind() == document.Ref.GroupKind() && nameOf(p.tree) == nameOf(document.Manifest)
@@ -99,9 +100,9 @@ func nameOf(manifest map[string]any) string {
 }
 
 // hasEventsOf reports whether the patch spells out the document's hook annotation, or null for none. That tells a hook from its namesakes.
-func (p objectPatch) hasEventsOf(document Document) bool {
-	events, stated := payload.Object(p.tree, "metadata", "annotations")[hookAnnotation]
-	return stated && payload.Equal(events, payload.At(document.Manifest, "metadata", "annotations", hookAnnotation))
+func (p objectPatch) hasEventsOf(document change.Desired) bool {
+	events, stated := payload.Object(p.tree, "metadata", "annotations")[change.HookAnnotation]
+	return stated && payload.Equal(events, payload.At(document.Manifest, "metadata", "annotations", change.HookAnnotation))
 }
 
 func (p objectPatch) object() cluster.Ref {
@@ -110,7 +111,7 @@ func (p objectPatch) object() cluster.Ref {
 	return ref
 }
 
-func (p objectPatch) namesNone(documents []Document) error {
+func (p objectPatch) namesNone(documents []change.Desired) error {
 	ref := p.object()
 	var namesakes, names []string
 	for _, document := range documents {
@@ -129,9 +130,9 @@ func (p objectPatch) namesNone(documents []Document) error {
 		"Correct the patch's apiVersion, kind, name or namespace, or remove it.%s", p.where, ref, ref.APIVersion, hint)
 }
 
-func (p objectPatch) namesSeveral(documents []Document, named []int) error {
+func (p objectPatch) namesSeveral(documents []change.Desired, named []int) error {
 	var lines []string
-	advice := fmt.Sprintf("To choose, give the patch that object's annotation %q, or null there for the one that is no hook.", hookAnnotation)
+	advice := fmt.Sprintf("To choose, give the patch that object's annotation %q, or null there for the one that is no hook.", change.HookAnnotation)
 	for _, i := range named {
 		lines = append(lines, describeName(documents[i]))
 		if documents[i].Ref.Namespace != documents[named[0]].Ref.Namespace {
@@ -141,13 +142,13 @@ func (p objectPatch) namesSeveral(documents []Document, named []int) error {
 	return problem.New("A patch names several objects", "%s is for %s, and yaml has %d:\n\n%s\n\n%s", p.where, p.object(), len(named), problem.Indented(lines), advice)
 }
 
-func describeName(document Document) string {
-	text := fmt.Sprintf("%s in %s", document.name(), document.Ref.APIVersion)
+func describeName(document change.Desired) string {
+	text := fmt.Sprintf("%s in %s", document.Name(), document.Ref.APIVersion)
 	if document.Ref.Namespace == "" {
 		text += ", with no namespace"
 	}
-	if events, isHook := annotation(document.Manifest, hookAnnotation); isHook {
-		text += fmt.Sprintf(", with %s: %q", hookAnnotation, events)
+	if events, isHook := payload.Spell(payload.At(document.Manifest, "metadata", "annotations", change.HookAnnotation)); isHook {
+		text += fmt.Sprintf(", with %s: %q", change.HookAnnotation, events)
 	}
 	return text
 }

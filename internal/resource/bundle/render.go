@@ -10,34 +10,35 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Plan returns the text that each document shows as, beside those of the former members, which stay as they are. It depends on no cluster.
-func (s State) Plan(documents []Document, former State, visibility morph.Visibility) map[string]any {
+func (s State) Plan(documents []change.Desired, former State, visibility morph.Visibility) map[string]any {
 	texts := make(map[string]any, len(documents))
 	for key, member := range former {
 		texts[key] = member.text
 	}
 	for _, document := range documents {
-		texts[document.Key] = plannedText(document, s[document.Key].revise(document.Manifest, visibility), visibility)
+		texts[document.Key] = plannedText(document, revise(s[document.Key].Revisions, s[document.Key].Manifest, document.Manifest, visibility), visibility)
 	}
 	return texts
 }
 
-// revise returns the member's revisions once it has that manifest. Counting
+// revise returns an object's revisions once its manifest has changed. Counting
 // changes shows in a plan that a hidden value changed, and nothing about the value.
-func (m Member) revise(manifest map[string]any, visibility morph.Visibility) map[string]int {
-	if m.manifest == nil || payload.Equal(m.manifest, manifest) {
-		return m.Revisions
+func revise(counts map[string]int, earlier, manifest map[string]any, visibility morph.Visibility) map[string]int {
+	if earlier == nil || payload.Equal(earlier, manifest) {
+		return counts
 	}
-	before, _ := morph.Body(m.manifest, nil)
+	before, _ := morph.Body(earlier, nil)
 	after, _ := morph.Body(manifest, nil)
 	revisions := map[string]int{}
 	eachHidden(after, visibility, func(path morph.Path, value any) any {
-		count := m.Revisions[path.String()]
+		count := counts[path.String()]
 		if old := path.Get(before); old != nil && !payload.Equal(old, value) {
 			count++
 		}
@@ -64,11 +65,11 @@ func eachHidden(body map[string]any, visibility morph.Visibility, with func(morp
 	})
 }
 
-// spelt returns a version of the member's manifest with each number that has not drifted as it was written, where JSON allows that spelling.
+// spelt returns a version of an object's manifest with each number that has not drifted as it was written, where JSON allows that spelling.
 // A plan cannot know whether the schema wants 1.10 as a number or as text, and this reads right for both.
-func (m Member) spelt(manifest map[string]any) map[string]any {
-	return morph.Respell(manifest, m.sourceText, func(path morph.Path, value any, text string) any {
-		if _, isNumber := value.(json.Number); isNumber && json.Valid([]byte(text)) && value == path.Get(m.manifest) {
+func spelt(written change.Desired, manifest map[string]any) map[string]any {
+	return morph.Respell(manifest, written.SourceText, func(path morph.Path, value any, text string) any {
+		if _, isNumber := value.(json.Number); isNumber && json.Valid([]byte(text)) && value == path.Get(written.Manifest) {
 			return json.Number(text)
 		}
 		return value

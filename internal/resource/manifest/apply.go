@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -23,30 +24,22 @@ type Plan struct {
 	Wait *wait.Spec
 }
 
-// Create makes or adopts the object. With an error there is a state only if an object may have been made.
-// The state's Owner is set if the object was adopted.
+// Create makes or adopts the object. With an error there is a state only if an object may have been made, or has been inherited.
+// The state's AdoptionID is set if the object was adopted.
 func Create(ctx context.Context, c *session.Cluster, plan Plan) (*State, error) {
-	result, err := applyAndWait(ctx, c, plan.Spec, nil, plan.Wait)
-	// A failed create is tainted, and the next apply would delete what this one merely adopted.
-	if err != nil && result != nil && result.Adopted {
-		return nil, err
-	}
-	return applied(ctx, plan, result, err), err
+	request := plan.CreateRequest()
+	request.Wait = plan.Wait
+	outcome, err := run.Create(ctx, c, request)
+	return applied(ctx, plan, outcome.Result, err), err
 }
 
 // Update changes the object. With an error the state is nil if the prior one still holds.
 func (s State) Update(ctx context.Context, c *session.Cluster, plan Plan, changes Changes) (*State, error) {
 	plan.Shape = s.Shape
-	result, err := applyAndWait(ctx, c, s.updateSpec(plan.Config, changes), new(s.Prior(changes)), plan.Wait)
-	return applied(ctx, plan, result, err), err
-}
-
-func applyAndWait(ctx context.Context, c *session.Cluster, spec object.Spec, prior *object.Prior, awaited *wait.Spec) (*object.Result, error) {
-	result, err := object.Apply(ctx, c, spec, prior)
-	if err != nil || awaited == nil {
-		return result, err
-	}
-	return result, result.Await(ctx, awaited)
+	request := s.UpdateRequest(plan.Config, changes)
+	request.Wait = plan.Wait
+	outcome, err := run.Update(ctx, c, request)
+	return applied(ctx, plan, outcome.Result, err), err
 }
 
 // applied is what was planned, with the unknowns filled in. The next refresh corrects the rest.

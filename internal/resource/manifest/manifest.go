@@ -1,11 +1,12 @@
 // Package manifest is the resource kubernetes_manifest: one object of any kind, whose live
-// form the state shows. Package object does the work on the cluster; this package decides
+// form the state shows. The engine does the work on the cluster; this package decides
 // what a plan says of the view, what is pending, and what the state holds afterwards.
 package manifest
 
 import (
 	"cmp"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
@@ -13,18 +14,16 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Reasons for which an apply has work to do.
-const (
-	PendingTakeover  = "its fields are still to be taken over from the earlier tool"
-	pendingWriteOnly = "a write-only value is missing from the object"
-)
+// PendingTakeover is the reason for which the first apply after an import has work to do.
+const PendingTakeover = "its fields are still to be taken over from the earlier tool"
 
 // Config is the resource's arguments.
 type Config struct {
 	// Manifest and WriteOnly are the trees as written, which may be wholly unknown. Spec has them where they are objects.
 	Manifest, WriteOnly any
 	Spec                object.Spec
-	Policy              object.Policy
+	Policy              change.Policy
+	AllowDataLoss       []string
 	// Adopt and Waits are true if the arguments ask for that, or may.
 	Adopt, Waits bool
 	// Shapeless says that an argument which decides what the view shows is unknown.
@@ -43,8 +42,6 @@ type Changes struct {
 	Revision, Hiding bool
 	// Cluster says that the connection may lead to another cluster.
 	Cluster bool
-	// RefreshSkipped says that the refresh did not know the cluster, which may be yet to be made.
-	RefreshSkipped bool
 }
 
 // Private is the resource's private data. It is stored, so its JSON form is a promise.
@@ -55,6 +52,8 @@ type Private struct {
 	Shape morph.Shape `json:"shape,omitempty"`
 	// Unfinished is the reason for `pending` that only an apply can clear.
 	Unfinished string `json:"unfinished,omitempty"`
+	// PendingCode is the reason for `pending`, if a decision depends on that.
+	PendingCode object.Pending `json:"pending,omitempty"`
 	// Stub says that `manifest` only names the object, and that the next refresh fills it in.
 	Stub bool `json:"stub,omitempty"`
 	// Refreshed says that a refresh wrote this. In a session that served none, that points to a second plan.
@@ -117,16 +116,6 @@ func (s State) showing(view morph.View) State {
 	return s
 }
 
-// Prior returns the object as package object knows it.
-func (s State) Prior(changes Changes) object.Prior {
-	return object.Prior{Manifest: s.Spec.Manifest, Record: s.Record, Moved: changes.Cluster, RefreshSkipped: changes.RefreshSkipped}
-}
-
-// Deletion returns the delete of the object.
-func (s State) Deletion(why object.Why) object.Deletion {
-	return object.Deletion{Record: s.Record, Why: why, Policy: s.Policy, Owner: s.AdoptionID, Sensitive: s.Spec.Sensitive}
-}
-
 // Settled reports whether an update changes only arguments that the cluster need not hear of.
 func (s State) Settled(config Config, changes Changes) bool {
 	return s.Pending == "" && !changes.Request && !changes.Cluster && !s.resendsWriteOnly(config, changes)
@@ -137,9 +126,36 @@ func (s State) resendsWriteOnly(config Config, changes Changes) bool {
 	return changes.Revision || morph.IsZero(config.WriteOnly) != (s.Record.WriteOnly == nil)
 }
 
-// updateSpec returns what an update asks of package object.
-func (s State) updateSpec(config Config, changes Changes) object.Spec {
-	spec := config.Spec
-	spec.KeepWriteOnly = !s.resendsWriteOnly(config, changes)
-	return spec
+// ResourceType is the resource type's name.
+const ResourceType = "kubernetes_manifest"
+
+// CreateRequest returns what a new resource asks of the engine.
+func (c Config) CreateRequest() change.Request { return c.request(nil) }
+
+func (c Config) request(prior *object.Prior) change.Request {
+	request := change.ForObject(ResourceType, c.Spec, prior)
+	request.Ownership = change.Ownership{Policy: c.Policy, AdoptionID: c.Spec.AdoptionID}
+	request.AllowDataLoss = c.AllowDataLoss
+	return request
+}
+
+// UpdateRequest returns what an update asks of the engine.
+func (s State) UpdateRequest(config Config, changes Changes) change.Request {
+	config.Spec.KeepWriteOnly = !s.resendsWriteOnly(config, changes)
+	request := config.request(&object.Prior{
+		Manifest: s.Spec.Manifest, Record: s.Record, Moved: changes.Cluster,
+		RefreshSkipped: s.PendingCode == object.UnknownCluster,
+	})
+	// A change of the policy takes effect once it is applied.
+	request.Ownership = s.Ownership()
+	request.Resend = !s.Settled(config, changes)
+	return request
+}
+
+// Request returns the stored resource as the engine knows it.
+func (s State) Request() change.Request { return s.UpdateRequest(s.Config, Changes{}) }
+
+// Ownership returns how the state holds the object.
+func (s State) Ownership() change.Ownership {
+	return change.Ownership{Policy: s.Policy, AdoptionID: s.AdoptionID}
 }

@@ -1,11 +1,9 @@
 package manifest
 
 import (
-	"context"
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -30,9 +28,9 @@ func (s State) PlanUpdate(config Config, changes Changes) morph.View {
 	update := morph.Update{
 		Before: s.Manifest, After: config.Manifest, Prior: morph.View{Object: s.Object, Hidden: s.Hidden, Irregular: s.Irregular},
 		Computed: slices.Concat(config.Spec.Computed, s.Spec.Computed),
-		Reshaped: s.Stub || s.resendsWriteOnly(config, changes) || config.WriteOnly == unknown || s.Pending == pendingWriteOnly,
+		Reshaped: s.Stub || s.resendsWriteOnly(config, changes) || config.WriteOnly == unknown || s.PendingCode == object.LostWriteOnly,
 		// An object that is being deleted is made anew once it has gone.
-		Recreated: changes.Cluster || changes.RefreshSkipped || s.Record.Terminating,
+		Recreated: changes.Cluster || s.PendingCode == object.UnknownCluster || s.Record.Terminating,
 	}
 	if changes.Hiding {
 		// The prior view has null for what may show from now on.
@@ -43,10 +41,4 @@ func (s State) PlanUpdate(config Config, changes Changes) morph.View {
 		view.Hidden = unknown
 	}
 	return view
-}
-
-// CheckUpdate tries an update, and reports whether only a replacement can make it.
-// Refreshed says that this session has read the object, without which it decides no replacement.
-func (s State) CheckUpdate(ctx context.Context, c *session.Cluster, config Config, changes Changes, refreshed bool) (replace bool, err error) {
-	return object.CheckUpdate(ctx, c, s.updateSpec(config, changes), s.Prior(changes), refreshed && s.Policy != object.Keep)
 }

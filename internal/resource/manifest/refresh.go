@@ -29,8 +29,9 @@ func (s State) observed(seen *object.Observation) State {
 		s.Manifest, s.Stub = migrate.Extract(seen.Live, seen.Schema), false
 	}
 	s.Record, s.Pending = seen.Record, cmp.Or(s.Unfinished, seen.Record.Unsettled())
+	s.PendingCode = ""
 	if seen.LostWriteOnly {
-		s.Pending = cmp.Or(s.Unfinished, pendingWriteOnly)
+		s.Pending, s.PendingCode = cmp.Or(s.Unfinished, object.LostWriteOnly.Sentence()), object.LostWriteOnly
 	}
 	if s.Record.Takeover {
 		s.AdoptionID = s.Record.AdoptionID

@@ -10,6 +10,8 @@ import (
 	"context"
 	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
@@ -18,14 +20,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// managerPrefix begins the default field manager's name. Each patch has its own, so that it can tell its fields from another's.
-const managerPrefix = "kubemorph-patch-"
-
-// IsManager reports whether a field manager's name is one that a patch chose for itself.
-func IsManager(name string) bool { return strings.HasPrefix(name, managerPrefix) }
-
-// Advice is the ways out that a patch has.
-var Advice = object.Advice{
+// Words is the ways out that a patch has.
+var Words = object.Vocabulary{
 	Replan:   "A patch never replaces its object.",
 	Replace:  "change that field where the object is defined",
 	Conflict: "To overwrite them, force conflicts on this resource. To leave them, remove them from it.",
@@ -72,7 +68,7 @@ func (p *Prior) Object() *object.Prior {
 // Apply sets the manifest's fields and removes those to be removed. It takes back what only the prior patch did.
 func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Record, error) {
 	var last outcome
-	edit := newEdit(spec, prior, &last)
+	edit := newEdit(c, spec, prior, &last)
 	result, err := edit.Run(ctx, c)
 	if err != nil {
 		return Record{}, err
@@ -88,13 +84,13 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Re
 
 // Check tries Apply by a dry run.
 func Check(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) error {
-	return newEdit(spec, prior, &outcome{}).Check(ctx, c)
+	return newEdit(c, spec, prior, &outcome{}).Check(ctx, c)
 }
 
 // Revert removes what the patch added, and restores what it overwrote or removed. A missing object is no fault.
 func Revert(ctx context.Context, c *session.Cluster, sensitive []morph.Path, prior Prior) error {
 	nothing := object.Spec{Manifest: object.WithName(nil, prior.Record.Ref), Sensitive: sensitive, Manager: prior.Record.Manager}
-	edit := newEdit(Spec{Spec: nothing}, &prior, &outcome{})
+	edit := newEdit(c, Spec{Spec: nothing}, &prior, &outcome{})
 	result, err := edit.Undo(ctx, c)
 	if result != nil {
 		removeManager(ctx, c, edit.Spec, result.Record, edit.Manager)
@@ -139,8 +135,9 @@ func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) 
 }
 
 // newEdit returns the edit for a patch. Last gets the outcome of each attempt, which the next one starts from.
-func newEdit(spec Spec, prior *Prior, last *outcome) object.Edit {
-	spec.Manager, spec.Advice = managerFor(spec, prior), Advice
+func newEdit(c *session.Cluster, spec Spec, prior *Prior, last *outcome) object.Edit {
+	spec.Manager, spec.Words = managerFor(spec, prior), Words
+	spec.Guard = check.Guard(c, change.Request{Spec: spec.Spec})
 	edit := object.Edit{Spec: spec.Spec, Prior: prior.Object()}
 	edit.Change = func(d object.Draft) (map[string]any, error) {
 		if err := checkConflicts(spec, prior, d); err != nil {
@@ -161,10 +158,10 @@ func managerFor(spec Spec, prior *Prior) string {
 	switch {
 	case spec.Manager != "":
 		return spec.Manager
-	case prior != nil && IsManager(prior.Record.Manager):
+	case prior != nil && ownership.IsPatch(prior.Record.Manager):
 		return prior.Record.Manager
 	}
-	return managerPrefix + object.NewAdoptionID()[:8]
+	return ownership.PatchPrefix + object.NewAdoptionID()[:8]
 }
 
 // removeManager gives up a manager's ownership. Writing a value back makes us its owner, and its real owner's next apply would conflict.

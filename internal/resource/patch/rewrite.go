@@ -83,7 +83,7 @@ func checkConflicts(spec Spec, prior *Prior, d object.Draft) error {
 	for _, path := range placesOf(removals(spec.Remove, known, d.Live, d.Schema)) {
 		note(path, d.Live)
 	}
-	isNoPatch := func(name string) bool { return !strings.HasPrefix(name, managerPrefix) }
+	isNoPatch := func(name string) bool { return !strings.HasPrefix(name, ownership.PatchPrefix) }
 	return ownership.Policy{Manager: spec.Manager, Force: spec.Force, Yields: isNoPatch}.Stopping(d.Live, conflicts)
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/credentials"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
@@ -23,7 +24,7 @@ type credential struct {
 	fields    func() attr.Fields
 	timeouts  timeouts
 	// obtain returns the request as the server answered it, and the results.
-	obtain func(ctx context.Context, r request, object map[string]any) (answer, results map[string]any, err error)
+	obtain func(ctx context.Context, r request, words object.Vocabulary, manifest map[string]any) (answer, results map[string]any, err error)
 }
 
 var credentialTypes = []credential{
@@ -49,9 +50,9 @@ func (c credential) resource() *schema.Resource {
 
 func (c credential) create(ctx context.Context, r request) error {
 	fields := c.fields()
-	answer, results, err := c.obtain(ctx, r, fields.Object(r.plan, nil))
+	answer, results, err := c.obtain(ctx, r, object.TypedVocabulary(fields.Argument), fields.Object(r.plan, nil))
 	if err != nil {
-		return inArguments(err, fields)
+		return err
 	}
 	shown := fields.Show(answer, r.plan, attr.Authors{})
 	maps.Copy(shown, results)
@@ -77,10 +78,10 @@ func tokenFields() attr.Fields {
 	}
 }
 
-func obtainToken(ctx context.Context, r request, object map[string]any) (answer, results map[string]any, err error) {
-	answer, err = credentials.Token(ctx, r.client, payload.Meta(object, "namespace"), payload.Meta(object, "name"), payload.Object(object, "spec"))
+func obtainToken(ctx context.Context, r request, words object.Vocabulary, manifest map[string]any) (answer, results map[string]any, err error) {
+	answer, err = credentials.Token(ctx, r.client, words, payload.Meta(manifest, "namespace"), payload.Meta(manifest, "name"), payload.Object(manifest, "spec"))
 	// The server stores nothing, and may shorten the lifetime. The state must still match the configuration.
-	answer = payload.Object(morph.Merge(answer, object, nil))
+	answer = payload.Object(morph.Merge(answer, manifest, nil))
 	return answer, map[string]any{"token": payload.Text(answer, "status", "token")}, err
 }
 
@@ -98,11 +99,11 @@ func certificateFields() attr.Fields {
 	}
 }
 
-func obtainCertificate(ctx context.Context, r request, object map[string]any) (answer, results map[string]any, err error) {
-	signed, err := credentials.Certificate(ctx, r.client, object, r.plan["auto_approve"] == true)
+func obtainCertificate(ctx context.Context, r request, words object.Vocabulary, manifest map[string]any) (answer, results map[string]any, err error) {
+	signed, err := credentials.Certificate(ctx, r.client, words, manifest, r.plan["auto_approve"] == true)
 	// What others have added to the request is gone with it.
 	for _, field := range []string{"name", "uid", "resourceVersion"} {
-		object = payload.With(object, payload.Meta(signed.Request, field), "metadata", field)
+		manifest = payload.With(manifest, payload.Meta(signed.Request, field), "metadata", field)
 	}
-	return object, map[string]any{"certificate": signed.Certificate}, err
+	return manifest, map[string]any{"certificate": signed.Certificate}, err
 }

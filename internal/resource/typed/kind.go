@@ -7,7 +7,7 @@ import (
 	"github.com/hashicorp/go-cty/cty"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 )
@@ -31,7 +31,7 @@ type kind struct {
 
 	timeouts timeouts
 	// deletion is how the object's dependents go.
-	deletion object.Policy
+	deletion change.Policy
 	// lookup is set if the kind has a data source.
 	lookup *lookup
 

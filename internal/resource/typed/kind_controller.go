@@ -7,7 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 )
@@ -83,7 +83,7 @@ func claimsOfPods() attr.Fields {
 var replicationController = &kind{
 	types: twins("replication_controller"), apiVersion: "v1", kind: "ReplicationController", version: 1,
 	doc:      "A ReplicationController: keeps a number of like pods running. An apply waits until they exist. It rolls out nothing, so a change of their spec replaces it.",
-	timeouts: each(10 * time.Minute), deletion: object.Foreground,
+	timeouts: each(10 * time.Minute), deletion: change.Foreground,
 	fields: func() attr.Fields {
 		spec := podSpec().Edit(attr.Field.Computed,
 			"active_deadline_seconds", "dns_policy", "host_aliases", "host_ipc", "host_network", "host_pid", "node_selector",

@@ -5,14 +5,14 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 )
 
 var job = &kind{
 	types: twins("job"), apiVersion: "batch/v1", kind: "Job", version: 1,
 	doc:      "A Job: runs pods until they have done their work. A change of its pods replaces it, and so runs it again.",
-	timeouts: each(time.Minute), deletion: object.Foreground,
+	timeouts: each(time.Minute), deletion: change.Foreground,
 	fields: func() attr.Fields {
 		spec := jobSpec().Edit(func(f attr.Field) attr.Field { return f.ServerDefault("NonIndexed") }, "completion_mode")
 		spec = spec.Edit(attr.Field.Replaces, "template", "selector", "completion_mode", "backoff_limit_per_index", "pod_failure_policy")

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
@@ -26,11 +27,22 @@ func isTypedManager(m ownership.Manager) bool {
 	return strings.HasPrefix(m.Name, typedManager) || m.Name == "HashiCorp"
 }
 
-func typedSpec(manifest map[string]any) object.Spec {
-	return object.Spec{
-		Manifest: manifest, Manager: typedManager,
-		Advice: object.Advice{Exists: "import it", Replan: "A plan that refreshes the object and knows every value replaces it."},
-	}
+func (k *kind) specOf(manifest map[string]any) object.Spec {
+	return object.Spec{Manifest: manifest, Method: object.CreateOrPatch, Manager: typedManager, Words: object.TypedVocabulary(k.arguments().Argument)}
+}
+
+// changeRequest returns what is asked of the engine. Prior is nil for a new resource.
+func (k *kind) changeRequest(spec object.Spec, prior *object.Prior) change.Request {
+	request := change.ForObject(typePrefix+k.kind, spec, prior)
+	request.Policy = k.deletion
+	// hashicorp/kubernetes plans a create without the cluster, and so do these types.
+	request.SkipsCreateDryRun = true
+	return request
+}
+
+// storedRequest returns a resource of the state as the engine knows it.
+func (k *kind) storedRequest(record object.Record) change.Request {
+	return k.changeRequest(k.specOf(object.WithName(nil, record.Ref)), &object.Prior{Record: record})
 }
 
 // object returns what arguments stand for, without the overlay.

@@ -8,7 +8,10 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/diag"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -72,13 +75,14 @@ func (o *operation) read(ctx context.Context) error {
 		return nil
 	}
 	o.private.DeletesPVCs = kinds.DeletesPVCs(live)
+	o.private.Terminating = payload.Meta(live, "deletionTimestamp") != ""
 	record := o.record()
 	record.Recreated = record.UID != "" && record.UID != payload.Meta(live, "uid")
 	if record.Recreated {
 		o.private.AppliedUID = record.UID
 	}
-	o.session.NoteRefreshed(o.ref)
-	o.client.Manage(o.ref, privateData{Prior: &record}.into(nil))
+	planner := check.Planner{Session: o.session, Cluster: o.client}
+	planner.Refreshed(o.kind.storedRequest(record), privateData{Prior: &record}.into(nil))
 	return o.refresh(ctx, live)
 }
 
@@ -104,22 +108,24 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 }
 
 func (o *operation) delete(ctx context.Context) error {
-	d := object.Deletion{Record: o.record(), Policy: o.kind.deletion}
-	if o.private.Destroying {
-		d.Why = object.Destroyed
-	}
-	return object.Delete(ctx, o.client, d)
+	return run.Delete(ctx, o.client, o.kind.storedRequest(o.record()).Deleting(o.private.Note))
 }
 
 func (o *operation) record() object.Record { return o.private.record(o.ref, o.state) }
 
 // write applies the plan, and records an object that was made even if what follows fails.
 func (o *operation) write(ctx context.Context, prior *object.Prior) error {
-	save, l, err := o.save(ctx, prior)
-	if err == nil {
-		o.result, err = save.Run(ctx, o.client)
+	request, l, err := o.changeRequest(ctx, prior)
+	if err != nil {
+		return err
 	}
-	if err = inArguments(err, o.kind.arguments()); o.result == nil {
+	apply := run.Update
+	if prior == nil {
+		apply = run.Create
+	}
+	outcome, err := apply(ctx, o.client, request)
+	o.result = outcome.Result
+	if o.result == nil {
 		return err
 	}
 	if err == nil && o.kind.await != nil {
@@ -137,8 +143,8 @@ func (o *operation) write(ctx context.Context, prior *object.Prior) error {
 	return errors.Join(err, identify(o.d, o.result.Record.Ref))
 }
 
-// save returns the write that leads from the state to the plan, and the plan's overlay.
-func (o *operation) save(ctx context.Context, prior *object.Prior) (object.Save, layer, error) {
+// changeRequest returns the request that leads from the state to the plan, and the plan's overlay.
+func (o *operation) changeRequest(ctx context.Context, prior *object.Prior) (change.Request, layer, error) {
 	before, after := o.objects()
 	var unprepared error
 	if o.kind.prepare != nil {
@@ -147,13 +153,15 @@ func (o *operation) save(ctx context.Context, prior *object.Prior) (object.Save,
 	old, oldErr := layerOf(ctx, o.client, o.ref, payload.Text(o.state, "overlay"))
 	l, err := layerOf(ctx, o.client, o.ref, payload.Text(o.plan, "overlay"))
 	if err = cmp.Or(unprepared, err, oldErr, l.Check(o.ref, l.schema)); err != nil {
-		return object.Save{}, l, err
+		return change.Request{}, l, err
 	}
 	if prior != nil {
 		prior.Manifest, oldErr = old.over(before)
 	}
 	after, err = l.over(after)
-	return object.Save{Spec: typedSpec(after), Prior: prior}, l, cmp.Or(err, oldErr)
+	request := o.kind.changeRequest(o.kind.specOf(after), prior)
+	request.Resend = true
+	return request, l, cmp.Or(err, oldErr)
 }
 
 // objects returns what the state and the plan stand for.

@@ -95,9 +95,9 @@ func (d *draft) changesObject() bool {
 
 // replacing returns the arguments whose change needs a new object.
 func (d *draft) replacing() (paths []morph.Path) {
-	for _, change := range d.changes {
-		if change.Replaces {
-			paths = append(paths, change.Path)
+	for _, changed := range d.changes {
+		if changed.Replaces {
+			paths = append(paths, changed.Path)
 		}
 	}
 	return paths

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
@@ -23,6 +24,8 @@ type privateData struct {
 	// Unfinished says that the last apply wrote the object and then failed, as when a rollout does.
 	Unfinished  bool `json:"unfinished,omitempty"`
 	DeletesPVCs bool `json:"ownsClaims,omitempty"`
+	// Terminating says that the object was being deleted at the last refresh.
+	Terminating bool `json:"terminating,omitempty"`
 	// Overlay is the applied text, kept while the stored one shows drift. Baseline is how the server answered it.
 	Overlay  string         `json:"overlay,omitempty"`
 	Baseline morph.Baseline `json:"baseline,omitzero"`
@@ -33,8 +36,8 @@ type privateData struct {
 	Prior *object.Record `json:"prior,omitempty"`
 	// Next is for the configuration that is planned. An apply's own has not been through ignore_changes.
 	Next *configured `json:"next,omitempty"`
-	// Destroying says that the plan has told what a destroy takes along.
-	Destroying bool `json:"destroying,omitempty"`
+	// Note is the engine's.
+	Note change.PlanNote `json:"note,omitzero"`
 }
 
 // configured is what the state does not tell of the configuration that was applied.
@@ -46,15 +49,15 @@ type configured struct {
 
 func (m privateData) next() configured { return *cmp.Or(m.Next, &m.configured) }
 
-// stored returns the memo without what only a plan passes on.
+// stored returns the private data without what only a plan passes on.
 func (m privateData) stored() privateData {
-	m.Prior, m.Next, m.Destroying = nil, nil, false
+	m.Prior, m.Next, m.Note = nil, nil, change.PlanNote{}
 	return m
 }
 
 const privateDataKey = "kubemorph_typed"
 
-// decodePrivateData returns the memo in private data. What cannot be read holds none.
+// decodePrivateData returns our part of a resource's private data. What cannot be read has none.
 func decodePrivateData(private []byte) (m privateData) {
 	var keys map[string]json.RawMessage
 	if json.Unmarshal(private, &keys) != nil || json.Unmarshal(keys[privateDataKey], &m) != nil {
@@ -63,13 +66,13 @@ func decodePrivateData(private []byte) (m privateData) {
 	return m
 }
 
-// into returns private data with the memo in place of any other.
+// into returns private data with our part in place of any other.
 func (m privateData) into(private []byte) []byte {
 	var keys map[string]json.RawMessage
 	if json.Unmarshal(private, &keys) != nil || keys == nil {
 		keys = map[string]json.RawMessage{}
 	}
-	// A memo and what was just read from JSON always marshal.
+	// Our part and what was just read from JSON always marshal.
 	text, _ := json.Marshal(m)
 	isEmpty := string(text) == "{}"
 	if isEmpty && keys[privateDataKey] == nil {
@@ -86,12 +89,15 @@ func (m privateData) into(private []byte) []byte {
 // record returns what is known of the object that a state shows.
 func (m privateData) record(ref cluster.Ref, state map[string]any) object.Record {
 	shown := payload.Text(attr.In(state, "metadata"), "uid")
-	return object.Record{Ref: ref, UID: cmp.Or(m.AppliedUID, shown), Recreated: m.AppliedUID != "" && m.AppliedUID != shown, DeletesPVCs: m.DeletesPVCs}
+	return object.Record{
+		Ref: ref, UID: cmp.Or(m.AppliedUID, shown), Recreated: m.AppliedUID != "" && m.AppliedUID != shown,
+		Terminating: m.Terminating, DeletesPVCs: m.DeletesPVCs,
+	}
 }
 
 type privateDataContextKey struct{}
 
-// privateDataOf returns the memo of the call, which a handler may change.
+// privateDataOf returns the private data of the call, which a handler may change.
 func privateDataOf(ctx context.Context) *privateData {
 	if m, ok := ctx.Value(privateDataContextKey{}).(*privateData); ok {
 		return m
@@ -111,7 +117,7 @@ func (s server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourc
 func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
 	s.sessions.Current().BeginApplying()
 	m := decodePrivateData(request.PlannedPrivate)
-	// A tainted resource's memo may have come from another resource that has the new name, so only its own counts.
+	// A tainted resource's private data may have come from another resource that has the new name, so only its own counts.
 	if t := s.types[request.TypeName]; t != nil && t.kind != nil && m.Prior != nil && m.Prior.Recreated {
 		if state, err := t.decode(request.PriorState); err == nil && t.kind.refIn(state) == m.Prior.Ref {
 			m.AppliedUID = m.Prior.UID

@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Flatten replaces each List, ConfigMapList and the like by its items, at any depth.
@@ -16,6 +18,7 @@ func Flatten(documents []Document) []Document {
 		if !isList {
 			flat = append(flat, document)
 		}
+		document.ListAnnotations = payload.Object(document.Value, "metadata", "annotations")
 		written, _ := itemsOf(document.SourceText)
 		for i, item := range items {
 			document.Item, document.Value = i+1, item

@@ -25,7 +25,7 @@ func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
 		if rest == "" {
 			return documents, nil
 		}
-		s = section{rest, s.lineAt(len(s.text) - len(rest))}
+		s = section{text: rest, line: s.lineAt(len(s.text) - len(rest))}
 		value, length, f := readJSONValue(s)
 		if f != nil {
 			return documents, f
@@ -33,11 +33,11 @@ func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
 		document := Document{Line: s.line, Value: value}
 		if r.exact && needsExactReading(s.text[:length]) {
 			// Only the YAML parser keeps the source. The little JSON that it cannot read goes without.
-			source, _ := r.readYAML(section{s.text[:length] + "\n", s.line})
+			source, _ := r.readYAML(section{text: s.text[:length] + "\n", line: s.line})
 			document.SourceText, document.Overwritten = source.SourceText, source.Overwritten
 		}
 		documents = append(documents, document)
-		s = section{s.text[length:], s.lineAt(length)}
+		s = section{text: s.text[length:], line: s.lineAt(length)}
 	}
 }
 

@@ -22,6 +22,10 @@ type Document struct {
 	Line int
 	// Item is the position in a flattened list, from 1, else 0.
 	Item int
+	// ListAnnotations are those of the list that an item comes from.
+	ListAnnotations map[string]any
+	// Origin is the file of a chart that Helm says the document comes from, or "".
+	Origin string
 	// Value may be any tree but nil. Aliases share their branches.
 	Value any
 
@@ -87,7 +91,7 @@ func (r *reader) read(s section) *fault {
 		}
 	}
 	for _, document := range values {
-		document.Number = len(r.documents) + 1
+		document.Number, document.Origin = len(r.documents)+1, s.origin
 		if document.Value != nil {
 			r.documents = append(r.documents, document)
 		}

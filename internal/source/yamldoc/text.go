@@ -32,20 +32,31 @@ func normalize(text string) string {
 type section struct {
 	text string
 	line int
+	// origin is the path in the last "# Source:" comment before the section, or "".
+	origin string
 }
+
+// originComment is what Helm writes before the documents of each file of a chart.
+const originComment = "# Source: "
 
 // sections splits a normalized text. A marker counts only at the start of a line, where no scalar can hold one.
 func sections(text string) iter.Seq[section] {
 	return func(yield func(section) bool) {
-		var start, startLine, offset, number int
+		var (
+			start, startLine, offset, number int
+			origin                           string
+		)
 		for line := range strings.Lines(text) {
 			number++
 			rest, marked := cutMarker(line)
 			if marked && startLine > 0 {
-				if !yield(section{text[start:offset], startLine}) {
+				if !yield(section{text[start:offset], startLine, origin}) {
 					return
 				}
 				startLine = 0
+			}
+			if path, isOrigin := strings.CutPrefix(line, originComment); isOrigin && startLine == 0 {
+				origin = strings.TrimSpace(path)
 			}
 			if startLine == 0 && hasContent(rest) {
 				start, startLine = offset, number
@@ -53,7 +64,7 @@ func sections(text string) iter.Seq[section] {
 			offset += len(line)
 		}
 		if startLine > 0 {
-			yield(section{text[start:], startLine})
+			yield(section{text[start:], startLine, origin})
 		}
 	}
 }

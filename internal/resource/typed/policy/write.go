@@ -3,12 +3,11 @@ package policy
 import (
 	"context"
 	"errors"
-	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/overlay"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
@@ -18,14 +17,35 @@ import (
 // manager is that of every typed resource.
 const manager = "terraform-provider-kubernetes"
 
-// request is what package object needs for a write, or for its check.
-type request struct {
-	object.Save
+// ResourceType is the resource type's name.
+const ResourceType = "kubernetes_validating_admission_policy_v1"
+
+// write is what the engine needs for a write, or for its check.
+type write struct {
+	object.Spec
+	Prior   *object.Prior
 	overlay overlay.Overlay
 	schema  *openapi.Schema
 }
 
-func newRequest(ctx context.Context, c *session.Cluster, wanted Arguments, state *State) (r request, err error) {
+func specOf(manifest map[string]any) object.Spec {
+	words := object.TypedVocabulary(Field{Fields: []Field{Metadata, Spec}}.argument)
+	words.Replan = "Only a new object can have that value."
+	return object.Spec{Manifest: manifest, Method: object.CreateOrPatch, Manager: manager, Words: words}
+}
+
+func (r write) request() change.Request {
+	request := change.ForObject(ResourceType, r.Spec, r.Prior)
+	request.Resend = true
+	return request
+}
+
+// Request returns the stored resource as the engine knows it.
+func (s State) Request() change.Request {
+	return change.ForObject(ResourceType, specOf(object.WithName(nil, s.Record.Ref)), &object.Prior{Record: s.Record})
+}
+
+func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *State) (r write, err error) {
 	schema, err := schemaOf(ctx, c)
 	if err != nil {
 		return r, object.Explain(err, wanted.Ref(), "read")
@@ -35,10 +55,7 @@ func newRequest(ctx context.Context, c *session.Cluster, wanted Arguments, state
 	if err != nil {
 		return r, err
 	}
-	r.Spec = object.Spec{
-		Manager: manager,
-		Advice:  object.Advice{Exists: "import it", Replan: "Only a new object can have that value."},
-	}
+	r.Spec = specOf(nil)
 	r.Manifest, err = r.overlay.Over(withMaps(wanted.manifest()), schema)
 	if err = errors.Join(err, r.overlay.Check(wanted.Ref(), schema)); err != nil || state == nil {
 		return r, err
@@ -80,58 +97,42 @@ func schemaOf(ctx context.Context, c *session.Cluster) (*openapi.Schema, error) 
 	return c.Schema(ctx, handle.Resource)
 }
 
-// Check tries a configuration by a dry run: as an update of the state if there is one, else in place of the old object if there is one.
-// While a value is unknown, only the overlay is checked.
-func Check(ctx context.Context, c *session.Cluster, config Arguments, state *State, old *object.Record) error {
-	if config.Metadata == unknown || payload.At(config.Metadata, "name") == unknown {
-		// The overlay may name the object as the arguments turn out to.
-		return nil
+// PlanRequest returns what a configuration asks of the engine. The state is nil for a new resource, and the cluster may be nil.
+// While a value is unknown, the request is unfit for a dry run, and only the overlay is checked.
+func PlanRequest(ctx context.Context, c *session.Cluster, config Arguments, state *State) (change.Request, error) {
+	// The overlay may name the object as the arguments turn out to.
+	isNamed := config.Metadata != unknown && payload.At(config.Metadata, "name") != unknown
+	if c != nil && isNamed {
+		r, err := newWrite(ctx, c, config, state)
+		r.Incomplete = !config.known()
+		return r.request(), err
 	}
-	r, err := newRequest(ctx, c, config, state)
-	switch {
-	case err != nil || !config.known():
-	case state != nil:
-		object.WarnOfDrift(ctx, r.Spec, *r.Prior)
-		_, err = r.Check(ctx, c, r.Manifest)
-	case old != nil:
-		err = object.CheckSuccessor(ctx, c, r.Spec, *old)
-	default:
-		err = object.CheckCreate(ctx, c, r.Spec)
+	r := write{Spec: specOf(object.WithName(nil, config.Ref()))}
+	r.Incomplete = true
+	if state != nil {
+		r.Prior = &object.Prior{Record: state.Record}
 	}
-	return inArguments(err)
+	return r.request(), nil
 }
 
 // Apply creates the policy, or with a state updates it. With an error there is a new state only if an object may have been made.
 func Apply(ctx context.Context, c *session.Cluster, planned Arguments, state *State) (*State, error) {
-	r, err := newRequest(ctx, c, planned, state)
+	r, err := newWrite(ctx, c, planned, state)
 	if err != nil {
 		return nil, err
 	}
-	result, err := r.Run(ctx, c)
+	apply := run.Update
+	if state == nil {
+		apply = run.Create
+	}
+	outcome, err := apply(ctx, c, r.request())
+	result := outcome.Result
 	if result == nil {
-		return nil, inArguments(err)
+		return nil, err
 	}
 	private := Private{Record: result.Record, Overlay: payload.Text(planned.Overlay)}
 	if private.Overlay != "" && result.Live != nil {
 		private.Baseline = r.overlay.Baseline(result.Live, r.schema)
 	}
 	return &State{planned.filledIn(result.Record.Ref, result.Live), private}, err
-}
-
-// inArguments rewrites a refusal so that it names fields as the configuration does.
-func inArguments(err error) error {
-	refused, isProblem := errors.AsType[*problem.Problem](err)
-	causes := apierror.Of(err).Causes
-	if !isProblem || len(causes) == 0 {
-		return err
-	}
-	reworded := *refused
-	reworded.Summary = strings.Replace(refused.Summary, "The manifest", "The configuration", 1)
-	for _, cause := range causes {
-		// A field that is no path is left as the server wrote it.
-		path, _ := morph.ParsePath(cause.Field)
-		argument := Field{Fields: []Field{Metadata, Spec}}.argument(path)
-		reworded.Detail = strings.ReplaceAll(reworded.Detail, "  "+path.String()+": ", "  "+argument.String()+": ")
-	}
-	return &reworded
 }

@@ -1,0 +1,57 @@
+package object
+
+import (
+	"cmp"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+)
+
+// Vocabulary is a resource type's words for its configuration, and the ways out that it has. Each message is
+// built from it once, and is never edited afterwards. What is empty is as for kubernetes_manifest.
+type Vocabulary struct {
+	// Configuration is the noun for what the user wrote: "manifest".
+	Configuration string
+	// ArgumentFor, if set, returns the path of the argument that sets a field of the object, or nil.
+	ArgumentFor func(field morph.Path) morph.Path
+	// Exists completes "To manage it here, ...".
+	Exists string
+	// Replace completes "Undo the change, or ...".
+	Replace string
+	// Replan is a sentence on when a plan replaces the object by itself.
+	Replan string
+	// Conflict is the sentences on how to end a conflict.
+	Conflict string
+	// Drift is a sentence on how to accept drift.
+	Drift string
+	// Patched, if set, takes the place of Conflict and Drift for an object that a kubernetes_patch has changed.
+	Patched string
+	// Keep completes "To leave it in the cluster, ...".
+	Keep string
+	// LoseData is the sentences on how to lose data on purpose, for a type that has no allow_data_loss.
+	LoseData string
+}
+
+// WithDefaults returns the vocabulary with nothing left empty that has a default.
+func (v Vocabulary) WithDefaults() Vocabulary {
+	v.Configuration = cmp.Or(v.Configuration, "manifest")
+	v.Exists = cmp.Or(v.Exists, "import it or set adopt = true")
+	v.Replace = cmp.Or(v.Replace, "pass -replace with this resource's address")
+	v.Replan = cmp.Or(v.Replan, `A plan that refreshes the object and knows the new value replaces it, unless deletion_policy is "keep".`)
+	v.Drift = cmp.Or(v.Drift, "To leave a field to others, list it in computed_fields.")
+	v.Keep = cmp.Or(v.Keep, `apply deletion_policy = "keep" first, or use a removed block with destroy = false`)
+	v.Conflict = cmp.Or(v.Conflict, "To take them back, set force_conflicts = true in a field_manager block. "+
+		"To leave them to that manager, list them in computed_fields or remove them from the manifest.")
+	return v
+}
+
+// TypedVocabulary is that of a typed resource, which has none of kubernetes_manifest's options.
+func TypedVocabulary(argumentFor func(field morph.Path) morph.Path) Vocabulary {
+	return Vocabulary{
+		Configuration: "configuration",
+		ArgumentFor:   argumentFor,
+		Exists:        "import it",
+		Replan:        "A plan that refreshes the object and knows every value replaces it.",
+		Keep:          "use a removed block with destroy = false",
+		LoseData:      "If the loss is meant, run `terraform destroy -target` with this resource's address, and then apply.",
+	}
+}

@@ -1,0 +1,53 @@
+package run
+
+import (
+	"context"
+	"errors"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/parallel"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+var errSiblingFailed = errors.New("another object of the bundle failed")
+
+// mostWaits is how many objects are watched at once.
+const mostWaits = 256
+
+// awaitAll waits for all objects at once, so that a failure is seen at once. It then ends the other waits.
+func (r *runner) awaitAll(ctx context.Context, steps []change.Step) error {
+	waiting, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	return parallel.Each(ctx, func() int { return mostWaits }, steps, func(step change.Step) error {
+		err := r.await(waiting, step)
+		if err == nil || errors.Is(err, errSiblingFailed) {
+			return nil
+		}
+		stop(errSiblingFailed)
+		return err
+	})
+}
+
+func (r *runner) await(ctx context.Context, step change.Step) error {
+	recorded, key, _ := r.current(step)
+	r.mu.Lock()
+	result := r.results[key]
+	r.mu.Unlock()
+	if result == nil {
+		seen, err := object.Refresh(ctx, r.cluster, r.request.SpecFor(recorded.AsDesired()), recorded.Record)
+		switch {
+		case err != nil, seen == nil && recorded.MayBeGone():
+			return err
+		case seen == nil:
+			return problem.New("The object is gone", "%s was deleted before it was seen to be ready. Apply again, and it is recreated.", recorded.Record.Ref)
+		case seen.Retired, recorded.Run == change.Complete:
+			return nil
+		}
+		result = seen.Result
+	}
+	err := result.Await(ctx, r.request.Wait)
+	recorded.Run = change.ProgressOf(result.Live)
+	r.record(key, key, recorded, result)
+	return err
+}

@@ -1,0 +1,82 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// catalogPatience bounds the discovery of one API version. A group whose server is down answers 503, which is retried.
+const catalogPatience = 3 * time.Second
+
+// Catalog is the kinds that a server stores.
+type Catalog struct {
+	// Resources has each kind once, in the most preferred version that has it.
+	Resources []Resource
+	// Unavailable are the API versions whose discovery failed, as that of metrics.k8s.io does while its server is down.
+	Unavailable []string
+}
+
+// Catalog discovers the chosen API groups. A group that is down does not keep the others from being found.
+func (c *Client) Catalog(ctx context.Context, chosen func(group string) bool) (Catalog, error) {
+	versions, err := c.apiVersions(ctx)
+	if err != nil {
+		return Catalog{}, err
+	}
+	versions = slices.DeleteFunc(versions, func(apiVersion string) bool { return !chosen(kinds.Named(apiVersion, "").Group) })
+
+	served, failures := make([][]Resource, len(versions)), make([]error, len(versions))
+	var discoveries sync.WaitGroup
+	for i, apiVersion := range versions {
+		discoveries.Go(func() {
+			failures[i] = problem.Guard(func() (err error) {
+				served[i], err = c.servedSoon(ctx, apiVersion)
+				return err
+			})
+		})
+	}
+	discoveries.Wait()
+
+	var catalog Catalog
+	seen := map[kinds.Kind]bool{}
+	for i, apiVersion := range versions {
+		switch {
+		case failures[i] != nil && (apiVersion == "v1" || ctx.Err() != nil):
+			return Catalog{}, failures[i]
+		case failures[i] != nil:
+			catalog.Unavailable = append(catalog.Unavailable, apiVersion)
+		}
+		for _, resource := range served[i] {
+			if !resource.Virtual && !seen[resource.GroupKind()] {
+				catalog.Resources = append(catalog.Resources, resource)
+				seen[resource.GroupKind()] = true
+			}
+		}
+	}
+	return catalog, nil
+}
+
+func (c *Client) apiVersions(ctx context.Context) ([]string, error) {
+	groups, err := c.groups(ctx)
+	versions := []string{"v1"}
+	for _, group := range groups {
+		for _, served := range group.Versions {
+			versions = append(versions, served.GroupVersion)
+		}
+	}
+	return versions, err
+}
+
+// servedSoon gives up early on any group but the core one, without which nothing works.
+func (c *Client) servedSoon(ctx context.Context, apiVersion string) ([]Resource, error) {
+	if apiVersion != "v1" {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, catalogPatience)
+		defer cancel()
+	}
+	return c.served(ctx, apiVersion, time.Time{})
+}

@@ -1,0 +1,139 @@
+package typed
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// This file gives a draft to the engine.
+
+// planner leaves a connection that does not work to the calls that need it.
+func (p planning) planner() check.Planner {
+	c, _ := p.session.Provider()
+	return check.Planner{Session: p.session, Cluster: c}
+}
+
+func (p planning) record() object.Record { return p.private.record(p.kind.refIn(p.state), p.state) }
+
+func (p planning) planDestroy(ctx context.Context) error {
+	plan, err := p.planner().Destroy(ctx, p.kind.storedRequest(p.record()))
+	p.private.Note = plan.Note
+	return err
+}
+
+func (p planning) planCreate(ctx context.Context) error {
+	planner, note := p.planner(), p.private.Note
+	p.private = privateData{Prior: p.private.Prior, Next: p.private.Next}
+	request, err := p.changeRequest(ctx, planner.Cluster, nil)
+	if err != nil {
+		return err
+	}
+	if p.kind.builtInName != "" {
+		// The cluster makes the new object once the old one has gone, so there is no create to try or to hand anything to.
+		request = p.kind.changeRequest(p.kind.specOf(nil), nil)
+	}
+	plan, err := planner.Create(ctx, request, note)
+	p.private.Note = plan.Note
+	if p.private.Prior == nil {
+		p.private.Prior = decodePrivateData(plan.Private).Prior
+	}
+	return err
+}
+
+func (p planning) planUpdate(ctx context.Context) error {
+	planner, record := p.planner(), p.record()
+	p.private.Prior = &record
+	if p.session.Applying() {
+		return nil
+	}
+	request, err := p.updateRequest(ctx, planner.Cluster)
+	if err != nil {
+		return err
+	}
+	// These types store no sign of their refresh.
+	plan, err := planner.Update(ctx, request, request.Ownership, false)
+	p.private.Note = plan.Note
+	switch {
+	case plan.MustReplace && !request.MustReplace:
+		p.forceReplacement()
+	case !plan.MustReplace && request.Resend:
+		p.warnOfUnseen(ctx, record.Ref)
+	}
+	return err
+}
+
+// updateRequest fetches nothing for a plan that does not write to the object.
+func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change.Request, error) {
+	prior := &object.Prior{Record: p.record()}
+	isChanged, mustReplace := !payload.Equal(p.state, p.plan), len(p.replacing()) > 0
+	if !isChanged && !p.kind.groupKind().Scalable() {
+		return p.kind.storedRequest(prior.Record), nil
+	}
+	if mustReplace || !p.changesObject() {
+		c = nil
+	}
+	request, err := p.changeRequest(ctx, c, prior)
+	request.Resend, request.MustReplace = isChanged, mustReplace
+	if err != nil || request.Spec.Incomplete {
+		return request, err
+	}
+	anew := planning{newDraft(p.kind.arguments(), p.config, nil, privateData{}), p.kind, p.session}
+	successor, _, err := anew.operation(c).changeRequest(ctx, nil)
+	request.Spec.AsNew = successor.Spec.Manifest
+	return request, err
+}
+
+// changeRequest returns the request that the apply will make. Without a cluster, or while a value is unknown, it is unfit for a dry run.
+func (p planning) changeRequest(ctx context.Context, c *session.Cluster, prior *object.Prior) (change.Request, error) {
+	o := p.operation(c)
+	if c != nil && payload.Known(p.config) {
+		request, _, err := o.changeRequest(ctx, prior)
+		return request, err
+	}
+	before, after := o.objects()
+	if prior != nil {
+		prior.Manifest = before
+	}
+	if namespace := attr.In(p.config, "metadata")["namespace"]; prior == nil && (namespace == unknown || p.config["metadata"] == unknown) {
+		after = payload.With(after, unknown, "metadata", "namespace")
+	}
+	spec := p.kind.specOf(after)
+	spec.Incomplete = true
+	if c == nil {
+		return p.kind.changeRequest(spec, prior), nil
+	}
+	return p.kind.changeRequest(spec, prior), p.checkOverlay(ctx, c)
+}
+
+func (p planning) checkOverlay(ctx context.Context, c *session.Cluster) error {
+	o := p.operation(c)
+	l, err := layerOf(ctx, c, o.ref, payload.Text(p.config, "overlay"))
+	if l.IsBlank() {
+		return nil
+	}
+	if err = cmp.Or(err, l.Check(o.ref, l.schema)); err != nil || !payload.Known(p.config["metadata"]) {
+		return err
+	}
+	_, after := o.objects()
+	_, err = l.over(after)
+	return err
+}
+
+// forceReplacement marks the changed arguments, once a dry run has shown that only a new object can take them.
+func (p planning) forceReplacement() {
+	for i, changed := range p.changes {
+		p.changes[i].Replaces = !changed.Steers && changed.Path[0] != morph.PathOf("metadata")[0]
+	}
+	if len(p.replacing()) == 0 {
+		// The CLI heeds only an argument that changes, and this one always does.
+		p.changes = append(p.changes, attr.Change{Path: morph.KnownPath("metadata[0].resource_version"), Replaces: true})
+	}
+}
