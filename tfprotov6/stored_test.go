@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/policy"
@@ -105,17 +104,17 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 }
 
 func TestANoteTravelsBesideThePrivateDataAndReplacesAnyOther(t *testing.T) {
-	stored, told := golden(t, "manifest-private"), note{Policy: change.Keep, Stays: []string{"web"}}
-	noted := withNote(withNote(stored, note{Destroy: true}), told)
+	stored, told := golden(t, "manifest-private"), change.PlanNote{ComparedWith: []string{"web"}}
+	noted := withNote(withNote(stored, change.PlanNote{Destroy: true}), told)
 	assert.Equal(t, told, noteIn(noted))
-	assert.JSONEq(t, string(stored), string(withNote(noted, note{})))
+	assert.JSONEq(t, string(stored), string(withNote(noted, change.PlanNote{})))
 
-	foreign := withNote([]byte("\x81"), note{Destroy: true})
+	foreign := withNote([]byte("\x81"), change.PlanNote{Destroy: true})
 	_, found, err := decodePrivate[manifest.Private](foreign)
 	require.NoError(t, err)
 	assert.False(t, found)
-	assert.Equal(t, object.Destroyed, noteIn(foreign).why())
-	assert.Equal(t, object.Replaced, noteIn(nil).why())
+	assert.True(t, noteIn(foreign).Destroy)
+	assert.Zero(t, noteIn(nil))
 }
 
 func TestUnreadablePrivateDataIsRefusedWithAWayOut(t *testing.T) {

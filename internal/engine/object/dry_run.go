@@ -175,8 +175,7 @@ func dryRunInPlaceOf(ctx context.Context, c Cluster, r remote, in intent, old ma
 	err := r.dryRunPost(ctx, withoutValuesHeldBy(old, w), w.manager())
 	switch {
 	case apierror.Is(err, apierror.OverQuota) && old != nil:
-		// The old object's share comes free. Quota is the last check, so all others have passed.
-		return nil
+		return checkQuotaInPlaceOf(ctx, r, w, old)
 	case !apierror.Is(err, apierror.AlreadyExists):
 		return err
 	case cluster.RefOf(old).AnyVersion() == in.ref.AnyVersion():
@@ -188,6 +187,19 @@ func dryRunInPlaceOf(ctx context.Context, c Cluster, r remote, in intent, old ma
 		return err
 	}
 	return in.planWrite(other).checkWritable()
+}
+
+// checkQuotaInPlaceOf goes on from a create that only quota refuses, which is the server's last check. The old object's share comes free.
+// An update is charged with just the difference, so its dry run tells whether that is enough.
+func checkQuotaInPlaceOf(ctx context.Context, r remote, w write, old map[string]any) error {
+	if cluster.RefOf(old).AnyVersion() != w.ref.AnyVersion() {
+		return nil
+	}
+	_, err := r.update(ctx, old, payload.Object(morph.Merge(old, w.sent, w.schema)), cluster.Write{Manager: w.manager(), DryRun: true})
+	if apierror.Is(err, apierror.OverQuota) {
+		return err
+	}
+	return nil
 }
 
 // withoutValuesHeldBy returns what is sent, less the ports and addresses that old gives up. Their being taken would mask every other fault.

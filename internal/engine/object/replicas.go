@@ -35,7 +35,8 @@ func (w write) takesOverReplicas() bool { return w.live == nil && w.Replicas != 
 // A count of 0 is not kept, since no autoscaler scales up from there.
 func (w write) keepsReplicas() bool {
 	count, _ := ReplicasOf(w.live).Int64()
-	return w.kind().Scalable() && !w.ResetsReplicas && count > 1
+	isOurs := w.policy.Arriving || ownership.Owned(w.live, w.policy.Ours).Along(w.live, replicasPath).Any()
+	return w.kind().Scalable() && isOurs && !w.ResetsReplicas && count > 1
 }
 
 // disownReplicas gives up the count that a new object took over from its predecessor, so that it is left to others again.

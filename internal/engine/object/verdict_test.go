@@ -75,26 +75,24 @@ func TestOnlyWhatIsSureToFailStopsAPlan(t *testing.T) {
 	}
 }
 
-func TestAnObjectIsReplacedOnlyForAnImmutableFieldAndAnAcceptedSuccessor(t *testing.T) {
+func TestAnObjectNeedsANewOneOnlyForAnImmutableFieldAndAnAcceptedSuccessor(t *testing.T) {
 	for name, c := range map[string]struct {
-		kind          string
-		refused, anew error
-		mayReplace    bool
-		want          string
+		kind           string
+		refused, asNew error
+		needsNew       bool
+		want           string
 	}{
-		"immutable":                {deployment, errFrozen, nil, true, "replace"},
-		"where it may not be":      {deployment, errFrozen, nil, false, "warning: .*Undo the change, or pass -replace"},
-		"a claim":                  {claim, errFrozen, nil, true, "warning: .*never replaced unasked.*-replace"},
-		"an invalid successor":     {deployment, errFrozen, errTooSmall, true, "error: .*cannot be created anew.*too small"},
-		"a denied successor":       {deployment, errFrozen, errDenied, true, "warning: .*cannot be created anew.*denied"},
-		"invalid only in place":    {claim, errTooSmall, nil, true, "warning: .*A new object could have these values.*-replace"},
-		"invalid either way":       {deployment, errTooSmall, errTooSmall, true, "error: .*cannot be updated"},
-		"a custom kind's own word": {widget, errFrozen, nil, true, "warning: .*-replace"},
+		"immutable":                {deployment, errFrozen, nil, true, "warning: .*Undo the change, or pass -replace"},
+		"a PVC":                    {claim, errFrozen, nil, true, "warning: .*never replaced unasked.*-replace"},
+		"an invalid successor":     {deployment, errFrozen, errTooSmall, false, "error: .*cannot be created anew.*too small"},
+		"a denied successor":       {deployment, errFrozen, errDenied, false, "warning: .*cannot be created anew.*denied"},
+		"invalid only in place":    {claim, errTooSmall, nil, false, "warning: .*A new object could have these values.*-replace"},
+		"invalid either way":       {deployment, errTooSmall, errTooSmall, false, "error: .*cannot be updated"},
+		"a custom kind's own word": {widget, errFrozen, nil, false, "warning: .*-replace"},
 	} {
-		replace, verdict := judgeInvalidUpdate(coming(false), subjectOf(c.kind), c.refused, c.anew, c.mayReplace)
-		if assert.Equal(t, c.want == "replace", replace, name) && !replace {
-			assert.Regexp(t, "(?s)^"+c.want, outcome(t, verdict), name)
-		}
+		trial := judgeInvalidUpdate(coming(false), subjectOf(c.kind), c.refused, c.asNew)
+		assert.Equal(t, c.needsNew, trial.Outcome == NeedsNewObject, name)
+		assert.Regexp(t, "(?s)^"+c.want, outcome(t, trial.Verdict), name)
 	}
 }
 

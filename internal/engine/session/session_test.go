@@ -6,6 +6,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
@@ -29,12 +31,12 @@ func TestNothingOfOneRunReachesTheNext(t *testing.T) {
 	first.FirstWarning("said")
 	undialled(t, first, "127.0.0.1:1").MarkAdopting(web)
 	first.Stop()
-	require.True(t, first.Applying() && first.Refreshed(web) && !first.FirstWarning("said") && first.Stopped().Err() != nil)
+	require.True(t, first.Applying() && !first.FirstWarning("said") && first.Stopped().Err() != nil)
 
 	holder.Begin(Settings{})
 	next := holder.Current()
 	assert.False(t, next.Applying())
-	assert.False(t, next.Refreshed(web))
+	assert.Equal(t, Unrefreshed, next.PhaseOf(web, false))
 	assert.True(t, next.FirstWarning("said"))
 	assert.False(t, undialled(t, next, "127.0.0.1:1").IsAdopting(web))
 	assert.NoError(t, next.Stopped().Err())
@@ -42,12 +44,10 @@ func TestNothingOfOneRunReachesTheNext(t *testing.T) {
 
 func TestAManifestFindsItsObjectInAnyVersionAndOnlyOnItsOwnCluster(t *testing.T) {
 	s := NewHolder("test").Current()
-	undialled(t, s, "127.0.0.1:1").Manage(web, []byte("private"))
+	undialled(t, s, "127.0.0.1:1").Record(Resource{Request: change.ForObject("a", object.Spec{}, &object.Prior{Record: object.Record{Ref: web}}), Private: []byte("private")})
 	written := cluster.Ref{APIVersion: "apps/v2", Kind: "Deployment", Name: "web"}
-	private, _ := undialled(t, s, "127.0.0.1:1").Manager(written)
-	assert.Equal(t, "private", string(private))
-	_, found := undialled(t, s, "127.0.0.1:2").Manager(written)
-	assert.False(t, found)
+	assert.Equal(t, "private", string(undialled(t, s, "127.0.0.1:1").ResourceOf(written).Private))
+	assert.False(t, undialled(t, s, "127.0.0.1:2").IsRecorded(written))
 }
 
 func TestAnExpectedCRDGivesEachVersionsSchema(t *testing.T) {
@@ -63,19 +63,38 @@ func TestAnExpectedCRDGivesEachVersionsSchema(t *testing.T) {
 	assert.Nil(t, c.ComingSchema(cluster.Ref{APIVersion: "a.test/v2", Kind: "Widget"}))
 }
 
-func TestAHandOverIsSeenByWhicheverResourceIsPlannedSecond(t *testing.T) {
+func TestAnIntentionIsSeenByWhicheverResourceIsPlannedSecond(t *testing.T) {
 	written, other := cluster.Ref{APIVersion: "apps/v2", Kind: "Deployment", Name: "web"}, web
 	other.Name = "other"
 
 	c := undialled(t, NewHolder("test").Current(), "127.0.0.1:1")
-	assert.False(t, c.Leave(web, true))
-	leaving, holdsData := c.Take(written)
-	assert.True(t, leaving)
-	assert.True(t, holdsData)
+	assert.Empty(t, c.Intend(web, DeletesData))
+	assert.Equal(t, []Intention{DeletesData}, c.Intend(written, Adopts))
+	assert.Empty(t, c.Intend(other, Holds))
+}
 
-	c = undialled(t, NewHolder("test").Current(), "127.0.0.1:1")
-	leaving, _ = c.Take(written)
-	assert.False(t, leaving)
-	assert.True(t, c.Leave(web, true))
-	assert.False(t, c.Leave(other, true))
+func TestOnlyAPlanThatFollowsItsOwnRefreshIsTheFirst(t *testing.T) {
+	s := NewHolder("test").Current()
+	assert.Equal(t, Unrefreshed, s.PhaseOf(web, false))
+	assert.Equal(t, SecondPlan, s.PhaseOf(web, true))
+	s.NoteRefreshed(web)
+	assert.Equal(t, FirstPlan, s.PhaseOf(web, true))
+	s.BeginApplying()
+	assert.Equal(t, SecondPlan, s.PhaseOf(web, true))
+}
+
+func TestAHandOffGoesToOneCreateOfItsTypeOnItsCluster(t *testing.T) {
+	s := NewHolder("test").Current()
+	spec := object.Spec{Manifest: object.WithName(nil, web)}
+	undialled(t, s, "127.0.0.1:1").Leave(HandOff{Request: change.ForObject("a", spec, &object.Prior{Record: object.Record{Ref: web}})})
+	takes := func(host, resourceType string) bool {
+		c, err := s.For(cluster.Settings{Host: host, Token: "another"})
+		require.NoError(t, err)
+		_, found := c.Take(change.ForObject(resourceType, spec, nil))
+		return found
+	}
+	assert.False(t, takes("127.0.0.1:2", "a"))
+	assert.False(t, takes("127.0.0.1:1", "b"))
+	assert.True(t, takes("127.0.0.1:1", "a"))
+	assert.False(t, takes("127.0.0.1:1", "a"))
 }

@@ -1,15 +1,14 @@
 package bundle
 
 import (
-	"errors"
 	"fmt"
-	"slices"
-	"sync/atomic"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -26,11 +25,11 @@ func joined(texts []string) (all string) {
 	return all
 }
 
-func parsed(t *testing.T, namespace string, texts ...string) []Document {
+func parsed(t *testing.T, namespace string, texts ...string) []change.Desired {
 	t.Helper()
 	content, err := new(Parser).Parse(Source{YAML: joined(texts), Namespace: namespace})
 	require.NoError(t, err)
-	return content.Documents
+	return content.Objects
 }
 
 func named(apiVersion, kind, name string) string {
@@ -38,19 +37,19 @@ func named(apiVersion, kind, name string) string {
 }
 
 // applied returns the state after an apply of the documents, on a connection whose namespace is "home".
-func applied(prior State, documents []Document) State {
-	state := State{}
+func applied(prior State, documents []change.Desired) State {
+	objects := change.Inventory{}
 	for _, d := range documents {
 		ref := d.Ref
 		if ref.Namespace == "" && !ref.GroupKind().ClusterScoped() {
 			ref.Namespace = "home"
 		}
-		state[d.Key] = Member{Record: object.Record{Ref: ref}, Revisions: prior[d.Key].revise(d.Manifest, morph.Visibility{}), manifest: d.Manifest}
+		objects[d.Key] = change.Recorded{Record: object.Record{Ref: ref}, Manifest: d.Manifest}
 	}
-	return state
+	return prior.After(objects, morph.Visibility{})
 }
 
-func keys(documents []Document) []string {
+func keys(documents []change.Desired) []string {
 	var all []string
 	for _, d := range documents {
 		all = append(all, d.Key)
@@ -69,32 +68,6 @@ func TestKeysHaveANamespaceOnlyWhereTheKindDoes(t *testing.T) {
 	)))
 }
 
-func TestWhatAnAPIServiceServesGoesInAfterIt(t *testing.T) {
-	var order []string
-	for _, stage := range documentStages(parsed(t, "",
-		named("metrics.test/v1", "Gauge", "a"), named("apiregistration.k8s.io/v1", "APIService", "a")+", spec: {group: metrics.test, service: {}}",
-		named("example.test/v1", "Widget", "a"), named("v1", "Secret", "a"), named("v1", "ServiceAccount", "a"), named("v1", "Namespace", "a"),
-	)) {
-		order = append(order, keys(stage)...)
-	}
-	assert.Equal(t, []string{
-		"Namespace/a", "ServiceAccount/a", "Secret/a", "Widget.example.test/a", "APIService.apiregistration.k8s.io/a", "Gauge.metrics.test/a",
-	}, order)
-}
-
-func TestOnlyAnotherObjectMakesAMemberLeave(t *testing.T) {
-	state := applied(nil, parsed(t, "", named("autoscaling/v1", "HorizontalPodAutoscaler", "web")))
-	for text, leaves := range map[string]bool{
-		named("autoscaling/v2", "HorizontalPodAutoscaler", "web"):                  false,
-		named("autoscaling/v1", "HorizontalPodAutoscaler", "web, namespace: home"): false,
-		named("autoscaling/v1", "HorizontalPodAutoscaler", "web, namespace: away"): true,
-		named("autoscaling/v1", "HorizontalPodAutoscaler", "api"):                  true,
-		named("example.test/v1", "HorizontalPodAutoscaler", "web"):                 true,
-	} {
-		assert.Equal(t, leaves, len(state.leaving(state.pair(parsed(t, "", text), "home"))) > 0, text)
-	}
-}
-
 func TestAHiddenValueShowsHowOftenItChangedAndNothingOfItself(t *testing.T) {
 	var state State
 	for _, step := range []struct {
@@ -108,39 +81,89 @@ func TestAHiddenValueShowsHowOftenItChangedAndNothingOfItself(t *testing.T) {
 	}
 }
 
-func TestATaintedBundleCanDeleteWhatItMadeAndNotWhatItAdopted(t *testing.T) {
-	documents := parsed(t, "", named("v1", "ConfigMap", "made"), named("v1", "ConfigMap", "adopted"))
-	state := applied(nil, documents)
-	adopted := state["ConfigMap/adopted"]
-	adopted.adopted = true
-	state["ConfigMap/adopted"] = adopted
+func TestAPlanShowsScalarsAsTheyAreSent(t *testing.T) {
+	texts := State{}.Plan(parsed(t, "", named("v1", "Pod", "010, labels: {a: NO}")+", spec: {mode: 0644, version: 1.10, containers: [{args: [on]}]}"), nil, morph.Visibility{})
+	assert.Equal(t, map[string]any{"Pod/010": `{"apiVersion":"v1","kind":"Pod","metadata":{"labels":{"a":"NO"},"name":"010"},` +
+		`"spec":{"containers":[{"args":["on"]}],"mode":420,"version":1.10}}`}, texts)
+}
 
-	_, texts := state.Tainted(morph.Visibility{}).Close(documents)
+func TestAStoredTextWithAForgottenSeparatorStillOpens(t *testing.T) {
+	const text = "apiVersion: v1\nkind: A\nmetadata: {name: a}\nmetadata: {name: b}\n"
+	var parser Parser
+	content, err := parser.Parse(Source{YAML: text})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"A/b"}, keys(content.Objects))
+	assert.ErrorContains(t, parser.CheckSeparators(text), "line 4 repeats a key of document 1")
+}
+
+func TestATaintedMembersTextNamesItsObjectInFull(t *testing.T) {
+	documents := parsed(t, "", named("v1", "ConfigMap", "made"))
+	made := applied(nil, documents)["ConfigMap/made"].Recorded
+	made.Tainted = true
+
+	_, texts := State{}.After(change.Inventory{"ConfigMap/made": made}, morph.Visibility{}).Close(documents)
 	members, err := Recover(texts)
 	require.NoError(t, err)
-	require.Len(t, members, 1)
 	assert.Equal(t, cluster.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: "home", Name: "made"}, members["ConfigMap/made"].Record.Ref)
 }
 
-func TestEachReportsEveryFaultButALostConnectionOnce(t *testing.T) {
-	width := func() int { return 4 }
-	items := slices.Repeat([]string{"fine", "refused", "panics"}, 20)
-	err := each(t.Context(), width, items, func(item string) error {
-		switch item {
-		case "refused":
-			return errors.New(item)
-		case "panics":
-			panic(item)
-		}
-		return nil
-	})
-	assert.Len(t, err.(interface{ Unwrap() []error }).Unwrap(), 40)
+func TestAJobThatIsGoneIsDoneOnlyIfItWasSeenToComplete(t *testing.T) {
+	migration := named("batch/v1", "Job", "migration") + ", spec: {ttlSecondsAfterFinished: 0}"
+	for condition, done := range map[string]bool{"Complete": true, "Failed": false, "Suspended": false} {
+		member := applied(nil, parsed(t, "", migration))["Job.batch/migration"]
+		live := payload.With(member.Manifest, []any{map[string]any{"type": condition, "status": "True"}}, "status", "conditions")
+		member.Recorded = member.Observed(&object.Result{Record: member.Record, Live: live})
+		member, stays := member.refreshed(nil, morph.Visibility{})
+		assert.Equal(t, done, stays, condition)
+		assert.Equal(t, done, member.Expired, condition)
+	}
+}
 
-	var begun atomic.Int64
-	err = each(t.Context(), width, items, func(string) error {
-		begun.Add(1)
-		return cluster.ErrNoAccess
-	})
-	assert.Equal(t, cluster.ErrNoAccess, err)
-	assert.LessOrEqual(t, begun.Load(), int64(width()))
+func TestAHooksHiddenValueShowsThatItChanged(t *testing.T) {
+	withKey := func(value string) change.Content {
+		content, err := withPatches(nil, named("v1", "Secret", "a, annotations: {helm.sh/hook: pre-install}")+", stringData: {key: "+value+"}")
+		require.NoError(t, err)
+		return content
+	}
+	before, after := withKey("first"), withKey("second")
+	texts := HookTexts(after, HookRevisions{}.Revise(before, after, morph.Visibility{}), nil, morph.Visibility{})
+	assert.Contains(t, payload.Text(texts, "Secret/shop/a (pre-install)"), `"key":"(sensitive value 2)"`)
+}
+
+func TestACRDIsFromTheCRDsFolderByItsSourceComment(t *testing.T) {
+	crd := func(name string) string {
+		return "{" + named("apiextensions.k8s.io/v1", "CustomResourceDefinition", name) + "}\n"
+	}
+	text := crd("none") + "---\n# Source: shop/crds/all.yaml\n" + crd("first") + "---\n" + crd("second") +
+		"---\n# Source: shop/templates/crds/a.yaml\n" + crd("template") + "---\n# Source: shop/charts/db/crds/a.yaml\n---\n" + crd("subchart")
+	for _, lineEnd := range []string{"\n", "\r\n"} {
+		content, err := new(Parser).Parse(Source{YAML: strings.ReplaceAll(text, "\n", lineEnd)})
+		require.NoError(t, err)
+		var inFolder []string
+		for _, desired := range content.Objects {
+			if desired.InCRDsFolder {
+				inFolder = append(inFolder, desired.Ref.Name)
+			}
+		}
+		assert.Equal(t, []string{"first", "second", "subchart"}, inFolder)
+	}
+}
+
+func TestEqualDocumentsAreOneObject(t *testing.T) {
+	settings := named("v1", "ConfigMap", "settings")
+	assert.Equal(t, []string{"ConfigMap/shop/settings"}, keys(parsed(t, "shop", settings, named("v1", "ConfigMap", "settings, namespace: shop"))))
+	_, err := withPatches(nil, settings, settings+", data: {a: b}")
+	assert.ErrorContains(t, err, "are both ConfigMap shop/settings, and they differ")
+}
+
+func TestTheItemsOfAListThatIsAHookAreHooks(t *testing.T) {
+	list := joined([]string{named("v1", "List", "all, annotations: {helm.sh/hook: pre-delete}") + ", items: [{" + named("batch/v1", "Job", "wipe") + "}]"})
+	content, err := new(Parser).Parse(Source{YAML: list})
+	require.NoError(t, err)
+	require.Len(t, content.Hooks, 1)
+	assert.Equal(t, "Job.batch/wipe (pre-delete)", content.Hooks[0].Label())
+
+	content, err = new(Parser).Parse(Source{YAML: list, NoHooks: true})
+	require.NoError(t, err)
+	assert.Nil(t, payload.At(content.Objects[0].Manifest, "metadata", "annotations"))
 }

@@ -2,11 +2,13 @@ package bundle
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -21,7 +23,7 @@ func tree(t *testing.T, text string) any {
 	return payload.At(documents[0].Value, "it")
 }
 
-func withPatches(patches any, texts ...string) (Content, error) {
+func withPatches(patches any, texts ...string) (change.Content, error) {
 	return new(Parser).Parse(Source{YAML: joined(texts), Namespace: "shop", Patches: patches})
 }
 
@@ -45,7 +47,7 @@ func TestAPatchMergesMapsByKeyAndListsByMergeKey(t *testing.T) {
 	} {
 		content, err := withPatches(tree(t, "[null, {"+c.object+", "+c.patch+"}]"), c.object+", "+c.base, c.other)
 		require.NoError(t, err, name)
-		assert.Equal(t, parsed(t, "shop", c.object+", "+c.want)[0].Manifest, content.Documents[0].Manifest, name)
+		assert.Equal(t, parsed(t, "shop", c.object+", "+c.want)[0].Manifest, content.Objects[0].Manifest, name)
 	}
 }
 
@@ -54,7 +56,8 @@ func TestSpellingFollowsTheValuesThatAPatchLeaves(t *testing.T) {
 	content, err := withPatches(tree(t, "[{"+pod+", spec: {hostname: 2, containers: [{name: a, ports: [{containerPort: 8, name: web}]}]}}]"),
 		pod+", spec: {hostname: 1.10, subdomain: 1.20, containers: [{name: a, ports: [{containerPort: 010}]}]}")
 	require.NoError(t, err)
-	text, err := json.Marshal(asText(content.Documents[0].Manifest, content.Documents[0].SourceText)["spec"])
+	asText := morph.Respell(content.Objects[0].Manifest, content.Objects[0].SourceText, func(_ morph.Path, _ any, text string) any { return text })
+	text, err := json.Marshal(asText["spec"])
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"hostname": 2, "subdomain": "1.20", "containers": [{"name": "a", "ports": [{"containerPort": 8, "name": "web"}]}]}`, string(text))
 }
@@ -96,7 +99,7 @@ func TestAnUnknownInAPatchHidesOnlyWhatItDecides(t *testing.T) {
 	texts := []string{named("v1", "ConfigMap", "a"), named("v1", "ConfigMap", "b")}
 	content, err := withPatches([]any{payload.With(patch, payload.Unknown{}, "data", "key")}, texts...)
 	require.NoError(t, err)
-	planned := State{}.Plan(content.Documents, nil, morph.Visibility{})
+	planned := State{}.Plan(content.Objects, nil, morph.Visibility{})
 	assert.False(t, content.Unknown)
 	assert.False(t, payload.Known(planned["ConfigMap/shop/a"]))
 	assert.True(t, payload.Known(planned["ConfigMap/shop/b"]))
@@ -118,4 +121,12 @@ func TestOnlyAFieldThatTheBundleSetsOtherwiseIsContested(t *testing.T) {
 	bundled := session.Fields{Manifest: fields("{changed: a, same: a, removed: a, computed: a}"), Computed: []morph.Path{morph.PathOf("data", "computed")}}
 	patching := session.Fields{Manifest: fields("{changed: b, same: a, added: b, computed: b}"), Removed: []morph.Path{morph.PathOf("data", "removed")}}
 	assert.Equal(t, []string{"data.changed", "data.removed"}, morph.Texts(overlappingPaths(bundled, patching, nil)))
+}
+
+func hookText(kind, name, events, annotations string) string {
+	apiVersion := "v1"
+	if kind == "Job" {
+		apiVersion = "batch/v1"
+	}
+	return named(apiVersion, kind, fmt.Sprintf("%s, annotations: {helm.sh/hook: %q, %s}", name, events, annotations))
 }

@@ -48,9 +48,9 @@ func TestARefreshSaysWhyAnApplyHasWorkToDo(t *testing.T) {
 		seen  object.Observation
 		found object.Record
 	}{
-		"":               {state: stored()},
-		pendingWriteOnly: {state: stored(), seen: object.Observation{LostWriteOnly: true}},
-		PendingTakeover:  {state: Arriving(migrate.Source{Ref: settings}, morph.Shallow)},
+		"":                              {state: stored()},
+		object.LostWriteOnly.Sentence(): {state: stored(), seen: object.Observation{LostWriteOnly: true}},
+		PendingTakeover:                 {state: Arriving(migrate.Source{Ref: settings}, morph.Shallow)},
 		"ConfigMap shop/settings was made anew outside Terraform": {state: stored(), found: object.Record{Ref: settings, Recreated: true}},
 	} {
 		c.seen.Result = &object.Result{Live: object.WithName(nil, settings), Record: c.found}

@@ -73,7 +73,9 @@ func (p planning) planUpdate(ctx context.Context) error {
 // updateRequest fetches nothing for a plan that does not write to the object.
 func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change.Request, error) {
 	prior := &object.Prior{Record: p.record()}
-	isChanged, mustReplace := !payload.Equal(p.state, p.plan), len(p.replacing()) > 0
+	// A type that has no timeouts block has no such key in its state.
+	isChanged := !payload.Equal(payload.With(p.state, p.state["timeouts"], "timeouts"), payload.With(p.plan, p.plan["timeouts"], "timeouts"))
+	mustReplace := len(p.replacing()) > 0
 	if !isChanged && !p.kind.groupKind().Scalable() {
 		return p.kind.storedRequest(prior.Record), nil
 	}
