@@ -23,6 +23,7 @@ linters:
     - errcheck
     - errorlint
     - gocritic
+    - forbidigo
     - godox
     - govet
     - ineffassign
@@ -36,8 +37,15 @@ linters:
 
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path: '^internal/engine/(run/delete|object/remote)\.go$|_test\.go$|^test-infra/'}
 
   settings:
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - {pattern: '^(object\.Target\.BeginDelete|cluster\.Handle\.Delete)$', msg: only run/delete.go deletes}
+
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -34,7 +34,7 @@ func providerArguments() []*declared {
 		optional("ignore_annotations", stringList, fmt.Sprintf(ignored, "annotations")),
 		optional("ignore_labels", stringList, fmt.Sprintf(ignored, "labels")),
 		optional("protected_kinds", stringList, "Kinds that no resource may delete, each as `Kind` or `Kind.group`, such as `PersistentVolumeClaim` or "+
-			"`StatefulSet.apps`. A plan that would delete such an object, or a Namespace or CRD that holds one, is an error."),
+			"`StatefulSet.apps`. A plan that would delete such an object, itself or along with another, is an error."),
 		objectShapeArgument(),
 	}
 	for _, s := range settings {
