@@ -60,19 +60,22 @@ func (r bundleResource) contentOf(values attributes) (change.Content, error) {
 
 func (r bundleResource) read(ctx context.Context, stored instance) (instance, error) {
 	state, err := r.open(stored)
-	options, specErr := specOf(stored.values)
-	if err := errors.Join(err, specErr); err != nil {
+	if err != nil {
 		return instance{}, err
 	}
-	var fresh bundle.State
+	var (
+		fresh  bundle.State
+		isGone bool
+	)
 	unreached, err := r.refreshIfReachable(ctx, state.values, func(c *session.Cluster) (err error) {
-		fresh, err = bundle.Refresh(ctx, c, options, state.members)
-		if err == nil && len(state.private.Unclaimed) > 0 {
-			fresh, err = fresh.Claim(ctx, c, options, state.private.Unclaimed)
+		fresh, err = state.refreshMembers(ctx, c)
+		if err == nil && len(fresh) == 0 {
+			// A cluster that was rebuilt gets an install, with its hooks.
+			isGone, err = state.members.IsInOtherCluster(ctx, c)
 		}
 		return err
 	})
-	if err != nil {
+	if err != nil || isGone {
 		return instance{}, err
 	}
 	pending := unreached.Sentence()

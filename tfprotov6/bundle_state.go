@@ -2,11 +2,13 @@ package tfprotov6
 
 import (
 	"cmp"
+	"context"
 	"errors"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
 
@@ -158,4 +160,22 @@ func (b *bundleState) applied(planned attributes, request change.Request, outcom
 	b.content, b.private = request.Content, private
 	b.members = b.members.After(outcome.Objects, visibility).With(former)
 	b.values = planned.with(map[string]any{"pending": orNull(private.Unfinished), "owner_id": orNull(request.AdoptionID)})
+}
+
+// refreshMembers returns the members as the cluster has them, with those that a killed or replaced apply has left to this bundle.
+func (b bundleState) refreshMembers(ctx context.Context, c *session.Cluster) (bundle.State, error) {
+	stored, err := b.storedRequest()
+	if err != nil {
+		return nil, err
+	}
+	options := stored.Spec
+	options.AdoptionID, options.UnfinishedID = adoptionIDFor(b.values, stored.AdoptionID), stored.UnfinishedID()
+	fresh, err := bundle.Refresh(ctx, c, options, b.members, b.private.Unfinished != "" && waits(b.values))
+	if err == nil {
+		fresh, err = fresh.WithUnfinished(ctx, c, options)
+	}
+	if err == nil && len(b.private.Unclaimed) > 0 {
+		fresh, err = fresh.Claim(ctx, c, options, b.private.Unclaimed)
+	}
+	return fresh, err
 }

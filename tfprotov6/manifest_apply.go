@@ -14,6 +14,7 @@ func (r manifestResource) read(ctx context.Context, stored instance) (instance, 
 	if err != nil {
 		return instance{}, err
 	}
+	state.Spec.AdoptionID = adoptionIDFor(stored.values, state.AdoptionID)
 	fresh := &state
 	unreached, err := r.refreshIfReachable(ctx, stored.values, func(c *session.Cluster) (err error) {
 		fresh, err = state.Refresh(ctx, c, r.refreshedShape(state))

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
@@ -35,7 +36,7 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 		planned.values = values.with(map[string]any{"manifest_wo": nil}).keep(prior.values, "object", "sensitive_object", "pending", "owner_id")
 	} else {
 		adoptionID := prior.values.get("owner_id")
-		if changes.Cluster {
+		if changes.Cluster || state.PendingCode == object.UnknownCluster {
 			adoptionID = plannedAdoptionID(values, adoptionID)
 		}
 		planned.values = plannedManifest(values, state.PlanUpdate(config, changes), adoptionID)

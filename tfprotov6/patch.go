@@ -36,6 +36,8 @@ var patchSchema = &proto.Schema{Version: 1, Block: body(
 type patchPrivate struct {
 	Record    patch.Record `json:"record"`
 	Refreshed bool         `json:"refreshed,omitempty"`
+	// ByState passes from a create's plan to a delete. It has the records of the patches that may be the tainted one, by the digest of each one's state.
+	ByState map[string]patch.Record `json:"byState,omitempty"`
 }
 
 func (patchResource) schema() *proto.Schema { return patchSchema }
@@ -57,7 +59,16 @@ func patchSpec(values attributes) (patch.Spec, error) {
 	spec, specErr := manifestSpec(values, nil)
 	remove, removeErr := removedPaths(values)
 	spec.Words = patch.Words
-	return patch.Spec{Spec: spec, Remove: remove}, errors.Join(specErr, removeErr)
+	return patch.Spec{Spec: spec, Remove: remove, Inherits: true}, errors.Join(specErr, removeErr)
+}
+
+// patchTrees returns what tells one patch's state from another's.
+func patchTrees(values attributes) []any {
+	return []any{values.get("manifest"), values.get("remove"), values.get("field_manager"), values.get("kube_config")}
+}
+
+func (r patchResource) unplanned() *session.Unplanned[patch.Record] {
+	return session.Shared[session.Unplanned[patch.Record]](&r.session().Slots)
 }
 
 // openPatch reports whether it found the private data, without which nothing can be restored. Before a create the prior is nil.
@@ -66,6 +77,10 @@ func openPatch(state instance) (private patchPrivate, prior *patch.Prior, found 
 		return private, nil, false, nil
 	}
 	private, found, err = decodePrivate[patchPrivate](state.private)
+	if private.ByState != nil {
+		private.Record, found = private.ByState[session.StateDigest(patchTrees(state.values))]
+		private.ByState = nil
+	}
 	if !found {
 		private.Record.Ref = cluster.RefOf(state.values.object("manifest"))
 	}
@@ -94,6 +109,7 @@ func (r patchResource) read(ctx context.Context, state instance) (instance, erro
 	}
 	private.Refreshed = true
 	r.session().NoteRefreshed(private.Record.Ref)
+	r.unplanned().Add(patchTrees(values), private.Record)
 	return sealed(values, private)
 }
 
@@ -107,6 +123,12 @@ func (r patchResource) plan(ctx context.Context, state instance, config attribut
 	private, prior, _, stateErr := openPatch(state)
 	if err := errors.Join(specErr, stateErr); err != nil {
 		return planned, err
+	}
+	if prior != nil {
+		r.unplanned().Remove(patchTrees(state.values))
+	} else if tainted := r.unplanned().All(); len(state.private) == 0 && len(tainted) > 0 {
+		// A record is a JSON tree.
+		planned.private, _ = encodePrivate(patchPrivate{ByState: tainted})
 	}
 	if c := r.reachable(config); c != nil && !r.session().Applying() {
 		bundle.CheckPatch(ctx, c, spec)
@@ -151,8 +173,8 @@ func (r patchResource) destroy(ctx context.Context, state instance) error {
 		return err
 	}
 	if !found {
-		problem.Warn(ctx, problem.New("The patch was left in place", "%s keeps the patched values, because Terraform does not pass on "+
-			"what a tainted resource remembered. Use -replace instead of taint.", prior.Record.Ref))
+		problem.Warn(ctx, problem.New("The patch was left in place", "%s keeps the patched values, because without a refresh Terraform does not pass on "+
+			"what a tainted resource remembered. Plan with refreshing on, or use -replace.", prior.Record.Ref))
 		return nil
 	}
 	return r.deleting(ctx, state.values, func(ctx context.Context, c *session.Cluster) error { return patch.Revert(ctx, c, sensitive, *prior) })

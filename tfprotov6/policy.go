@@ -83,9 +83,9 @@ func (r policyResource) read(ctx context.Context, stored instance) (instance, er
 		fresh, err = state.Refresh(ctx, c)
 		return err
 	})
-	// While the cluster is unknown, the state stays as it is.
+	// While the cluster is unknown, the state stays as it is, and the plan has an update that looks again.
 	if session.ClusterIsComing(ctx, err) {
-		err = nil
+		state.RefreshSkipped, err = true, nil
 	}
 	if err != nil || fresh == nil {
 		return instance{}, err

@@ -35,6 +35,8 @@ func providerArguments() []*declared {
 		optional("ignore_labels", stringList, fmt.Sprintf(ignored, "labels")),
 		optional("protected_kinds", stringList, "Kinds that no resource may delete, each as `Kind` or `Kind.group`, such as `PersistentVolumeClaim` or "+
 			"`StatefulSet.apps`. A plan that would delete such an object, itself or along with another, is an error."),
+		optional("moved_to_clusters", stringList, "Clusters to which the state's objects have been moved, each by the id that the error about another cluster gives. "+
+			"Objects of the same names there are taken over. Remove it after one apply."),
 		objectShapeArgument(),
 	}
 	for _, s := range settings {
@@ -134,9 +136,10 @@ func sessionSettings(config attributes) (session.Settings, error) {
 	labels, labelsErr := patterns(config, "ignore_labels")
 	annotations, annotationsErr := patterns(config, "ignore_annotations")
 	protected, protectedErr := parseEach(config, "protected_kinds", "Invalid kind", kinds.ParseSelector)
+	movedTo, _ := parseEach(config, "moved_to_clusters", "", func(id string) (cluster.Identity, error) { return cluster.Identity(id), nil })
 	shape, shapeErr := objectShape(config)
 	return session.Settings{
-		IgnoredLabels: labels, IgnoredAnnotations: annotations, Protected: protected,
+		IgnoredLabels: labels, IgnoredAnnotations: annotations, Protected: protected, MovedToClusters: movedTo,
 		Shape: shape, ShapeUnknown: !config.known("object_shape"),
 	}, errors.Join(labelsErr, annotationsErr, protectedErr, shapeErr)
 }

@@ -70,7 +70,7 @@ func (r Request) PossibleActions() []Action {
 
 // Presence is what the cluster has of one ordinary object.
 type Presence struct {
-	// present is false too for an object that a failed install or a replacement has left to this resource.
+	// present is false too for an object that a failed or killed install, or a replacement, has left to this resource.
 	present bool
 	differs bool
 	// lasting is an object that outlives an uninstall or precedes an install, and so is no sign of a live release.
@@ -83,7 +83,7 @@ func PresenceOf(desired Desired, existing *object.Observation) Presence {
 	if existing == nil {
 		return found
 	}
-	found.present = !IsHook(existing.Live) && !existing.Record.HandedOff() && !existing.Record.Terminating
+	found.present = !IsHook(existing.Live) && !existing.Record.HandedOff() && !existing.Record.MarkedUnfinished && !existing.Record.Terminating
 	found.lasting = found.lasting || hasKeepAnnotation(existing.Live)
 	// An adoption that failed leaves only its mark, and its last hooks may not have run.
 	found.differs = len(existing.Record.Drift) > 0 || existing.Record.AdoptionID != ""

@@ -70,14 +70,18 @@ type Deletion struct {
 
 // IsOthers says why the object is somebody else's, or is "".
 func (d Deletion) IsOthers() string {
-	mark := d.Record.AdoptionID
 	switch {
 	case d.Record.Recreated:
 		return "it is a new object under the name of the one that was managed here"
-	case d.takenOver, mark != "" && mark != d.AdoptionID && !d.Record.HandedOff():
+	case d.takenOver, d.IsAdoptedByAnother():
 		return "another resource has adopted it"
 	}
 	return ""
+}
+
+// IsAdoptedByAnother reports whether the object has the mark of another resource, which may be in another state.
+func (d Deletion) IsAdoptedByAnother() bool {
+	return d.Record.AdoptionID != "" && d.Record.AdoptionID != d.AdoptionID && !d.Record.HandedOff()
 }
 
 // SkipReason says why the object stays although its resource lets go of it, or is "".
@@ -106,6 +110,10 @@ func (r Request) DeletionOf(key string, reason DeleteReason) Deletion {
 	if d.Record.UID == "" && d.Record.Manager == "" {
 		// With no uid to compare, only managedFields tell our object from a stranger's.
 		d.Record.Unconfirmed, d.Record.Manager = true, cmp.Or(r.Spec.Manager, object.DefaultManager)
+	}
+	if r.Moved {
+		// The configuration itself names another cluster. An object of the same name there is a stranger's, and stays.
+		d.Record.Cluster = ""
 	}
 	if !r.Single {
 		d.Kept = r.Recorded.whyKept(key)

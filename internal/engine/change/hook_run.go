@@ -144,6 +144,7 @@ func (r Request) HookDeletion(record object.Record) Deletion {
 // HookSpec returns what is asked of a hook's object.
 func (r Request) HookSpec(hook HookRun, action HookAction) object.Spec {
 	spec := r.SpecFor(hook.Desired)
+	spec.MarksUnfinished = false
 	if action == AdoptHook {
 		return spec
 	}

@@ -40,6 +40,8 @@ func (r Recorded) Expires() bool {
 	return r.Record.Ref.GroupKind() == kinds.Job && payload.At(r.Manifest, "spec", "ttlSecondsAfterFinished") != nil
 }
 
-// MayBeGone reports whether the object has done its work and need not exist any more.
-// A Job in a state that records no progress is taken to have, as it was when that state was written.
-func (r Recorded) MayBeGone() bool { return r.Expires() && r.Run != Running && r.Run != Failed }
+// MayBeGone reports whether the object is a Job that counts as done once it has removed itself. A migration must not run twice unasked,
+// so that is any which was not seen to fail, unless a wait for it has failed.
+func (r Recorded) MayBeGone(waitFailed bool) bool {
+	return r.Expires() && r.Run != Failed && (r.Run != Running || !waitFailed)
+}

@@ -78,6 +78,9 @@ type Request struct {
 	StartsOver bool
 	// ResetReplicas are the keys of the objects whose dropped replica count goes back to the default.
 	ResetReplicas []string
+
+	// unfinishedID is set by [Request.WithUnfinishedID].
+	unfinishedID string
 }
 
 // ForObject returns the request of a resource that is one object. Prior is nil for a new resource.
@@ -100,6 +103,7 @@ func (r Request) Words() object.Vocabulary { return r.Spec.Words.WithDefaults() 
 func (r Request) SpecFor(desired Desired) object.Spec {
 	spec := r.Spec
 	spec.Manifest, spec.SourceText = desired.Manifest, desired.SourceText
+	spec.UnfinishedID, spec.MarksUnfinished = r.unfinishedID, r.marksUnfinished()
 	spec.ResetsReplicas = slices.Contains(r.ResetReplicas, desired.Key)
 	return spec
 }

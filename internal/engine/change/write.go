@@ -66,13 +66,18 @@ func (r Request) needsSending(desired Desired, recorded Recorded) bool {
 		return r.Resend
 	case recorded.Displaced, len(recorded.Record.Drift) > 0, recorded.Record.Unsettled() != "":
 		return true
-	case r.Resend && (!recorded.Expired || r.Moved):
+	case r.Resend && (!recorded.Expired || r.Moved || r.RefreshSkipped):
 		// A Job that has run and removed itself is not run again for a new option, but it is on another cluster.
 		return true
 	}
-	before := object.WithName(recorded.Manifest, desired.Ref)
-	return recorded.Record.Ref.APIVersion != desired.Ref.APIVersion || !payload.Equal(before, desired.Manifest) ||
-		!payload.Equal(asText(before, recorded.SourceText), asText(desired.Manifest, desired.SourceText))
+	return recorded.DiffersFrom(desired)
+}
+
+// DiffersFrom reports whether the configuration has changed the object.
+func (r Recorded) DiffersFrom(desired Desired) bool {
+	before := object.WithName(r.Manifest, desired.Ref)
+	return r.Record.Ref.APIVersion != desired.Ref.APIVersion || !payload.Equal(before, desired.Manifest) ||
+		!payload.Equal(asText(before, r.SourceText), asText(desired.Manifest, desired.SourceText))
 }
 
 // mayHitImmutableField reports whether the server may refuse the write as immutable, as far as that can be told without asking it.

@@ -25,7 +25,7 @@ func applying(c *session.Cluster, request change.Request) *checker {
 // BeforeApply builds a request's steps, and refuses them before anything is written if they would lose what they may not.
 // The plan may have been made without the cluster, or before the content was known. It returns the completed request too.
 func BeforeApply(ctx context.Context, c *session.Cluster, request change.Request) (change.Request, change.Set, error) {
-	k := applying(c, request)
+	k := applying(c, request.WithUnfinishedID())
 	k.Namespace = c.Namespace
 	set, err := k.checkBeforeApply(ctx)
 	return k.Request, set, k.worded(err)
@@ -44,7 +44,7 @@ func (k *checker) checkBeforeApply(ctx context.Context) (change.Set, error) {
 	// The plan has said what there is to say.
 	quiet, _ := problem.Collect(ctx)
 	_, err := k.checkRemovals(quiet, set)
-	err = errors.Join(err, k.checkHookDeletes(quiet, set))
+	err = errors.Join(err, k.checkOwnership(set), k.checkHookDeletes(quiet, set))
 	if err == nil && k.Operation == change.Replace && len(set.Leading()) > 0 {
 		_, err = k.checkWrites(quiet, set, session.FirstPlan)
 	}
@@ -56,10 +56,19 @@ func (k *checker) checkBeforeApply(ctx context.Context) (change.Set, error) {
 
 func (k *checker) prepare(ctx context.Context) error {
 	isUninstall := k.Operation == change.Destroy || (k.Operation == change.Apply && k.Action == change.Uninstall)
+	runsHooks := (isUninstall && k.HasDeleteHooks()) || (k.Operation == change.Apply && k.Action == change.Upgrade)
+	mayBeElsewhere, err := k.mayBeElsewhere(ctx)
+	if err == nil && (runsHooks || mayBeElsewhere) {
+		err = k.rereadOwnership(ctx)
+	}
 	switch {
-	case isUninstall && k.HasDeleteHooks():
-		return k.rereadOwnership(ctx)
-	case k.Operation == change.Destroy, k.Operation == change.MakeWay:
+	case err != nil, k.Operation == change.MakeWay:
+		return err
+	case mayBeElsewhere && (isUninstall || !k.RefreshSkipped):
+		return problem.New("The connection leads to another cluster", "The plan was made for the cluster that has %s, and the provider now connects to another. "+
+			"Nothing was changed. Check the kubeconfig, its context and the host, and plan again, with refreshing on.", k.Recorded.Records()[0].Ref)
+	case isUninstall:
+		k.warnOfSkippedDeleteHooks(ctx)
 		return nil
 	}
 	if err := k.complete(ctx); err != nil {
@@ -68,7 +77,7 @@ func (k *checker) prepare(ctx context.Context) error {
 	return k.CheckPlaced()
 }
 
-// rereadOwnership finds out whether the objects are still ours, before a delete hook runs against them.
+// rereadOwnership finds out whether the objects are still ours, before a hook runs against them or any of them is written.
 func (k *checker) rereadOwnership(ctx context.Context) error {
 	listing := object.List(ctx, k.cluster, k.Recorded.Records())
 	var mu sync.Mutex
@@ -76,6 +85,10 @@ func (k *checker) rereadOwnership(ctx context.Context) error {
 	err := parallel.Each(ctx, k.cluster.Width, k.Recorded.Keys(), func(key string) error {
 		recorded := k.Recorded[key]
 		target, err := listing.Locate(ctx, k.cluster, k.DeletionOf(key, change.Destroyed).Record, k.Spec.Sensitive)
+		if _, isElsewhere := errors.AsType[*object.OtherClusterError](err); isElsewhere && k.RefreshSkipped && k.Operation == change.Apply {
+			// The refresh that was skipped tells an object that may be adopted from another state's.
+			_, err = object.Refresh(ctx, k.cluster, k.SpecFor(recorded.AsDesired()), recorded.Record)
+		}
 		if target.Live != nil {
 			recorded.Record.Recreated, recorded.Record.AdoptionID = target.Record.Recreated, target.Record.AdoptionID
 			mu.Lock()
@@ -85,7 +98,6 @@ func (k *checker) rereadOwnership(ctx context.Context) error {
 		return err
 	})
 	k.Recorded = fresh
-	k.warnOfSkippedDeleteHooks(ctx)
 	return err
 }
 

@@ -33,6 +33,11 @@ func (k *checker) guardFor(old change.Deletion) func(context.Context, object.Pre
 			err = k.checkAdoption(ctx, p)
 		case p.Replaces && (old.Reason == change.Recreated || k.Note.Forced):
 			err = k.checkNewSecret(p)
+		case !p.Replaces:
+			err = k.checkMark(p)
+		}
+		if err == nil && p.Unrecorded && !k.isApplying() {
+			k.announceUnrecordedWrite(ctx, p)
 		}
 		// An old StatefulSet's pods go with it, unless it leaves them to the new one.
 		if err == nil && (!p.Replaces || old.Policy == change.Orphan) {

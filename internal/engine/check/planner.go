@@ -109,7 +109,7 @@ func (p Planner) checker(request change.Request) *checker {
 	if p.Cluster != nil {
 		request.Namespace = p.Cluster.Namespace
 	}
-	return &checker{Request: request, cluster: p.Cluster, connectError: p.ConnectError, session: p.Session, protected: p.Session.Protected}
+	return &checker{Request: request.WithUnfinishedID(), cluster: p.Cluster, connectError: p.ConnectError, session: p.Session, protected: p.Session.Protected}
 }
 
 func (k *checker) isApplying() bool { return k.session == nil }
@@ -175,6 +175,9 @@ func (k *checker) checkChange(ctx context.Context, phase session.Phase) (finding
 	}
 
 	set := change.Build(k.Request)
+	if err := k.checkOwnership(set); err != nil {
+		return findings{}, err
+	}
 	deletes, deletesErr := k.checkRemovals(ctx, set)
 	if deletesErr == nil {
 		k.announceRemovals(ctx, deletes)

@@ -139,6 +139,9 @@ func (w *writeCheck) dryRun(ctx context.Context, step change.Step, spec object.S
 		return object.DryRunSuccessor(ctx, w.cluster, spec, object.Prior{Record: step.Recorded.Record}), &step.Deletion
 	case isSameName && step.Deletion.IsOthers() != "":
 		// The old object stays, and is in the way unless it is adopted.
+		if w.Note.Forced && spec.AdoptionID == "" {
+			return object.Trial{Outcome: object.Refused, Verdict: notOursToReplace(step.Deletion)}, nil
+		}
 		return object.DryRunUpdate(ctx, w.cluster, spec, nil), w.first
 	case w.SkipsCreateDryRun:
 		return object.Trial{Outcome: object.Untried}, nil

@@ -27,13 +27,20 @@ func Apply(ctx context.Context, c Cluster, spec Spec, prior *Prior) (*Result, er
 		return nil, err
 	}
 	in := newIntent(spec, prior)
-	return retry(ctx, c, in, func(again bool) (*Result, error) {
+	var earlier Record
+	if prior != nil {
+		earlier = prior.Record
+	}
+	if earlier.Cluster == "" {
+		c.PrefetchIdentity(ctx)
+	}
+	result, err := retry(ctx, c, in, func(again bool) (*Result, error) {
 		r, in, err := openFresh(ctx, c, in, again)
 		if err != nil {
 			return nil, in.subject(r).explain(err, in.verb())
 		}
 		defer c.Lock(in.ref)()
-		w, err := readAndPlanWrite(ctx, r, in)
+		w, err := readAndPlanWrite(ctx, c, r, in)
 		if err == nil {
 			err = w.guard(ctx, r)
 		}
@@ -43,6 +50,10 @@ func Apply(ctx context.Context, c Cluster, spec Spec, prior *Prior) (*Result, er
 		}
 		return result, w.subject(r).explain(err, in.verb())
 	})
+	if result != nil {
+		result.Record = result.Record.InCluster(ctx, c, earlier)
+	}
+	return result, err
 }
 
 func (in intent) verb() string {
@@ -80,8 +91,16 @@ func (in intent) schemaTrails(again, redefined bool) bool {
 }
 
 // readAndPlanWrite reads the object, and refuses one that cannot be written to.
-func readAndPlanWrite(ctx context.Context, r remote, in intent) (write, error) {
+func readAndPlanWrite(ctx context.Context, c Cluster, r remote, in intent) (write, error) {
 	live, err := r.get(ctx)
+	if err == nil && in.liveStatusOf(live) == managed {
+		err = in.prior.Record.checkCluster(ctx, c, live)
+	}
+	if in.mayAdoptElsewhere(err, live) {
+		moved := *in.prior
+		moved.Moved = true
+		in.prior, err = &moved, nil
+	}
 	w := in.planWrite(live)
 	if err != nil {
 		return w, err

@@ -19,6 +19,8 @@ type Client interface {
 	PrefetchResources(ctx context.Context, apiVersion string)
 	PrefetchSchemas(ctx context.Context, apiVersion string)
 	Width() int
+	Identity(ctx context.Context) (cluster.Identity, error)
+	PrefetchIdentity(ctx context.Context)
 }
 
 // Outlook is what the run is known to apply.
@@ -37,6 +39,8 @@ type Cluster interface {
 	ComingSchema(ref cluster.Ref) *openapi.Schema
 	// IsRecorded reports whether a resource of the state has the object.
 	IsRecorded(ref cluster.Ref) bool
+	// Accepts reports whether the user has said that the state's objects have moved to the cluster with that identity.
+	Accepts(identity cluster.Identity) bool
 	// Lock makes the resources that name one object take turns.
 	Lock(ref cluster.Ref) (unlock func())
 }

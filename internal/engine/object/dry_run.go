@@ -73,7 +73,7 @@ func DryRunCreate(ctx context.Context, c Cluster, spec Spec) Trial {
 			return Trial{Outcome: Accepted}
 		}
 	}
-	w, err = readAndPlanWrite(ctx, r, in)
+	w, err = readAndPlanWrite(ctx, c, r, in)
 	if err == nil {
 		err = w.guard(ctx, r)
 	}
@@ -105,7 +105,7 @@ func DryRunUpdate(ctx context.Context, c Cluster, spec Spec, prior *Prior) Trial
 	if guessed {
 		in = in.withUnknownsFrom(prior.Manifest)
 	}
-	w, err := readAndPlanWrite(ctx, r, in)
+	w, err := readAndPlanWrite(ctx, c, r, in)
 	if err == nil {
 		err = w.guard(ctx, r)
 	}

@@ -62,6 +62,7 @@ func (e Edit) Run(ctx context.Context, c Cluster) (*Result, error) {
 
 // Undo makes an edit that takes something back, and so needs a Prior. The result is nil if the object is gone.
 func (e Edit) Undo(ctx context.Context, c Cluster) (*Result, error) {
+	e.Partial = true
 	in := newIntent(e.Spec, e.Prior)
 	return retry(ctx, c, in, func(bool) (*Result, error) {
 		r, live, err := locate(ctx, c, in, wholeObject)
@@ -160,5 +161,5 @@ func (in intent) guardEdit(ctx context.Context, live, wanted map[string]any) err
 	if in.Guard == nil {
 		return nil
 	}
-	return in.Guard(ctx, Preview{Ref: in.ref, Schema: in.schema, Live: live, Manager: in.manager(), After: func() map[string]any { return wanted }})
+	return in.Guard(ctx, Preview{Ref: in.ref, Schema: in.schema, Live: live, Manager: in.manager(), Partial: true, After: func() map[string]any { return wanted }})
 }

@@ -76,7 +76,7 @@ func (in intent) withSchema(ref cluster.Ref, schema *openapi.Schema) intent {
 }
 
 func (in intent) withOwnName(manifest map[string]any) map[string]any {
-	return withMark(WithName(manifest, in.ref), "")
+	return withoutMarks(WithName(manifest, in.ref))
 }
 
 // bodyOf converts a manifest of the prior state.

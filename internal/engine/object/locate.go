@@ -21,8 +21,25 @@ func locate(ctx context.Context, c Cluster, in intent, extent extent) (r remote,
 	return Listing(nil).locate(ctx, c, in, extent)
 }
 
-// locate goes straight to the recorded address, which saves the round trip of discovery.
+// locate refuses an object of another cluster. A part of an object never was ours, and may be set in any cluster.
 func (l Listing) locate(ctx context.Context, c Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
+	r, live, err = l.read(ctx, c, in, extent)
+	if err != nil || in.Partial {
+		return r, live, err
+	}
+	err = in.prior.Record.checkCluster(ctx, c, live)
+	switch {
+	case in.mayAdoptElsewhere(err, live):
+		// Ours is not here. The create that follows adopts this one, and its plan says what that changes.
+		return r, nil, nil
+	case err != nil:
+		return r, nil, err
+	}
+	return r, live, nil
+}
+
+// read goes straight to the recorded address, which saves the round trip of discovery.
+func (l Listing) read(ctx context.Context, c Cluster, in intent, extent extent) (r remote, live map[string]any, err error) {
 	resource, known := in.prior.Record.resource()
 	if !known {
 		return discover(ctx, c, in, extent)

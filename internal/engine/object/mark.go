@@ -42,3 +42,11 @@ func withoutAnnotation(object map[string]any, key string) map[string]any {
 
 // IsHandedOff reports whether a replaced resource has left a live object for its successor.
 func IsHandedOff(live map[string]any) bool { return isHandOff(markOf(live)) }
+
+// AdoptionIDOf returns the id of the resource that has adopted a live object, or "".
+func AdoptionIDOf(live map[string]any) string {
+	if IsHandedOff(live) {
+		return ""
+	}
+	return markOf(live)
+}

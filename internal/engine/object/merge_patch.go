@@ -11,7 +11,11 @@ import (
 
 // planMergePatch works out the whole object that a write by CreateOrPatch leaves.
 func (in intent) planMergePatch(live map[string]any) write {
-	w := write{intent: in, live: live, liveStatus: liveStatusOf(in.prior, live), sent: in.body}
+	w := write{intent: in, live: live, liveStatus: in.liveStatusOf(live), sent: in.body}
+	if live == nil && in.AsNew != nil {
+		w.body = WithName(in.AsNew, in.ref)
+		w.sent = w.body
+	}
 	if live == nil {
 		return w
 	}

@@ -23,6 +23,10 @@ type Preview struct {
 	Manager string
 	// Adopts says that the object is somebody else's so far.
 	Adopts bool
+	// Partial says that the write sets only a part of an object that is not the resource's own.
+	Partial bool
+	// Unrecorded says that Live has a write of ours which the state does not know.
+	Unrecorded bool
 	// Replaces says that Live is deleted first, and that After is a new object.
 	Replaces bool
 }
@@ -33,21 +37,29 @@ func (w write) guard(ctx context.Context, r remote) error {
 		return nil
 	}
 	return w.Guard(ctx, Preview{
-		Ref: w.ref, Schema: w.schema, Live: w.live, Manager: w.manager(), Adopts: w.liveStatus == foreign,
+		Ref: w.ref, Schema: w.schema, Live: w.live, Manager: w.manager(), Adopts: w.liveStatus == foreign, Unrecorded: w.followsUnrecordedWrite(),
 		After: sync.OnceValue(func() map[string]any { return w.preview(ctx, r) }),
 	})
 }
 
+func (w write) followsUnrecordedWrite() bool { return w.prior != nil && w.prior.Record.UnrecordedWrite }
+
 func (w write) preview(ctx context.Context, r remote) map[string]any {
 	if w.Method == CreateOrPatch {
 		return w.sent
+	}
+	quiet, _ := problem.Collect(ctx)
+	if w.followsUnrecordedWrite() {
+		// A prediction would count the defaults inside an atomic value as removed.
+		if answer, err := serverSideApply(quiet, r, w, true); err == nil {
+			return answer
+		}
 	}
 	if w.liveStatus != foreign {
 		return w.predictObject(nil)
 	}
 	// The server fills in again the defaults that an adoption takes from the earlier tool. Only a dry run shows which.
 	predicted := w.predictAdoption()
-	quiet, _ := problem.Collect(ctx)
 	answer, err := r.rewrite(quiet, w.live, predicted, cluster.Write{Manager: w.manager(), DryRun: true})
 	if err != nil {
 		return predicted
@@ -103,5 +115,5 @@ func withoutBookkeeping(live map[string]any) map[string]any {
 		}
 	}
 	content := payload.With(payload.Without(live, "status"), metadata, "metadata")
-	return withoutClustersOwn(withoutAnnotation(withMark(content, ""), morph.LastApplied))
+	return withoutClustersOwn(withoutAnnotation(withoutMarks(content), morph.LastApplied))
 }

@@ -1,6 +1,8 @@
 package object
 
 import (
+	"cmp"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
@@ -18,6 +20,10 @@ type Record struct {
 	// UID is that of the object that was applied. A refresh never changes it.
 	UID     string `json:"uid,omitempty"`
 	Manager string `json:"manager,omitempty"`
+	// Cluster is the one that has the object.
+	Cluster cluster.Identity `json:"cluster,omitempty"`
+	// Written is what managedFields said of our last write that the state knows. It is nil until the object has been seen.
+	Written *ownership.Stamp `json:"written,omitempty"`
 	// Takeover says that an earlier tool still owns the fields.
 	Takeover bool `json:"takeover,omitempty"`
 	// Unconfirmed says that the create got no answer, and that the object has not been seen since.
@@ -44,6 +50,12 @@ type Record struct {
 	DeletesPVCs bool `json:"ownsClaims,omitempty"`
 	// AdoptionID is the id of the owner that adopted it, or "".
 	AdoptionID string `json:"mark,omitempty"`
+	// UnrecordedWrite says that our manager has written to it since, as in a run that was killed.
+	UnrecordedWrite bool `json:"unrecordedWrite,omitempty"`
+	// MarkedUnfinished says that the apply which made it has not been seen to end.
+	MarkedUnfinished bool `json:"markedUnfinished,omitempty"`
+	// Adding are the objects that an apply was about to add to the resource, by the note that it left on this one.
+	Adding []cluster.Ref `json:"adding,omitempty"`
 }
 
 // Prior is an object as the state knows it.
@@ -75,14 +87,19 @@ func (p Prior) isSurprisedBy(live map[string]any) bool {
 // withLiveState returns the record with what it keeps of a live object.
 func (r Record) withLiveState(handle cluster.Handle, live map[string]any) Record {
 	r.Ref, r.Plural, r.Recreated = handle.Ref, handle.Resource.Plural, !r.Describes(live)
-	if r.UID == "" {
+	if live != nil && !r.Recreated {
 		r.UID = payload.Meta(live, "uid")
+		r.Written = cmp.Or(r.Written, new(ownership.LastWrite(live, r.Manager)))
 	}
 	if r.Takeover && ownership.IsTypedWorkload(live) {
 		r.Padded = true
 	}
-	r.Unconfirmed, r.Terminating, r.DeletesPVCs, r.AdoptionID = live == nil, isTerminating(live), kinds.DeletesPVCs(live), markOf(live)
-	return r
+	r.Unconfirmed = live == nil
+	r.Terminating = isTerminating(live)
+	r.DeletesPVCs = kinds.DeletesPVCs(live)
+	r.AdoptionID = markOf(live)
+	r.UnrecordedWrite = r.Written != nil && !r.Recreated && !r.Takeover && ownership.LastWrite(live, r.Manager).IsLaterThan(*r.Written)
+	return r.WithMarksOf(live)
 }
 
 // resource returns how the server served the object when it was last seen.
@@ -93,11 +110,17 @@ func (r Record) resource() (_ cluster.Resource, known bool) {
 // Describes reports whether live is the recorded object, and not a stranger's of the same name.
 func (r Record) Describes(live map[string]any) bool {
 	if !r.Unconfirmed {
-		return r.UID == "" || r.UID == payload.Meta(live, "uid")
+		return r.UID == "" || r.UID == payload.Meta(live, "uid") || r.isRestoredAs(live) || unfinishedMarkOf(live) == r.UID
 	}
 	// A manifest that holds only a name leaves no trace of its manager.
 	anyWriter := func(m ownership.Manager) bool { return m.Subresource == "" }
 	return ownership.Owned(live, ownership.Named(r.Manager)).Any() || !ownership.Owned(live, anyWriter).Any()
+}
+
+// isRestoredAs reports whether live comes from a backup of the recorded object. It then has our last write, from before it was created.
+func (r Record) isRestoredAs(live map[string]any) bool {
+	written := ownership.LastWrite(live, r.Manager)
+	return r.Written != nil && written.Time != "" && written.Time == r.Written.Time && written.Time < payload.Meta(live, "creationTimestamp")
 }
 
 // Unsettled says why an apply has work to do although no value has drifted, or is "".
@@ -109,6 +132,8 @@ func (r Record) Unsettled() string {
 		return r.Ref.String() + " was made anew outside Terraform"
 	case r.HandedOff():
 		return r.Ref.String() + " was released for a replacement that did not finish"
+	case r.UnrecordedWrite, r.MarkedUnfinished, len(r.Adding) > 0:
+		return r.Ref.String() + " was written by an apply that did not finish"
 	}
 	return ""
 }
@@ -123,10 +148,10 @@ func (r Record) isWriteOnly(live map[string]any, path morph.Path) bool {
 	return r.WriteOnly != nil && !payload.Equal(path.Get(live), path.Get(writeonly.Omit(live, r.WriteOnly)))
 }
 
-// Visible returns a live object without what is stored nowhere: the write-only values and the owner's mark.
+// Visible returns a live object without what is stored nowhere: the write-only values and our marks.
 func (r Record) Visible(live map[string]any) map[string]any {
 	if r.WriteOnly != nil {
 		live = payload.Object(writeonly.Omit(live, r.WriteOnly))
 	}
-	return withMark(live, "")
+	return withoutMarks(live)
 }

@@ -2,6 +2,7 @@ package object
 
 import (
 	"context"
+	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -44,7 +45,11 @@ func (l Listing) Refresh(ctx context.Context, c Cluster, spec Spec, record Recor
 	if err != nil {
 		return nil, in.subject(r).explain(err, "read")
 	}
-	return observe(r, in.withSchema(r.handle.Ref, schema), record, live), nil
+	seen := observe(r, in.withSchema(r.handle.Ref, schema), record, live)
+	if record.UID != "" {
+		seen.Record = seen.Record.InCluster(ctx, c, record)
+	}
+	return seen, nil
 }
 
 func observe(r remote, in intent, record Record, live map[string]any) *Observation {
@@ -59,6 +64,11 @@ func observe(r remote, in intent, record Record, live map[string]any) *Observati
 		seen.LostWriteOnly = !complete
 	}
 	seen.Result = newResult(r, in, live, record)
+	// A write in the same second as the recorded one may show only in its values.
+	isOurs := func(drift Drift) bool { return slices.Equal(drift.By, []string{record.Manager}) }
+	if record.Written != nil && !record.Takeover && !seen.Record.Recreated && slices.ContainsFunc(record.Drift, isOurs) {
+		seen.Record.UnrecordedWrite = true
+	}
 	return seen
 }
 

@@ -41,6 +41,7 @@ type Spec struct {
 	// Incomplete says that the manifest leaves out values which are not known yet, and so is unfit for a dry run.
 	Incomplete bool
 	// AsNew, if set, is the manifest of a new object, where that differs from the manifest of an update.
+	// An update sends it if the object has vanished.
 	AsNew map[string]any
 	// Replicas, if set, is the count that a new object takes over from the one that it replaces.
 	Replicas json.Number
@@ -60,6 +61,10 @@ type Spec struct {
 	Force *bool
 	// AdoptionID, if set, allows adopting an object that exists, and is the mark left on it.
 	AdoptionID string
+	// UnfinishedID is the mark by which a create knows an object that a killed run of the same resource has made.
+	// MarksUnfinished says to leave that mark on a new object.
+	UnfinishedID    string
+	MarksUnfinished bool
 	// Partial says that the manifest is only a part of the object, and so says nothing of a list's order or its other items.
 	Partial bool
 	// WebhookPatience is how long a webhook that does not answer is waited for, beyond the retries of one request.

@@ -17,19 +17,20 @@ const (
 	absent liveStatus = iota
 	// managed is the object that the state knows.
 	managed
-	// inherited is one that the resource's predecessor has released to it.
+	// inherited is one that the resource's predecessor has released to it, or that a killed run of it has made.
 	inherited
 	// foreign is somebody else's, and can only be adopted.
 	foreign
 )
 
-func liveStatusOf(prior *Prior, live map[string]any) liveStatus {
+func (in intent) liveStatusOf(live map[string]any) liveStatus {
+	isLeftByKilledRun := in.UnfinishedID != "" && unfinishedMarkOf(live) == in.UnfinishedID
 	switch {
 	case live == nil:
 		return absent
-	case prior == nil && isHandOff(markOf(live)):
+	case in.prior == nil && (isHandOff(markOf(live)) || isLeftByKilledRun):
 		return inherited
-	case prior == nil, prior.Moved && payload.Meta(live, "uid") != prior.Record.UID:
+	case in.prior == nil, in.prior.Moved && payload.Meta(live, "uid") != in.prior.Record.UID:
 		return foreign
 	}
 	return managed
@@ -59,7 +60,7 @@ func (in intent) planApply(live map[string]any) write {
 	if live == nil && in.prior != nil {
 		in = in.withPlaceholdersFrom(in.bodyOf(in.prior.Applied()))
 	}
-	w := write{intent: in, live: live, liveStatus: liveStatusOf(in.prior, live)}
+	w := write{intent: in, live: live, liveStatus: in.liveStatusOf(live)}
 	w.policy = ownership.Policy{Manager: in.manager(), Force: in.Force, Yields: ownership.Yields, Arriving: w.liveStatus == foreign}
 	if w.liveStatus == managed {
 		w.policy.Former, w.policy.Arriving = in.prior.Record.Manager, in.prior.Record.Takeover
@@ -116,6 +117,9 @@ func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 	sent = payload.Object(writeonly.Merge(sent, w.writeOnlyValues(), w.schema))
 	if restsOnLive {
 		sent = forVersionOf(w.live, sent)
+	}
+	if mark := w.unfinishedMark(); mark != "" {
+		sent = payload.With(sent, mark, "metadata", "annotations", unfinishedAnnotation)
 	}
 	switch mark := markOf(w.live); {
 	case w.liveStatus == foreign:

@@ -25,7 +25,7 @@ type Outcome struct {
 	Objects change.Inventory
 	// Action is what the apply turned out to be.
 	Action change.Action
-	// Result is the object of a resource that is one object, or nil if the apply did not get to it.
+	// Result is the object of a resource that is one object, or nil if the apply did not get to it or left an expired Job alone.
 	Result *object.Result
 	// Unclaimed are objects that a replaced resource has left, and of which the new one wants none. They may be another's to take.
 	Unclaimed change.Inventory
@@ -128,7 +128,11 @@ func (r *runner) run(ctx context.Context) (Outcome, error) {
 		r.portHolders = check.NewPortHolders(r.cluster, set)
 		r.announceToOthers(set)
 		check.Prefetch(ctx, r.cluster, request, set)
+		r.noteAdditions(ctx, set)
 		err = check.Gathered(request, r.runStages(ctx, set))
+	}
+	if err == nil {
+		r.markFinished(ctx)
 	}
 
 	outcome := Outcome{Began: began, Objects: r.objects, Action: request.Action}

@@ -37,7 +37,7 @@ func (r *runner) await(ctx context.Context, step change.Step) error {
 	if result == nil {
 		seen, err := object.Refresh(ctx, r.cluster, r.request.SpecFor(recorded.AsDesired()), recorded.Record)
 		switch {
-		case err != nil, seen == nil && recorded.MayBeGone():
+		case err != nil, seen == nil && recorded.MayBeGone(!recorded.Expired):
 			return err
 		case seen == nil:
 			return problem.New("The object is gone", "%s was deleted before it was seen to be ready. Apply again, and it is recreated.", recorded.Record.Ref)

@@ -19,11 +19,12 @@ import (
 func (r *runner) write(ctx context.Context, step change.Step) error {
 	desired := step.Object
 	recorded, key, _ := r.current(step)
-	var (
-		result *object.Result
-		err    error
-	)
-	if step.Verb != change.Unchanged {
+	var result *object.Result
+	hasExpired, err := r.hasExpired(ctx, step, recorded)
+	if err != nil {
+		return err
+	}
+	if step.Verb != change.Unchanged && !hasExpired {
 		result, err = r.send(ctx, step)
 		if result == nil {
 			return err
@@ -45,6 +46,18 @@ func (r *runner) write(ctx context.Context, step change.Step) error {
 	}
 	r.record(key, desired.Key, recorded, result)
 	return err
+}
+
+// hasExpired reports whether a write would only run a Job again that has not changed, and has removed itself.
+func (r *runner) hasExpired(ctx context.Context, step change.Step, recorded change.Recorded) (bool, error) {
+	isResent := step.Verb != change.Unchanged && r.request.Operation == change.Apply && !recorded.Displaced && !recorded.DiffersFrom(step.Object)
+	if !isResent || !recorded.MayBeGone(r.request.Wait != nil && !recorded.Expired) {
+		return false, nil
+	}
+	if existing, err := object.Look(ctx, r.cluster, r.request.SpecFor(step.Object), recorded.Record.Ref); existing != nil || err != nil {
+		return false, err
+	}
+	return check.HasExpired(ctx, r.cluster, recorded, false)
 }
 
 func (r *runner) send(ctx context.Context, step change.Step) (*object.Result, error) {
@@ -85,15 +98,15 @@ func (r *runner) create(ctx context.Context, step change.Step, spec object.Spec)
 	return object.Apply(ctx, r.cluster, spec, nil)
 }
 
-// inherit goes on from a create that an existing object refuses as immutable. If an earlier run has handed that object off,
+// inherit goes on from a create that an existing object refuses as immutable. If an earlier run has made that object or handed it off,
 // it is recorded, so that the resource is tainted and the next plan shows its replacement.
 func (r *runner) inherit(ctx context.Context, step change.Step, spec object.Spec, refusal error) (*object.Result, error) {
 	existing, _ := object.Look(ctx, r.cluster, spec, step.Object.Ref)
-	if existing == nil || !existing.Record.HandedOff() {
+	if existing == nil || !(existing.Record.HandedOff() || (existing.Record.MarkedUnfinished && spec.AdoptionID == "")) {
 		return nil, refusal
 	}
 	existing.Record.Drift, existing.Record.Applied = nil, nil
-	return existing.Result, problem.New("The object is left from a replacement", "%s is left from a replacement that did not finish, "+
+	return existing.Result, problem.New("The object is left from an earlier apply", "%s is left from an apply that did not finish, "+
 		"and cannot take its change in place. It is in the state again: apply once more, and the plan shows its replacement.", existing.Record.Ref).Because(refusal)
 }
 
@@ -125,6 +138,8 @@ func (r *runner) recreate(ctx context.Context, step change.Step, key string, spe
 		return nil, err
 	}
 	spec.Replicas = r.cluster.PriorReplicas(recorded.Record.Ref).For(spec)
+	// After a killed run, the state has the old uid, and knows the new object by that.
+	spec.UnfinishedID = recorded.Record.UID
 	return object.Apply(ctx, r.cluster, spec, nil)
 }
 

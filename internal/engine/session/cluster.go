@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -18,7 +19,9 @@ type Cluster struct {
 	*Replacements
 	// Protected are the kinds that nothing may delete.
 	Protected kinds.Selection
+	Slots
 
+	accepted    []cluster.Identity
 	expected    table[named, bool]
 	expectsAny  atomic.Bool
 	definitions table[kinds.Kind, *definition]
@@ -94,6 +97,11 @@ func (c *Cluster) ProtectedCatalog(ctx context.Context) (cluster.Catalog, error)
 		c.catalog.Store(&catalog)
 	}
 	return catalog, err
+}
+
+// Accepts reports whether the provider's moved_to_clusters has the identity.
+func (c *Cluster) Accepts(identity cluster.Identity) bool {
+	return slices.ContainsFunc(c.accepted, func(accepted cluster.Identity) bool { return accepted.IsSurely(identity) })
 }
 
 // MarkLeaving notes that the run deletes the object with that uid. A dependent of several owners goes with the last of them.

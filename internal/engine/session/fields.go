@@ -26,7 +26,7 @@ type declared struct {
 // Declare notes what a resource wants of an object, and returns what those of the other sort have noted.
 // Resources are planned in any order, so whichever comes second is told of the first.
 func (c *Cluster) Declare(ref cluster.Ref, own Fields) (others []Fields) {
-	d, key := &c.declared, c.placed(ref)
+	d, key := &c.declared, c.Placed(ref)
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	if d.fields == nil {
@@ -36,8 +36,8 @@ func (c *Cluster) Declare(ref cluster.Ref, own Fields) (others []Fields) {
 	return slices.DeleteFunc(slices.Clone(d.fields[key]), func(f Fields) bool { return f.Patch == own.Patch })
 }
 
-// placed is equal for all the ways in which manifests may name one object.
-func (c *Cluster) placed(ref cluster.Ref) cluster.Ref {
+// Placed is equal for all the ways in which manifests may name one object.
+func (c *Cluster) Placed(ref cluster.Ref) cluster.Ref {
 	if ref.GroupKind().ClusterScoped() {
 		ref.Namespace = ""
 	}

@@ -37,7 +37,7 @@ func (c *Cluster) Intend(ref cluster.Ref, own Intention) (others []Intention) {
 	if c.intentions.byObject == nil {
 		c.intentions.byObject = map[cluster.Ref][]Intention{}
 	}
-	key := c.placed(ref)
+	key := c.Placed(ref)
 	others = slices.Clone(c.intentions.byObject[key])
 	c.intentions.byObject[key] = append(c.intentions.byObject[key], own)
 	return others

@@ -62,10 +62,10 @@ func (r *Replacements) Untaken(resourceType string) change.Inventory {
 
 // NoteReplicas keeps the replica count of a deleted object for the new one that has the given name.
 func (c *Cluster) NoteReplicas(ref cluster.Ref, prior change.PriorReplicas) {
-	c.replicas.set(c.placed(ref), prior)
+	c.replicas.set(c.Placed(ref), prior)
 }
 
 // PriorReplicas returns what NoteReplicas kept, or the zero value.
 func (c *Cluster) PriorReplicas(ref cluster.Ref) change.PriorReplicas {
-	return c.replicas.get(c.placed(ref))
+	return c.replicas.get(c.Placed(ref))
 }

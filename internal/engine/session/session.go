@@ -44,6 +44,8 @@ type Settings struct {
 	IgnoredLabels, IgnoredAnnotations []*regexp.Regexp
 	// Protected are the kinds that nothing may delete.
 	Protected kinds.Selection
+	// MovedToClusters are the clusters whose objects are taken for those that the state has from another.
+	MovedToClusters []cluster.Identity
 	// Shape is that of `object`. It is the default one if ShapeUnknown, which only a plan can be.
 	Shape        morph.Shape
 	ShapeUnknown bool
@@ -52,6 +54,7 @@ type Settings struct {
 // Session is one plan or one apply. It is safe for concurrent use.
 type Session struct {
 	Settings
+	Slots
 	connections *cluster.Connections
 	clusters    table[*cluster.Client, *Cluster]
 
@@ -85,7 +88,7 @@ func (s *Session) clusterOf(client *cluster.Client, err error) (*Cluster, error)
 	}
 	// The two halves of a replacement may have other credentials for one cluster.
 	replacements, _ := s.replacements.add(client.Host(), &Replacements{created: &s.created})
-	known, _ := s.clusters.add(client, &Cluster{Client: client, Replacements: replacements, Protected: s.Protected})
+	known, _ := s.clusters.add(client, &Cluster{Client: client, Replacements: replacements, Protected: s.Protected, accepted: s.MovedToClusters})
 	return known, nil
 }
 

@@ -39,6 +39,7 @@ type Client struct {
 	resources cache[[]Resource]
 	documents cache[*openapi.Document]
 	lists     cache[listAnswer]
+	identity  cache[Identity]
 	watches   sharedWatches
 }
 

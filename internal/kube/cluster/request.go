@@ -30,6 +30,8 @@ type request struct {
 	body         []byte
 	metadataOnly bool
 	metadataList bool
+	// readHeader, if set, sees the header of each answer.
+	readHeader func(http.Header)
 }
 
 const (
@@ -98,6 +100,9 @@ func (c *Client) send(ctx context.Context, r request, credential *credential, li
 	stream := answer{response.Body, cancel}
 	tflog.Debug(ctx, "Kubernetes request", map[string]any{"method": r.method, "path": r.path, "dry_run": r.dryRun(), "status": response.StatusCode})
 	passOnWarnings(ctx, response)
+	if r.readHeader != nil {
+		r.readHeader(response.Header)
+	}
 	if response.StatusCode < http.StatusMultipleChoices {
 		return stream, nil
 	}

@@ -6,9 +6,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/parallel"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -29,7 +32,8 @@ func Options(spec object.Spec) object.Spec {
 }
 
 // Refresh reads every member. One that is gone leaves the state, and drift shows in the others' texts.
-func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior State) (State, error) {
+// WaitFailed says that the last apply was to wait, and did not succeed.
+func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior State, waitFailed bool) (State, error) {
 	var mu sync.Mutex
 	fresh, inventory := maps.Clone(prior), prior.Inventory()
 	listing := object.PrepareRefresh(ctx, c, inventory.Records())
@@ -40,7 +44,20 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 		if isRetired := seen != nil && seen.Retired; err != nil || isRetired {
 			return err
 		}
-		member, exists := prior[key].refreshed(seen, options.Visibility())
+		member, exists := prior[key], seen != nil
+		if exists {
+			member.Recorded = member.Observed(seen.Result)
+			member = member.showing(seen.Manifest, options.Visibility())
+		}
+		if !exists || seen.Record.Terminating {
+			hasExpired, err := check.HasExpired(ctx, c, member.Recorded, waitFailed)
+			if err != nil {
+				return err
+			}
+			if hasExpired {
+				member, exists = member.expired(options.Visibility()), true
+			}
+		}
 		mu.Lock()
 		defer mu.Unlock()
 		fresh[key] = member
@@ -52,23 +69,49 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 	return fresh, err
 }
 
-// refreshed returns the member after a refresh, whose observation is nil if the object is gone.
-func (m Member) refreshed(seen *object.Observation, visibility morph.Visibility) (_ Member, stays bool) {
-	if seen != nil {
-		m.Recorded = m.Observed(seen.Result)
-		m = m.showing(seen.Manifest, visibility)
-	}
-	if isGoing := seen == nil || seen.Record.Terminating; !isGoing || !m.MayBeGone() {
-		return m, seen != nil
-	}
+// expired returns the member as a Job that has done its work and gone.
+func (m Member) expired(visibility morph.Visibility) Member {
 	m.Expired = true
-	m.Record.Drift, m.Record.Terminating, m.Record.Recreated = nil, false, false
-	return m.showing(m.Manifest, visibility), true
+	m.Record = m.Record.WithMarksOf(nil)
+	m.Record.Drift, m.Record.Terminating, m.Record.Recreated, m.Record.UnrecordedWrite = nil, false, false, false
+	return m.showing(m.Manifest, visibility)
+}
+
+// IsInOtherCluster reports whether the members were applied to another cluster than the connection's.
+func (s State) IsInOtherCluster(ctx context.Context, c *session.Cluster) (bool, error) {
+	for _, member := range s {
+		if match, err := member.Record.MatchCluster(ctx, c); err != nil || match != cluster.SameCluster {
+			return err == nil, err
+		}
+	}
+	return false, nil
+}
+
+// WithUnfinished returns the state with the objects that a killed update has added. The next apply goes on with them, or prunes them.
+func (s State) WithUnfinished(ctx context.Context, c *session.Cluster, options object.Spec) (State, error) {
+	var refs []cluster.Ref
+	isMember := map[string]bool{}
+	for _, member := range s {
+		refs = append(refs, member.Record.Adding...)
+		isMember[member.Record.Ref.Key()] = true
+	}
+	var mu sync.Mutex
+	added := change.Inventory{}
+	err := parallel.Each(ctx, c.Width, refs, func(ref cluster.Ref) error {
+		found, err := object.FindUnfinished(ctx, c, Options(options), ref)
+		if found != nil && !isMember[found.Record.Ref.Key()] {
+			mu.Lock()
+			defer mu.Unlock()
+			added[ref.Key()] = change.Recorded{Manifest: object.WithName(nil, ref)}.Observed(found)
+		}
+		return err
+	})
+	return s.With(State{}.After(added, options.Visibility())), err
 }
 
 // Claim returns the state with those of a replaced bundle's objects that no other resource has taken. The next apply prunes them.
 func (s State) Claim(ctx context.Context, c *session.Cluster, options object.Spec, unclaimed map[string]Member) (State, error) {
-	left, err := Refresh(ctx, c, options, Open(unclaimed, nil, nil))
+	left, err := Refresh(ctx, c, options, Open(unclaimed, nil, nil), false)
 	maps.DeleteFunc(left, func(_ string, member Member) bool { return !member.Record.HandedOff() || member.Record.Recreated })
 	return s.With(left), err
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
@@ -39,7 +40,19 @@ func (s State) Update(ctx context.Context, c *session.Cluster, plan Plan, change
 	request := s.UpdateRequest(plan.Config, changes)
 	request.Wait = plan.Wait
 	outcome, err := run.Update(ctx, c, request)
+	if err == nil && outcome.Result == nil {
+		return new(s.leftExpired(plan)), nil
+	}
 	return applied(ctx, plan, outcome.Result, err), err
+}
+
+// leftExpired returns the state after an update that did not run an expired Job again. It shows the Job as it was last seen.
+func (s State) leftExpired(plan Plan) State {
+	s.Config = plan.Config
+	s.Object, _ = morph.Conform(plan.View.Object, s.Object)
+	s.Hidden, _ = morph.Conform(plan.View.Hidden, s.Hidden)
+	s.Expired, s.Refreshed, s.Pending, s.PendingCode, s.Unfinished = true, false, "", "", ""
+	return s
 }
 
 // applied is what was planned, with the unknowns filled in. The next refresh corrects the rest.
@@ -55,7 +68,7 @@ func applied(ctx context.Context, plan Plan, result *object.Result, failure erro
 	var contradicted []morph.Path
 	view.Object, contradicted = morph.Conform(plan.View.Object, view.Object)
 	view.Hidden, _ = morph.Conform(plan.View.Hidden, view.Hidden)
-	state := State{Config: plan.Config, Private: Private{Record: result.Record, Shape: plan.Shape}}.showing(view)
+	state := State{Config: plan.Config, Private: Private{Record: result.Record, Run: change.ProgressOf(result.Live), Shape: plan.Shape}}.showing(view)
 	if result.Adopted {
 		state.AdoptionID = plan.Spec.AdoptionID
 	}

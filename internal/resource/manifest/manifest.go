@@ -54,6 +54,9 @@ type Private struct {
 	Unfinished string `json:"unfinished,omitempty"`
 	// PendingCode is the reason for `pending`, if a decision depends on that.
 	PendingCode object.Pending `json:"pending,omitempty"`
+	// Run is how far a Job had got when it was last seen. Expired says that it has removed itself since.
+	Run     change.Progress `json:"run,omitempty"`
+	Expired bool            `json:"expired,omitempty"`
 	// Stub says that `manifest` only names the object, and that the next refresh fills it in.
 	Stub bool `json:"stub,omitempty"`
 	// Refreshed says that a refresh wrote this. In a session that served none, that points to a second plan.
@@ -146,10 +149,15 @@ func (s State) UpdateRequest(config Config, changes Changes) change.Request {
 		Manifest: s.Spec.Manifest, Record: s.Record, Moved: changes.Cluster,
 		RefreshSkipped: s.PendingCode == object.UnknownCluster,
 	})
+	request.Recorded[s.Record.Ref.Key()] = s.recorded()
 	// A change of the policy takes effect once it is applied.
 	request.Ownership = s.Ownership()
 	request.Resend = !s.Settled(config, changes)
 	return request
+}
+
+func (s State) recorded() change.Recorded {
+	return change.Recorded{Record: s.Record, Manifest: s.Spec.Manifest, Run: s.Run, Expired: s.Expired}
 }
 
 // Request returns the stored resource as the engine knows it.

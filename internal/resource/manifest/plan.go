@@ -28,9 +28,9 @@ func (s State) PlanUpdate(config Config, changes Changes) morph.View {
 	update := morph.Update{
 		Before: s.Manifest, After: config.Manifest, Prior: morph.View{Object: s.Object, Hidden: s.Hidden, Irregular: s.Irregular},
 		Computed: slices.Concat(config.Spec.Computed, s.Spec.Computed),
-		Reshaped: s.Stub || s.resendsWriteOnly(config, changes) || config.WriteOnly == unknown || s.PendingCode == object.LostWriteOnly,
+		Reshaped: s.Stub || s.Record.UnrecordedWrite || s.resendsWriteOnly(config, changes) || config.WriteOnly == unknown || s.PendingCode == object.LostWriteOnly,
 		// An object that is being deleted is made anew once it has gone.
-		Recreated: changes.Cluster || s.PendingCode == object.UnknownCluster || s.Record.Terminating,
+		Recreated: changes.Cluster || s.PendingCode == object.UnknownCluster || s.Record.Terminating || s.Expired,
 	}
 	if changes.Hiding {
 		// The prior view has null for what may show from now on.

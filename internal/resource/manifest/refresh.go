@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
@@ -14,8 +16,10 @@ import (
 func (s State) Refresh(ctx context.Context, c *session.Cluster, shape morph.Shape) (*State, error) {
 	seen, err := object.Refresh(ctx, c, s.Spec, s.Record)
 	switch {
-	case seen == nil:
+	case err != nil:
 		return nil, err
+	case seen == nil:
+		return s.ifExpired(ctx, c)
 	case seen.Retired:
 		return &s, nil
 	}
@@ -29,7 +33,7 @@ func (s State) observed(seen *object.Observation) State {
 		s.Manifest, s.Stub = migrate.Extract(seen.Live, seen.Schema), false
 	}
 	s.Record, s.Pending = seen.Record, cmp.Or(s.Unfinished, seen.Record.Unsettled())
-	s.PendingCode = ""
+	s.PendingCode, s.Run, s.Expired = "", change.ProgressOf(seen.Live), false
 	if seen.LostWriteOnly {
 		s.Pending, s.PendingCode = cmp.Or(s.Unfinished, object.LostWriteOnly.Sentence()), object.LostWriteOnly
 	}
@@ -37,4 +41,16 @@ func (s State) observed(seen *object.Observation) State {
 		s.AdoptionID = s.Record.AdoptionID
 	}
 	return s.showing(morph.Show(seen.Live, seen.Schema, s.viewOptions(s.Shape), s.Object))
+}
+
+// ifExpired returns the state of a Job that has removed itself, or nil for any other object that is gone.
+func (s State) ifExpired(ctx context.Context, c *session.Cluster) (*State, error) {
+	hasExpired, err := check.HasExpired(ctx, c, s.recorded(), s.Unfinished != "")
+	if !hasExpired {
+		return nil, err
+	}
+	s.Manifest = object.Prior{Manifest: s.Spec.Manifest, Record: s.Record}.Applied()
+	s.Record = object.Record{Ref: s.Record.Ref, Plural: s.Record.Plural, UID: s.Record.UID, Manager: s.Record.Manager, Cluster: s.Record.Cluster}
+	s.Expired, s.Pending, s.PendingCode, s.Unfinished = true, "", "", ""
+	return &s, nil
 }

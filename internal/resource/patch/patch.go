@@ -15,6 +15,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -35,11 +36,23 @@ type Spec struct {
 	object.Spec
 	// Remove are the paths to take out of the object.
 	Remove []morph.Path
+	// Inherits says that the record is stored whole, so that the patch can take over the memory of one that it replaces.
+	Inherits bool
 }
 
 // Record is what must be remembered about a patch. It is stored, so its JSON form is a promise.
 type Record struct {
 	object.Record
+	Memory
+	// Elsewhere is the memory of the object in the cluster that the patch was applied to before this one.
+	Elsewhere *Elsewhere `json:"elsewhere,omitempty"`
+	// Key decrypts what a predecessor leaves on the object for this patch; see [Revert].
+	Key []byte `json:"key,omitempty"`
+}
+
+// Elsewhere is a patch's memory of an object in another cluster.
+type Elsewhere struct {
+	UID string `json:"uid"`
 	Memory
 }
 
@@ -65,10 +78,23 @@ func (p *Prior) Object() *object.Prior {
 	return &object.Prior{Manifest: p.Manifest, Record: p.Record.Record}
 }
 
+// about returns the prior with its memory of a live object. If the patch has not touched that one, it has no manifest.
+func (p *Prior) about(ctx context.Context, c *session.Cluster, live map[string]any) (*Prior, error) {
+	if p == nil {
+		return nil, nil
+	}
+	record, err := p.Record.about(ctx, c, live)
+	if record == nil {
+		return &Prior{Record: Record{Record: object.Record{Manager: p.Record.Manager}}}, err
+	}
+	return &Prior{Manifest: p.Manifest, Record: *record}, nil
+}
+
 // Apply sets the manifest's fields and removes those to be removed. It takes back what only the prior patch did.
 func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Record, error) {
+	defer c.Lock(c.Placed(cluster.RefOf(spec.Manifest)))()
 	var last outcome
-	edit := newEdit(c, spec, prior, &last)
+	edit := newEdit(ctx, c, spec, prior, &last)
 	result, err := edit.Run(ctx, c)
 	if err != nil {
 		return Record{}, err
@@ -79,18 +105,35 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Re
 	if prior != nil && prior.Record.Manager != "" && prior.Record.Manager != edit.Manager {
 		removeManager(ctx, c, edit.Spec, result.Record, prior.Record.Manager)
 	}
-	return Record{result.Record, last.memory}, nil
+
+	record := Record{Record: result.Record, Memory: last.memory}
+	record.Written = nil
+	if prior == nil {
+		spec.Manager = edit.Manager
+		return noteNewPatch(ctx, c, spec, record, last.body), nil
+	}
+	record.Elsewhere = prior.Record.Elsewhere
+	if spec.Inherits {
+		record.Record = record.InCluster(ctx, c, prior.Record.Record)
+	}
+	if record.Cluster.Compare(prior.Record.Cluster) != cluster.SameCluster {
+		record.Elsewhere = &Elsewhere{UID: prior.Record.UID, Memory: prior.Record.Memory}
+	}
+	return record, nil
 }
 
 // Check tries Apply by a dry run.
 func Check(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) error {
-	return newEdit(c, spec, prior, &outcome{}).Check(ctx, c)
+	return newEdit(ctx, c, spec, prior, &outcome{}).Check(ctx, c)
 }
 
 // Revert removes what the patch added, and restores what it overwrote or removed. A missing object is no fault.
+// The patches that this run has created on the object stay in force, and learn the values that this one has hidden from them.
 func Revert(ctx context.Context, c *session.Cluster, sensitive []morph.Path, prior Prior) error {
+	defer c.Lock(c.Placed(prior.Record.Ref))()
 	nothing := object.Spec{Manifest: object.WithName(nil, prior.Record.Ref), Sensitive: sensitive, Manager: prior.Record.Manager}
-	edit := newEdit(c, Spec{Spec: nothing}, &prior, &outcome{})
+	edit := newEdit(ctx, c, Spec{Spec: nothing}, &prior, &outcome{})
+	edit.Change = beneath(newPatchesOn(c, prior.Record.Ref), edit.Change)
 	result, err := edit.Undo(ctx, c)
 	if result != nil {
 		removeManager(ctx, c, edit.Spec, result.Record, edit.Manager)
@@ -104,10 +147,15 @@ type Observation struct {
 	Record Record
 	// Returned are the paths to be removed that the object has again.
 	Returned []morph.Path
+	// Missing says that the connection leads to another cluster, which lacks the object. Nothing else is then known.
+	Missing bool
 }
 
 // Pending says why an apply has work to do that the manifest does not show, or is "".
 func (o Observation) Pending() string {
+	if o.Missing {
+		return "the object was patched in another cluster, and this one does not have it yet"
+	}
 	if len(o.Returned) == 0 {
 		return ""
 	}
@@ -115,35 +163,61 @@ func (o Observation) Pending() string {
 }
 
 // Refresh reads the object and finds the patch's drift. It returns nil if the object is gone.
+// It never forgets the original values: the connection may be about to lead back to the cluster that has them.
 func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) (*Observation, error) {
 	spec.Partial = true
 	seen, err := object.Refresh(ctx, c, spec.Spec, record.Record)
 	switch {
-	case seen == nil:
+	case err != nil:
 		return nil, err
+	case seen == nil:
+		if match, err := record.MatchCluster(ctx, c); match == cluster.SameCluster {
+			return nil, err
+		}
+		return &Observation{Observation: &object.Observation{Manifest: spec.Manifest}, Record: record, Missing: true}, nil
 	case seen.Retired:
 		return &Observation{Observation: seen, Record: record}, nil
 	}
-	fresh := Record{seen.Record, record.Memory}
-	if fresh.Recreated {
-		// This is a new object, which the patch has not touched.
-		body, _ := morph.Body(object.Prior{Manifest: spec.Manifest, Record: record.Record}.Applied(), seen.Schema)
-		fresh.UID, fresh.Recreated = payload.Meta(seen.Live, "uid"), false
-		fresh.Memory = Memory{Original: payload.Object(project(seen.Live, body, seen.Schema))}
+	remembered, err := record.about(ctx, c, seen.Live)
+	fresh := record
+	fresh.Record = seen.Record
+	// The object never was the patch's own, so a new one under its name is no stranger's.
+	fresh.Recreated, fresh.UnrecordedWrite, fresh.Written = false, false, nil
+	var removed []Removal
+	if remembered != nil {
+		removed = remembered.Removed
 	}
-	return &Observation{seen, fresh, returned(spec.Remove, fresh.Removed, seen.Live, seen.Schema)}, nil
+	return &Observation{Observation: seen, Record: fresh, Returned: returned(spec.Remove, removed, seen.Live, seen.Schema)}, err
+}
+
+// about returns the record with its memory of a live object, or nil if the patch has not touched that one.
+// An object that was recreated in the same cluster may come from a backup, with the patch in it.
+func (r Record) about(ctx context.Context, c *session.Cluster, live map[string]any) (*Record, error) {
+	switch uid := payload.Meta(live, "uid"); {
+	case r.Elsewhere != nil && r.Elsewhere.UID == uid:
+		r.Memory = r.Elsewhere.Memory
+	case r.UID != uid:
+		if match, err := r.MatchCluster(ctx, c); err != nil || match == cluster.OtherCluster {
+			return nil, err
+		}
+	}
+	return new(r.withInheritance(live)), nil
 }
 
 // newEdit returns the edit for a patch. Last gets the outcome of each attempt, which the next one starts from.
-func newEdit(c *session.Cluster, spec Spec, prior *Prior, last *outcome) object.Edit {
+func newEdit(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior, last *outcome) object.Edit {
 	spec.Manager, spec.Words = managerFor(spec, prior), Words
 	spec.Guard = check.Guard(c, change.Request{Spec: spec.Spec})
 	edit := object.Edit{Spec: spec.Spec, Prior: prior.Object()}
 	edit.Change = func(d object.Draft) (map[string]any, error) {
-		if err := checkConflicts(spec, prior, d); err != nil {
+		remembered, err := prior.about(ctx, c, d.Live)
+		if err == nil {
+			err = checkConflicts(spec, remembered, d)
+		}
+		if err != nil {
 			return nil, err
 		}
-		*last = rewrite(spec, prior, d, *last)
+		*last = rewrite(spec, remembered, d, *last)
 		return last.object, nil
 	}
 	if len(spec.Remove) > 0 {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -200,6 +201,9 @@ func restore(object map[string]any, removed []Removal, schema *openapi.Schema) m
 	slices.SortStableFunc(removed, func(a, b Removal) int { return cmp.Or(len(a.At)-len(b.At), lastIndex(a)-lastIndex(b)) })
 	for _, r := range removed {
 		place, present := r.locate(object, schema)
+		if present && isPartlyBack(r, place, object) {
+			object = payload.Object(place.Set(object, morph.Merge(r.Value, place.Get(object), place.Schema(schema))))
+		}
 		if present || place == nil {
 			continue
 		}
@@ -212,6 +216,15 @@ func restore(object map[string]any, removed []Removal, schema *openapi.Schema) m
 		object = payload.Object(place.Set(object, value))
 	}
 	return object
+}
+
+// isPartlyBack reports whether a removed map exists again only because somebody has put a key into it, as `kubectl rollout restart` does.
+// If a tool that deploys whole manifests has written it, that is the whole of it.
+func isPartlyBack(r Removal, place morph.Path, object map[string]any) bool {
+	deployers := ownership.Owned(object, func(m ownership.Manager) bool { return m.Applies || ownership.IsTool(m) })
+	_, isItem := place[len(place)-1].Index()
+	isMap := payload.Object(r.Value) != nil && payload.Object(place.Get(object)) != nil
+	return isMap && !isItem && !deployers.Along(object, place).Any()
 }
 
 // returned lists the paths that stand for something in object.

@@ -16,6 +16,8 @@ type outcome struct {
 	// object is nil before the first attempt.
 	object map[string]any
 	memory Memory
+	// body is what the patch sets.
+	body map[string]any
 	// tookBack says that this attempt, or one before it, writes back a value of somebody else's.
 	tookBack bool
 }
@@ -23,12 +25,13 @@ type outcome struct {
 // rewrite works out the patched object. The earlier attempt may have landed although its answer was lost.
 func rewrite(spec Spec, prior *Prior, d object.Draft, earlier outcome) outcome {
 	var record Record
-	if prior != nil && sameObject(prior.Record, d.Live) {
+	if prior != nil && prior.Manifest != nil {
 		record = prior.Record
 	} else {
 		d.Before = nil
 	}
-	others := ownership.Owned(d.Live, func(m ownership.Manager) bool { return !isOurs(spec, prior, m.Name) })
+	d.Live = record.withoutInheritance(d.Live)
+	others := ownersOf(d.Live, func(m ownership.Manager) bool { return !isOurs(spec, prior, m.Name) })
 	// What has drifted is its owner's latest word, and so is what a destroy must restore.
 	undo := undoing{record.Baseline.Drift(d.Before, d.Live, d.Schema)}
 
@@ -48,12 +51,9 @@ func rewrite(spec Spec, prior *Prior, d object.Draft, earlier outcome) outcome {
 	return outcome{
 		object:   payload.Object(morph.Merge(base, d.Body, d.Schema)),
 		memory:   Memory{payload.Object(project(unpatched, d.Body, d.Schema)), removed},
+		body:     d.Body,
 		tookBack: earlier.tookBack || restores,
 	}
-}
-
-func sameObject(record Record, live map[string]any) bool {
-	return record.UID == "" || record.UID == payload.Meta(live, "uid")
 }
 
 func isOurs(spec Spec, prior *Prior, name string) bool {

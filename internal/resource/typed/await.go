@@ -12,7 +12,7 @@ import (
 )
 
 // isStarting reports whether the object is new, or its last wait failed.
-func (o *operation) isStarting() bool { return o.state == nil || o.private.Unfinished }
+func (o *operation) isStarting() bool { return o.state == nil || o.private.isUnfinished() }
 
 // awaitsStatus reports whether the plan has promised dependents a new status.
 func (o *operation) awaitsStatus() bool { return !payload.Known(o.plan["status"]) }

@@ -52,11 +52,14 @@ func serve(ctx context.Context, d *schema.ResourceData, meta any, action string,
 		// The state of a resource stands until its cluster is known. An import or a data source has none.
 		isRefresh := action == schema.TimeoutRead && attr.In(r.state, "metadata") != nil && r.config == nil
 		if isRefresh && session.ClusterIsComing(ctx, err) {
+			// The plan then has an update, so that the run ends in success only once it has seen the cluster.
+			privateDataOf(ctx).RefreshSkipped = true
 			return nil
 		}
 		if err != nil {
 			return err
 		}
+		privateDataOf(ctx).RefreshSkipped = false
 		return work(ctx, r)
 	})
 }

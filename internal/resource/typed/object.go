@@ -32,17 +32,21 @@ func (k *kind) specOf(manifest map[string]any) object.Spec {
 }
 
 // changeRequest returns what is asked of the engine. Prior is nil for a new resource.
-func (k *kind) changeRequest(spec object.Spec, prior *object.Prior) change.Request {
+func (k *kind) changeRequest(spec object.Spec, prior *object.Prior, private privateData) change.Request {
 	request := change.ForObject(typePrefix+k.kind, spec, prior)
-	request.Policy = k.deletion
+	request.Ownership = change.Ownership{Policy: k.deletion, AdoptionID: private.AdoptionID}
+	for key, recorded := range request.Recorded {
+		recorded.Run, recorded.Expired = private.Run, private.Expired
+		request.Recorded[key] = recorded
+	}
 	// hashicorp/kubernetes plans a create without the cluster, and so do these types.
 	request.SkipsCreateDryRun = true
 	return request
 }
 
 // storedRequest returns a resource of the state as the engine knows it.
-func (k *kind) storedRequest(record object.Record) change.Request {
-	return k.changeRequest(k.specOf(object.WithName(nil, record.Ref)), &object.Prior{Record: record})
+func (k *kind) storedRequest(record object.Record, private privateData) change.Request {
+	return k.changeRequest(k.specOf(object.WithName(nil, record.Ref)), &object.Prior{Record: record}, private)
 }
 
 // object returns what arguments stand for, without the overlay.
@@ -85,7 +89,10 @@ func (l layer) over(object map[string]any) (map[string]any, error) {
 
 // describe returns the arguments for a live object. Whatever the overlay has a say in shows as in prior.
 func (k *kind) describe(live, prior map[string]any, written attr.ExplicitlySet, l layer, settings session.Settings) map[string]any {
-	authors := attr.AuthorsOf(live, isTypedManager)
+	return k.describeBy(attr.AuthorsOf(live, isTypedManager), live, prior, written, l, settings)
+}
+
+func (k *kind) describeBy(authors attr.Authors, live, prior map[string]any, written attr.ExplicitlySet, l layer, settings session.Settings) map[string]any {
 	if !l.IsBlank() {
 		live = l.Under(live, k.object(cluster.RefOf(live), prior, written), l.schema)
 	}

@@ -11,9 +11,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -66,24 +67,49 @@ func (o *operation) update(ctx context.Context) error {
 }
 
 func (o *operation) read(ctx context.Context) error {
-	_, live, err := object.Get(ctx, o.client, o.ref)
-	switch {
-	case err != nil:
+	handle, live, err := object.Get(ctx, o.client, o.ref)
+	if err != nil {
 		return err
-	case live == nil:
+	}
+	record := o.record()
+	if live == nil || (record.Unconfirmed && !record.Describes(live)) {
+		return o.readGone(ctx)
+	}
+	record, err = record.Recognize(ctx, o.client, handle, live)
+	if _, isElsewhere := errors.AsType[*object.OtherClusterError](err); isElsewhere && o.kind.builtInName != "" {
+		// Every cluster makes its own, and a create goes on with that.
 		o.d.SetId("")
 		return nil
 	}
-	o.private.DeletesPVCs = kinds.DeletesPVCs(live)
-	o.private.Terminating = payload.Meta(live, "deletionTimestamp") != ""
-	record := o.record()
-	record.Recreated = record.UID != "" && record.UID != payload.Meta(live, "uid")
-	if record.Recreated {
-		o.private.AppliedUID = record.UID
+	if err != nil {
+		return err
 	}
-	planner := check.Planner{Session: o.session, Cluster: o.client}
-	planner.Refreshed(o.kind.storedRequest(record), privateData{Prior: &record}.into(nil))
+	if isImport := attr.In(o.state, "metadata") == nil; isImport {
+		o.private.AdoptionID = object.AdoptionIDOf(live)
+	}
+	o.private.observe(record, live)
+	o.noteRefreshed(record)
 	return o.refresh(ctx, live)
+}
+
+func (o *operation) noteRefreshed(record object.Record) {
+	planner := check.Planner{Session: o.session, Cluster: o.client}
+	planner.Refreshed(o.kind.storedRequest(record, *o.private), privateData{Prior: &record, AdoptionID: o.private.AdoptionID}.into(nil))
+}
+
+// readGone drops the resource, unless its object is a Job that has removed itself.
+func (o *operation) readGone(ctx context.Context) error {
+	recorded := change.Recorded{Record: o.record(), Manifest: o.kind.object(o.ref, o.state, o.private.ExplicitlySet), Run: o.private.Run, Expired: o.private.Expired}
+	hasExpired, err := check.HasExpired(ctx, o.client, recorded, o.private.isUnfinished())
+	switch {
+	case hasExpired:
+		o.private.Expired, o.private.Terminating = true, false
+		o.private.Unfinished, o.private.UnrecordedWrite = false, false
+		o.noteRefreshed(o.record())
+	case err == nil:
+		o.d.SetId("")
+	}
+	return err
 }
 
 // refresh stores the live object. The overlay's own drift shows in its text, and the applied text is kept aside meanwhile.
@@ -93,7 +119,9 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 	if err != nil {
 		return err
 	}
-	shown := o.kind.describe(live, o.state, o.private.ExplicitlySet, l, o.session.Settings)
+	// What only we have written, and the state lacks, is usually admission's. After a write that the state does not know, it may be our own.
+	isOurs := func(m ownership.Manager) bool { return isTypedManager(m) && !o.private.UnrecordedWrite }
+	shown := o.kind.describeBy(attr.AuthorsOf(live, isOurs), live, o.state, o.private.ExplicitlySet, l, o.session.Settings)
 	if !l.IsBlank() {
 		drifted, err := l.Drifted(live, o.private.Baseline, l.schema)
 		if err != nil {
@@ -108,7 +136,7 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 }
 
 func (o *operation) delete(ctx context.Context) error {
-	return run.Delete(ctx, o.client, o.kind.storedRequest(o.record()).Deleting(o.private.Note))
+	return run.Delete(ctx, o.client, o.kind.storedRequest(o.record(), *o.private).Deleting(o.private.Note))
 }
 
 func (o *operation) record() object.Record { return o.private.record(o.ref, o.state) }
@@ -125,6 +153,11 @@ func (o *operation) write(ctx context.Context, prior *object.Prior) error {
 	}
 	outcome, err := apply(ctx, o.client, request)
 	o.result = outcome.Result
+	if o.result == nil && err == nil {
+		// The object is a Job that has expired, and shows as it was last seen.
+		o.private.configured, o.private.Expired = o.private.next(), true
+		return store(o.d, map[string]any{"metadata": o.state["metadata"]})
+	}
 	if o.result == nil {
 		return err
 	}
@@ -132,9 +165,9 @@ func (o *operation) write(ctx context.Context, prior *object.Prior) error {
 		err = o.kind.await(ctx, o)
 	}
 	// Whichever object was written to is ours now.
-	*o.private = privateData{configured: o.private.next(), Unfinished: err != nil}
+	*o.private = privateData{configured: o.private.next(), Unfinished: err != nil, AdoptionID: o.private.AdoptionID}
+	o.private.observe(o.result.Record, o.result.Live)
 	if live := o.result.Live; live != nil {
-		o.private.DeletesPVCs = kinds.DeletesPVCs(live)
 		if !l.IsBlank() {
 			o.private.Baseline = l.Baseline(live, l.schema)
 		}
@@ -159,9 +192,21 @@ func (o *operation) changeRequest(ctx context.Context, prior *object.Prior) (cha
 		prior.Manifest, oldErr = old.over(before)
 	}
 	after, err = l.over(after)
-	request := o.kind.changeRequest(o.kind.specOf(after), prior)
+	request := o.kind.changeRequest(o.kind.specOf(after), prior, *o.private)
 	request.Resend = true
-	return request, l, cmp.Or(err, oldErr)
+	if err = cmp.Or(err, oldErr); err == nil && o.state != nil {
+		request.Spec.AsNew, err = o.asNew(ctx)
+	}
+	return request, l, err
+}
+
+// asNew returns the object that the configuration alone asks for. An update's has what the cluster assigned to the old one, and lacks write-only values.
+func (o *operation) asNew(ctx context.Context) (map[string]any, error) {
+	d := newDraft(o.kind.arguments(), o.config, nil, privateData{})
+	anew := planning{d, o.kind, o.session}.operation(o.client)
+	anew.ref = o.ref
+	request, _, err := anew.changeRequest(ctx, nil)
+	return request.Spec.Manifest, err
 }
 
 // objects returns what the state and the plan stand for.

@@ -10,7 +10,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -116,67 +115,8 @@ func (s itemSetter) find(items []any, item any) int {
 	})
 }
 
-func (s itemSetter) edit(r request, arguments map[string]any) object.Edit {
-	ref := s.ref(arguments)
-	edit := object.Edit{Spec: object.Spec{Manifest: object.WithName(nil, ref), Manager: managerIn(arguments)}}
-	edit.Change = func(d object.Draft) (map[string]any, error) {
-		holder, err := s.holder(d.Live, arguments)
-		if err != nil && r.plan == nil {
-			// The items went with their container.
-			return d.Live, nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		return s.changed(d.Live, holder.Field(s.key), r.state, r.plan)
-	}
-	return edit
-}
-
-// changed returns live with the state's items taken back and the plan's set. One that somebody else has set too stays.
-func (s itemSetter) changed(live map[string]any, path morph.Path, state, plan map[string]any) (map[string]any, error) {
-	before, after := s.itemsIn(state), s.itemsIn(plan)
-	others := ownership.Owned(live, func(m ownership.Manager) bool { return m.Name != managerIn(state) && m.Name != managerIn(plan) }).Along(live, path)
-	items := slices.DeleteFunc(slices.Clone(payload.List(path.Get(live))), func(item any) bool {
-		isShared := others.Item(item).Field("value").Any() || others.Item(item).Field("valueFrom").Any()
-		return s.find(before, item) >= 0 && s.find(after, item) < 0 && !isShared
-	})
-	for _, item := range after {
-		at := s.find(items, item)
-		switch {
-		case at < 0:
-			items = append(items, item)
-		case payload.Equal(s.itemsIn(s.shown([]any{item})), s.itemsIn(s.shown(items[at:at+1]))):
-		case s.find(before, item) < 0 && plan["force"] != true:
-			return nil, problem.New("Field manager conflict", "%s already has another value for %s in %s. To overwrite it, set force = true.",
-				cluster.RefOf(live), payload.Text(item, s.identity[0]), path)
-		default:
-			items[at] = item
-		}
-	}
-	if len(items) == 0 {
-		return morph.Remove(live, []morph.Path{path}), nil
-	}
-	return payload.Object(path.Set(live, items)), nil
-}
-
 func (s itemSetter) shown(items []any) map[string]any {
 	return attr.Fields{s.items()}.Show(map[string]any{s.key: items}, nil, attr.Authors{})
-}
-
-func (s itemSetter) write(ctx context.Context, r request) error {
-	if _, err := s.edit(r, r.plan).Run(ctx, r.client); err != nil {
-		return err
-	}
-	r.d.SetId(cmp.Or(r.d.Id(), s.id(r.plan)))
-	return store(r.d, nil)
-}
-
-func (s itemSetter) revert(ctx context.Context, r request) error {
-	edit := s.edit(r, r.state)
-	edit.Prior = &object.Prior{Manifest: edit.Manifest, Record: object.Record{Ref: s.ref(r.state)}}
-	_, err := edit.Undo(ctx, r.client)
-	return err
 }
 
 // read shows only the items that the state has, in its order. One that is missing comes back as a change in the plan.

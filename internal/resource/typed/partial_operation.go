@@ -3,6 +3,7 @@ package typed
 import (
 	"cmp"
 	"context"
+	"maps"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
@@ -20,9 +21,11 @@ func (p partial) write(ctx context.Context, r request) error {
 		return err
 	}
 	spec := object.Spec{Manifest: p.manifest(r.plan), Manager: managerIn(r.plan), Force: new(r.plan["force"] == true)}
-	if _, err := patch.Apply(ctx, r.client, patch.Spec{Spec: spec}, prior); err != nil {
+	record, err := patch.Apply(ctx, r.client, patch.Spec{Spec: spec}, prior)
+	if err != nil {
 		return err
 	}
+	privateDataOf(ctx).Found = record.Original
 	r.d.Partial(false)
 	r.d.SetId(p.id(r.plan))
 	return nil
@@ -67,8 +70,8 @@ func (p partial) observe(ctx context.Context, r request) (*object.Observation, e
 	return object.Refresh(ctx, r.client, object.Spec{Manifest: p.manifest(r.state)}, object.Record{Ref: p.ref(r.state)})
 }
 
-// prior is nil for a new resource. The state does not tell what the object had before,
-// so the keys that another manager owns stand for that, and outlast the resource.
+// prior is nil for a new resource. The keys that another manager owns outlast the resource,
+// and those that it has overwritten get their values back. An earlier provider's state does not have those values.
 func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
 	if r.state == nil {
 		return nil, nil
@@ -78,7 +81,10 @@ func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
 	if seen != nil && !seen.Retired {
 		others := ownership.Owned(seen.Live, func(m ownership.Manager) bool { return m.Name != record.Manager })
 		for _, path := range p.places(record.Ref.Kind) {
-			record.Original = payload.With(record.Original, ownedEntries(seen.Live, path, others), path.Keys()...)
+			entries := map[string]any{}
+			maps.Copy(entries, payload.Object(path.Get(privateDataOf(ctx).Found)))
+			maps.Copy(entries, ownedEntries(seen.Live, path, others))
+			record.Original = payload.With(record.Original, entries, path.Keys()...)
 		}
 	}
 	return &patch.Prior{Manifest: p.manifest(r.state), Record: record}, err

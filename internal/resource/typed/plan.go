@@ -39,6 +39,8 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanR
 		if t.kind != nil {
 			refused = planning{d, t.kind, s.sessions.Current()}.complete(ctx)
 			response.PlannedPrivate = d.private.into(request.PriorPrivate)
+		} else if t.setsPart && config != nil {
+			response.PlannedPrivate = s.planPart(d).into(request.PriorPrivate)
 		}
 		for _, path := range d.replacing() {
 			response.RequiresReplace = append(response.RequiresReplace, wire.AttributePath(path))
@@ -49,6 +51,22 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanR
 		return errors.Join(refused, err)
 	}))
 	return response, nil
+}
+
+// planPart completes the draft of a resource that sets a part of an object, and returns its planned private data.
+func (s server) planPart(d *draft) privateData {
+	private := d.private.stored()
+	switch {
+	case d.state == nil:
+		private.FoundByState = s.unplanned().All()
+	case private.Found != nil:
+		s.unplanned().Remove(d.state)
+	}
+	if d.state != nil && private.RefreshSkipped {
+		// These types have no other computed attribute to plan an update by.
+		d.set("id", unknown)
+	}
+	return private
 }
 
 // draft is a plan in the making. State is nil for a create, and config and plan are for a destroy.

@@ -24,26 +24,27 @@ func (p planning) planner() check.Planner {
 func (p planning) record() object.Record { return p.private.record(p.kind.refIn(p.state), p.state) }
 
 func (p planning) planDestroy(ctx context.Context) error {
-	plan, err := p.planner().Destroy(ctx, p.kind.storedRequest(p.record()))
+	plan, err := p.planner().Destroy(ctx, p.kind.storedRequest(p.record(), p.private))
 	p.private.Note = plan.Note
 	return err
 }
 
 func (p planning) planCreate(ctx context.Context) error {
 	planner, note := p.planner(), p.private.Note
-	p.private = privateData{Prior: p.private.Prior, Next: p.private.Next}
+	p.private = privateData{Prior: p.private.Prior, AdoptionID: p.private.AdoptionID, Next: p.private.Next}
 	request, err := p.changeRequest(ctx, planner.Cluster, nil)
 	if err != nil {
 		return err
 	}
 	if p.kind.builtInName != "" {
 		// The cluster makes the new object once the old one has gone, so there is no create to try or to hand anything to.
-		request = p.kind.changeRequest(p.kind.specOf(nil), nil)
+		request = p.kind.changeRequest(p.kind.specOf(nil), nil, p.private)
 	}
 	plan, err := planner.Create(ctx, request, note)
 	p.private.Note = plan.Note
 	if p.private.Prior == nil {
-		p.private.Prior = decodePrivateData(plan.Private).Prior
+		tainted := decodePrivateData(plan.Private)
+		p.private.Prior, p.private.AdoptionID = tainted.Prior, tainted.AdoptionID
 	}
 	return err
 }
@@ -77,19 +78,13 @@ func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change
 	isChanged := !payload.Equal(payload.With(p.state, p.state["timeouts"], "timeouts"), payload.With(p.plan, p.plan["timeouts"], "timeouts"))
 	mustReplace := len(p.replacing()) > 0
 	if !isChanged && !p.kind.groupKind().Scalable() {
-		return p.kind.storedRequest(prior.Record), nil
+		return p.kind.storedRequest(prior.Record, p.private), nil
 	}
-	if mustReplace || !p.changesObject() {
+	if mustReplace || !(p.changesObject() || p.private.UnrecordedWrite) {
 		c = nil
 	}
 	request, err := p.changeRequest(ctx, c, prior)
 	request.Resend, request.MustReplace = isChanged, mustReplace
-	if err != nil || request.Spec.Incomplete {
-		return request, err
-	}
-	anew := planning{newDraft(p.kind.arguments(), p.config, nil, privateData{}), p.kind, p.session}
-	successor, _, err := anew.operation(c).changeRequest(ctx, nil)
-	request.Spec.AsNew = successor.Spec.Manifest
 	return request, err
 }
 
@@ -110,9 +105,9 @@ func (p planning) changeRequest(ctx context.Context, c *session.Cluster, prior *
 	spec := p.kind.specOf(after)
 	spec.Incomplete = true
 	if c == nil {
-		return p.kind.changeRequest(spec, prior), nil
+		return p.kind.changeRequest(spec, prior, p.private), nil
 	}
-	return p.kind.changeRequest(spec, prior), p.checkOverlay(ctx, c)
+	return p.kind.changeRequest(spec, prior, p.private), p.checkOverlay(ctx, c)
 }
 
 func (p planning) checkOverlay(ctx context.Context, c *session.Cluster) error {

@@ -50,14 +50,14 @@ func (p planning) onlyRespells() bool {
 
 // unsettleResults makes unknown what any write changes, so that dependents get the new values in the same apply.
 func (p planning) unsettleResults() {
-	if !p.changesObject() && !p.private.Unfinished {
+	if !p.changesObject() && !p.private.needsApply() {
 		return
 	}
 	p.set("metadata[0].resource_version", unknown)
 	if attr.Digits(attr.In(p.state, "metadata")["generation"]) != "" {
 		p.set("metadata[0].generation", unknown)
 	}
-	if _, has := p.state["status"]; has && p.private.Unfinished {
+	if _, has := p.state["status"]; has && p.private.isUnfinished() {
 		p.set("status", unknown)
 	}
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -26,6 +28,19 @@ type privateData struct {
 	DeletesPVCs bool `json:"ownsClaims,omitempty"`
 	// Terminating says that the object was being deleted at the last refresh.
 	Terminating bool `json:"terminating,omitempty"`
+	// Cluster, Written, UnrecordedWrite and Mark are as in [object.Record]. AdoptionID is the mark that the object had when it was imported.
+	Cluster         cluster.Identity `json:"cluster,omitempty"`
+	Written         *ownership.Stamp `json:"lastWrite,omitempty"`
+	UnrecordedWrite bool             `json:"unrecordedWrite,omitempty"`
+	Mark            string           `json:"mark,omitempty"`
+	AdoptionID      string           `json:"adoptionID,omitempty"`
+	// Run is how far a Job had got when it was last seen. Expired says that it has removed itself since.
+	Run     change.Progress `json:"run,omitempty"`
+	Expired bool            `json:"expired,omitempty"`
+	// RefreshSkipped says that the last refresh could not ask the cluster.
+	RefreshSkipped bool `json:"refreshSkipped,omitempty"`
+	// Found is what a resource that sets a part of an object found there.
+	Found map[string]any `json:"found,omitempty"`
 	// Overlay is the applied text, kept while the stored one shows drift. Baseline is how the server answered it.
 	Overlay  string         `json:"overlay,omitempty"`
 	Baseline morph.Baseline `json:"baseline,omitzero"`
@@ -34,6 +49,8 @@ type privateData struct {
 
 	// Prior is the old object.
 	Prior *object.Record `json:"prior,omitempty"`
+	// FoundByState is Found of the resources that may be the tainted one, by the digest of each one's state.
+	FoundByState map[string]map[string]any `json:"foundByState,omitempty"`
 	// Next is for the configuration that is planned. An apply's own has not been through ignore_changes.
 	Next *configured `json:"next,omitempty"`
 	// Note is the engine's.
@@ -51,7 +68,7 @@ func (m privateData) next() configured { return *cmp.Or(m.Next, &m.configured) }
 
 // stored returns the private data without what only a plan passes on.
 func (m privateData) stored() privateData {
-	m.Prior, m.Next, m.Note = nil, nil, change.PlanNote{}
+	m.Prior, m.Next, m.FoundByState, m.Note = nil, nil, nil, change.PlanNote{}
 	return m
 }
 
@@ -86,13 +103,36 @@ func (m privateData) into(private []byte) []byte {
 	return written
 }
 
-// record returns what is known of the object that a state shows.
+// record returns what is known of the object that a state shows. An import's first state shows none.
 func (m privateData) record(ref cluster.Ref, state map[string]any) object.Record {
-	shown := payload.Text(attr.In(state, "metadata"), "uid")
+	metadata := attr.In(state, "metadata")
+	shown := payload.Text(metadata, "uid")
 	return object.Record{
-		Ref: ref, UID: cmp.Or(m.AppliedUID, shown), Recreated: m.AppliedUID != "" && m.AppliedUID != shown,
-		Terminating: m.Terminating, DeletesPVCs: m.DeletesPVCs,
+		Ref: ref, UID: cmp.Or(m.AppliedUID, shown), Manager: typedManager, Cluster: m.Cluster, Written: m.Written,
+		// A create that got no answer has no uid to store.
+		Unconfirmed: metadata != nil && shown == "",
+		Recreated:   m.AppliedUID != "" && m.AppliedUID != shown,
+		Terminating: m.Terminating, DeletesPVCs: m.DeletesPVCs, UnrecordedWrite: m.UnrecordedWrite, AdoptionID: m.Mark,
 	}
+}
+
+// observe takes on what an operation has found of the object.
+func (m *privateData) observe(record object.Record, live map[string]any) {
+	m.AppliedUID = ""
+	if record.Recreated {
+		m.AppliedUID = record.UID
+	}
+	m.Cluster, m.Written, m.UnrecordedWrite, m.Mark = record.Cluster, record.Written, record.UnrecordedWrite, record.AdoptionID
+	m.Terminating, m.DeletesPVCs = record.Terminating, record.DeletesPVCs
+	m.Run, m.Expired = change.ProgressOf(live), false
+}
+
+// isUnfinished reports whether an apply has written the object and was not seen to get to the end of its wait.
+func (m privateData) isUnfinished() bool { return m.Unfinished || m.UnrecordedWrite }
+
+// needsApply reports whether there is work to do although no argument has changed.
+func (m privateData) needsApply() bool {
+	return m.isUnfinished() || m.RefreshSkipped || m.AppliedUID != ""
 }
 
 type privateDataContextKey struct{}
@@ -108,24 +148,48 @@ func privateDataOf(ctx context.Context) *privateData {
 func (s server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
 	m := decodePrivateData(request.Private).stored()
 	response, err := s.GRPCProviderServer.ReadResource(context.WithValue(ctx, privateDataContextKey{}, &m), request)
-	if err == nil {
-		response.Private = m.into(response.Private)
+	if err != nil {
+		return response, err
 	}
-	return response, err
+	response.Private = m.into(response.Private)
+	if m.Found != nil {
+		// The SDK has just encoded this state.
+		state, _ := s.types[request.TypeName].decode(response.NewState)
+		s.unplanned().Add(state, m.Found)
+	}
+	return response, nil
+}
+
+func (s server) unplanned() *session.Unplanned[map[string]any] {
+	return session.Shared[session.Unplanned[map[string]any]](&s.sessions.Current().Slots)
 }
 
 func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
 	s.sessions.Current().BeginApplying()
 	m := decodePrivateData(request.PlannedPrivate)
-	// A tainted resource's private data may have come from another resource that has the new name, so only its own counts.
-	if t := s.types[request.TypeName]; t != nil && t.kind != nil && m.Prior != nil && m.Prior.Recreated {
-		if state, err := t.decode(request.PriorState); err == nil && t.kind.refIn(state) == m.Prior.Ref {
-			m.AppliedUID = m.Prior.UID
-		}
+	if t := s.types[request.TypeName]; t != nil && (m.Prior != nil || m.FoundByState != nil) {
+		// The SDK reports a state that cannot be decoded.
+		state, _ := t.decode(request.PriorState)
+		m.recover(t.kind, state)
 	}
 	response, err := s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, privateDataContextKey{}, &m), request)
 	if err == nil {
 		response.Private = m.stored().into(response.Private)
 	}
 	return response, err
+}
+
+// recover gives the delete of a replacement what the create's plan has passed on of the old resource.
+// For a tainted resource that may include what is another's, so only its own counts.
+func (m *privateData) recover(k *kind, state map[string]any) {
+	if found, isOwn := m.FoundByState[session.StateDigest(state)]; isOwn {
+		m.Found = found
+	}
+	if k == nil || m.Prior == nil || k.refIn(state) != m.Prior.Ref {
+		return
+	}
+	m.Cluster, m.Written = m.Prior.Cluster, m.Prior.Written
+	if m.Prior.Recreated {
+		m.AppliedUID = m.Prior.UID
+	}
 }

@@ -21,6 +21,8 @@ type resourceType struct {
 	valueType func() cty.Type
 	// kind is nil for a resource that does not stand for a whole object.
 	kind *kind
+	// setsPart says that the resource sets a part of an object that something else owns.
+	setsPart bool
 }
 
 func newResourceType(fields func() attr.Fields, resource *schema.Resource, k *kind) *resourceType {
@@ -28,6 +30,12 @@ func newResourceType(fields func() attr.Fields, resource *schema.Resource, k *ki
 		fields: sync.OnceValue(fields), resource: resource, kind: k,
 		valueType: sync.OnceValue(func() cty.Type { return resource.CoreConfigSchema().ImpliedType() }),
 	}
+}
+
+func newPartType(fields func() attr.Fields, resource *schema.Resource) *resourceType {
+	t := newResourceType(fields, resource, nil)
+	t.setsPart = true
+	return t
 }
 
 func (t *resourceType) decode(encoded *tfprotov5.DynamicValue) (map[string]any, error) {

@@ -45,10 +45,10 @@ func resourceTypes() map[string]*resourceType {
 		add(newResourceType(k.arguments, k.resource(), k), k.types...)
 	}
 	for _, p := range partials {
-		add(newResourceType(p.fields, p.resource(), nil), p.name)
+		add(newPartType(p.fields, p.resource()), p.name)
 	}
 	for _, s := range itemSetters {
-		add(newResourceType(s.fields, s.resource(), nil), s.name)
+		add(newPartType(s.fields, s.resource()), s.name)
 	}
 	for _, c := range credentialTypes {
 		add(newResourceType(c.fields, c.resource(), nil), c.types...)

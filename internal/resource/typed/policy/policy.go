@@ -31,6 +31,10 @@ type Private struct {
 	// Overlay is the one that was applied, since the stored one may show drift, and Baseline the server's answer to it.
 	Overlay  string         `json:"overlay,omitempty"`
 	Baseline morph.Baseline `json:"baseline,omitzero"`
+	// AdoptionID is the mark that the policy had when it was imported.
+	AdoptionID string `json:"adoptionID,omitempty"`
+	// RefreshSkipped says that the last refresh could not ask the cluster.
+	RefreshSkipped bool `json:"refreshSkipped,omitempty"`
 }
 
 // State is a stored resource.
@@ -43,7 +47,7 @@ type State struct {
 // in hashicorp/kubernetes' state, or is another object's, as a tainted resource's can be.
 func Open(stored Arguments, private Private) State {
 	if ref := stored.Ref(); private.Record.Ref != ref {
-		private = Private{Record: object.Record{Ref: ref, UID: payload.Text(stored.Metadata, "uid")}, Overlay: payload.Text(stored.Overlay)}
+		private = Private{Record: object.Record{Ref: ref, UID: payload.Text(stored.Metadata, "uid"), Manager: manager}, Overlay: payload.Text(stored.Overlay)}
 	}
 	return State{stored, private}
 }
@@ -84,7 +88,7 @@ func (s State) PlanUpdate(config Arguments) (planned Arguments, replace bool) {
 		return config.PlanCreate(), true
 	}
 	sameSpec := payload.Known(config.Spec) && Spec.means(s.Spec, config.Spec) && payload.Equal(s.Arguments.Overlay, config.Overlay)
-	if sameSpec && s.hasMetadataOf(config) {
+	if sameSpec && s.hasMetadataOf(config) && !s.RefreshSkipped && !s.Record.Recreated {
 		return s.Arguments, false
 	}
 	results := payload.With(payload.Object(s.Metadata), unknown, "resource_version")

@@ -23,7 +23,9 @@ func Imported(live map[string]any, settings session.Settings) State {
 			return !kinds.IsClustersKey(key) && !slices.ContainsFunc(ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
 		})
 	}
-	return Open(Arguments{ID: metadata["name"], Metadata: metadata, Spec: Spec.show(live["spec"], nil)}, Private{})
+	state := Open(Arguments{ID: metadata["name"], Metadata: metadata, Spec: Spec.show(live["spec"], nil)}, Private{})
+	state.AdoptionID = object.AdoptionIDOf(live)
+	return state
 }
 
 // Refresh returns the state as the cluster has it, or nil if the policy is gone.
@@ -35,7 +37,7 @@ func (s State) Refresh(ctx context.Context, c *session.Cluster) (*State, error) 
 	case seen.Retired:
 		return &s, nil
 	}
-	s.Record = seen.Record
+	s.Record, s.RefreshSkipped = seen.Record, false
 	s.Arguments, err = s.showing(seen.Live, seen.Schema)
 	return &s, err
 }

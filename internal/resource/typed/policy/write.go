@@ -23,9 +23,10 @@ const ResourceType = "kubernetes_validating_admission_policy_v1"
 // write is what the engine needs for a write, or for its check.
 type write struct {
 	object.Spec
-	Prior   *object.Prior
-	overlay overlay.Overlay
-	schema  *openapi.Schema
+	Prior      *object.Prior
+	adoptionID string
+	overlay    overlay.Overlay
+	schema     *openapi.Schema
 }
 
 func specOf(manifest map[string]any) object.Spec {
@@ -36,13 +37,15 @@ func specOf(manifest map[string]any) object.Spec {
 
 func (r write) request() change.Request {
 	request := change.ForObject(ResourceType, r.Spec, r.Prior)
-	request.Resend = true
+	request.Resend, request.AdoptionID = true, r.adoptionID
 	return request
 }
 
 // Request returns the stored resource as the engine knows it.
 func (s State) Request() change.Request {
-	return change.ForObject(ResourceType, specOf(object.WithName(nil, s.Record.Ref)), &object.Prior{Record: s.Record})
+	request := change.ForObject(ResourceType, specOf(object.WithName(nil, s.Record.Ref)), &object.Prior{Record: s.Record})
+	request.AdoptionID = s.AdoptionID
+	return request
 }
 
 func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *State) (r write, err error) {
@@ -65,7 +68,7 @@ func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *
 	if err != nil {
 		return r, err
 	}
-	r.Prior = &object.Prior{Record: state.Record}
+	r.Prior, r.adoptionID = &object.Prior{Record: state.Record}, state.AdoptionID
 	r.Prior.Manifest, err = stored.Over(state.sent(), schema)
 	return r, err
 }
@@ -110,7 +113,7 @@ func PlanRequest(ctx context.Context, c *session.Cluster, config Arguments, stat
 	r := write{Spec: specOf(object.WithName(nil, config.Ref()))}
 	r.Incomplete = true
 	if state != nil {
-		r.Prior = &object.Prior{Record: state.Record}
+		r.Prior, r.adoptionID = &object.Prior{Record: state.Record}, state.AdoptionID
 	}
 	return r.request(), nil
 }
@@ -130,7 +133,7 @@ func Apply(ctx context.Context, c *session.Cluster, planned Arguments, state *St
 	if result == nil {
 		return nil, err
 	}
-	private := Private{Record: result.Record, Overlay: payload.Text(planned.Overlay)}
+	private := Private{Record: result.Record, Overlay: payload.Text(planned.Overlay), AdoptionID: r.adoptionID}
 	if private.Overlay != "" && result.Live != nil {
 		private.Baseline = r.overlay.Baseline(result.Live, r.schema)
 	}

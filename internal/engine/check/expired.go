@@ -1,0 +1,26 @@
+package check
+
+import (
+	"context"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+)
+
+// HasExpired reports whether a recorded object that does not exist is a Job which has removed itself, and so is not to be created again.
+// It warns if nobody saw how the Job ended.
+func HasExpired(ctx context.Context, c *session.Cluster, recorded change.Recorded, waitFailed bool) (bool, error) {
+	if !recorded.MayBeGone(waitFailed) || recorded.Record.Unconfirmed {
+		return false, nil
+	}
+	if match, err := recorded.Record.MatchCluster(ctx, c); err != nil || match == cluster.OtherCluster {
+		return false, err
+	}
+	if ref := recorded.Record.Ref; recorded.Run == change.Running && !recorded.Expired {
+		problem.Warn(ctx, problem.New("Nobody saw how a Job ended: "+ref.String(), "%s has been removed, as its ttlSecondsAfterFinished asks, "+
+			"and may have failed. It is not run again until it changes or is replaced. To have the apply report its outcome, wait for it.", ref))
+	}
+	return true, nil
+}
