@@ -100,6 +100,9 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 	assertOpensWhole[bundlePrivate](t, "bundle-progress-private")
 	assertOpensWhole[bundlePrivate](t, "bundle-hooks-private")
 	assertOpensWhole[manifest.Private](t, "manifest-moved-private")
+	assertOpensWhole[bundlePrivate](t, "bundle-recovery-private")
+	assertOpensWhole[manifest.Private](t, "manifest-expired-private")
+	assertOpensWhole[patchPrivate](t, "patch-elsewhere-private")
 	assertOpensWhole[policy.Private](t, "policy-private")
 }
 

@@ -158,6 +158,9 @@ func TestTheDeleteOfAReplacementDeletesOnlyWhatThePlanCompared(t *testing.T) {
 	assert.Equal(t, lines{"hand off settings", "hand off ledger"}, stepsOf(old.Deleting(change.PlanNote{})))
 	assert.Equal(t, lines{"hand off settings", "hand off ledger"}, stepsOf(old.Deleting(change.PlanNote{ComparedWith: lines{"another"}, Deletes: deletes})))
 
+	assert.Equal(t, lines{"delete settings (pruned)", "delete ledger (pruned)"}, stepsOf(old.Deleting(change.PlanNote{Accepted: lines{"Secret/new"}})))
+	assert.Equal(t, lines{"spare settings", "spare ledger"}, stepsOf(old.Deleting(change.PlanNote{Accepted: lines{"Secret/new"}, KeepsDropped: true})))
+
 	single := enginetest.Single(t, settings, settings)
 	assert.Equal(t, lines{"hand off settings"}, stepsOf(single.Deleting(change.PlanNote{Successor: single.Successor()})))
 	assert.Equal(t, lines{"delete settings (replaced)"}, stepsOf(single.Deleting(change.PlanNote{Successor: enginetest.Single(t, "", "ConfigMap other").Successor()})))
@@ -197,4 +200,15 @@ func TestOnlyRulesOnTheLiveValuesFreezeThem(t *testing.T) {
 	live := enginetest.Live(t, "Widget it zone: a, size: b")
 	recorded := change.Recorded{}.Observed(&object.Result{Live: live, Schema: schema, Record: object.Record{Ref: cluster.RefOf(live)}})
 	assert.Equal(t, lines{"zone"}, morph.Texts(recorded.Frozen))
+}
+
+func TestAJobThatIsGoneIsDoneUnlessItOrItsWaitFailed(t *testing.T) {
+	for _, c := range []struct {
+		condition         string
+		waitFailed, wants bool
+	}{{"Complete", true, true}, {"Failed", false, false}, {"Suspended", false, true}, {"Suspended", true, false}} {
+		live := enginetest.Live(t, "Job migrate spec: {ttlSecondsAfterFinished: 0}, status: {conditions: [{type: "+c.condition+`, status: "True"}]}`)
+		recorded := change.Recorded{Manifest: live}.Observed(&object.Result{Live: live, Record: object.Record{Ref: cluster.RefOf(live)}})
+		assert.Equal(t, c.wants, recorded.MayBeGone(c.waitFailed), c)
+	}
 }

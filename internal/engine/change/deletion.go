@@ -107,6 +107,9 @@ func (r Request) DeletionOf(key string, reason DeleteReason) Deletion {
 	if r.Operation == Replace {
 		d.Ownership = r.Predecessor
 	}
+	if reason == Pruned && r.Note.KeepsDropped {
+		d.Policy = Keep
+	}
 	if d.Record.UID == "" && d.Record.Manager == "" {
 		// With no uid to compare, only managedFields tell our object from a stranger's.
 		d.Record.Unconfirmed, d.Record.Manager = true, cmp.Or(r.Spec.Manager, object.DefaultManager)

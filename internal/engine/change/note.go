@@ -26,6 +26,10 @@ type PlanNote struct {
 	ComparedWith []string `json:"comparedWith,omitempty"`
 	// Deletes are those of the compared objects that go before the create.
 	Deletes map[string]DeleteReason `json:"deletes,omitempty"`
+	// Accepted are the new objects of a resource that the plan took for a plain create, if the server has accepted them all.
+	Accepted []string `json:"accepted,omitempty"`
+	// KeepsDropped says that the new resource has the policy to keep, which then applies to the objects that it no longer has.
+	KeepsDropped bool `json:"keepsDropped,omitempty"`
 	// Successor is the new object of a resource that is one object, if its name is known.
 	Successor cluster.Ref `json:"successor,omitzero"`
 	// Refused says that the plan has warned that the server refuses the new object.

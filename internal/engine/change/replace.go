@@ -3,6 +3,7 @@ package change
 import (
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 )
 
@@ -88,13 +89,33 @@ func (s Set) DeletesBeforeCreate() map[string]DeleteReason {
 	return deletes
 }
 
+// NameKeys returns a key for each desired object that does not depend on how its namespace is written.
+func (r Request) NameKeys() []string {
+	keys := make([]string, len(r.Objects))
+	for i, desired := range r.Objects {
+		keys[i] = nameKey(desired.Ref)
+	}
+	return keys
+}
+
+func nameKey(ref cluster.Ref) string {
+	ref.Namespace = ""
+	return ref.Key()
+}
+
+// isUnwanted reports whether the new resource is acceptable and has none of the recorded objects. Its create would not find them.
+func (r Request) isUnwanted() bool {
+	isWanted := func(record object.Record) bool { return slices.Contains(r.Note.Accepted, nameKey(record.Ref)) }
+	return len(r.Note.Accepted) > 0 && !slices.ContainsFunc(r.Recorded.Records(), isWanted)
+}
+
 // makeWay is the delete of a replacement.
 func (r Request) makeWay() Set {
 	var deletes []Step
 	var handOffs Stage
-	isCompared := r.IsCompared()
+	isCompared, isUnwanted := r.IsCompared(), r.isUnwanted()
 	for _, key := range r.Recorded.Keys() {
-		reason := r.reasonToMakeWay(key, isCompared)
+		reason := r.reasonToMakeWay(key, isCompared, isUnwanted)
 		if reason != "" {
 			deletes = append(deletes, r.removal(key, reason))
 			continue
@@ -111,12 +132,12 @@ func (r Request) makeWay() Set {
 }
 
 // reasonToMakeWay returns why an old object is deleted before the create, or "" if it is handed to the create.
-func (r Request) reasonToMakeWay(key string, isCompared bool) DeleteReason {
+func (r Request) reasonToMakeWay(key string, isCompared, isUnwanted bool) DeleteReason {
 	switch {
 	case r.Single && !r.KeepsName():
 		// No create would find the object. A deposed resource has no successor to come.
 		return Replaced
-	case r.Note.Deposed:
+	case r.Note.Deposed, isUnwanted:
 		return Pruned
 	case isCompared:
 		return r.Note.Deletes[key]

@@ -124,11 +124,12 @@ func (k *checker) announceDestroy(ctx context.Context, deletes []inspected) {
 }
 
 // announceUnknownContent names every recorded object, since any may turn out to have left the YAML or to need recreating.
-// An apply is not told what its plan knew, so this is the only way for it to delete nothing that was not named.
-func (k *checker) announceUnknownContent(ctx context.Context) {
+// An apply is not told what its plan knew, so this is the only way for it to delete nothing that was not named. It returns the deletes that may come.
+func (k *checker) announceUnknownContent(ctx context.Context) []inspected {
 	var deletions []change.Deletion
 	for _, key := range k.Recorded.Keys() {
 		deletions = append(deletions, k.DeletionOf(key, change.Pruned))
+		k.warnOfPossibleScaleDown(ctx, k.Recorded[key])
 	}
 	// What may not be deleted is refused once it is known to go.
 	deletes, _ := k.inspectAll(ctx, slices.DeleteFunc(slices.Clone(deletions), func(d change.Deletion) bool { return !d.LossAllowed }))
@@ -145,6 +146,7 @@ func (k *checker) announceUnknownContent(ctx context.Context) {
 	}
 	k.announceUnknownHooks(ctx)
 	k.warnOfUnmatchedKinds(ctx)
+	return deletes
 }
 
 // announceUntried names the objects whose changes no dry run has shown to be possible in place.

@@ -27,15 +27,16 @@ const (
 )
 
 func clashOf(a, b session.Intention) clash {
-	wants, other := min(a, b), max(a, b)
+	// The intentions are in the order of their harm.
+	milder, harsher := min(a, b), max(a, b)
 	switch {
-	case wants >= session.Deletes:
+	case milder >= session.Deletes:
 		return noClash
-	case other == session.DeletesData:
+	case harsher == session.DeletesData, harsher == session.MayDeleteData:
 		return mayLoseData
-	case other == session.Deletes && wants != session.Creates:
+	case harsher >= session.MayDelete && milder != session.Creates:
 		return mayBeRecreated
-	case other == session.Holds:
+	case harsher == session.Holds:
 		return managedTwice
 	}
 	return noClash
@@ -73,7 +74,7 @@ func (k *checker) pairWithOthers(ctx context.Context, wanted []change.Step, dele
 
 func changingHands(names []string) *problem.Problem {
 	return problem.New("An object may be deleted while it changes hands: "+names[0],
-		"This plan has one resource delete what another has or takes over: %s. If the delete comes first, they are recreated without what they held.\n\n"+
+		"This plan may have one resource delete what another has or takes over: %s. If the delete comes first, they are recreated without what they held.\n\n"+
 			"If the resource only has a new address, add a moved block. To drop the old resource and not its objects, use a removed block with destroy = false. "+
 			"To move some of a bundle's objects, take two applies: first set deletion_policy = \"keep\" on it and change nothing else, then make the move.",
 		strings.Join(slices.Compact(names), ", "))
@@ -86,7 +87,13 @@ func (k *checker) intentions(wanted []change.Step, deletes []inspected) map[clus
 	for _, d := range deletes {
 		isOwnDelete := k.Operation != change.Replace || (k.Single && k.Note.Forced && !k.KeepsName())
 		switch {
+		case k.Unknown && k.Operation == change.Apply && d.IsOthers() == "" && !d.Deletes():
+			all[d.Record.Ref] = session.Holds
 		case !d.Deletes() || !isOwnDelete:
+		case k.Unknown && d.holdsData() && d.LossAllowed:
+			all[d.Record.Ref] = session.MayDeleteData
+		case k.Unknown:
+			all[d.Record.Ref] = session.MayDelete
 		case d.holdsData():
 			all[d.Record.Ref] = session.DeletesData
 		default:

@@ -160,8 +160,7 @@ type findings struct {
 // checkChange tries and announces a create, an update or a replacement.
 func (k *checker) checkChange(ctx context.Context, phase session.Phase) (findings, error) {
 	if k.Unknown {
-		k.announceUnknownContent(ctx)
-		return findings{}, nil
+		return findings{}, k.pairWithOthers(ctx, nil, k.announceUnknownContent(ctx))
 	}
 	possibleActions := k.PossibleActions()
 	if k.cluster != nil {
@@ -189,7 +188,7 @@ func (k *checker) checkChange(ctx context.Context, phase session.Phase) (finding
 	k.warnOfUnmatchedKinds(ctx)
 
 	var pairingErr error
-	if deletesErr == nil && !found.mustReplace {
+	if !found.mustReplace {
 		pairingErr = k.pairWithOthers(ctx, set.Steps(isOrdinary), deletes)
 	}
 	hooksErr := k.planHooks(ctx, k.Action, possibleActions)

@@ -221,6 +221,10 @@ func TestAScaleDownNamesThePVCsThatItDeletes(t *testing.T) {
 	assert.Regexp(t, `^Warning: .* it deletes PersistentVolumeClaim shop/data-db-1\. `, update(t, plannerOn(server), request))
 	assert.Regexp(t, `^Error: .*protected_kinds: PersistentVolumeClaim shop/data-db-1 `, update(t, plannerOn(server, "PersistentVolumeClaim"), request))
 	assert.Contains(t, update(t, offline(), request), "data-db-1, PersistentVolumeClaim shop/data-db-2")
+
+	unknown := enginetest.Bundle(t, lines{set(3)}, nil)
+	unknown.Content = change.Content{Unknown: true}
+	assert.Regexp(t, "Scaling down may delete .*shop/data-db-0, PersistentVolumeClaim shop/data-db-1", update(t, plannerOn(server), unknown))
 }
 
 func TestAHookDeletesAnEarlierPVCOnlyIfThatIsAllowed(t *testing.T) {
@@ -241,4 +245,17 @@ func TestUnknownContentNamesAllThatItMayDelete(t *testing.T) {
 	request.Content = change.Content{Unknown: true, HookNamespace: new("")}
 	said := update(t, plannerOn(enginetest.NewServer(t, settings, enginetest.Hook("Job left", "pre-upgrade", ""))), request)
 	assert.Regexp(t, "may delete up to 1 object, ConfigMap shop/settings.*pre-delete: Job shop/wipe.*Job shop/left", said)
+}
+
+func TestUnknownContentKeepsItsDataFromOtherResourcesDeletes(t *testing.T) {
+	unknown := enginetest.Bundle(t, lines{pvc}, nil)
+	unknown.Content = change.Content{Unknown: true}
+	planner := plannerOn(enginetest.NewServer(t, pvc))
+	assert.NotContains(t, update(t, planner, unknown), "Error")
+	assert.Regexp(t, "^Error: .*changes hands", destroy(t, planner, enginetest.Single(t, pvc, pvc)))
+
+	unknown.AllowDataLoss = unknown.Recorded.Keys()
+	planner = plannerOn(enginetest.NewServer(t, pvc))
+	assert.Empty(t, update(t, planner, enginetest.Single(t, pvc, pvc)))
+	assert.Regexp(t, "^Error: .*changes hands", update(t, planner, unknown))
 }

@@ -30,8 +30,11 @@ func (k *checker) planCreate(ctx context.Context, firstCall *change.Request) (Pl
 
 	found, err := k.checkChange(ctx, session.FirstPlan)
 	plan.Note.Refused = found.refused
-	if old != nil && found.compared {
+	switch {
+	case found.compared && old != nil:
 		plan.Note.ComparedWith, plan.Note.Deletes = k.Recorded.Keys(), found.set.DeletesBeforeCreate()
+	case found.compared && !k.Single:
+		plan.Note.Accepted = k.NameKeys()
 	}
 	return plan, err
 }
@@ -39,6 +42,7 @@ func (k *checker) planCreate(ctx context.Context, firstCall *change.Request) (Pl
 // noteForDelete returns what the delete of a replacement is told. Any create may be one's second half.
 func (k *checker) noteForDelete(firstCall *change.Request) change.PlanNote {
 	note := change.PlanNote{AllowDataLoss: k.AllowDataLoss, Successor: k.Successor(), MayMove: k.cluster == nil}
+	note.KeepsDropped = k.Policy == change.Keep
 	if firstCall == nil {
 		return note
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
@@ -87,18 +88,51 @@ func (k *checker) existingPVCs(ctx context.Context, refs []cluster.Ref) []cluste
 // checkUntriedScaleDown is checkScaleDown for an update that no dry run could try. It goes by the stored manifest.
 func (k *checker) checkUntriedScaleDown(ctx context.Context, step change.Step, spec object.Spec) error {
 	ref := step.Recorded.Record.Ref
-	if step.Verb == change.Create || ref.GroupKind() != kinds.StatefulSet || !deletesWhenScaled(spec.Manifest) {
+	policy := payload.At(spec.Manifest, "spec", "persistentVolumeClaimRetentionPolicy")
+	isOpen := payload.Object(spec.Manifest, "spec") == nil || !payload.Known(policy)
+	if step.Verb == change.Create || ref.GroupKind() != kinds.StatefulSet || !(isOpen || deletesWhenScaled(spec.Manifest)) {
 		return nil
 	}
-	if object.ReplicasOf(spec.Manifest) != "" {
-		before := object.WithName(step.Recorded.Manifest, ref)
-		return k.checkScaleDown(ctx, object.Preview{Ref: ref, Live: before, After: func() map[string]any { return spec.Manifest }})
+	isCountKnown := object.ReplicasOf(spec.Manifest) != ""
+	isLeftToOthers := !isOpen && !spec.Incomplete && payload.At(spec.Manifest, "spec", "replicas") == nil && step.Recorded.ConfiguredReplicas() == ""
+	// Without a refresh, somebody may have scaled it up since.
+	if !isLeftToOthers && (isOpen || !isCountKnown || k.cluster == nil) {
+		k.warnOfPossibleScaleDown(ctx, step.Recorded)
 	}
-	if spec.Incomplete || payload.At(spec.Manifest, "spec", "replicas") != nil {
-		problem.Warn(ctx, problem.New("Scaling down may delete PVCs of "+ref.String(), "%s has whenScaled: Delete, and its replica count is known only after apply. "+
-			"If that is lower than now, the PVCs of the pods that it loses are deleted.", ref))
+	if !isCountKnown {
+		return nil
 	}
-	return nil
+	before := object.WithName(step.Recorded.Manifest, ref)
+	return k.checkScaleDown(ctx, object.Preview{Ref: ref, Live: before, After: func() map[string]any { return spec.Manifest }})
+}
+
+// warnOfPossibleScaleDown names the PVCs of a StatefulSet whose new replica count the plan cannot compare with the present one.
+func (k *checker) warnOfPossibleScaleDown(ctx context.Context, set change.Recorded) {
+	ref := set.Record.Ref
+	if ref.GroupKind() != kinds.StatefulSet {
+		return
+	}
+	var existing []map[string]any
+	if k.cluster != nil {
+		// Without the list, a pattern names them.
+		existing, _ = k.listMetadata(ctx, pvcs, ref.Namespace)
+	}
+	var names []string
+	for _, template := range payload.List(set.Manifest, "spec", "volumeClaimTemplates") {
+		prefix, count := payload.Text(template, "metadata", "name")+"-"+ref.Name+"-", len(names)
+		for _, live := range existing {
+			if strings.HasPrefix(payload.Meta(live, "name"), prefix) {
+				names = append(names, cluster.RefOf(live).String())
+			}
+		}
+		if len(names) == count {
+			names = append(names, prefix+"*")
+		}
+	}
+	if len(names) > 0 {
+		problem.Warn(ctx, problem.New("Scaling down may delete PVCs of "+ref.String(), "The plan cannot tell whether %s loses replicas. "+
+			"If it does, and has whenScaled: Delete, the PVCs of those pods are deleted. Its PVCs are %s.", ref, strings.Join(names, ", ")))
+	}
 }
 
 func deletesWhenScaled(set map[string]any) bool {

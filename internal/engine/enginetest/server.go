@@ -183,6 +183,9 @@ func (s *Server) write(r *http.Request, body map[string]any) (int, map[string]an
 	}
 	live := s.objects[path]
 	after := payload.Object(morph.Merge(live, body, nil))
+	if live == nil && r.Header.Get("Content-Type") == "application/merge-patch+json" {
+		return refusal(http.StatusNotFound, "NotFound", "not found", path)
+	}
 	switch isNew := live == nil || r.Method == http.MethodPost; {
 	case isNew && body["invalid"] != nil:
 		return invalid("invalid", "it is too small", path)

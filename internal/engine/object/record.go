@@ -87,8 +87,10 @@ func (p Prior) isSurprisedBy(live map[string]any) bool {
 // withLiveState returns the record with what it keeps of a live object.
 func (r Record) withLiveState(handle cluster.Handle, live map[string]any) Record {
 	r.Ref, r.Plural, r.Recreated = handle.Ref, handle.Resource.Plural, !r.Describes(live)
-	if live != nil && !r.Recreated {
+	if r.UID == "" || (live != nil && !r.Recreated) {
 		r.UID = payload.Meta(live, "uid")
+	}
+	if live != nil && !r.Recreated {
 		r.Written = cmp.Or(r.Written, new(ownership.LastWrite(live, r.Manager)))
 	}
 	if r.Takeover && ownership.IsTypedWorkload(live) {

@@ -50,6 +50,7 @@ func Create(ctx context.Context, c *session.Cluster, request change.Request) (Ou
 	outcome, err := r.run(ctx)
 	if !isReplacement && !request.Single {
 		outcome.Unclaimed = c.Untaken(request.Type)
+		warnOfUnclaimed(ctx, outcome.Unclaimed)
 	}
 	if err == nil {
 		return outcome, nil
@@ -86,12 +87,24 @@ func Delete(ctx context.Context, c *session.Cluster, request change.Request) err
 }
 
 func warnOfMove(ctx context.Context, left change.Inventory) {
-	var names []string
-	for _, record := range left.Records() {
-		names = append(names, record.Ref.String())
-	}
+	names := namesOf(left)
 	problem.Warn(ctx, problem.New("Objects were kept for the new resource, among them "+names[0], "These were not deleted, and the new resource goes on from them:\n\n%s\n\n"+
 		"If it connects to another cluster, they stay in this one and in no state. Delete them with kubectl then.", problem.Indented(names)))
+}
+
+func warnOfUnclaimed(ctx context.Context, left change.Inventory) {
+	if names := namesOf(left); len(names) > 0 {
+		problem.Warn(ctx, problem.New("A replaced bundle has left objects, among them "+names[0], "The plan could not compare these with the new YAML, so they were not deleted:\n\n%s\n\n"+
+			"The next plan prunes those that no bundle has taken by then.", problem.Indented(names)))
+	}
+}
+
+func namesOf(objects change.Inventory) []string {
+	var names []string
+	for _, record := range objects.Records() {
+		names = append(names, record.Ref.String())
+	}
+	return names
 }
 
 // runner is one apply of one resource.

@@ -18,6 +18,10 @@ const (
 	Adopts
 	// Creates is for a new object.
 	Creates
+	// MayDelete is for an object that the resource has, and whose configuration is not known yet.
+	MayDelete
+	// MayDeleteData is MayDelete for an object that holds data, and whose loss is allowed.
+	MayDeleteData
 	// Deletes is for an object that the resource deletes for good.
 	Deletes
 	// DeletesData is Deletes for an object that holds data.

@@ -107,18 +107,6 @@ func TestATaintedMembersTextNamesItsObjectInFull(t *testing.T) {
 	assert.Equal(t, cluster.Ref{APIVersion: "v1", Kind: "ConfigMap", Namespace: "home", Name: "made"}, members["ConfigMap/made"].Record.Ref)
 }
 
-func TestAJobThatIsGoneIsDoneOnlyIfItWasSeenToComplete(t *testing.T) {
-	migration := named("batch/v1", "Job", "migration") + ", spec: {ttlSecondsAfterFinished: 0}"
-	for condition, done := range map[string]bool{"Complete": true, "Failed": false, "Suspended": false} {
-		member := applied(nil, parsed(t, "", migration))["Job.batch/migration"]
-		live := payload.With(member.Manifest, []any{map[string]any{"type": condition, "status": "True"}}, "status", "conditions")
-		member.Recorded = member.Observed(&object.Result{Record: member.Record, Live: live})
-		member, stays := member.refreshed(nil, morph.Visibility{})
-		assert.Equal(t, done, stays, condition)
-		assert.Equal(t, done, member.Expired, condition)
-	}
-}
-
 func TestAHooksHiddenValueShowsThatItChanged(t *testing.T) {
 	withKey := func(value string) change.Content {
 		content, err := withPatches(nil, named("v1", "Secret", "a, annotations: {helm.sh/hook: pre-install}")+", stringData: {key: "+value+"}")

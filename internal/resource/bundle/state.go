@@ -39,11 +39,16 @@ func Open(members map[string]Member, documents []change.Desired, texts map[strin
 		state[key] = member
 	}
 	for _, document := range documents {
-		if member, ok := state[document.Key]; ok && member.Behind == nil {
-			member.Manifest, member.SourceText = document.Manifest, document.SourceText
-			member.InCRDsFolder = document.InCRDsFolder
-			state[document.Key] = member
+		member, isMember := state[document.Key]
+		if !isMember {
+			continue
 		}
+		// A member that was recovered from its text knows no folder by itself.
+		member.InCRDsFolder = member.InCRDsFolder || document.InCRDsFolder
+		if member.Behind == nil {
+			member.Manifest, member.SourceText, member.InCRDsFolder = document.Manifest, document.SourceText, document.InCRDsFolder
+		}
+		state[document.Key] = member
 	}
 	return state
 }

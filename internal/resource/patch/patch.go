@@ -68,6 +68,9 @@ type Prior struct {
 	// Manifest is the stored one, which may show drift.
 	Manifest map[string]any
 	Record   Record
+
+	// untouched says that the live object is not the one which the record remembers.
+	untouched bool
 }
 
 // Object returns the prior as package object knows it, or nil for nil.
@@ -78,14 +81,14 @@ func (p *Prior) Object() *object.Prior {
 	return &object.Prior{Manifest: p.Manifest, Record: p.Record.Record}
 }
 
-// about returns the prior with its memory of a live object. If the patch has not touched that one, it has no manifest.
+// about returns the prior with its memory of a live object.
 func (p *Prior) about(ctx context.Context, c *session.Cluster, live map[string]any) (*Prior, error) {
 	if p == nil {
 		return nil, nil
 	}
 	record, err := p.Record.about(ctx, c, live)
 	if record == nil {
-		return &Prior{Record: Record{Record: object.Record{Manager: p.Record.Manager}}}, err
+		return &Prior{Record: Record{Record: object.Record{Manager: p.Record.Manager}}, untouched: true}, err
 	}
 	return &Prior{Manifest: p.Manifest, Record: *record}, nil
 }

@@ -25,7 +25,7 @@ type outcome struct {
 // rewrite works out the patched object. The earlier attempt may have landed although its answer was lost.
 func rewrite(spec Spec, prior *Prior, d object.Draft, earlier outcome) outcome {
 	var record Record
-	if prior != nil && prior.Manifest != nil {
+	if prior != nil && !prior.untouched {
 		record = prior.Record
 	} else {
 		d.Before = nil

@@ -24,6 +24,10 @@ func tree(t *testing.T, text string) map[string]any {
 
 func TestEachApplyAndTheDestroyLeaveTheRightObject(t *testing.T) {
 	const a, b, c = `{"name": "a"}`, `{"name": "b"}`, `{"name": "c"}`
+	const (
+		applied     = `{"x": 9, "metadata": {"managedFields": [{"manager": "owner", "operation": "Apply", "fieldsV1": {"f:x": {}}}]}}`
+		lastApplied = `{"x": 9, "metadata": {"annotations": {"kubectl.kubernetes.io/last-applied-configuration": "{\"x\": 9}"}}}`
+	)
 	// Live is what the step before left, unless the owner has written since. A step with neither body nor remove is the destroy.
 	type step struct{ live, body, remove, want string }
 	for name, steps := range map[string][]step{
@@ -43,6 +47,15 @@ func TestEachApplyAndTheDestroyLeaveTheRightObject(t *testing.T) {
 		"a field goes back into its item, wherever that is": {
 			{`{"env": [{"name": "a", "x": 1}]}`, "", "env[*].x", `{"env": [` + a + `]}`},
 			{live: `{"env": [` + b + `,` + a + `]}`, want: `{"env": [` + b + `, {"name": "a", "x": 1}]}`},
+		},
+		"a value that the owner has applied too stays": {
+			{`{"x": 1}`, `{"x": 9}`, "", `{"x": 9}`}, {live: applied, want: applied},
+		},
+		"so does one that kubectl has applied": {
+			{`{"x": 1}`, `{"x": 9}`, "", `{"x": 9}`}, {live: lastApplied, want: lastApplied},
+		},
+		"a removed map gets its keys back beside one that came later": {
+			{`{"m": {"x": 1}}`, "", "m", `{}`}, {`{"m": {"y": 2}}`, "", "m", `{}`}, {want: `{"m": {"x": 1, "y": 2}}`},
 		},
 		"a field may move between remove and the manifest": {
 			{`{"x": 1}`, "", "x", `{}`}, {"", `{"x": 9}`, "", `{"x": 9}`}, {"", "", "x", `{}`}, {want: `{"x": 1}`},

@@ -5,7 +5,6 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
@@ -16,5 +15,5 @@ func TestWithoutAMemoryUndoingRemovesOnlyThePatchedKeys(t *testing.T) {
 	labels := map[string]any{"team": "red"}
 	live := map[string]any{"metadata": map[string]any{"name": "default", "labels": labels}}
 	body := map[string]any{"metadata": map[string]any{"labels": labels}}
-	assert.Equal(t, map[string]any{"metadata": map[string]any{"name": "default"}}, undoing{}.object(live, body, nil, nil, schema, ownership.Fields{}))
+	assert.Equal(t, map[string]any{"metadata": map[string]any{"name": "default"}}, undoing{}.object(live, body, nil, nil, schema, owners{}))
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-func TestTheMemoSharesThePrivateDataWithTheSDK(t *testing.T) {
+func TestOurKeySharesThePrivateDataWithTheSDK(t *testing.T) {
 	const sdks, stored = `{"schema_version": "1"}`, `{"schema_version": "1", "kubemorph_typed": {"made": "0f3c"}}`
 	assert.Equal(t, privateData{AppliedUID: "0f3c"}, decodePrivateData([]byte(stored)))
 	assert.JSONEq(t, stored, string(privateData{AppliedUID: "0f3c"}.into([]byte(sdks))))
@@ -18,7 +18,7 @@ func TestTheMemoSharesThePrivateDataWithTheSDK(t *testing.T) {
 	assert.Zero(t, decodePrivateData([]byte("null")))
 }
 
-func TestAStoredMemoOpensWhole(t *testing.T) {
+func TestStoredPrivateDataOpensWhole(t *testing.T) {
 	const stored = `{"kubemorph_typed": {"written": {".spec.container[web].resources.limits": true, ".spec.max_failed_indexes": false}, "size": "1Gi",
 		"unfinished": true, "ownsClaims": true, "overlay": "spec: {a: 1}", "baseline": {"recorded": true}}}`
 	want := privateData{
@@ -28,4 +28,10 @@ func TestAStoredMemoOpensWhole(t *testing.T) {
 	assert.Equal(t, want, decodePrivateData([]byte(stored)))
 	assert.JSONEq(t, stored, string(want.into(nil)))
 	assert.NotNil(t, decodePrivateData(privateData{configured: configured{ExplicitlySet: attr.ExplicitlySet{}}}.into(nil)).ExplicitlySet, "nothing written is not the same as not known")
+}
+
+func TestStoredSignsOfTheLastRunOpenWhole(t *testing.T) {
+	const stored = `{"kubemorph_typed": {"cluster": "1a2b-3c4d", "lastWrite": {"time": "2026-12-30T10:00:00Z", "fields": 12}, "unrecordedWrite": true,
+		"mark": "abc", "adoptionID": "abc", "terminating": true, "run": "complete", "expired": true, "refreshSkipped": true, "found": {"taints": [{"key": "pool"}]}}}`
+	assert.JSONEq(t, stored, string(decodePrivateData([]byte(stored)).into(nil)))
 }

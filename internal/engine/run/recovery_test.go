@@ -1,0 +1,84 @@
+package run_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/enginetest"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+const anotherCluster = "Namespace kube-system metadata: {uid: another}"
+
+// inFirstCluster gives the request's objects the identity of a cluster that no test connects to.
+func inFirstCluster(request change.Request) change.Request {
+	for key, recorded := range request.Recorded {
+		recorded.Record.Cluster = "first"
+		request.Recorded[key] = recorded
+	}
+	return request
+}
+
+func TestNothingIsWrittenToAnotherClustersObject(t *testing.T) {
+	server := enginetest.NewServer(t, anotherCluster, settings+" metadata: {uid: theirs}")
+	before, after := settings, settings+" data: {a: b}"
+	for _, request := range []change.Request{
+		enginetest.Single(t, before, after),
+		enginetest.Bundle(t, lines{before}, lines{after, enginetest.Hook("Secret seed", "pre-upgrade", "")}),
+	} {
+		request.RefreshSkipped = true
+		require.ErrorContains(t, update(t, server, inFirstCluster(request)), "moved_to_clusters = [")
+		require.ErrorContains(t, destroy(t, server, request), "another cluster")
+	}
+	assert.Empty(t, server.Writes())
+}
+
+func TestNoHookRunsInAnotherClusterThanThePlanWasFor(t *testing.T) {
+	server := enginetest.NewServer(t, anotherCluster)
+	request := inFirstCluster(enginetest.Bundle(t, lines{settings, enginetest.Hook("Secret wipe", "pre-delete", "")}, nil))
+	require.ErrorContains(t, destroy(t, server, request), "The plan was made for the cluster that has ConfigMap shop/settings")
+	assert.Empty(t, server.Writes())
+}
+
+func TestNothingIsWrittenToWhatAnotherStateHasAdopted(t *testing.T) {
+	server := enginetest.NewServer(t, settings+" metadata: {annotations: {kubemorph/owner: another}}")
+	for _, request := range []change.Request{
+		enginetest.Single(t, settings, settings+" data: {a: b}"),
+		enginetest.Bundle(t, lines{settings}, lines{settings, enginetest.Hook("Secret seed", "pre-upgrade", "")}),
+	} {
+		require.ErrorContains(t, update(t, server, request), "kubectl annotate configmap settings --namespace shop kubemorph/owner-")
+	}
+	assert.Empty(t, server.Writes())
+}
+
+func TestAnUpdateGoesOnWithWhatAKilledRunHasAdded(t *testing.T) {
+	server := enginetest.NewServer(t, settings)
+	killed := enginetest.Bundle(t, lines{settings}, lines{settings, "Secret added", "Deployment web invalid: 1"})
+	require.Error(t, update(t, server, killed))
+	assert.Contains(t, payload.Text(server.Get(settings), "metadata", "annotations", "kubemorph/adding"), `"name":"added"`)
+
+	require.ErrorContains(t, update(t, server, enginetest.Bundle(t, lines{"Secret other"}, lines{"Secret added"})), "already exists")
+	require.NoError(t, update(t, server, enginetest.Bundle(t, lines{settings}, lines{settings, "Secret added"})))
+	assert.Nil(t, payload.At(server.Get("Secret added"), "metadata", "annotations", "kubemorph/unfinished"))
+	assert.Nil(t, payload.At(server.Get(settings), "metadata", "annotations", "kubemorph/adding"))
+}
+
+func TestAnExpiredJobRunsAgainOnlyForAChangeOrInAnotherCluster(t *testing.T) {
+	const job = "Job migrate spec: {ttlSecondsAfterFinished: 1}"
+	resent := func(after string) change.Request {
+		request := enginetest.Single(t, job, after)
+		request.Resend = true
+		return request
+	}
+	runs := func(request change.Request) bool {
+		server := enginetest.NewServer(t, anotherCluster)
+		require.NoError(t, update(t, server, request))
+		return server.Get(job) != nil
+	}
+	assert.False(t, runs(resent(job)))
+	assert.True(t, runs(resent(job+", metadata: {labels: {a: b}}")))
+	assert.True(t, runs(inFirstCluster(resent(job))))
+}
