@@ -46,6 +46,14 @@ func Each(t *testing.T, test func(t *testing.T, w *Workspace)) {
 // this provider at the shared cluster. A test may overwrite that file.
 func New(t testing.TB, cli string) *Workspace {
 	t.Helper()
+	w := NewEmpty(t, cli)
+	w.UseProvider(Source)
+	return w
+}
+
+// NewEmpty returns a workspace with no file in it, for a test that does not use the shared cluster.
+func NewEmpty(t testing.TB, cli string) *Workspace {
+	t.Helper()
 	program, err := tools.Path(cli)
 	require.NoError(t, err)
 	binary, err := ownProvider()
@@ -57,7 +65,6 @@ func New(t testing.TB, cli string) *Workspace {
 	w := &Workspace{Dir: filepath.Join(group.Dir, "module"), CLI: cli, t: t, program: program, group: group}
 	w.isolate()
 	w.mirror(Source, ownVersion, binary)
-	w.UseProvider(Source)
 	return w
 }
 

@@ -17,16 +17,21 @@ type controlPlane struct {
 	group                       *tether.Group
 	etcdPort, peerPort, apiPort int
 	apiServer                   *process
+	audited                     bool
 }
 
 // Start starts a control plane and returns once its controllers are at work.
 // ctx bounds only the start: the cluster lasts until Stop, or until this process ends.
 func Start(ctx context.Context) (*Cluster, error) {
+	return startControlPlane(ctx, &controlPlane{})
+}
+
+func startControlPlane(ctx context.Context, plane *controlPlane) (*Cluster, error) {
 	group, err := tether.New("cluster")
 	if err != nil {
 		return nil, err
 	}
-	plane := &controlPlane{group: group}
+	plane.group = group
 	c, err := plane.start(ctx)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("starting the test cluster: %w", err), group.Close())

@@ -50,7 +50,8 @@ func (p *controlPlane) apiServerFlags() ([]string, error) {
 	if api := mutatingPolicyAPI(release); api != "" {
 		flags = append(flags, "--feature-gates=MutatingAdmissionPolicy=true", "--runtime-config="+api+"=true")
 	}
-	return flags, nil
+	auditFlags, err := p.prepareAuditLog()
+	return append(flags, auditFlags...), err
 }
 
 // mutatingPolicyAPI returns the API version to turn on, with its feature gate, for
