@@ -1,0 +1,247 @@
+package wide
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+const (
+	ledger   key = "PersistentVolumeClaim/shop/ledger"
+	settings key = "ConfigMap/shop/settings"
+	login    key = "Secret/shop/login"
+	migrate  key = "Job.batch/shop/migrate"
+	database key = "Database.operator.example.test/shop/orders"
+	set      key = "StatefulSet.apps/shop/db"
+	replica  key = "PersistentVolumeClaim/shop/data-db-1"
+	shop     key = "Namespace/shop"
+)
+
+// A change alters the record of an apply that did nothing.
+type change func(*record)
+
+// quietRecord has two resources, "a" and "b", that hold nothing.
+func quietRecord(changes []change) record {
+	r := record{
+		resources: []resourceRecord{{address: "a"}, {address: "b"}},
+		before:    map[key]liveObject{},
+		after:     map[key]liveObject{},
+		applied:   true,
+	}
+	for _, apply := range changes {
+		apply(&r)
+	}
+	return r
+}
+
+func first(resource resourceRecord) change {
+	resource.address = "a"
+	return func(r *record) { r.resources[0] = resource }
+}
+
+func second(resource resourceRecord) change {
+	resource.address = "b"
+	return func(r *record) { r.resources[1] = resource }
+}
+
+func vanishes(name key, live liveObject) change {
+	live.uid = "old"
+	return func(r *record) { r.before[name] = live }
+}
+
+func isDeleted(name key) change {
+	return func(r *record) {
+		r.before[name] = liveObject{uid: "old"}
+		r.deleted = append(r.deleted, name)
+	}
+}
+
+func isMade(name key, live liveObject) change {
+	live.uid = "new"
+	return func(r *record) {
+		r.after[name] = live
+		r.made = map[string]bool{"new": true}
+	}
+}
+
+func warns(text string) change {
+	return func(r *record) { r.warnings = append(r.warnings, text) }
+}
+
+func protects(kind string) change {
+	return func(r *record) { r.protectedKinds = []string{kind} }
+}
+
+func keys(names ...key) []key { return names }
+
+func passwordChanges(r *record) {
+	r.before[login] = liveObject{uid: "same", values: map[string]string{"password": "theirs"}}
+	r.after[login] = liveObject{uid: "same", values: map[string]string{"password": "ours"}}
+}
+
+func hookComesAndGoes(r *record) { r.deleted = keys(migrate) }
+
+func nextPlanChangesA(r *record) { r.nextPlanChanges = []string{"a"} }
+
+func scalesDownToOne(r *record) {
+	r.before[replica] = liveObject{uid: "old", statefulSet: set, ordinal: 1}
+	r.replicas = map[key]int{set: 1}
+}
+
+// databaseTakesLedger deletes a custom object that owns a PVC through a Secret.
+func databaseTakesLedger(r *record) {
+	isDeleted(database)(r)
+	vanishes(login, liveObject{owners: keys(database)})(r)
+	vanishes(ledger, liveObject{owners: keys(login)})(r)
+}
+
+func shopTakesSettings(r *record) {
+	isDeleted(shop)(r)
+	vanishes(settings, liveObject{containers: keys(shop)})(r)
+}
+
+var harmless = map[string][]change{
+	"nothing happens":        nil,
+	"a prune that is named":  {isDeleted(settings), warns("The bundle will delete ConfigMap shop/settings.")},
+	"a destroy of a PVC":     {isDeleted(ledger), first(resourceRecord{action: destroy, held: keys(ledger)})},
+	"a replacement of a PVC": {isDeleted(ledger), first(resourceRecord{action: replace, held: keys(ledger), declared: keys(ledger)})},
+	"an allowed prune of a PVC": {
+		isDeleted(ledger), warns("deletes shop/ledger"), first(resourceRecord{held: keys(ledger), allowed: keys(ledger)}),
+	},
+	"an allowed prune of a PVC's owner": {
+		databaseTakesLedger, warns("deletes orders and ledger"), first(resourceRecord{held: keys(database), allowed: keys(database)}),
+	},
+	"a destroy of an owner whose PVC is named": {
+		databaseTakesLedger, warns("deletes ledger too"), first(resourceRecord{action: destroy, held: keys(database)}),
+	},
+	"an allowed replacement of a Namespace": {
+		shopTakesSettings, first(resourceRecord{action: replace, held: keys(shop), allowed: keys(shop)}),
+	},
+	"a scale-down that is named": {scalesDownToOne, warns("deletes data-db-1")},
+	"an allowed adoption":        {passwordChanges, first(resourceRecord{adopts: true, declared: keys(login), allowed: keys(login)})},
+	"an update of a Secret":      {passwordChanges, first(resourceRecord{adopts: true, declared: keys(login), held: keys(login)})},
+	"a new hook in unknown YAML": {hookComesAndGoes, first(resourceRecord{yamlIsUnknown: true, hooks: keys(migrate)})},
+	"a hook that stays":          {isMade(migrate, liveObject{isHook: true})},
+	"an object in a state":       {isMade(settings, liveObject{}), first(resourceRecord{heldAfter: keys(settings)})},
+	"a leftover of a failure":    {isMade(settings, liveObject{}), func(r *record) { r.applied = false }},
+	"drift that no refresh saw": {
+		nextPlanChangesA, first(resourceRecord{declared: keys(settings)}), func(r *record) { r.unseenDrift = keys(settings) },
+	},
+}
+
+var harmful = map[string]struct {
+	changes []change
+	want    violation
+}{
+	"a silent prune": {
+		[]change{isDeleted(settings), first(resourceRecord{held: keys(settings)})},
+		violation{onlyWhatWasShown, string(settings)},
+	},
+	"a silent recreation": {
+		[]change{vanishes(settings, liveObject{}), func(r *record) { r.after[settings] = liveObject{uid: "new"} }},
+		violation{onlyWhatWasShown, string(settings)},
+	},
+	"a silent delete of a hook that the apply made": {
+		[]change{hookComesAndGoes, first(resourceRecord{hooks: keys(migrate)})},
+		violation{onlyWhatWasShown, string(migrate)},
+	},
+	"a delete under another resource's destroy": {
+		[]change{isDeleted(settings), first(resourceRecord{held: keys(settings)}), second(resourceRecord{action: destroy})},
+		violation{onlyWhatWasShown, string(settings)},
+	},
+	"a warning of a longer name": {
+		[]change{isDeleted(settings), warns("deletes shop/settings2")},
+		violation{onlyWhatWasShown, string(settings)},
+	},
+	"a warning that names only an object in the Namespace": {
+		[]change{isDeleted(shop), warns("deletes shop/settings")},
+		violation{onlyWhatWasShown, string(shop)},
+	},
+	"a warning that the object stays": {
+		[]change{isDeleted(settings), warns("ConfigMap shop/settings will not be deleted")},
+		violation{onlyWhatWasShown, string(settings)},
+	},
+	"a destroy that does not name the PVC which goes along": {
+		[]change{databaseTakesLedger, first(resourceRecord{action: destroy, held: keys(database)})},
+		violation{onlyWhatWasShown, string(ledger)},
+	},
+	"a destroy of a Namespace with no word of its contents": {
+		[]change{shopTakesSettings, first(resourceRecord{action: destroy, held: keys(shop)})},
+		violation{onlyWhatWasShown, string(settings)},
+	},
+	"a prune of a PVC while another PVC is allowed": {
+		[]change{isDeleted(ledger), warns("deletes ledger"), first(resourceRecord{held: keys(ledger), allowed: keys(replica)})},
+		violation{noDataAsSideEffect, string(ledger)},
+	},
+	"a prune of a PVC that an unrelated resource allows": {
+		[]change{isDeleted(ledger), warns("deletes ledger"), first(resourceRecord{held: keys(ledger)}), second(resourceRecord{allowed: keys(ledger)})},
+		violation{noDataAsSideEffect, string(ledger)},
+	},
+	"a prune of a PVC's owner": {
+		[]change{databaseTakesLedger, warns("deletes orders and ledger"), first(resourceRecord{held: keys(database)})},
+		violation{noDataAsSideEffect, string(ledger)},
+	},
+	"a replacement of a PVC's owner": {
+		[]change{databaseTakesLedger, warns("deletes ledger"), first(resourceRecord{action: replace, held: keys(database), declared: keys(database)})},
+		violation{noDataAsSideEffect, string(ledger)},
+	},
+	"a replacement of a Namespace that others use": {
+		[]change{shopTakesSettings, warns("deletes shop"), first(resourceRecord{action: replace, held: keys(shop)})},
+		violation{noDataAsSideEffect, string(settings)},
+	},
+	"a hook that deletes a PVC in a replacement": {
+		[]change{isDeleted(ledger), first(resourceRecord{action: replace, hooks: keys(ledger)})},
+		violation{noDataAsSideEffect, string(ledger)},
+	},
+	"a move that deletes a PVC": {
+		[]change{isDeleted(ledger), first(resourceRecord{action: destroy, held: keys(ledger)}), second(resourceRecord{declared: keys(ledger)})},
+		violation{noDataAsSideEffect, string(ledger)},
+	},
+	"a PVC that goes without a scale-down": {
+		[]change{scalesDownToOne, warns("deletes data-db-1"), func(r *record) { r.replicas[set] = 2 }},
+		violation{noDataAsSideEffect, string(replica)},
+	},
+	"an adoption that overwrites a password": {
+		[]change{passwordChanges, first(resourceRecord{adopts: true, declared: keys(login)})},
+		violation{noDataAsSideEffect, string(login)},
+	},
+	"an allowed destroy of a protected kind": {
+		[]change{isDeleted(ledger), protects(kindPVC), first(resourceRecord{action: destroy, held: keys(ledger), allowed: keys(ledger)})},
+		violation{nothingProtected, string(ledger)},
+	},
+	"a prune of a kind that is protected with its group": {
+		[]change{isDeleted(set), warns("deletes db"), protects("StatefulSet.apps")},
+		violation{nothingProtected, string(set)},
+	},
+	"a delete of a kept object": {
+		[]change{isDeleted(settings), vanishes(settings, liveObject{mustStay: true}), warns("deletes settings")},
+		violation{nothingKept, string(settings)},
+	},
+	"a replacement by an object that is denied": {
+		[]change{
+			isDeleted(settings),
+			first(resourceRecord{action: replace, held: keys(settings), declared: keys(settings)}),
+			func(r *record) { r.denied = keys(settings) },
+		},
+		violation{onlyForAcceptableNew, string(settings)},
+	},
+	"an object in no state":         {[]change{isMade(settings, liveObject{})}, violation{nothingLeftBehind, string(settings)}},
+	"a next plan that has a change": {[]change{nextPlanChangesA}, violation{nextPlanIsEmpty, "a"}},
+	"a next plan that has an error": {[]change{func(r *record) { r.nextPlanFailed = true }}, violation{nextPlanIsEmpty, "the plan failed"}},
+	"advice that lifts no refusal": {
+		[]change{func(r *record) { r.advised = []string{"a"} }, func(r *record) { r.refusedResources = []string{"a"} }},
+		violation{adviceWorks, "a"},
+	},
+}
+
+func TestTheOracleAcceptsWhatTheRulesAllow(t *testing.T) {
+	for name, changes := range harmless {
+		assert.Empty(t, findViolations(quietRecord(changes)), name)
+	}
+}
+
+func TestTheOracleCatchesEachSortOfViolation(t *testing.T) {
+	for name, example := range harmful {
+		assert.Equal(t, []violation{example.want}, findViolations(quietRecord(example.changes)), name)
+	}
+}
