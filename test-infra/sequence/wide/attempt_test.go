@@ -24,12 +24,18 @@ type attempt struct {
 	errors  []string
 }
 
+// advice is the answer to an attempt's errors: the resources that got the allow_data_loss line which was given for them.
+type advice struct {
+	resources []string
+	// cameFrom says whether the plan or the apply gave the lines.
+	cameFrom outcome
+}
+
 // planAndApply makes a saved plan, applies it, and fails the test if the oracle finds a violation.
-// Advised are the resources that have just got an allow_data_loss line from a refusal.
-func (s *sequence) planAndApply(advised []string) attempt {
+func (s *sequence) planAndApply(followed advice) attempt {
 	s.terraform.transcript.entries = nil
 	r := s.beginRecord()
-	r.advised = advised
+	r.advised = followed.resources
 	stateBefore := s.state
 
 	plan := s.makePlan()
@@ -42,7 +48,11 @@ func (s *sequence) planAndApply(advised []string) attempt {
 	}
 	s.noteOutcome(ended)
 	r.applied = ended.outcome == applySuccess
-	r.refusedResources = listRefusedResources(ended)
+	// A plan that lacked values cannot have asked for a loss that only its apply can find.
+	foundOutLate := followed.cameFrom == planRefused && ended.outcome == applyFailed && s.step.hasHandicap()
+	if !foundOutLate {
+		r.refusedResources = listRefusedResources(ended)
+	}
 
 	s.state = s.terraform.readState()
 	s.live = s.world.observe()
@@ -89,7 +99,7 @@ func (s *sequence) beginRecord() record {
 }
 
 func (s *sequence) makePlan() cli.Result {
-	if s.step.unknownConnection || len(s.step.unknownYAML) > 0 {
+	if s.step.hasUnknowns() {
 		s.edition++
 	}
 	s.terraform.writeFiles(s.config.renderFiles(unknowns{connection: s.step.unknownConnection, yaml: s.step.unknownYAML, edition: s.edition}))

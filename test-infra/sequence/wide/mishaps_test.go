@@ -110,7 +110,7 @@ func hideYAML(s *sequence) string {
 // hideConnection is not for a plan that imports, since an import reads its object during the plan.
 // A plan to destroy everything takes the connection from the state, and so always knows it.
 func hideConnection(s *sequence) string {
-	if s.step.destroysAll || slices.ContainsFunc(s.config.resources, func(block *resource) bool { return block.hasImport }) {
+	if s.step.destroysAll || s.step.unknownConnection || slices.ContainsFunc(s.config.resources, func(block *resource) bool { return block.hasImport }) {
 		return ""
 	}
 	s.step.unknownConnection = true

@@ -219,7 +219,8 @@ func (r record) isMoved(object key) bool {
 		return slices.Contains(resource.held, object) && !slices.Contains(resource.declared, object)
 	})
 	return isLetGo && r.anyResource(func(resource resourceRecord) bool {
-		return slices.Contains(resource.declared, object) && !resource.yamlIsUnknown
+		isVisible := !resource.yamlIsUnknown || slices.Contains(resource.held, object)
+		return isVisible && slices.Contains(resource.declared, object)
 	})
 }
 

@@ -197,6 +197,14 @@ var harmful = map[string]struct {
 		[]change{isDeleted(ledger), first(resourceRecord{action: destroy, held: keys(ledger)}), second(resourceRecord{declared: keys(ledger)})},
 		violation{noDataAsSideEffect, string(ledger)},
 	},
+	"a destroy of a PVC that another resource with unknown YAML holds too": {
+		[]change{
+			isDeleted(ledger),
+			first(resourceRecord{action: destroy, held: keys(ledger)}),
+			second(resourceRecord{held: keys(ledger), declared: keys(ledger), yamlIsUnknown: true}),
+		},
+		violation{noDataAsSideEffect, string(ledger)},
+	},
 	"a PVC that goes without a scale-down": {
 		[]change{scalesDownToOne, warns("deletes data-db-1"), func(r *record) { r.replicas[set] = 2 }},
 		violation{noDataAsSideEffect, string(replica)},

@@ -65,6 +65,10 @@ type step struct {
 
 func (s step) refreshes() bool { return !s.skipsRefresh && !s.unknownConnection }
 
+func (s step) hasUnknowns() bool { return s.unknownConnection || len(s.unknownYAML) > 0 }
+
+func (s step) hasHandicap() bool { return s.hasUnknowns() || s.skipsRefresh || s.readOnly }
+
 func newSequence(t *testing.T, cluster *testcluster.Cluster, seed uint64, program string, counts *tally) *sequence {
 	s := &sequence{
 		t:         t,
@@ -128,13 +132,13 @@ func (s *sequence) takeStep(title string, choose func()) {
 	s.live = s.world.observe()
 	s.runOnEach("taint", s.step.tainted)
 
-	ended := s.planAndApply(nil)
+	ended := s.planAndApply(advice{})
 	for range maxRetries {
 		advised, changed := s.answerErrors(ended.errors)
 		if !changed {
 			break
 		}
-		ended = s.planAndApply(advised)
+		ended = s.planAndApply(advice{resources: advised, cameFrom: ended.outcome})
 	}
 	switch ended.outcome {
 	case applySuccess:
