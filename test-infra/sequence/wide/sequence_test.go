@@ -104,6 +104,9 @@ func (s *sequence) exists(o object) bool {
 
 func (s *sequence) play() {
 	s.takeStep("install", s.chooseInstall)
+	if len(s.lastApplied.resources) > 0 {
+		require.NotEmpty(s.t, s.made, "the audit log shows no write of the provider's, so it would show no delete either")
+	}
 	for number := range stepsAfterInstall {
 		s.takeStep(fmt.Sprint("step ", number+1), func() { s.chooseChanges(number) })
 	}
