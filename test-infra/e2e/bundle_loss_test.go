@@ -14,6 +14,7 @@ import (
 
 const (
 	archiveDocument = "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: archive}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}"
+	allowArchive    = `allow_data_loss = ["PersistentVolumeClaim/@NS@/archive"]`
 	spaceDocument   = "{apiVersion: v1, kind: Namespace, metadata: {name: @NS@-own}}"
 	tenantDocument  = "{apiVersion: v1, kind: ConfigMap, metadata: {name: tenant, namespace: @NS@-own}}"
 )
@@ -28,6 +29,9 @@ func TestEveryBundlesPruneIsNamedAndNeverTakesWhatIsStillInTheText(t *testing.T)
 	s.failsOnce(s.PlanFails(), "Namespace @NS@-own has left yaml", "ConfigMap @NS@-own/tenant", `deletion_policy = "keep"`)
 
 	s.bundle("a", "", spaceDocument, tenantDocument)
+	s.failsOnce(s.PlanFails(), `allow_data_loss = \["PersistentVolumeClaim/@NS@/archive"\]`)
+
+	s.bundle("a", allowArchive, spaceDocument, tenantDocument)
 	s.bundle("b", "")
 	result := s.Apply().Flat()
 	assert.Regexp(t, s.fill(`will delete 2 objects.*These hold data: PersistentVolumeClaim @NS@/archive The others are ConfigMap @NS@/one\.`), result)
@@ -62,7 +66,7 @@ func TestReplacingABundleDeletesNothingIfAnObjectThatStaysWouldBeRefused(t *test
 	survived := s.remember("configmap/it", "pvc/archive")
 
 	s.bundle("b", "", strings.Replace(archiveDocument, "ReadWriteOnce", "ReadWriteMany", 1), mapDocument("it", "1"), mapDocument("taken", "1"))
-	s.failsOnce(s.ApplyFails(replace), "PersistentVolumeClaim @NS@/archive cannot be changed in place", "ConfigMap @NS@/it is not deleted")
+	s.failsOnce(s.ApplyFails(replace), "PersistentVolumeClaim @NS@/archive cannot take its change in place", "allow_data_loss")
 	survived()
 
 	s.bundle("b", "", archiveDocument, mapDocument("it", "1"), mapDocument("taken", "1"))
@@ -72,22 +76,62 @@ func TestReplacingABundleDeletesNothingIfAnObjectThatStaysWouldBeRefused(t *test
 	survived()
 }
 
-func TestReplacingABundleWithAnUnknownTextNamesTheDataThatItKeeps(t *testing.T) {
-	s := underOne(t)
-	write := func(documents ...string) {
-		s.config(`resource "terraform_data" "text" { input = %q }
+// lateBundle configures a bundle whose YAML is unknown in any plan that changes it.
+func (s *scene) lateBundle(arguments string, documents ...string) {
+	s.config(`resource "terraform_data" "text" { input = %q }
 resource "kubernetes_bundle" "b" {
   yaml      = terraform_data.text.output
   namespace = "@NS@"
-}`, strings.Join(documents, "\n---\n"))
-	}
-	write(archiveDocument, mapDocument("dropped", "1"))
+  %s
+}`, strings.Join(documents, "\n---\n"), arguments)
+}
+
+func TestReplacingABundleWithUnknownYAMLOrphansNothing(t *testing.T) {
+	s := underOne(t)
+	s.lateBundle("", archiveDocument, mapDocument("dropped", "1"))
 	s.Apply()
-	survived := s.remember("pvc/archive")
-	write(mapDocument("new", "1"))
-	assert.Regexp(t, s.fill(`were not deleted: PersistentVolumeClaim @NS@/archive The new bundle takes`), s.Apply("-replace=kubernetes_bundle.b").Flat())
+	survived := s.remember("pvc/archive", "configmap/dropped")
+	s.lateBundle("", mapDocument("new", "1"))
+	assert.Regexp(t, s.fill(`were not deleted: ConfigMap @NS@/dropped PersistentVolumeClaim @NS@/archive The next plan prunes`), s.Apply("-replace=kubernetes_bundle.b").Flat())
+	s.failsOnce(s.PlanFails(), "PersistentVolumeClaim @NS@/archive has left yaml")
 	survived()
+
+	s.lateBundle(allowArchive, mapDocument("new", "1"))
+	s.Apply()
 	s.object("v1", "ConfigMap", "dropped").isGone()
+	s.object("v1", "PersistentVolumeClaim", "archive").isGone()
+	s.RequireEmptyPlan()
+}
+
+func TestAReplacementWithUnknownValuesDeletesNothingForAnInvalidObject(t *testing.T) {
+	underBoth(t, func(t *testing.T, s *scene) {
+		write := func(label string) {
+			s.config(`resource "terraform_data" "label" { input = %q }
+resource "kubernetes_manifest" "m" {
+  manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "it", namespace = "@NS@", labels = { a = terraform_data.label.output } } }
+}
+resource "kubernetes_secret_v1" "s" {
+  metadata {
+    name      = "it"
+    namespace = "@NS@"
+  }
+  data = { a = "1" }
+  type = terraform_data.label.output == "good" ? "Opaque" : "kubernetes.io/tls"
+}`, label)
+		}
+		write("good")
+		s.Apply()
+		survived := s.remember("configmap/it", "secret/it")
+		write("not a label")
+		assert.Len(t, s.ApplyFails("-replace="+address).Errors, 2)
+		survived()
+		assert.Subset(t, s.StateList(), []string{address, "kubernetes_secret_v1.s"})
+
+		write("good")
+		s.Apply()
+		s.RequireEmptyPlan()
+		s.it("v1", "ConfigMap").has("metadata.annotations", "null")
+	})
 }
 
 func TestTheRetryOfAFirstApplyGoesOnAndForgetsNothing(t *testing.T) {
@@ -144,7 +188,9 @@ func TestAHandOverOfDataIsRefusedAndItsAdviceWorks(t *testing.T) {
 			s.bundle("b", "adopt = true", archiveDocument)
 		}
 		move("")
-		s.failsOnce(s.PlanFails(), "PersistentVolumeClaim @NS@/archive", "moved block", `deletion_policy = "keep"`)
+		refused := s.PlanFails().Flat()
+		assert.Regexp(t, s.fill(`changes hands: PersistentVolumeClaim @NS@/archive.*moved block.*deletion_policy = "keep"`), refused)
+		assert.Contains(t, refused, "Data would be lost")
 
 		s.Write("b.tf", "")
 		s.bundle("a", `deletion_policy = "keep"`, archiveDocument, mapDocument("stays", "1"))
@@ -159,7 +205,7 @@ func TestAHandOverWithoutDataIsNamedWithAWayThatIsCertain(t *testing.T) {
 	s := underOne(t)
 	s.bundle("a", "", mapDocument("it", "1"))
 	s.Apply()
-	warning := s.fill(`one resource delete what another takes over: ConfigMap @NS@/it\..* moved block.* deletion_policy = "keep"`)
+	warning := s.fill(`one resource delete what another has or takes over: ConfigMap @NS@/it\..* moved block.* deletion_policy = "keep"`)
 
 	s.Write("a.tf", "")
 	s.bundle("b", "adopt = true", mapDocument("it", "1"))
@@ -208,7 +254,7 @@ func TestNothingIsRecreatedUnderARuleThatCameWithTheSameApply(t *testing.T) {
 	assert.Equal(t, uid, widget.uid())
 
 	write(frozen, 3)
-	assert.Contains(t, s.Apply().Flat(), s.fill("Widget @NS@/it will be deleted and created anew"))
+	assert.Contains(t, s.Apply().Flat(), s.fill("Widget @NS@/it will be deleted and recreated"))
 	widget.has("spec.size", "3")
 }
 
@@ -229,7 +275,7 @@ func TestARenamedServiceTakesItsNodePortAlong(t *testing.T) {
 	s.failsOnce(s.ApplyFails(), "already allocated", "Service @NS@/new", "two applies")
 }
 
-func TestOnlyAJobThatWasSeenToCompleteMayBeGone(t *testing.T) {
+func TestOnlyAJobThatMayHaveCompletedMayBeGone(t *testing.T) {
 	s := underOne(t)
 	kubelet.Run(t, s.cluster, s.ns)
 	job := s.it("batch/v1", "Job")

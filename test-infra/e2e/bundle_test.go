@@ -111,7 +111,7 @@ func TestBundleRecreatesAnObjectOnlyIfThePlanSaidSo(t *testing.T) {
 	s.Apply()
 	job, settings := s.it("batch/v1", "Job").uid(), s.it("v1", "ConfigMap").uid()
 	write("2", "1")
-	assert.Contains(t, s.Apply().Flat(), s.fill("Job @NS@/it will be deleted and created anew"))
+	assert.Contains(t, s.Apply().Flat(), s.fill("Job @NS@/it will be deleted and recreated"))
 	assert.NotEqual(t, job, s.it("batch/v1", "Job").uid())
 
 	write("2", "2")

@@ -50,7 +50,7 @@ func (s *scene) history(namespace string) func() []string {
 	watch, err := maps.Watch(s.t.Context(), metav1.ListOptions{ResourceVersion: list.GetResourceVersion(), FieldSelector: "metadata.name!=kube-root-ca.crt"})
 	require.NoError(s.t, err)
 	s.t.Cleanup(watch.Stop)
-	calls := 0
+	calls, last := 0, map[string]*unstructured.Unstructured{}
 	return func() []string {
 		calls++
 		s.cluster.Apply(s.t, "test", fmt.Sprintf("{apiVersion: v1, kind: ConfigMap, metadata: {name: end-%d, namespace: %s}}", calls, namespace))
@@ -62,6 +62,11 @@ func (s *scene) history(namespace string) func() []string {
 			if strings.HasPrefix(object.GetName(), "end-") {
 				break
 			}
+			before, isKnown := last[object.GetName()]
+			last[object.GetName()] = object
+			if event.Type == "MODIFIED" && isKnown && onlyMarksDiffer(before, object) {
+				continue
+			}
 			events = append(events, fmt.Sprint(event.Type, " ", object.GetName(), " ", object.Object["data"]))
 			if !strings.HasPrefix(object.GetName(), "plain-") {
 				run = len(events)
@@ -70,6 +75,14 @@ func (s *scene) history(namespace string) func() []string {
 		}
 		return events
 	}
+}
+
+// onlyMarksDiffer reports whether an event is just about the marks of an unfinished apply, for which Helm has its release record.
+func onlyMarksDiffer(before, after *unstructured.Unstructured) bool {
+	marks := func(object *unstructured.Unstructured) string {
+		return object.GetAnnotations()["kubemorph/unfinished"] + object.GetAnnotations()["kubemorph/adding"]
+	}
+	return marks(before) != marks(after) && assert.ObjectsAreEqual(before.Object["data"], after.Object["data"])
 }
 
 func TestARenderedChartDoesWhatHelmDoes(t *testing.T) {
@@ -125,7 +138,9 @@ func TestTheChartExampleAdoptsHelmsReleaseAndUpgradesIt(t *testing.T) {
 	// A hook that ran now would fail.
 	nodes.SetImage("busybox", kubelet.Image{Exits: true, ExitCode: 1})
 	s.Write("adopt_override.tf", "resource \"kubernetes_bundle\" \"shop\" {\n adopt = true\n patches = []\n}\n")
-	s.warnsOnce(s.Apply(), "runs no hook")
+	adopted := s.Apply().Flat()
+	assert.Contains(t, adopted, "runs no hook")
+	assert.Contains(t, adopted, `removes metadata.annotations["meta.helm.sh/release-name"]`)
 	assert.Equal(t, template, shop.at("spec.template"))
 
 	nodes.SetImage("busybox", kubelet.Image{Exits: true})

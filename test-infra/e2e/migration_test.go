@@ -59,7 +59,10 @@ func TestKeyDroppedFromAnEarlierToolsStringDataIsRemoved(t *testing.T) {
 	s.file("secret.yaml", `{"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "it"}, "stringData": {"a": "1", "b": "2"}}`)
 	s.kubectl("apply", "--server-side", "-f", filepath.Join(s.Dir, "secret.yaml"))
 	s.manifest("v1", "Secret", `stringData = { a = "1" }`, "adopt = true")
-	s.settles()
+	s.failsOnce(s.PlanFails(), `only copy of: data\.b `, `allow_data_loss = \["Secret/@NS@/it"\]`)
+	s.manifest("v1", "Secret", `stringData = { a = "1" }`, "adopt = true", `allow_data_loss = ["Secret/@NS@/it"]`)
+	assert.Contains(t, s.Apply().Flat(), "removes data.b")
+	s.RequireEmptyPlan()
 	s.it("v1", "Secret").has("data", `{"a":"MQ=="}`)
 }
 

@@ -2,6 +2,7 @@ package object
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
@@ -48,6 +49,8 @@ type Record struct {
 	Terminating bool `json:"terminating,omitempty"`
 	// DeletesPVCs says that it is a StatefulSet which takes its claims along.
 	DeletesPVCs bool `json:"ownsClaims,omitempty"`
+	// EarliestExpiry is the time before which a Job cannot have removed itself.
+	EarliestExpiry time.Time `json:"earliestExpiry,omitzero"`
 	// AdoptionID is the id of the owner that adopted it, or "".
 	AdoptionID string `json:"mark,omitempty"`
 	// UnrecordedWrite says that our manager has written to it since, as in a run that was killed.
@@ -99,6 +102,7 @@ func (r Record) withLiveState(handle cluster.Handle, live map[string]any) Record
 	r.Unconfirmed = live == nil
 	r.Terminating = isTerminating(live)
 	r.DeletesPVCs = kinds.DeletesPVCs(live)
+	r.EarliestExpiry = earliestExpiryOf(live)
 	r.AdoptionID = markOf(live)
 	r.UnrecordedWrite = r.Written != nil && !r.Recreated && !r.Takeover && ownership.LastWrite(live, r.Manager).IsLaterThan(*r.Written)
 	return r.WithMarksOf(live)
@@ -144,6 +148,16 @@ func (r Record) Unsettled() string {
 func (r Record) HandedOff() bool { return isHandOff(r.AdoptionID) }
 
 func isTerminating(live map[string]any) bool { return payload.Meta(live, "deletionTimestamp") != "" }
+
+func earliestExpiryOf(live map[string]any) time.Time {
+	seconds, _ := payload.Spell(payload.At(live, "spec", "ttlSecondsAfterFinished"))
+	timeToLive, ttlErr := time.ParseDuration(seconds + "s")
+	created, createdErr := time.Parse(time.RFC3339, payload.Meta(live, "creationTimestamp"))
+	if kinds.Of(live) != kinds.Job || ttlErr != nil || createdErr != nil {
+		return time.Time{}
+	}
+	return created.Add(timeToLive)
+}
 
 // isWriteOnly reports whether a live object has a write-only value at or below path.
 func (r Record) isWriteOnly(live map[string]any, path morph.Path) bool {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"time"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 
@@ -37,6 +38,8 @@ type privateData struct {
 	// Run is how far a Job had got when it was last seen. Expired says that it has removed itself since.
 	Run     change.Progress `json:"run,omitempty"`
 	Expired bool            `json:"expired,omitempty"`
+	// EarliestExpiry is as in [object.Record].
+	EarliestExpiry time.Time `json:"earliestExpiry,omitzero"`
 	// RefreshSkipped says that the last refresh could not ask the cluster.
 	RefreshSkipped bool `json:"refreshSkipped,omitempty"`
 	// Found is what a resource that sets a part of an object found there.
@@ -113,6 +116,7 @@ func (m privateData) record(ref cluster.Ref, state map[string]any) object.Record
 		Unconfirmed: metadata != nil && shown == "",
 		Recreated:   m.AppliedUID != "" && m.AppliedUID != shown,
 		Terminating: m.Terminating, DeletesPVCs: m.DeletesPVCs, UnrecordedWrite: m.UnrecordedWrite, AdoptionID: m.Mark,
+		EarliestExpiry: m.EarliestExpiry,
 	}
 }
 
@@ -124,7 +128,7 @@ func (m *privateData) observe(record object.Record, live map[string]any) {
 	}
 	m.Cluster, m.Written, m.UnrecordedWrite, m.Mark = record.Cluster, record.Written, record.UnrecordedWrite, record.AdoptionID
 	m.Terminating, m.DeletesPVCs = record.Terminating, record.DeletesPVCs
-	m.Run, m.Expired = change.ProgressOf(live), false
+	m.Run, m.Expired, m.EarliestExpiry = change.ProgressOf(live), false, record.EarliestExpiry
 }
 
 // isUnfinished reports whether an apply has written the object and was not seen to get to the end of its wait.
