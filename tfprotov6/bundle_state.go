@@ -125,7 +125,7 @@ func (b bundleState) requestFor(after attributes, content change.Content) (chang
 		Ownership: change.Ownership{Policy: policy, AdoptionID: cmp.Or(adoptionID, spec.AdoptionID)},
 		Resend:    b.private.Resend || b.private.PendingCode != "" || moved || !b.values.same(after, "field_manager", "computed_fields"),
 		Rewait:    b.values.get("pending") != nil || !b.values.same(after, "wait"),
-		Moved:     moved, RefreshSkipped: b.private.PendingCode == object.UnknownCluster,
+		Moved:     moved, RefreshSkipped: b.private.PendingCode.SkipsRefresh(),
 	}
 	if after.get("helm_hooks") == false && request.Action == change.Uninstall {
 		request.Stored.Hooks = nil
@@ -138,6 +138,7 @@ func (b bundleState) storedRequest() (change.Request, error) {
 	spec, err := specOf(b.values)
 	return change.Request{
 		Type: bundleType, Content: b.content, Stored: b.content, Recorded: b.members.Inventory(), Spec: bundle.Options(spec), Ownership: b.ownership(),
+		RefreshSkipped: b.private.PendingCode.SkipsRefresh(),
 	}, err
 }
 

@@ -59,7 +59,7 @@ func patchSpec(values attributes) (patch.Spec, error) {
 	spec, specErr := manifestSpec(values, nil)
 	remove, removeErr := removedPaths(values)
 	spec.Words = patch.Words
-	return patch.Spec{Spec: spec, Remove: remove, Inherits: true}, errors.Join(specErr, removeErr)
+	return patch.Spec{Spec: spec, Remove: remove}, errors.Join(specErr, removeErr)
 }
 
 // patchTrees returns what tells one patch's state from another's.

@@ -24,7 +24,7 @@ func TestABundlesPatchTakesAnUnknownValueAndKeepsItHidden(t *testing.T) {
 		first := secret.at("data.key")
 
 		updated := s.Apply("-replace", "terraform_data.word")
-		s.warnsOnce(updated, "A patch's value is not known yet")
+		s.warnsOnce(updated, "The bundle may recreate 1 object, Secret")
 		assertHidden(t, created.Output+updated.Output)
 		assert.NotEqual(t, first, secret.at("data.key"))
 		s.RequireEmptyPlan()

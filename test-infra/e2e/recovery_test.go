@@ -77,9 +77,19 @@ func TestWhatAKilledUpdateHasAddedIsKeptOrPruned(t *testing.T) {
 	proxy := s.proxy()
 	s.bundle("b", "", mapDocument("old", "1"))
 	s.Apply()
-	proxy.Add(faults.Rule{Method: http.MethodPatch, Path: "/jobs/it", Except: "dryRun", Fault: faults.Status(http.StatusForbidden, "no")})
+	// From the Job on nothing gets through, as if the run had been killed there.
+	refusal := faults.Status(http.StatusForbidden, "no")
+	proxy.Add(faults.Rule{Method: http.MethodPatch, Path: "/jobs/it", Except: "dryRun", Fault: refusal})
+	proxy.Add(faults.Rule{Method: http.MethodPatch, Path: "fieldManager=kubemorph-marks", Fault: func(w http.ResponseWriter, r *http.Request, forward http.Handler) {
+		if s.object("v1", "ConfigMap", "kept").get() == nil {
+			forward.ServeHTTP(w, r)
+			return
+		}
+		refusal(w, r, forward)
+	}})
 	s.bundle("b", "", mapDocument("old", "1"), mapDocument("kept", "1"), mapDocument("reverted", "1"), jobDocument("example.test/app:1", "suspend: true,"))
 	s.losingState(func() { s.ApplyFails() })
+	proxy.Clear()
 	survived := s.remember("configmap/old", "configmap/kept")
 
 	s.bundle("b", "", mapDocument("old", "1"), mapDocument("kept", "2"))

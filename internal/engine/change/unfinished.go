@@ -51,7 +51,7 @@ func (s Set) Additions() (refs []cluster.Ref, holder Step, found bool) {
 		switch {
 		case step.Verb == Create && step.Key == "" && step.Object.Ref.Name != "":
 			refs = append(refs, step.Object.Ref)
-		case step.Verb != Create && step.Deletion.IsOthers() == "" && !step.Recorded.Expires() && !step.Recorded.Record.Terminating:
+		case step.Verb != Create && step.Deletion.IsOthers() == "" && step.Recorded.canHoldList():
 			holders = append(holders, step)
 		}
 	}
@@ -74,4 +74,9 @@ func (r Recorded) Annotated(metadata map[string]any) Recorded {
 		r.Version = versionOf(metadata)
 	}
 	return r
+}
+
+// canHoldList reports whether the next run's refresh is sure to read the object.
+func (r Recorded) canHoldList() bool {
+	return !r.Expires() && !r.Record.Terminating && !r.Record.MarkedUnfinished
 }

@@ -3,8 +3,6 @@ package check
 import (
 	"context"
 	"errors"
-	"maps"
-	"sync"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
@@ -57,17 +55,10 @@ func (k *checker) checkBeforeApply(ctx context.Context) (change.Set, error) {
 func (k *checker) prepare(ctx context.Context) error {
 	isUninstall := k.Operation == change.Destroy || (k.Operation == change.Apply && k.Action == change.Uninstall)
 	runsHooks := (isUninstall && k.HasDeleteHooks()) || (k.Operation == change.Apply && k.Action == change.Upgrade)
-	mayBeElsewhere, err := k.mayBeElsewhere(ctx)
-	if err == nil && (runsHooks || mayBeElsewhere) {
-		err = k.rereadOwnership(ctx)
-	}
-	switch {
-	case err != nil, k.Operation == change.MakeWay:
+	if err := k.checkCluster(ctx, runsHooks); err != nil || k.Operation == change.MakeWay {
 		return err
-	case mayBeElsewhere && (isUninstall || !k.RefreshSkipped):
-		return problem.New("The connection leads to another cluster", "The plan was made for the cluster that has %s, and the provider now connects to another. "+
-			"Nothing was changed. Check the kubeconfig, its context and the host, and plan again, with refreshing on.", k.Recorded.Records()[0].Ref)
-	case isUninstall:
+	}
+	if isUninstall {
 		k.warnOfSkippedDeleteHooks(ctx)
 		return nil
 	}
@@ -75,30 +66,6 @@ func (k *checker) prepare(ctx context.Context) error {
 		return err
 	}
 	return k.CheckPlaced()
-}
-
-// rereadOwnership finds out whether the objects are still ours, before a hook runs against them or any of them is written.
-func (k *checker) rereadOwnership(ctx context.Context) error {
-	listing := object.List(ctx, k.cluster, k.Recorded.Records())
-	var mu sync.Mutex
-	fresh := maps.Clone(k.Recorded)
-	err := parallel.Each(ctx, k.cluster.Width, k.Recorded.Keys(), func(key string) error {
-		recorded := k.Recorded[key]
-		target, err := listing.Locate(ctx, k.cluster, k.DeletionOf(key, change.Destroyed).Record, k.Spec.Sensitive)
-		if _, isElsewhere := errors.AsType[*object.OtherClusterError](err); isElsewhere && k.RefreshSkipped && k.Operation == change.Apply {
-			// The refresh that was skipped tells an object that may be adopted from another state's.
-			_, err = object.Refresh(ctx, k.cluster, k.SpecFor(recorded.AsDesired()), recorded.Record)
-		}
-		if target.Live != nil {
-			recorded.Record.Recreated, recorded.Record.AdoptionID = target.Record.Recreated, target.Record.AdoptionID
-			mu.Lock()
-			defer mu.Unlock()
-			fresh[key] = recorded
-		}
-		return err
-	})
-	k.Recorded = fresh
-	return err
 }
 
 // checkNamesAreFree refuses a new object whose name is taken, before any hook has run.

@@ -29,7 +29,8 @@ func (k *checker) guardFor(old change.Deletion) func(context.Context, object.Pre
 	return func(ctx context.Context, p object.Preview) error {
 		var err error
 		switch {
-		case p.Adopts:
+		case p.Adopts, p.Inherits && k.Operation != change.Replace:
+			// Nothing tells whose run has left an object, so taking it counts as an adoption.
 			err = k.checkAdoption(ctx, p)
 		case p.Replaces && (old.Reason == change.Recreated || k.Note.Forced):
 			err = k.checkNewSecret(p)
@@ -63,6 +64,10 @@ func (k *checker) checkAdoption(ctx context.Context, p object.Preview) error {
 		return &DataLossError{Losses: []Loss{{Object: p.Ref, What: what}}}
 	}
 
+	if p.Adopts && p.LeftUnfinished {
+		problem.Warn(ctx, problem.New("Objects are left from a killed run", "%s was made by a run that was killed, for YAML that had other objects. "+
+			"Any of those that this YAML lacks stay in the cluster, with the annotation kubemorph/unfinished. Delete them with kubectl.", p.Ref))
+	}
 	var lines []string
 	for _, path := range changed {
 		lines = append(lines, "changes "+path.String())

@@ -4,13 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
+	"sync"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/parallel"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // AdoptedError refuses a write to an object that another resource has adopted.
@@ -49,18 +53,64 @@ func (k *checker) checkMark(p object.Preview) error {
 	return &AdoptedError{Object: p.Ref}
 }
 
-// mayBeElsewhere reports whether an apply of many objects is connected to another cluster than the one that has them.
-// A resource that is one object finds that out when it reads the object.
-func (k *checker) mayBeElsewhere(ctx context.Context) (bool, error) {
-	if k.Single || k.Moved || len(k.Recorded) == 0 {
-		return false, nil
-	}
+// checkCluster refuses an apply whose plan was made for another cluster. It reads the objects if it has to, or if hooks are to run against them.
+func (k *checker) checkCluster(ctx context.Context, runsHooks bool) error {
+	isElsewhere := !k.Moved && len(k.Recorded) > 0
 	for _, record := range k.Recorded.Records() {
-		if match, err := record.MatchCluster(ctx, k.cluster); err != nil || match != cluster.OtherCluster {
-			return false, err
+		if !isElsewhere {
+			break
 		}
+		match, err := record.MatchCluster(ctx, k.cluster)
+		if err != nil {
+			return err
+		}
+		isElsewhere = match == cluster.OtherCluster
 	}
-	return true, nil
+	if !isElsewhere && !runsHooks {
+		return nil
+	}
+
+	hasRecordedUID, err := k.rereadOwnership(ctx)
+	switch {
+	case err != nil, !isElsewhere, hasRecordedUID:
+		return err
+	case k.RefreshSkipped:
+		// The same apply has rebuilt the cluster. It has no release for delete hooks to run against.
+		k.Stored.Hooks = nil
+		return nil
+	}
+	return problem.New("The connection leads to another cluster", "The plan was made for the cluster that has %s, and the provider now connects to another. "+
+		"Nothing was changed. Check the kubeconfig, its context and the host. If this cluster is meant, plan again, with refreshing on.", k.Recorded.Records()[0].Ref)
+}
+
+// rereadOwnership finds out whether the objects are still ours, and reports whether any has its recorded uid. It refuses another cluster's.
+func (k *checker) rereadOwnership(ctx context.Context) (hasRecordedUID bool, err error) {
+	listing := object.List(ctx, k.cluster, k.Recorded.Records())
+	var mu sync.Mutex
+	fresh := maps.Clone(k.Recorded)
+	err = parallel.Each(ctx, k.cluster.Width, k.Recorded.Keys(), func(key string) error {
+		recorded := k.Recorded[key]
+		target, err := listing.Locate(ctx, k.cluster, k.DeletionOf(key, change.Destroyed).Record, k.Spec.Sensitive)
+		if _, isElsewhere := errors.AsType[*object.OtherClusterError](err); isElsewhere && k.RefreshSkipped && k.Operation == change.Apply {
+			// The refresh that was skipped tells an object that may be adopted from another state's.
+			_, err = object.Refresh(ctx, k.cluster, k.SpecFor(recorded.AsDesired()), recorded.Record)
+		}
+		if target.Live == nil {
+			return err
+		}
+		mu.Lock()
+		defer mu.Unlock()
+		hasRecordedUID = hasRecordedUID || payload.Meta(target.Live, "uid") == recorded.Record.UID
+		recorded.Record.AdoptionID = target.Record.AdoptionID
+		if k.Operation != change.Apply || k.Action == change.Uninstall {
+			// An update has to find out for itself that an object was swapped since the plan, and stop.
+			recorded.Record.Recreated = target.Record.Recreated
+		}
+		fresh[key] = recorded
+		return err
+	})
+	k.Recorded = fresh
+	return hasRecordedUID, err
 }
 
 // announceUnrecordedWrite says what an apply takes back of a write that the state does not know.

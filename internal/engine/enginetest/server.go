@@ -33,6 +33,8 @@ var servedKinds = []string{
 type Server struct {
 	// Forbidden, if set, matches the requests to refuse, each written like "GET /api/v1/namespaces/shop/pods".
 	Forbidden *regexp.Regexp
+	// FailsAfter, if set, matches the request from which on every one is refused, as if the provider had been killed.
+	FailsAfter *regexp.Regexp
 
 	t       testing.TB
 	url     string
@@ -40,6 +42,7 @@ type Server struct {
 	objects map[string]map[string]any
 	writes  []string
 	created int
+	isDown  bool
 }
 
 // NewServer returns a server on loopback that has the objects which the lines describe.
@@ -74,6 +77,13 @@ func (s *Server) Writes() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return slices.Clone(s.writes)
+}
+
+// Recover ends what FailsAfter has begun.
+func (s *Server) Recover() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.FailsAfter, s.isDown = nil, false
 }
 
 // Connect begins a run of the provider, whose protected_kinds are the given ones.
@@ -121,8 +131,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func (s *Server) answer(r *http.Request, body map[string]any) (int, map[string]any) {
 	path := r.URL.Path
 	live := s.objects[path]
+	s.isDown = s.isDown || (s.FailsAfter != nil && s.FailsAfter.MatchString(r.Method+" "+path))
 	switch discovered := s.discover(path); {
-	case s.Forbidden != nil && s.Forbidden.MatchString(r.Method+" "+path):
+	case s.isDown, s.Forbidden != nil && s.Forbidden.MatchString(r.Method+" "+path):
 		return refusal(http.StatusForbidden, "Forbidden", `it is forbidden: User "reader" cannot use resource "this" in API group ""`, path)
 	case discovered != nil:
 		return http.StatusOK, discovered

@@ -176,7 +176,7 @@ func resultFromResponse(ctx context.Context, r remote, w write, answer map[strin
 
 func (w write) result(r remote, answer map[string]any) *Result {
 	result := newResult(r, w.intent, answer, w.record(answer))
-	result.Adopted = w.liveStatus == foreign
+	result.Adopted, result.Inherited = w.liveStatus == foreign, w.liveStatus == inherited
 	return result
 }
 

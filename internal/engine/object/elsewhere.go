@@ -70,7 +70,8 @@ func (s Spec) mayAdoptElsewhere(refusal error, live map[string]any) bool {
 // InCluster returns the record with the identity of the cluster that has its object. Earlier is the record before the operation.
 func (r Record) InCluster(ctx context.Context, c Cluster, earlier Record) Record {
 	r.Cluster = earlier.Cluster
-	if earlier.Cluster != "" && earlier.UID == r.UID {
+	// An object that is not the recorded one says nothing of where that is.
+	if r.Recreated || (earlier.Cluster != "" && earlier.UID == r.UID) {
 		return r
 	}
 	ctx, cancel := context.WithTimeout(ctx, identityPatience)

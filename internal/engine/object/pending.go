@@ -27,6 +27,9 @@ func (p Pending) Sentence() string {
 	}[p]
 }
 
+// SkipsRefresh reports whether the reason is that the refresh did not get to the cluster.
+func (p Pending) SkipsRefresh() bool { return p == UnknownCluster || p == StoredAccess }
+
 // Unfinished says why an apply has work to do after that failure.
 func Unfinished(failure error) string {
 	return "the last apply did not finish: " + problem.List(failure)[0].Summary

@@ -23,6 +23,8 @@ type Preview struct {
 	Manager string
 	// Adopts says that the object is somebody else's so far.
 	Adopts bool
+	// Inherits says that an earlier run has left the object for a create, and LeftUnfinished that such a run was killed.
+	Inherits, LeftUnfinished bool
 	// Partial says that the write sets only a part of an object that is not the resource's own.
 	Partial bool
 	// Unrecorded says that Live has a write of ours which the state does not know.
@@ -38,6 +40,7 @@ func (w write) guard(ctx context.Context, r remote) error {
 	}
 	return w.Guard(ctx, Preview{
 		Ref: w.ref, Schema: w.schema, Live: w.live, Manager: w.manager(), Adopts: w.liveStatus == foreign, Unrecorded: w.followsUnrecordedWrite(),
+		Inherits: w.liveStatus == inherited, LeftUnfinished: unfinishedMarkOf(w.live) != "",
 		After: sync.OnceValue(func() map[string]any { return w.preview(ctx, r) }),
 	})
 }

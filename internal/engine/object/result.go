@@ -18,6 +18,8 @@ type Result struct {
 	Record Record
 	// Adopted says that the object existed, and has just been marked as ours.
 	Adopted bool
+	// Inherited says that an earlier run had left the object for this create.
+	Inherited bool
 
 	remote    remote
 	sensitive []morph.Path

@@ -52,6 +52,12 @@ func (r *runner) handOff(ctx context.Context, step change.Step) error {
 	d := step.Deletion
 	isOurs := func(live object.Record) bool { return d.Observed(live, nil).IsOthers() == "" }
 	result, err := object.HandOff(ctx, r.cluster, d.Record, r.request.Spec.Sensitive, isOurs)
+	if result == nil && err == nil && step.Recorded.Expired && d.Reason == change.Replaced {
+		// The retry of a failed create must not run the Job again.
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.handedOff.Recorded[step.Key] = step.Recorded
+	}
 	if result == nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,8 +58,10 @@ func TestNothingIsWrittenToWhatAnotherStateHasAdopted(t *testing.T) {
 func TestAnUpdateGoesOnWithWhatAKilledRunHasAdded(t *testing.T) {
 	server := enginetest.NewServer(t, settings)
 	killed := enginetest.Bundle(t, lines{settings}, lines{settings, "Secret added", "Deployment web invalid: 1"})
+	server.FailsAfter = regexp.MustCompile("deployments/web")
 	require.Error(t, update(t, server, killed))
 	assert.Contains(t, payload.Text(server.Get(settings), "metadata", "annotations", "kubemorph/adding"), `"name":"added"`)
+	server.Recover()
 
 	require.ErrorContains(t, update(t, server, enginetest.Bundle(t, lines{"Secret other"}, lines{"Secret added"})), "already exists")
 	require.NoError(t, update(t, server, enginetest.Bundle(t, lines{settings}, lines{settings, "Secret added"})))
@@ -70,7 +73,7 @@ func TestAnExpiredJobRunsAgainOnlyForAChangeOrInAnotherCluster(t *testing.T) {
 	const job = "Job migrate spec: {ttlSecondsAfterFinished: 1}"
 	resent := func(after string) change.Request {
 		request := enginetest.Single(t, job, after)
-		request.Resend = true
+		request.Resend, request.RefreshSkipped = true, true
 		return request
 	}
 	runs := func(request change.Request) bool {
@@ -81,4 +84,26 @@ func TestAnExpiredJobRunsAgainOnlyForAChangeOrInAnotherCluster(t *testing.T) {
 	assert.False(t, runs(resent(job)))
 	assert.True(t, runs(resent(job+", metadata: {labels: {a: b}}")))
 	assert.True(t, runs(inFirstCluster(resent(job))))
+}
+
+func TestAFailedApplyLeavesNothingForAnotherStateToTake(t *testing.T) {
+	server := enginetest.NewServer(t)
+	request := enginetest.Bundle(t, nil, lines{"Secret login", "Deployment web invalid: 1", enginetest.Hook("ConfigMap last", "post-install", "")})
+	require.ErrorContains(t, update(t, server, request), "it is too small")
+	require.ErrorContains(t, update(t, server, request), "Secret shop/login already exists")
+}
+
+func TestACreateThatInheritsLosesNoData(t *testing.T) {
+	server := enginetest.NewServer(t, "Secret login data: {password: b2xk}, metadata: {annotations: {kubemorph/owner: released}}")
+	require.ErrorContains(t, update(t, server, enginetest.Single(t, "", "Secret login data: {password: bmV3}")), "allow_data_loss")
+	assert.Empty(t, server.Writes())
+}
+
+func TestASavedPlanForOneObjectIsRefusedInAnotherCluster(t *testing.T) {
+	server, request := enginetest.NewServer(t, anotherCluster), inFirstCluster(enginetest.Single(t, settings, settings+" data: {a: b}"))
+	require.ErrorContains(t, update(t, server, request), "The plan was made for the cluster")
+	require.ErrorContains(t, destroy(t, server, request), "The plan was made for the cluster")
+
+	server.Put(settings)
+	require.NoError(t, update(t, server, request), "the recorded uid outranks the identity")
 }

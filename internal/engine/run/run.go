@@ -143,8 +143,6 @@ func (r *runner) run(ctx context.Context) (Outcome, error) {
 		check.Prefetch(ctx, r.cluster, request, set)
 		r.noteAdditions(ctx, set)
 		err = check.Gathered(request, r.runStages(ctx, set))
-	}
-	if err == nil {
 		r.markFinished(ctx)
 	}
 

@@ -50,14 +50,15 @@ func (r *runner) write(ctx context.Context, step change.Step) error {
 
 // hasExpired reports whether a write would only run a Job again that has not changed, and has removed itself.
 func (r *runner) hasExpired(ctx context.Context, step change.Step, recorded change.Recorded) (bool, error) {
-	isResent := step.Verb != change.Unchanged && r.request.Operation == change.Apply && !recorded.Displaced && !recorded.DiffersFrom(step.Object)
+	isResent := step.Verb != change.Unchanged && !r.request.StartsOver && !recorded.Displaced && !recorded.DiffersFrom(step.Object)
 	if !isResent || !recorded.MayBeGone(r.request.Wait != nil && !recorded.Expired) {
 		return false, nil
 	}
 	if existing, err := object.Look(ctx, r.cluster, r.request.SpecFor(step.Object), recorded.Record.Ref); existing != nil || err != nil {
 		return false, err
 	}
-	return check.HasExpired(ctx, r.cluster, recorded, false)
+	expired, err := check.Expired(ctx, r.cluster, recorded, false)
+	return expired != nil, err
 }
 
 func (r *runner) send(ctx context.Context, step change.Step) (*object.Result, error) {
@@ -84,6 +85,10 @@ func (r *runner) create(ctx context.Context, step change.Step, spec object.Spec)
 	switch {
 	case errors.Is(err, object.ErrImmutable):
 		return r.inherit(ctx, step, spec, err)
+	case result != nil && result.Inherited && r.request.Operation == change.Apply:
+		// Under create_before_destroy, a resource that still records the object is deleted after this create.
+		r.cluster.MarkAdopting(result.Record.Ref)
+		return result, err
 	case !apierror.Is(err, apierror.Allocated):
 		return result, err
 	}

@@ -14,9 +14,9 @@ import (
 
 // Identity tells one cluster from another, whatever its host and its CA. It is stored, and is "" if the cluster gave no sign.
 //
-// It has two parts, with a dash between them. The first comes from the uid of the Namespace kube-system, and is empty for a user who
-// may not read that. The second comes from the uid of the FlowSchema that the request fell under. The server sends that to
-// any user, even with a refusal, but users in different groups may get different ones.
+// It has up to three parts, with dashes between them. The first comes from the uid of the Namespace kube-system, and is empty for a user
+// who may not read that. The second comes from the uid of the FlowSchema that the request fell under. The server sends that to any user,
+// even with a refusal, but different users may get different ones. So without the first part there is a third, from the user's name.
 type Identity string
 
 // Match is what two identities say of their clusters.
@@ -26,38 +26,39 @@ type Match int
 const (
 	// SameCluster also stands for an identity that is empty.
 	SameCluster Match = iota
-	// MaybeOtherCluster is for identities that two users got, of whom only one may read kube-system.
+	// MaybeOtherCluster is for identities that two different users got, who may not both read kube-system.
 	MaybeOtherCluster
 	OtherCluster
 )
 
+func (a Identity) parts() (namespace, flowSchema, user string) {
+	namespace, rest, _ := strings.Cut(string(a), "-")
+	flowSchema, user, _ = strings.Cut(rest, "-")
+	return namespace, flowSchema, user
+}
+
 // Compare says whether two identities are of one cluster.
 func (a Identity) Compare(b Identity) Match {
-	namespaceA, flowA, _ := strings.Cut(string(a), "-")
-	namespaceB, flowB, _ := strings.Cut(string(b), "-")
+	namespaceA, flowA, userA := a.parts()
+	namespaceB, flowB, userB := b.parts()
 	switch {
+	case namespaceA != "" && namespaceA == namespaceB:
+		return SameCluster
 	case namespaceA != "" && namespaceB != "":
-		return matchIf(namespaceA == namespaceB)
+		return OtherCluster
 	case flowA == "", flowB == "", flowA == flowB:
 		return SameCluster
-	case namespaceA != namespaceB:
-		return MaybeOtherCluster
+	case userA != "" && userA == userB:
+		return OtherCluster
 	}
-	return OtherCluster
+	return MaybeOtherCluster
 }
 
 // IsSurely reports whether two identities have a part in common.
 func (a Identity) IsSurely(b Identity) bool {
-	namespaceA, flowA, _ := strings.Cut(string(a), "-")
-	namespaceB, flowB, _ := strings.Cut(string(b), "-")
+	namespaceA, flowA, _ := a.parts()
+	namespaceB, flowB, _ := b.parts()
 	return (namespaceA != "" && namespaceA == namespaceB) || (flowA != "" && flowA == flowB)
-}
-
-func matchIf(isSame bool) Match {
-	if isSame {
-		return SameCluster
-	}
-	return OtherCluster
 }
 
 const flowSchemaHeader = "X-Kubernetes-Pf-Flowschema-Uid"
@@ -81,7 +82,20 @@ func (c *Client) fetchIdentity(ctx context.Context) (Identity, error) {
 	if code := apierror.Code(err); err != nil && code != http.StatusForbidden && code != http.StatusNotFound {
 		return "", err
 	}
-	return Identity(strings.TrimSuffix(shortened(payload.Meta(namespace, "uid"))+"-"+shortened(flowSchema), "-")), nil
+	parts := []string{shortened(payload.Meta(namespace, "uid")), shortened(flowSchema)}
+	if parts[0] == "" && parts[1] != "" {
+		parts = append(parts, shortened(c.userName(ctx)))
+	}
+	return Identity(strings.TrimRight(strings.Join(parts, "-"), "-")), nil
+}
+
+// userName returns who the server takes us for, or "" if it does not say. Every authenticated user may ask.
+func (c *Client) userName(ctx context.Context) string {
+	review, _ := c.object(ctx, request{
+		method: http.MethodPost, path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
+		body: []byte(`{"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}`),
+	})
+	return payload.Text(review, "status", "userInfo", "username")
 }
 
 // shortened keeps the state small, which has an identity for each object.

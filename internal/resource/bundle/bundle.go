@@ -12,7 +12,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/parallel"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
 // webhookPatience allows for the image of a webhook in the same bundle to be pulled.
@@ -50,12 +51,13 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 			member = member.showing(seen.Manifest, options.Visibility())
 		}
 		if !exists || seen.Record.Terminating {
-			hasExpired, err := check.HasExpired(ctx, c, member.Recorded, waitFailed)
+			expired, err := check.Expired(ctx, c, member.Recorded, waitFailed)
 			if err != nil {
 				return err
 			}
-			if hasExpired {
-				member, exists = member.expired(options.Visibility()), true
+			if expired != nil {
+				member.Recorded, exists = *expired, true
+				member = member.showing(member.Manifest, options.Visibility())
 			}
 		}
 		mu.Lock()
@@ -67,14 +69,6 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 		return nil
 	})
 	return fresh, err
-}
-
-// expired returns the member as a Job that has done its work and gone.
-func (m Member) expired(visibility morph.Visibility) Member {
-	m.Expired = true
-	m.Record = m.Record.WithMarksOf(nil)
-	m.Record.Drift, m.Record.Terminating, m.Record.Recreated, m.Record.UnrecordedWrite = nil, false, false, false
-	return m.showing(m.Manifest, visibility)
 }
 
 // IsInOtherCluster reports whether the members were applied to another cluster than the connection's.
@@ -99,6 +93,10 @@ func (s State) WithUnfinished(ctx context.Context, c *session.Cluster, options o
 	added := change.Inventory{}
 	err := parallel.Each(ctx, c.Width, refs, func(ref cluster.Ref) error {
 		found, err := object.FindUnfinished(ctx, c, Options(options), ref)
+		if found == nil && err == nil && ref.GroupKind() == kinds.Job && !isMember[ref.Key()] {
+			problem.Warn(ctx, problem.New("A Job may have run already: "+ref.String(), "%s was to be added by an apply that did not finish, and does not exist. "+
+				"If it has ttlSecondsAfterFinished, it may have run and removed itself. An apply whose yaml has it runs it again.", ref))
+		}
 		if found != nil && !isMember[found.Record.Ref.Key()] {
 			mu.Lock()
 			defer mu.Unlock()

@@ -147,7 +147,7 @@ func (s State) UpdateRequest(config Config, changes Changes) change.Request {
 	config.Spec.KeepWriteOnly = !s.resendsWriteOnly(config, changes)
 	request := config.request(&object.Prior{
 		Manifest: s.Spec.Manifest, Record: s.Record, Moved: changes.Cluster,
-		RefreshSkipped: s.PendingCode == object.UnknownCluster,
+		RefreshSkipped: s.PendingCode.SkipsRefresh(),
 	})
 	request.Recorded[s.Record.Ref.Key()] = s.recorded()
 	// A change of the policy takes effect once it is applied.

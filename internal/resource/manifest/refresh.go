@@ -23,7 +23,9 @@ func (s State) Refresh(ctx context.Context, c *session.Cluster, shape morph.Shap
 	case seen.Retired:
 		return &s, nil
 	}
-	s.Shape = shape
+	if !seen.Record.UnrecordedWrite {
+		s.Shape = shape
+	}
 	return new(s.observed(seen)), nil
 }
 
@@ -40,17 +42,21 @@ func (s State) observed(seen *object.Observation) State {
 	if s.Record.Takeover {
 		s.AdoptionID = s.Record.AdoptionID
 	}
+	if s.Record.UnrecordedWrite {
+		// That write may have had write-only values which the state knows nothing of, so the view stays as it was.
+		return s
+	}
 	return s.showing(morph.Show(seen.Live, seen.Schema, s.viewOptions(s.Shape), s.Object))
 }
 
 // ifExpired returns the state of a Job that has removed itself, or nil for any other object that is gone.
 func (s State) ifExpired(ctx context.Context, c *session.Cluster) (*State, error) {
-	hasExpired, err := check.HasExpired(ctx, c, s.recorded(), s.Unfinished != "")
-	if !hasExpired {
+	expired, err := check.Expired(ctx, c, s.recorded(), s.Unfinished != "")
+	if expired == nil {
 		return nil, err
 	}
 	s.Manifest = object.Prior{Manifest: s.Spec.Manifest, Record: s.Record}.Applied()
-	s.Record = object.Record{Ref: s.Record.Ref, Plural: s.Record.Plural, UID: s.Record.UID, Manager: s.Record.Manager, Cluster: s.Record.Cluster}
-	s.Expired, s.Pending, s.PendingCode, s.Unfinished = true, "", "", ""
+	s.Record, s.Expired = expired.Record, true
+	s.Pending, s.PendingCode, s.Unfinished = "", "", ""
 	return &s, nil
 }

@@ -36,8 +36,6 @@ type Spec struct {
 	object.Spec
 	// Remove are the paths to take out of the object.
 	Remove []morph.Path
-	// Inherits says that the record is stored whole, so that the patch can take over the memory of one that it replaces.
-	Inherits bool
 }
 
 // Record is what must be remembered about a patch. It is stored, so its JSON form is a promise.
@@ -116,9 +114,7 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Re
 		return noteNewPatch(ctx, c, spec, record, last.body), nil
 	}
 	record.Elsewhere = prior.Record.Elsewhere
-	if spec.Inherits {
-		record.Record = record.InCluster(ctx, c, prior.Record.Record)
-	}
+	record.Record = record.InCluster(ctx, c, prior.Record.Record)
 	if record.Cluster.Compare(prior.Record.Cluster) != cluster.SameCluster {
 		record.Elsewhere = &Elsewhere{UID: prior.Record.UID, Memory: prior.Record.Memory}
 	}
@@ -189,6 +185,11 @@ func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) 
 	var removed []Removal
 	if remembered != nil {
 		removed = remembered.Removed
+	}
+	if seen.Record.Recreated && remembered != nil && (record.Elsewhere == nil || record.Elsewhere.UID != payload.Meta(seen.Live, "uid")) {
+		// The user may have accepted this cluster for one apply only.
+		fresh.UID = payload.Meta(seen.Live, "uid")
+		fresh.Record = fresh.InCluster(ctx, c, object.Record{})
 	}
 	return &Observation{Observation: seen, Record: fresh, Returned: returned(spec.Remove, removed, seen.Live, seen.Schema)}, err
 }

@@ -39,11 +39,9 @@ const keySize = 32
 
 // noteNewPatch tells the run's deletes of a new patch, and returns the record with all that the patch needs to inherit from them.
 func noteNewPatch(ctx context.Context, c *session.Cluster, spec Spec, record Record, body map[string]any) Record {
-	if spec.Inherits {
-		record.Record = record.InCluster(ctx, c, object.Record{})
-		record.Key = make([]byte, keySize)
-		_, _ = rand.Read(record.Key) // It never fails.
-	}
+	record.Record = record.InCluster(ctx, c, object.Record{})
+	record.Key = make([]byte, keySize)
+	_, _ = rand.Read(record.Key) // It never fails.
 	all := session.Shared[newPatches](&c.Slots)
 	all.mu.Lock()
 	defer all.mu.Unlock()

@@ -51,16 +51,21 @@ func serve(ctx context.Context, d *schema.ResourceData, meta any, action string,
 		r.client, err = run.Provider()
 		// The state of a resource stands until its cluster is known. An import or a data source has none.
 		isRefresh := action == schema.TimeoutRead && attr.In(r.state, "metadata") != nil && r.config == nil
-		if isRefresh && session.ClusterIsComing(ctx, err) {
+		if isRefresh {
 			// The plan then has an update, so that the run ends in success only once it has seen the cluster.
-			privateDataOf(ctx).RefreshSkipped = true
+			privateDataOf(ctx).RefreshSkipped = session.ClusterIsComing(ctx, err)
+		}
+		if isRefresh && privateDataOf(ctx).RefreshSkipped {
 			return nil
 		}
 		if err != nil {
 			return err
 		}
-		privateDataOf(ctx).RefreshSkipped = false
-		return work(ctx, r)
+		err = work(ctx, r)
+		if err == nil && action != schema.TimeoutRead {
+			privateDataOf(ctx).RefreshSkipped = false
+		}
+		return err
 	})
 }
 

@@ -185,6 +185,16 @@ func showSecretData(shown, live, prior map[string]any) {
 	shown["data"], shown["binary_data"] = text, binary
 }
 
+// hideNewValues keeps out of the state the values of a write that the state does not know. They may be write-only.
+func hideNewValues(shown, state map[string]any) {
+	data := payload.Object(shown, "data")
+	for key, value := range data {
+		if value != payload.At(state, "data", key) {
+			data[key] = morph.Placeholder
+		}
+	}
+}
+
 // decoded returns base64 values as text.
 func decoded(data map[string]any) map[string]any {
 	text := make(map[string]any, len(data))

@@ -35,6 +35,7 @@ func (k *kind) specOf(manifest map[string]any) object.Spec {
 func (k *kind) changeRequest(spec object.Spec, prior *object.Prior, private privateData) change.Request {
 	request := change.ForObject(typePrefix+k.kind, spec, prior)
 	request.Ownership = change.Ownership{Policy: k.deletion, AdoptionID: private.AdoptionID}
+	request.RefreshSkipped = private.RefreshSkipped
 	for key, recorded := range request.Recorded {
 		recorded.Run, recorded.Expired = private.Run, private.Expired
 		request.Recorded[key] = recorded

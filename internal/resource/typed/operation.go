@@ -14,6 +14,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -63,7 +64,12 @@ func (o *operation) create(ctx context.Context) error {
 }
 
 func (o *operation) update(ctx context.Context) error {
-	return o.write(ctx, &object.Prior{Record: o.record()})
+	record := o.record()
+	if o.kind.builtInName != "" {
+		// Every cluster makes its own, which is as good as another's.
+		record.Cluster = ""
+	}
+	return o.write(ctx, &object.Prior{Record: record})
 }
 
 func (o *operation) read(ctx context.Context) error {
@@ -100,10 +106,10 @@ func (o *operation) noteRefreshed(record object.Record) {
 // readGone drops the resource, unless its object is a Job that has removed itself.
 func (o *operation) readGone(ctx context.Context) error {
 	recorded := change.Recorded{Record: o.record(), Manifest: o.kind.object(o.ref, o.state, o.private.ExplicitlySet), Run: o.private.Run, Expired: o.private.Expired}
-	hasExpired, err := check.HasExpired(ctx, o.client, recorded, o.private.isUnfinished())
+	expired, err := check.Expired(ctx, o.client, recorded, o.private.isUnfinished())
 	switch {
-	case hasExpired:
-		o.private.Expired, o.private.Terminating = true, false
+	case expired != nil:
+		o.private.Cluster, o.private.Expired, o.private.Terminating = expired.Record.Cluster, true, false
 		o.private.Unfinished, o.private.UnrecordedWrite = false, false
 		o.noteRefreshed(o.record())
 	case err == nil:
@@ -122,6 +128,9 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 	// What only we have written, and the state lacks, is usually admission's. After a write that the state does not know, it may be our own.
 	isOurs := func(m ownership.Manager) bool { return isTypedManager(m) && !o.private.UnrecordedWrite }
 	shown := o.kind.describeBy(attr.AuthorsOf(live, isOurs), live, o.state, o.private.ExplicitlySet, l, o.session.Settings)
+	if o.private.UnrecordedWrite && o.kind.groupKind() == kinds.Secret {
+		hideNewValues(shown, o.state)
+	}
 	if !l.IsBlank() {
 		drifted, err := l.Drifted(live, o.private.Baseline, l.schema)
 		if err != nil {

@@ -46,7 +46,7 @@ func (s itemSetter) write(ctx context.Context, r request) error {
 		if err != nil {
 			return nil, err
 		}
-		e := itemEdit{itemSetter: s, state: r.state, plan: r.plan, found: payload.List(private.Found, s.key)}
+		e := itemEdit{itemSetter: s, state: r.state, plan: r.plan, found: private.part().Items}
 		// An attempt whose answer was lost may have set the items already.
 		if isFirstAttempt {
 			found, isFirstAttempt = e.foundIn(payload.List(holder.Field(s.key).Get(d.Live))), false
@@ -57,10 +57,7 @@ func (s itemSetter) write(ctx context.Context, r request) error {
 		return err
 	}
 
-	private.Found = nil
-	if len(found) > 0 {
-		private.Found = map[string]any{s.key: found}
-	}
+	private.Part = &partMemory{Items: found}
 	if r.state == nil {
 		lists := &session.Shared[newItems](&r.client.Slots).byList
 		earlier, _ := lists.Load(s.listOf(r.plan))
@@ -74,7 +71,7 @@ func (s itemSetter) revert(ctx context.Context, r request) error {
 	ref := s.ref(r.state)
 	defer r.client.Lock(ref)()
 	setByOthers, _ := session.Shared[newItems](&r.client.Slots).byList.Load(s.listOf(r.state))
-	e := itemEdit{itemSetter: s, state: r.state, found: payload.List(privateDataOf(ctx).Found, s.key), setByOthers: payload.List(setByOthers)}
+	e := itemEdit{itemSetter: s, state: r.state, found: privateDataOf(ctx).part().Items, setByOthers: payload.List(setByOthers)}
 	name := object.WithName(nil, ref)
 	_, err := object.Edit{
 		Spec: object.Spec{Manifest: name, Manager: managerIn(r.state)}, Prior: &object.Prior{Manifest: name, Record: object.Record{Ref: ref}},

@@ -25,7 +25,9 @@ func (p partial) write(ctx context.Context, r request) error {
 	if err != nil {
 		return err
 	}
-	privateDataOf(ctx).Found = record.Original
+	// The state has the values to compare the object with.
+	record.Baseline = morph.Baseline{}
+	privateDataOf(ctx).Part = &partMemory{Patch: record}
 	r.d.Partial(false)
 	r.d.SetId(p.id(r.plan))
 	return nil
@@ -43,6 +45,14 @@ func (p partial) revert(ctx context.Context, r request) error {
 func (p partial) read(ctx context.Context, r request) error {
 	ref := p.ref(r.state)
 	seen, err := p.observe(ctx, r)
+	if seen == nil && err == nil {
+		private := privateDataOf(ctx)
+		if match, err := private.part().Patch.MatchCluster(ctx, r.client); err != nil || match != cluster.SameCluster {
+			// The original values must outlast a look at another cluster. The plan has an update, for a cluster that was rebuilt.
+			private.RefreshSkipped = true
+			return err
+		}
+	}
 	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
 		return err
 	}
@@ -76,13 +86,14 @@ func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
 	if r.state == nil {
 		return nil, nil
 	}
-	record := patch.Record{Record: object.Record{Ref: p.ref(r.state), Manager: managerIn(r.state)}}
+	record := privateDataOf(ctx).part().Patch
+	record.Ref, record.Manager = p.ref(r.state), managerIn(r.state)
 	seen, err := p.observe(ctx, r)
 	if seen != nil && !seen.Retired {
 		others := ownership.Owned(seen.Live, func(m ownership.Manager) bool { return m.Name != record.Manager })
 		for _, path := range p.places(record.Ref.Kind) {
 			entries := map[string]any{}
-			maps.Copy(entries, payload.Object(path.Get(privateDataOf(ctx).Found)))
+			maps.Copy(entries, payload.Object(path.Get(record.Original)))
 			maps.Copy(entries, ownedEntries(seen.Live, path, others))
 			record.Original = payload.With(record.Original, entries, path.Keys()...)
 		}

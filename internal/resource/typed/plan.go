@@ -58,8 +58,8 @@ func (s server) planPart(d *draft) privateData {
 	private := d.private.stored()
 	switch {
 	case d.state == nil:
-		private.FoundByState = s.unplanned().All()
-	case private.Found != nil:
+		private.PartByState = s.unplanned().All()
+	case private.Part != nil:
 		s.unplanned().Remove(d.state)
 	}
 	if d.state != nil && private.RefreshSkipped {

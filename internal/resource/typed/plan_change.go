@@ -31,7 +31,7 @@ func (p planning) planDestroy(ctx context.Context) error {
 
 func (p planning) planCreate(ctx context.Context) error {
 	planner, note := p.planner(), p.private.Note
-	p.private = privateData{Prior: p.private.Prior, AdoptionID: p.private.AdoptionID, Next: p.private.Next}
+	p.private = privateData{Prior: p.private.Prior, AdoptionID: p.private.AdoptionID, RefreshSkipped: p.private.RefreshSkipped, Next: p.private.Next}
 	request, err := p.changeRequest(ctx, planner.Cluster, nil)
 	if err != nil {
 		return err

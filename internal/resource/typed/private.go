@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -13,6 +14,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/patch"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -42,8 +44,8 @@ type privateData struct {
 	EarliestExpiry time.Time `json:"earliestExpiry,omitzero"`
 	// RefreshSkipped says that the last refresh could not ask the cluster.
 	RefreshSkipped bool `json:"refreshSkipped,omitempty"`
-	// Found is what a resource that sets a part of an object found there.
-	Found map[string]any `json:"found,omitempty"`
+	// Part is set for a resource that sets a part of an object.
+	Part *partMemory `json:"part,omitempty"`
 	// Overlay is the applied text, kept while the stored one shows drift. Baseline is how the server answered it.
 	Overlay  string         `json:"overlay,omitempty"`
 	Baseline morph.Baseline `json:"baseline,omitzero"`
@@ -52,13 +54,23 @@ type privateData struct {
 
 	// Prior is the old object.
 	Prior *object.Record `json:"prior,omitempty"`
-	// FoundByState is Found of the resources that may be the tainted one, by the digest of each one's state.
-	FoundByState map[string]map[string]any `json:"foundByState,omitempty"`
+	// PartByState is Part of the resources that may be the tainted one, by the digest of each one's state.
+	PartByState map[string]*partMemory `json:"partByState,omitempty"`
 	// Next is for the configuration that is planned. An apply's own has not been through ignore_changes.
 	Next *configured `json:"next,omitempty"`
 	// Note is the engine's.
 	Note change.PlanNote `json:"note,omitzero"`
 }
+
+// partMemory is what a resource that sets a part of an object has found there.
+type partMemory struct {
+	// Patch is for a resource that sets keys of a map, and Items for one that sets items of a list.
+	Patch patch.Record `json:"patch,omitzero"`
+	Items []any        `json:"items,omitempty"`
+}
+
+// part returns the memory of a resource that sets a part of an object. An earlier provider's state has none.
+func (m privateData) part() partMemory { return *cmp.Or(m.Part, &partMemory{}) }
 
 // configured is what the state does not tell of the configuration that was applied.
 type configured struct {
@@ -71,7 +83,7 @@ func (m privateData) next() configured { return *cmp.Or(m.Next, &m.configured) }
 
 // stored returns the private data without what only a plan passes on.
 func (m privateData) stored() privateData {
-	m.Prior, m.Next, m.FoundByState, m.Note = nil, nil, nil, change.PlanNote{}
+	m.Prior, m.Next, m.PartByState, m.Note = nil, nil, nil, change.PlanNote{}
 	return m
 }
 
@@ -80,7 +92,12 @@ const privateDataKey = "kubemorph_typed"
 // decodePrivateData returns our part of a resource's private data. What cannot be read has none.
 func decodePrivateData(private []byte) (m privateData) {
 	var keys map[string]json.RawMessage
-	if json.Unmarshal(private, &keys) != nil || json.Unmarshal(keys[privateDataKey], &m) != nil {
+	if json.Unmarshal(private, &keys) != nil {
+		return privateData{}
+	}
+	decoder := json.NewDecoder(bytes.NewReader(keys[privateDataKey]))
+	decoder.UseNumber()
+	if decoder.Decode(&m) != nil {
 		return privateData{}
 	}
 	return m
@@ -156,22 +173,22 @@ func (s server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourc
 		return response, err
 	}
 	response.Private = m.into(response.Private)
-	if m.Found != nil {
+	if m.Part != nil {
 		// The SDK has just encoded this state.
 		state, _ := s.types[request.TypeName].decode(response.NewState)
-		s.unplanned().Add(state, m.Found)
+		s.unplanned().Add(state, m.Part)
 	}
 	return response, nil
 }
 
-func (s server) unplanned() *session.Unplanned[map[string]any] {
-	return session.Shared[session.Unplanned[map[string]any]](&s.sessions.Current().Slots)
+func (s server) unplanned() *session.Unplanned[*partMemory] {
+	return session.Shared[session.Unplanned[*partMemory]](&s.sessions.Current().Slots)
 }
 
 func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov5.ApplyResourceChangeRequest) (*tfprotov5.ApplyResourceChangeResponse, error) {
 	s.sessions.Current().BeginApplying()
 	m := decodePrivateData(request.PlannedPrivate)
-	if t := s.types[request.TypeName]; t != nil && (m.Prior != nil || m.FoundByState != nil) {
+	if t := s.types[request.TypeName]; t != nil && (m.Prior != nil || m.PartByState != nil) {
 		// The SDK reports a state that cannot be decoded.
 		state, _ := t.decode(request.PriorState)
 		m.recover(t.kind, state)
@@ -186,8 +203,8 @@ func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov5.Appl
 // recover gives the delete of a replacement what the create's plan has passed on of the old resource.
 // For a tainted resource that may include what is another's, so only its own counts.
 func (m *privateData) recover(k *kind, state map[string]any) {
-	if found, isOwn := m.FoundByState[session.StateDigest(state)]; isOwn {
-		m.Found = found
+	if part, isOwn := m.PartByState[session.StateDigest(state)]; isOwn {
+		m.Part = part
 	}
 	if k == nil || m.Prior == nil || k.refIn(state) != m.Prior.Ref {
 		return

@@ -32,6 +32,6 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 
 func TestStoredSignsOfTheLastRunOpenWhole(t *testing.T) {
 	const stored = `{"kubemorph_typed": {"cluster": "1a2b-3c4d", "lastWrite": {"time": "2026-12-30T10:00:00Z", "fields": 12}, "unrecordedWrite": true,
-		"mark": "abc", "adoptionID": "abc", "terminating": true, "run": "complete", "expired": true, "refreshSkipped": true, "found": {"taints": [{"key": "pool"}]}}}`
+		"mark": "abc", "adoptionID": "abc", "terminating": true, "run": "complete", "expired": true, "refreshSkipped": true, "part": {"items": [{"key": "pool"}]}}}`
 	assert.JSONEq(t, stored, string(decodePrivateData([]byte(stored)).into(nil)))
 }

@@ -43,9 +43,13 @@ func (r write) request() change.Request {
 
 // Request returns the stored resource as the engine knows it.
 func (s State) Request() change.Request {
-	request := change.ForObject(ResourceType, specOf(object.WithName(nil, s.Record.Ref)), &object.Prior{Record: s.Record})
+	request := change.ForObject(ResourceType, specOf(object.WithName(nil, s.Record.Ref)), s.prior())
 	request.AdoptionID = s.AdoptionID
 	return request
+}
+
+func (s State) prior() *object.Prior {
+	return &object.Prior{Record: s.Record, RefreshSkipped: s.RefreshSkipped}
 }
 
 func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *State) (r write, err error) {
@@ -68,7 +72,7 @@ func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *
 	if err != nil {
 		return r, err
 	}
-	r.Prior, r.adoptionID = &object.Prior{Record: state.Record}, state.AdoptionID
+	r.Prior, r.adoptionID = state.prior(), state.AdoptionID
 	r.Prior.Manifest, err = stored.Over(state.sent(), schema)
 	return r, err
 }
@@ -113,7 +117,7 @@ func PlanRequest(ctx context.Context, c *session.Cluster, config Arguments, stat
 	r := write{Spec: specOf(object.WithName(nil, config.Ref()))}
 	r.Incomplete = true
 	if state != nil {
-		r.Prior, r.adoptionID = &object.Prior{Record: state.Record}, state.AdoptionID
+		r.Prior, r.adoptionID = state.prior(), state.AdoptionID
 	}
 	return r.request(), nil
 }
