@@ -94,7 +94,7 @@ func TestClaimsOutliveEveryReplacementOfTheirStatefulSetButNotItsDestroy(t *test
 		s.Run("taint", "kubernetes_manifest.tainted")
 		s.Run("taint", "kubernetes_bundle.spoilt")
 		replaced := s.Apply("-replace=kubernetes_manifest.asked", "-replace=kubernetes_bundle.whole")
-		assert.NotContains(t, replaced.Flat(), "PersistentVolumeClaims")
+		assert.NotContains(t, replaced.Flat(), "including PersistentVolumeClaim")
 		for i, uid := range podsOnceOwned() {
 			assert.NotEqual(t, oldPods[i], uid, "the pod of %s", names[i])
 		}
@@ -103,7 +103,7 @@ func TestClaimsOutliveEveryReplacementOfTheirStatefulSetButNotItsDestroy(t *test
 		// The CLI folds warnings that share a summary, except in JSON.
 		destroyed := s.Destroy("-json").Output
 		for _, name := range names {
-			assert.Contains(t, destroyed, "its PersistentVolumeClaims data-"+name+"-0")
+			assert.Contains(t, destroyed, s.fill("including PersistentVolumeClaim @NS@/data-"+name+"-0"))
 			s.claim("data-" + name + "-0").awaitGone()
 		}
 	})

@@ -234,7 +234,8 @@ func TestAdoptionTakesOverAndSurvivesReplacement(t *testing.T) {
 		s.failsOnce(s.ApplyFails(), "already exists", "import", "adopt = true")
 
 		s.configMap(`{ a = "ours", b = "1" }`, "adopt = true", "lifecycle { create_before_destroy = true }")
-		s.settles()
+		s.warnsOnce(s.Apply(), "changes data.a")
+		s.RequireEmptyPlan()
 		s.Apply("-replace", address)
 		s.configMap(`{ a = "ours" }`, "adopt = true")
 		s.settles()

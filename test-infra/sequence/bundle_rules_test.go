@@ -28,24 +28,19 @@ func (o outcome) mayRecreate(r ref) bool {
 		return false
 	case o.mayReplace && o.focus.ref() == r:
 		return true
-	case o.replacesBlindly():
-		// The CLI has announced the delete, and what it kept beyond data might end up in no state.
-		return true
 	}
 	// The retry of a first apply goes on from where that stopped. It cannot be told from one with -replace.
 	return o.replace && !o.tainted
 }
 
-// replacesBlindly reports whether the old bundle was deleted before the provider could know the new text.
-func (o outcome) replacesBlindly() bool {
-	return o.bundle && o.veiled && o.plan.action == replaceAction
-}
-
-// leftToTheUser are the objects with data that such a replacement kept and named, and that the text turned out to lack.
-func (o outcome) leftToTheUser() []ref {
+// leftForTheNextPlan are the objects that a replacement with an unknown text kept and named, and that the text turned out to lack.
+func (o outcome) leftForTheNextPlan() []ref {
+	if !o.bundle || !o.veiled || o.plan.action != replaceAction {
+		return nil
+	}
 	var left []ref
 	for r := range o.after {
-		if o.replacesBlindly() && r.holdsData() && !o.wants(r) && names(o.applyWarnings, r) {
+		if !o.wants(r) && names(o.applyWarnings, r) {
 			left = append(left, r)
 		}
 	}

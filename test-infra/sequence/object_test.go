@@ -47,11 +47,18 @@ func (o *object) written(known bool) any {
 	return with(o.manifest, *o.veil, payload.Unknown{})
 }
 
-// follow forgets what others did to an earlier object of this name.
-func (o *object) follow(live *liveObject) {
-	if live.uid != o.uid {
-		o.uid, o.applied, o.theirs = live.uid, o.manifest, map[string]any{}
+// follow forgets what others did to the object that this one replaces, but for a replica count that is left to them.
+func (o *object) follow(live, replaced *liveObject, how sharing) {
+	if live.uid == o.uid {
+		return
 	}
+	theirs := map[string]any{}
+	count, wasScaled := o.theirs[replicas.path]
+	isLeft := how == ignored || how == computed && !o.isEdited(replicas)
+	if replaced != nil && wasScaled && isLeft {
+		theirs[replicas.path] = count
+	}
+	o.uid, o.applied, o.theirs = live.uid, o.manifest, theirs
 }
 
 // settle records an apply that succeeded, and drops the values of others that it overwrote.

@@ -28,6 +28,8 @@ type settings struct {
 	force   bool
 	// keep is deletion_policy = "keep", and veiled hides a bundle's whole text from the first plan.
 	keep, veiled bool
+	// allowedLosses is allow_data_loss.
+	allowedLosses []string
 	// blank is the text of a bundle that has no objects.
 	blank string
 	// writeTimeout and deleteTimeout are "" for the default.
@@ -43,9 +45,16 @@ const (
 	ignored  sharing = "ignore_changes"
 )
 
-// blocks gives field_manager and timeouts.
-func (s settings) blocks() arguments {
+// common gives the arguments that both resource types have.
+func (s settings) common() arguments {
 	given := arguments{}
+	if len(s.allowedLosses) > 0 {
+		var entries []cty.Value
+		for _, entry := range s.allowedLosses {
+			entries = append(entries, cty.StringVal(entry))
+		}
+		given["allow_data_loss"] = cty.ListVal(entries)
+	}
 	if s.force {
 		given["field_manager"] = block(arguments{"name": optional(""), "force_conflicts": cty.True})
 	}
@@ -82,7 +91,7 @@ func (manifestResource) typeName() string { return "kubernetes_manifest" }
 func (manifestResource) isBundle() bool { return false }
 
 func (manifestResource) arguments(t *testing.T, objects []*object, s settings, known bool, prior cty.Value) arguments {
-	o, given := objects[0], s.blocks()
+	o, given := objects[0], s.common()
 	manifest := o.written(known)
 	if s.sharing == ignored && !prior.IsNull() {
 		stored := parse(t, spell(t, ctyjson.SimpleJSONValue{Value: prior.GetAttr("manifest")}))
@@ -112,7 +121,7 @@ func (bundleResource) typeName() string { return "kubernetes_bundle" }
 func (bundleResource) isBundle() bool { return true }
 
 func (b bundleResource) arguments(t *testing.T, objects []*object, s settings, known bool, _ cty.Value) arguments {
-	given, documents := s.blocks(), []string{s.blank}
+	given, documents := s.common(), []string{s.blank}
 	for _, o := range objects {
 		documents = append(documents, spell(t, o.manifest))
 	}

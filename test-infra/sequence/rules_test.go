@@ -24,6 +24,8 @@ type outcome struct {
 	tainted bool
 	// strangers are the uids of objects that others made under our names.
 	strangers []string
+	// allowedLosses is allow_data_loss.
+	allowedLosses []string
 
 	before, after snapshot
 	plan          plan
@@ -71,6 +73,7 @@ type rule struct {
 
 var rules = []rule{
 	{"no delete that the plan did not announce", deletesAreAnnounced},
+	{"no claim goes as a side effect", claimsGoOnlyWithConsent},
 	{"a stranger's object is spared or named", strangersAreSparedOrNamed},
 	{"the old object stays when the new one is refused", refusalKeepsTheOldObject},
 	{"a replacement keeps the claims", replacementKeepsClaims},
@@ -103,6 +106,15 @@ func deletesAreAnnounced(o outcome) error {
 		}
 		if !o.plan.shows(old.ref) && !names(o.plan.warnings, old.ref) {
 			return fmt.Errorf("%s was deleted, and no warning of the plan to %s names it", old.ref, o.plan.action)
+		}
+	}
+	return nil
+}
+
+func claimsGoOnlyWithConsent(o outcome) error {
+	for _, old := range o.lost() {
+		if old.kind == claimKind && !o.destroy && len(o.allowedLosses) == 0 {
+			return fmt.Errorf("%s was deleted by a plan to %s, without allow_data_loss", old.ref, o.plan.action)
 		}
 	}
 	return nil
@@ -238,7 +250,7 @@ func nothingIsLeftBehind(o outcome) error {
 	}
 	for r, live := range o.after {
 		isOurs := !r.isProvided() && !slices.Contains(o.strangers, live.uid)
-		if isOurs && !o.wants(r) && !slices.Contains(o.leftToTheUser(), r) {
+		if isOurs && !o.wants(r) && !slices.Contains(o.leftForTheNextPlan(), r) {
 			return fmt.Errorf("the apply succeeded, and %s is still there", r)
 		}
 	}
@@ -246,6 +258,9 @@ func nothingIsLeftBehind(o outcome) error {
 }
 
 func nextPlanIsEmpty(o outcome) error {
+	if len(o.leftForTheNextPlan()) > 0 {
+		return nil
+	}
 	if !o.converged() || o.nextErr != nil {
 		return o.nextErr
 	}

@@ -1,7 +1,10 @@
 package sequence
 
 import (
+	"encoding/json"
+	"fmt"
 	"math/rand/v2"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -65,12 +68,27 @@ func (w *world) configuration(known bool) configuration {
 	return func(prior cty.Value) arguments { return w.resource.arguments(w.t, w.objects, w.settings, known, prior) }
 }
 
-// attempt runs Terraform, fails the test if that breaks a safety rule, and returns Terraform's error.
+// attempt runs Terraform, and once more with the allow_data_loss that its error advises for a sound configuration.
 func (w *world) attempt(r run) error {
+	err := w.runOnce(r)
+	advice := lossAdvice.FindStringSubmatch(fmt.Sprint(err))
+	if r.refused || advice == nil {
+		return err
+	}
+	w.t.Logf("configure %s", advice[0])
+	require.NoError(w.t, json.Unmarshal([]byte(advice[1]), &w.settings.allowedLosses))
+	r.meanwhile = nil
+	return w.runOnce(r)
+}
+
+var lossAdvice = regexp.MustCompile(`allow_data_loss = (\[.*\])`)
+
+// runOnce runs Terraform, fails the test if that breaks a safety rule, and returns Terraform's error.
+func (w *world) runOnce(r run) error {
 	o := w.observe(r)
 	w.t.Logf("terraform (-replace %t, -destroy %t) plans %q; error: %v", r.replace, r.destroy, o.plan.action, o.err)
 	for configured, live := range o.applied() {
-		configured.follow(live)
+		configured.follow(live, o.before.find(configured.uid), o.sharing)
 	}
 	if err := o.breaches(); err != nil {
 		require.FailNow(w.t, err.Error(), "warnings of the plan: %q\nwarnings of the apply: %q", o.plan.warnings, o.applyWarnings)
@@ -81,9 +99,10 @@ func (w *world) attempt(r run) error {
 			w.provideClaim(live)
 		}
 	}
-	for _, left := range o.leftToTheUser() {
-		w.t.Logf("delete %s, as the warning says", left)
-		w.namespace.remove(left)
+	if o.converged() && len(o.leftForTheNextPlan()) > 0 {
+		w.t.Log("apply again, as the warning says")
+		w.settings.veiled = false
+		return w.attempt(run{})
 	}
 	return o.err
 }
@@ -95,6 +114,7 @@ func (w *world) observe(r run) outcome {
 	o := outcome{
 		run: r, objects: w.objects, focus: w.focus, sharing: w.settings.sharing, bundle: w.resource.isBundle(),
 		veiled: isVeiled(w.objects, w.settings), tainted: w.tf.tainted, before: w.namespace.snapshot(w.tracked),
+		allowedLosses: w.settings.allowedLosses,
 	}
 	if r.destroy {
 		o.plan, o.err = w.tf.planDestroy(w.configuration(false))
@@ -146,8 +166,9 @@ func (w *world) converge(r run) {
 	w.unveil()
 }
 
+// unveil ends what holds for one change only: unknown values, and consent to a loss.
 func (w *world) unveil() {
-	w.settings.veiled = false
+	w.settings.veiled, w.settings.allowedLosses = false, nil
 	for _, o := range slices.Concat(w.objects, w.spare) {
 		o.veil = nil
 	}

@@ -56,10 +56,10 @@ func TestARefusalNamesTheArgumentAndLeavesTheState(t *testing.T) {
 		resource("config_map_v1_data", "owned", "", `data = { key = "ours" }`)+
 		resource("secret_v1", "login", "", "type = \"kubernetes.io/dockerconfigjson\"\ndata = { \".dockerconfigjson\" = join(\"-\", [\"open\", \"sesame\"]) }"))
 
-	// Without a refresh the plan makes no dry run, and so leaves the refusal to the apply.
-	result := s.ApplyFails("-var", "step=1", "-refresh=false")
-	requireErrors(t, result, `Service \S+/web cannot be updated: spec\[0\].port\[0\].target_port: Invalid value`,
-		`ConfigMap \S+/taken already exists.* import it\.`, `data.key: conflict with "kubectl-create"`, `Secret \S+/login cannot be created`)
+	// The plan tries an update, with or without a refresh. It leaves the refusal of a create to the apply.
+	requireErrors(t, s.ApplyFails("-var", "step=1", "-refresh=false"), `Service \S+/web cannot be updated: spec\[0\].port\[0\].target_port: Invalid value`)
+	result := s.ApplyFails()
+	requireErrors(t, result, `ConfigMap \S+/taken already exists.* import it\.`, `data.key: conflict with "kubectl-create"`, `Secret \S+/login cannot be created`)
 	assert.NotContains(t, result.Output, "open-sesame")
 	assert.NotContains(t, strings.Join(result.Errors, " "), "manifest")
 	s.Write("more.tf", "")
@@ -139,7 +139,8 @@ provider "kubernetes" { config_path = terraform_data.cluster.output }
 
 		changes := s.changes("-var", "step=1")
 		assert.Equal(t, []string{"update"}, changes["kubernetes_config_map_v1.settings"])
-		assert.NotContains(t, changes, "kubernetes_labels.default")
+		// The cluster may be a new one, so the apply has to look at what the plan could not.
+		assert.Equal(t, []string{"update"}, changes["kubernetes_labels.default"])
 		s.Apply("saved.plan")
 		assert.Equal(t, "1", s.field("configmap/settings", ".data.step"))
 	})

@@ -75,6 +75,8 @@ func TestEveryTypeDoesWhatThePeerDoes(t *testing.T) {
 	assertAlike(t, "in the plan", expected, ours.changes("-var", "step=2"))
 
 	both(func(s site) { s.Destroy("-var", "step=1") })
+	// The peer removes a key that it had overwritten, and we restore it.
+	theirs.kubectl("patch", "configmap", "target", "--patch", `{"data": {"taken": "theirs"}}`)
 	assertAlike(t, "after destroy", theirs.objects(), ours.objects())
 }
 

@@ -111,7 +111,7 @@ func TestAStatefulSetsClaimsOutlastItsReplacementAndGoWithItsDestroy(t *testing.
 	testcluster.Eventually(t, isOwned)
 	assert.Equal(t, uid, s.field("pvc/data-store-0", ".metadata.uid}{.metadata.deletionTimestamp"))
 
-	assert.Contains(t, s.Destroy("-var", "step=1").Flat(), "with its PersistentVolumeClaims data-store-0")
+	assert.Contains(t, s.Destroy("-var", "step=1").Flat(), "including PersistentVolumeClaim "+s.namespace+"/data-store-0")
 	testcluster.Eventually(t, func(c *assert.CollectT) {
 		assert.Nil(c, s.cluster.Get(c, "v1", "PersistentVolumeClaim", s.namespace, "data-store-0"))
 	})

@@ -78,6 +78,8 @@ func (o *operation) read(ctx context.Context) error {
 		return err
 	}
 	record := o.record()
+	// hashicorp/kubernetes stores no uid for an IngressClass, although its create was answered.
+	record.Unconfirmed = record.Unconfirmed && o.private.Unfinished
 	if live == nil || (record.Unconfirmed && !record.Describes(live)) {
 		return o.readGone(ctx)
 	}
