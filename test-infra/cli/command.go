@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/tether"
 )
 
 // commandLimit makes a hang fail its own test, with the output so far, before go test's timeout ends them all.
@@ -33,6 +35,30 @@ func (w *Workspace) Run(args ...string) Result {
 // Start is Run without the wait.
 func (w *Workspace) Start(args ...string) *Command {
 	w.t.Helper()
+	return w.startIn(w.group, args)
+}
+
+// RunUntil is Run, except that the CLI and its providers get SIGKILL as soon as kill is closed.
+// They run in a process group of their own, so nothing else is killed. A killed command has the exit code -1.
+func (w *Workspace) RunUntil(kill <-chan struct{}, args ...string) Result {
+	w.t.Helper()
+	group, err := tether.New("killable")
+	require.NoError(w.t, err)
+	defer func() { require.NoError(w.t, group.Close()) }()
+	c := w.startIn(group, args)
+	ended := make(chan error, 1)
+	go func() { ended <- c.cmd.Wait() }()
+	select {
+	case err = <-ended:
+	case <-kill:
+		require.NoError(w.t, group.Close())
+		<-ended
+	}
+	return c.checkResult(err)
+}
+
+func (w *Workspace) startIn(group *tether.Group, args []string) *Command {
+	w.t.Helper()
 	if slices.Index(args, "init") == 0 {
 		w.initialised = true
 	} else if !w.initialised {
@@ -44,7 +70,7 @@ func (w *Workspace) Start(args ...string) *Command {
 	c.cmd.Dir, c.cmd.Env = w.Dir, w.env
 	c.cmd.Stdout, c.cmd.Stderr = &c.stdout, &c.stderr
 	c.cmd.WaitDelay = 5 * time.Second // A child of the CLI may hold its output open.
-	require.NoError(w.t, w.group.Start(c.cmd))
+	require.NoError(w.t, group.Start(c.cmd))
 	return c
 }
 
@@ -66,9 +92,14 @@ func (c *Command) Interrupt() {
 
 // Wait returns the result, with the same checks as Run. The output goes to the test's log.
 func (c *Command) Wait() Result {
+	c.workspace.t.Helper()
+	return c.checkResult(c.cmd.Wait())
+}
+
+// checkResult takes the error with which the process ended.
+func (c *Command) checkResult(err error) Result {
 	t := c.workspace.t
 	t.Helper()
-	err := c.cmd.Wait()
 	result := newResult(c.stdout.String(), c.stderr.String(), c.cmd.ProcessState.ExitCode())
 	t.Logf("%s %s\n%s", c.workspace.CLI, strings.Join(c.cmd.Args[1:], " "), result.Output)
 	if exit, failed := errors.AsType[*exec.ExitError](err); !failed || !exit.Exited() {
