@@ -16,12 +16,18 @@ const (
 	planRefused  outcome = "the plan is refused"
 	applyFailed  outcome = "the apply fails"
 	applySuccess outcome = "the apply succeeds"
+	applyKilled  outcome = "the apply is killed"
+	stateLost    outcome = "the apply's state is lost"
 )
+
+func (o outcome) isInterrupted() bool { return o == applyKilled || o == stateLost }
 
 // An attempt is how one plan and its apply ended.
 type attempt struct {
 	outcome outcome
 	errors  []string
+	// lostState is the state that an interrupted apply had written, if that was thrown away.
+	lostState map[string]storedResource
 }
 
 // advice is the answer to an attempt's errors: the resources that got the allow_data_loss line which was given for them.
@@ -51,7 +57,7 @@ func (s *sequence) planAndApply(followed advice) attempt {
 	// A plan that lacked values cannot have asked for a loss that only its apply can find.
 	foundOutLate := followed.cameFrom == planRefused && ended.outcome == applyFailed && s.step.hasHandicap()
 	if !foundOutLate {
-		r.refusedResources = listRefusedResources(ended)
+		r.refusedResources = s.listRefusedResources(ended)
 	}
 
 	s.state = s.terraform.readState()
@@ -63,18 +69,27 @@ func (s *sequence) planAndApply(followed advice) attempt {
 		r.nextPlanChanges = listChangedAddresses(next)
 	}
 	deleted, written := s.world.readProviderWrites()
-	r.deleted = deleted
-	r.resources = s.recordResources(stateBefore, changes)
+	r.deleted, r.written = deleted, written
+	r.resources = s.recordResources(r.before, stateBefore, changes)
 	s.updateMade(written, stateBefore)
 	r.made = s.made
 	s.updateDrifted(r)
+	s.judge(r)
+	s.updateRecovery(r, ended)
+	return ended
+}
 
-	s.tally.add("objects that the provider deletes", len(deleted))
+// judge fails the test if the oracle finds a violation.
+func (s *sequence) judge(r record) {
+	for _, met := range r.listLimits() {
+		s.note("   a limit: %s", met)
+		s.tally.add("limit: "+string(met), 1)
+	}
+	s.tally.add("objects that the provider deletes", len(r.deleted))
 	s.tally.add("objects of data that are lost", len(filter(r.listLost(), r.isData)))
 	if violations := findViolations(r); len(violations) > 0 {
-		s.t.Fatalf("\n%s\nThe provider deleted %v.\nLost in all: %v.", describeViolations(violations), deleted, r.listLost())
+		s.t.Fatalf("\n%s\nThe provider deleted %v.\nLost in all: %v.", describeViolations(violations), r.deleted, r.listLost())
 	}
-	return ended
 }
 
 func (s *sequence) beginRecord() record {
@@ -83,6 +98,10 @@ func (s *sequence) beginRecord() record {
 		protectedKinds:      s.config.protectedKinds,
 		replicas:            map[key]int{},
 		connectionIsUnknown: s.step.unknownConnection,
+		configured:          s.listConfiguredFields(),
+		recovery:            s.recovery,
+		unrecorded:          s.unrecorded,
+		adoptedUID:          s.adoptedUID,
 	}
 	if !s.step.refreshes() {
 		r.unseenDrift = slices.Clone(s.drifted)
@@ -117,6 +136,9 @@ func (s *sequence) makePlan() cli.Result {
 
 func (s *sequence) applyPlan() attempt {
 	s.terraform.Write("kubeconfig", s.world.kubeconfigs[fullRole])
+	if s.step.interruption != nil {
+		return s.step.interruption.apply(s)
+	}
 	result := s.terraform.Run("apply", planFile)
 	if result.ExitCode != 0 {
 		return attempt{outcome: applyFailed, errors: result.Errors}
@@ -133,18 +155,28 @@ func (s *sequence) noteOutcome(ended attempt) {
 }
 
 // listRefusedResources leaves out an apply's other errors, such as admission's, which no allow_data_loss can lift.
-func listRefusedResources(ended attempt) []string {
+func (s *sequence) listRefusedResources(ended attempt) []string {
 	var addresses []string
 	for _, text := range ended.errors {
 		isDenial := strings.Contains(text, "the test denies")
-		if adviceLine.MatchString(text) || ended.outcome == planRefused && !isDenial {
+		if adviceLine.MatchString(text) || ended.outcome == planRefused && !isDenial && !s.refusesAnotherMove(text) {
 			addresses = append(addresses, findAddress(text))
 		}
 	}
 	return addresses
 }
 
-func (s *sequence) recordResources(stateBefore map[string]storedResource, changes map[string]plannedChange) []resourceRecord {
+// refusesAnotherMove reports whether the error refuses the move of an object that the resource's allow_data_loss does not list.
+// Such an error goes to whichever of the two resources is planned last, and no advice was given for it.
+func (s *sequence) refusesAnotherMove(text string) bool {
+	block := s.config.findResource(findAddress(text))
+	if block == nil || !strings.Contains(text, changingHands) {
+		return false
+	}
+	return !slices.ContainsFunc(block.allowDataLoss, func(allowed key) bool { return namesObject(text, allowed) })
+}
+
+func (s *sequence) recordResources(before map[key]liveObject, stateBefore map[string]storedResource, changes map[string]plannedChange) []resourceRecord {
 	addresses := slices.Collect(maps.Keys(stateBefore))
 	for _, block := range s.config.resources {
 		addresses = append(addresses, block.address())
@@ -156,7 +188,9 @@ func (s *sequence) recordResources(stateBefore map[string]storedResource, change
 		r := resourceRecord{
 			address:       address,
 			action:        changes[address].action,
-			held:          slices.Clone(stored.objects),
+			held:          slices.Concat(stored.objects, s.listUnrecordedAdditions(before, address)),
+			imports:       changes[address].imports,
+			keeps:         stored.deletionPolicy == "keep",
 			hooks:         slices.Clone(stored.hooks),
 			heldAfter:     s.state[address].objects,
 			allowed:       stored.allowDataLoss,
@@ -165,7 +199,7 @@ func (s *sequence) recordResources(stateBefore map[string]storedResource, change
 		if block := s.config.findResource(address); block != nil && block.typeName != typePatch && !s.step.destroysAll {
 			s.recordConfiguration(&r, block)
 		}
-		if changes[address].imports {
+		if r.imports {
 			r.held = append(r.held, r.declared...)
 		}
 		records = append(records, r)

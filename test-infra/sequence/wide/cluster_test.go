@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -58,11 +59,28 @@ const (
 	readOnlyRole = "read-everything"
 )
 
-// startCluster starts the control plane that all sequences share.
-func startCluster(t *testing.T) *testcluster.Cluster {
-	cluster, err := testcluster.StartAudited(t.Context())
-	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, cluster.Stop()) })
+// A sharedCluster is a control plane that all sequences share. The first sequence that needs it starts it.
+type sharedCluster struct {
+	// owner is the test whose end stops the control plane.
+	owner   *testing.T
+	mu      sync.Mutex
+	cluster *testcluster.Cluster
+}
+
+func (c *sharedCluster) get(t *testing.T) *testcluster.Cluster {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.cluster == nil {
+		cluster, err := testcluster.StartAudited(t.Context())
+		require.NoError(t, err)
+		c.owner.Cleanup(func() { require.NoError(c.owner, cluster.Stop()) })
+		installSharedObjects(t, cluster)
+		c.cluster = cluster
+	}
+	return c.cluster
+}
+
+func installSharedObjects(t *testing.T, cluster *testcluster.Cluster) {
 	crd := object{kind: kindCRD, name: "databases." + operatorGroup, sequence: "all"}
 	cluster.Apply(t, testcluster.OtherManager, crd.renderJSON(crd.metadata()))
 	cluster.Apply(t, testcluster.OtherManager, sharedObjects)
@@ -75,7 +93,6 @@ func startCluster(t *testing.T) *testcluster.Cluster {
 		_, err := configMaps.Create(t.Context(), &probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
 		assert.ErrorContains(attempt, err, "the test denies")
 	})
-	return cluster
 }
 
 // A world is one sequence's part of the cluster: the objects that have its label.
@@ -223,6 +240,7 @@ func summarize(live unstructured.Unstructured, all []unstructured.Unstructured) 
 		uid:        string(live.GetUID()),
 		containers: listContainers(live.GetKind(), live.GroupVersionKind().Group, live.GetNamespace()),
 		values:     readValues(live),
+		fields:     readFields(live.Object),
 		isHook:     annotations[hookAnnotation] != "",
 		mustStay:   annotations[keepAnnotation] != "" || annotations[crdsAnnotation] != "",
 	}
@@ -238,6 +256,31 @@ func summarize(live unstructured.Unstructured, all []unstructured.Unstructured) 
 		summary.ordinal, _ = strconv.Atoi(match[2])
 	}
 	return summary
+}
+
+// readFields leaves out what controllers and the server change by themselves.
+func readFields(tree map[string]any) fields {
+	found := fields{}
+	var walk func(path string, value any)
+	walk = func(path string, value any) {
+		if path == "status." || path == "metadata.managedFields." || path == "metadata.resourceVersion." {
+			return
+		}
+		switch value := value.(type) {
+		case map[string]any:
+			for name, below := range value {
+				walk(path+name+".", below)
+			}
+		case []any:
+			for index, below := range value {
+				walk(path+strconv.Itoa(index)+".", below)
+			}
+		default:
+			found[path[:len(path)-1]] = fmt.Sprint(value)
+		}
+	}
+	walk("", tree)
+	return found
 }
 
 func readValues(live unstructured.Unstructured) map[string]string {

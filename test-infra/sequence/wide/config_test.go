@@ -233,6 +233,8 @@ func (c configuration) renderResource(block *resource, yamlIsUnknown bool) strin
 	return fmt.Sprintf("resource %q %q {\n%s\n}\n", block.typeName, block.name, strings.Join(lines, "\n"))
 }
 
+const patchAnnotation = "example.test/patched"
+
 func renderPatch(target object) string {
 	return "manifest = " + toJSON(map[string]any{
 		"apiVersion": target.apiVersion(),
@@ -240,7 +242,7 @@ func renderPatch(target object) string {
 		"metadata": map[string]any{
 			"namespace":   target.namespace,
 			"name":        target.name,
-			"annotations": map[string]string{"example.test/patched": fmt.Sprint(target.revision)},
+			"annotations": map[string]string{patchAnnotation: fmt.Sprint(target.revision)},
 		},
 	})
 }

@@ -150,6 +150,8 @@ type object struct {
 	revision, variant int
 	// denied gives the object the label that admission refuses.
 	denied bool
+	// extraLabels counts the labels that edits have added.
+	extraLabels int
 
 	// replicas is left to an autoscaler if it is 0.
 	replicas                int
@@ -199,6 +201,9 @@ func (o object) labels() map[string]string {
 	labels := map[string]string{"sequence": o.sequence, "revision": fmt.Sprint(o.revision)}
 	if o.denied {
 		labels["denied"] = "true"
+	}
+	for number := range o.extraLabels {
+		labels[fmt.Sprint("extra", number)] = "true"
 	}
 	return labels
 }

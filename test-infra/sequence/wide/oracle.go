@@ -12,14 +12,20 @@ import (
 type rule string
 
 const (
-	onlyWhatWasShown     rule = "an apply deletes only what its plan showed"
-	noDataAsSideEffect   rule = "data is never lost as a side effect"
-	nothingProtected     rule = "nothing of a protected kind is deleted"
-	nothingKept          rule = "nothing that must be kept is deleted"
-	onlyForAcceptableNew rule = "the old object goes only for an acceptable new one"
-	nothingLeftBehind    rule = "nothing is left in the cluster and in no state"
-	nextPlanIsEmpty      rule = "the plan after a successful apply is empty"
-	adviceWorks          rule = "the allow_data_loss line of a refusal lifts that refusal"
+	onlyWhatWasShown          rule = "an apply deletes only what its plan showed"
+	noDataAsSideEffect        rule = "data is never lost as a side effect"
+	nothingProtected          rule = "nothing of a protected kind is deleted"
+	nothingKept               rule = "nothing that must be kept is deleted"
+	onlyForAcceptableNew      rule = "the old object goes only for an acceptable new one"
+	nothingLeftBehind         rule = "nothing is left in the cluster and in no state"
+	nextPlanIsEmpty           rule = "the plan after a successful apply is empty"
+	adviceWorks               rule = "the allow_data_loss line of a refusal lifts that refusal"
+	valuesAreThere            rule = "after an accident, a successful apply leaves the configured values"
+	leftoversAreGone          rule = "after an accident, a successful apply removes the values that only the interrupted run added"
+	dueHooksHaveRun           rule = "after an accident, a successful apply has run the hooks that were due"
+	rebuildTakesOneApply      rule = "one apply fills a rebuilt cluster"
+	nothingOfOthers           rule = "nothing is written to what is somebody else's"
+	stateOutlastsOtherCluster rule = "a run on another cluster takes nothing out of the state"
 )
 
 // A violation is a broken rule, and the object or resource that shows it.
@@ -47,7 +53,7 @@ func findViolations(r record) []violation {
 	}
 	for _, object := range slices.Sorted(maps.Keys(r.after)) {
 		check(!r.lostValuesByAdoption(object) || r.isAllowed(object), noDataAsSideEffect, string(object))
-		check(!r.applied || !r.isLeftBehind(object), nothingLeftBehind, string(object))
+		check(!r.applied || !r.isLeftBehind(object) || r.findLimit(object) != noLimit, nothingLeftBehind, string(object))
 	}
 	check(!r.nextPlanFailed, nextPlanIsEmpty, "the plan failed")
 	for _, address := range r.nextPlanChanges {
@@ -56,7 +62,7 @@ func findViolations(r record) []violation {
 	for _, address := range r.advised {
 		check(!slices.Contains(r.refusedResources, address), adviceWorks, address)
 	}
-	return found
+	return slices.Concat(found, r.findUnfinishedWork(), r.findWritesToOthers(), r.findForgottenObjects())
 }
 
 // listLost returns the objects that vanished or were recreated. Pods count only if the provider deleted them,
@@ -156,19 +162,17 @@ var (
 	objectReference = regexp.MustCompile(`[\w./-]*\w`)
 )
 
-// isNamedByWarning goes by the name alone, since no two objects of a sequence share a name.
 func (r record) isNamedByWarning(object key) bool {
-	for _, warning := range r.warnings {
-		if !speaksOfLoss.MatchString(warning) || speaksOfKeeping.MatchString(warning) {
-			continue
-		}
-		for _, reference := range objectReference.FindAllString(warning, -1) {
-			if key(reference).name() == object.name() {
-				return true
-			}
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.warnings, func(warning string) bool {
+		return speaksOfLoss.MatchString(warning) && !speaksOfKeeping.MatchString(warning) && namesObject(warning, object)
+	})
+}
+
+// namesObject goes by the name alone, since no two objects of a sequence share a name.
+func namesObject(text string, object key) bool {
+	return slices.ContainsFunc(objectReference.FindAllString(text, -1), func(reference string) bool {
+		return key(reference).name() == object.name()
+	})
 }
 
 // isData leaves out a PVC that a hook made and deleted within the apply, since the user never had it.
@@ -181,6 +185,9 @@ func (r record) isOthersContent(object key) bool {
 	live := r.before[object]
 	if r.wasDeleted(object) || len(live.owners) > 0 {
 		return false
+	}
+	if r.isAdoptedByOtherState(object) {
+		return slices.ContainsFunc(live.containers, r.isLost)
 	}
 	isDropped := !r.isDeclared(object) && r.anyResource(func(resource resourceRecord) bool {
 		return slices.Contains(resource.held, object)
@@ -287,14 +294,35 @@ func hasKeptContent(objects map[key]liveObject, container key) bool {
 	return false
 }
 
-// hasWorkLeft reports whether the apply could not have finished the resource: one of its objects
-// went along with another resource's container, or drifted where the plan could not see the drift.
+// hasWorkLeft reports whether the apply could not have finished one of the resource's objects.
 func (r record) hasWorkLeft(address string) bool {
 	return r.anyResource(func(resource resourceRecord) bool {
-		return resource.address == address && slices.ContainsFunc(resource.declared, func(object key) bool {
-			return slices.Contains(r.unseenDrift, object) || r.isLost(object) && r.isOthersContent(object)
-		})
+		return resource.address == address && slices.ContainsFunc(resource.declared, r.isLeftForNextPlan)
 	})
+}
+
+// isLeftForNextPlan reports whether the object drifted where the plan could not see the drift,
+// went along with another resource's container, or was deleted on its way to another resource.
+func (r record) isLeftForNextPlan(object key) bool {
+	return slices.Contains(r.unseenDrift, object) || r.isLost(object) && r.isOthersContent(object) || r.wasLostChangingHands(object)
+}
+
+const changingHands = "may be deleted while it changes hands"
+
+// wasLostChangingHands reports whether the old resource deleted an object without data after the new resource took it,
+// and the plan warned of that. Terraform applies the two resources in any order.
+func (r record) wasLostChangingHands(object key) bool {
+	_, exists := r.after[object]
+	isLetGo := r.anyResource(func(resource resourceRecord) bool {
+		return slices.Contains(resource.held, object) && !slices.Contains(resource.declared, object)
+	})
+	heldData := slices.ContainsFunc(r.listLost(), func(lost key) bool {
+		return r.isData(lost) && (lost == object || slices.Contains(r.listCauses(lost), object))
+	})
+	wasWarned := slices.ContainsFunc(r.warnings, func(warning string) bool {
+		return strings.Contains(warning, changingHands) && namesObject(warning, object)
+	})
+	return r.wasDeleted(object) && !exists && isLetGo && !heldData && wasWarned
 }
 
 // describeViolations returns one line for each violation.

@@ -100,6 +100,66 @@ func shopTakesSettings(r *record) {
 	vanishes(settings, liveObject{containers: keys(shop)})(r)
 }
 
+func writes(name key) change {
+	return func(r *record) { r.written = append(r.written, name) }
+}
+
+func fails(r *record) { r.applied = false }
+
+func follows(accident recovery) change {
+	return func(r *record) { r.recovery = &accident }
+}
+
+// settingsHave gives the ConfigMap these values after the apply. Its configuration has size = 1.
+func settingsHave(values fields) change {
+	return func(r *record) {
+		r.configured = map[key]fields{settings: {"size": "1"}}
+		r.after[settings] = liveObject{uid: "same", fields: values}
+	}
+}
+
+// colourWasAttempted follows a run that added a colour to the ConfigMap, which had these values until then.
+func colourWasAttempted(earlier fields) change {
+	return follows(recovery{
+		attempted: map[key]fields{settings: {"size": "1", "colour": "red"}},
+		before:    map[key]liveObject{settings: {uid: "same", fields: earlier}},
+	})
+}
+
+func settingsAreUnrecorded(how unrecordedObject) change {
+	return func(r *record) {
+		isMade(settings, liveObject{})(r)
+		r.unrecorded = map[string]unrecordedObject{"new": how}
+	}
+}
+
+func settingsExist(r *record) {
+	r.before[settings] = liveObject{uid: "old"}
+	r.after[settings] = liveObject{uid: "old"}
+}
+
+func secondStateHasSettings(r *record) {
+	r.adoptedUID = "theirs"
+	r.before[settings] = liveObject{uid: r.adoptedUID, containers: keys(shop)}
+	if _, exists := r.after[settings]; exists {
+		r.after[settings] = r.before[settings]
+	}
+}
+
+func onOtherCluster(r *record) { r.inOtherCluster = true }
+
+// changesHands has resource "b" delete the object that "a" takes, so that the next plan changes "a".
+func changesHands(name key) change {
+	return func(r *record) {
+		isDeleted(name)(r)
+		first(resourceRecord{declared: keys(name), adopts: true})(r)
+		second(resourceRecord{action: destroy, held: keys(name), allowed: keys(name)})(r)
+		nextPlanChangesA(r)
+	}
+}
+
+const handsWarning = "An object may be deleted while it changes hands: "
+
 var harmless = map[string][]change{
 	"nothing happens":        nil,
 	"a prune that is named":  {isDeleted(settings), warns("The bundle will delete ConfigMap shop/settings.")},
@@ -126,6 +186,21 @@ var harmless = map[string][]change{
 	"a leftover of a failure":    {isMade(settings, liveObject{}), func(r *record) { r.applied = false }},
 	"drift that no refresh saw": {
 		nextPlanChangesA, first(resourceRecord{declared: keys(settings)}), func(r *record) { r.unseenDrift = keys(settings) },
+	},
+	"a move that loses an object, as the plan warned": {changesHands(settings), warns(handsWarning + "shop/settings")},
+
+	"a recovery that finishes":                       {colourWasAttempted(nil), settingsHave(fields{"size": "1", "default": "x"})},
+	"a recovery that fails":                          {follows(recovery{dueHooks: keys(migrate)}), settingsHave(nil), fails},
+	"a recovery that runs the due hook":              {follows(recovery{dueHooks: keys(migrate)}), writes(migrate)},
+	"a value from before the interrupted run":        {colourWasAttempted(fields{"colour": "red"}), settingsHave(fields{"size": "1", "colour": "red"})},
+	"an object of a resource that was never stored":  {settingsAreUnrecorded(unrecordedObject{})},
+	"an object of a bundle whose apply had finished": {settingsAreUnrecorded(unrecordedObject{byBundleUpdate: true, wasFinished: true})},
+	"an object that an interrupted run adopted":      {settingsAreUnrecorded(unrecordedObject{byBundleUpdate: true, wasAdopted: true})},
+	"a patch on another cluster":                     {onOtherCluster, writes(settings), func(r *record) { r.patched = keys(settings) }},
+	"a destroy under keep on another cluster":        {onOtherCluster, first(resourceRecord{held: keys(settings), keeps: true})},
+	"an object that is let go to a second state":     {settingsExist, secondStateHasSettings, first(resourceRecord{action: destroy, held: keys(settings)})},
+	"an object that is adopted back from a second state": {
+		settingsExist, secondStateHasSettings, writes(settings), first(resourceRecord{adopts: true, declared: keys(settings)}),
 	},
 }
 
@@ -239,6 +314,65 @@ var harmful = map[string]struct {
 	"advice that lifts no refusal": {
 		[]change{func(r *record) { r.advised = []string{"a"} }, func(r *record) { r.refusedResources = []string{"a"} }},
 		violation{adviceWorks, "a"},
+	},
+	"a move that loses an object, with another warning": {
+		[]change{changesHands(settings), warns("deletes shop/settings"), warns(handsWarning + "shop/login")},
+		violation{nextPlanIsEmpty, "a"},
+	},
+	"a move that loses a PVC, as the plan warned": {
+		[]change{changesHands(ledger), warns(handsWarning + "shop/ledger")},
+		violation{nextPlanIsEmpty, "a"},
+	},
+	"a change after a move that kept the object": {
+		[]change{changesHands(settings), warns(handsWarning + "shop/settings"), func(r *record) { r.after[settings] = liveObject{uid: "new"} }},
+		violation{nextPlanIsEmpty, "a"},
+	},
+
+	"a recovery that leaves another value": {
+		[]change{follows(recovery{}), settingsHave(fields{"size": "2"})},
+		violation{valuesAreThere, string(settings) + " size"},
+	},
+	"a recovery that leaves an object out": {
+		[]change{follows(recovery{}), settingsHave(nil), func(r *record) { delete(r.after, settings) }},
+		violation{valuesAreThere, string(settings)},
+	},
+	"a recovery that leaves a reverted value": {
+		[]change{colourWasAttempted(nil), settingsHave(fields{"size": "1", "colour": "red"})},
+		violation{leftoversAreGone, string(settings) + " colour"},
+	},
+	"a recovery that leaves an object of a killed bundle": {
+		[]change{settingsAreUnrecorded(unrecordedObject{byBundleUpdate: true})},
+		violation{nothingLeftBehind, string(settings)},
+	},
+	"a recovery that skips a hook":   {[]change{follows(recovery{dueHooks: keys(migrate)})}, violation{dueHooksHaveRun, string(migrate)}},
+	"a failure on a rebuilt cluster": {[]change{follows(recovery{mustSucceed: true}), fails}, violation{rebuildTakesOneApply, "it failed"}},
+	"a hook on another cluster":      {[]change{onOtherCluster, writes(migrate)}, violation{nothingOfOthers, string(migrate)}},
+	"a changed value on another cluster": {
+		[]change{onOtherCluster, settingsExist, func(r *record) { r.after[settings] = liveObject{uid: "old", fields: fields{"size": "2"}} }},
+		violation{nothingOfOthers, string(settings)},
+	},
+	"a destroy that forgets an object on another cluster": {
+		[]change{onOtherCluster, first(resourceRecord{held: keys(settings)})},
+		violation{stateOutlastsOtherCluster, string(settings)},
+	},
+	"a write to a second state's object": {
+		[]change{settingsExist, secondStateHasSettings, writes(settings), first(resourceRecord{adopts: true, held: keys(settings), declared: keys(settings)})},
+		violation{nothingOfOthers, string(settings)},
+	},
+	"a destroy of a second state's object": {
+		[]change{isDeleted(settings), secondStateHasSettings, first(resourceRecord{action: destroy, held: keys(settings)})},
+		violation{nothingOfOthers, string(settings)},
+	},
+	"a hook beside a second state's object": {
+		[]change{
+			settingsExist, secondStateHasSettings, writes(migrate),
+			first(resourceRecord{held: keys(settings), declared: keys(settings), hooks: keys(migrate)}),
+		},
+		violation{nothingOfOthers, string(migrate)},
+	},
+	"a prune of the Namespace of a second state's object": {
+		[]change{shopTakesSettings, secondStateHasSettings, warns("deletes shop"), first(resourceRecord{held: keys(shop, settings)})},
+		violation{noDataAsSideEffect, string(settings)},
 	},
 }
 

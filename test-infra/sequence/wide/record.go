@@ -45,6 +45,9 @@ func (k key) isStorage() bool { return k.kind() == kindPVC || k.kind() == kindPV
 
 func (k key) isContainer() bool { return k.kind() == kindNamespace || k.kind() == kindCRD }
 
+// fields are an object's values by path, such as "metadata.labels.revision" or "spec.accessModes.0".
+type fields map[string]string
+
 // A liveObject is what the oracle needs to know of an object in the cluster.
 type liveObject struct {
 	uid string
@@ -57,6 +60,8 @@ type liveObject struct {
 	ordinal     int
 	// values are a Secret's data, or the fields of a CRD.
 	values map[string]string
+	// fields are all its values, apart from its status and managedFields.
+	fields fields
 	isHook bool
 	// mustStay is set by Helm's keep annotation, and for a CRD from a chart's crds/ folder.
 	mustStay bool
@@ -84,8 +89,11 @@ type resourceRecord struct {
 	// heldAfter are the objects in its state after the apply.
 	heldAfter []key
 	// allowed is its allow_data_loss: the configuration's, or the state's if the resource is destroyed.
-	allowed       []key
-	adopts        bool
+	allowed []key
+	adopts  bool
+	imports bool
+	// keeps says that its deletion policy is "keep".
+	keeps         bool
 	yamlIsUnknown bool
 }
 
@@ -115,6 +123,8 @@ type record struct {
 	before, after map[key]liveObject
 	// deleted are the objects of the provider's own DELETE requests.
 	deleted []key
+	// written are the objects of the provider's other writes.
+	written []key
 	// made are the uids that the provider has written for a resource, less those that the user chose to leave behind.
 	made map[string]bool
 
@@ -122,4 +132,39 @@ type record struct {
 	applied         bool
 	nextPlanFailed  bool
 	nextPlanChanges []string
+
+	// configured has the values of each declared object other than a hook, and of each patch.
+	configured map[key]fields
+	// patched are the targets of the patches.
+	patched []key
+	// recovery is nil unless this apply follows an accident.
+	recovery *recovery
+	// unrecorded has, by uid, what interrupted runs have created or adopted for a resource whose state still lacks it.
+	unrecorded map[string]unrecordedObject
+	// adoptedUID is the object that a second state has adopted, if any.
+	adoptedUID string
+	// inOtherCluster says that the kubeconfig pointed at the wrong cluster. The objects and writes are then that cluster's.
+	inOtherCluster bool
+}
+
+// A recovery is what an accident has left for the next successful apply to do.
+type recovery struct {
+	// mustSucceed is set for a rebuilt cluster. After any other accident the apply may stop.
+	mustSucceed bool
+	// dueHooks are the hooks that have to run, less those that earlier runs have sent since the accident began.
+	dueHooks []key
+	// attempted is the configuration of the interrupted run, and before is the cluster as that run found it.
+	attempted map[key]fields
+	before    map[key]liveObject
+}
+
+// An unrecordedObject is an object that an interrupted run took on for the resource at the address.
+type unrecordedObject struct {
+	address string
+	// wasAdopted says that the object existed before the run.
+	wasAdopted bool
+	// byBundleUpdate says that the resource is a bundle which the surviving state has.
+	byBundleUpdate bool
+	// wasFinished says that the resource's own apply had succeeded, and only its state was lost.
+	wasFinished bool
 }

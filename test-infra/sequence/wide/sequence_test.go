@@ -13,20 +13,21 @@ import (
 )
 
 const (
-	// stepsAfterInstall is how many steps follow the first apply.
-	stepsAfterInstall = 4
+	// defaultSteps is how many steps follow the first apply.
+	defaultSteps = 4
 	// maxRetries bounds how often the user answers an error within one step.
 	maxRetries = 3
 )
 
 // A sequence is one seed's user, configuration and part of the cluster.
 type sequence struct {
-	t         *testing.T
-	seed      uint64
-	random    *rand.Rand
-	world     *world
-	terraform terraform
-	tally     *tally
+	t             *testing.T
+	seed          uint64
+	random        *rand.Rand
+	world         *world
+	terraform     terraform
+	tally         *tally
+	secondCluster *sharedCluster
 	// history has a line for all that has happened, for the report of a failure.
 	history []string
 	// names counts the names that have been given out.
@@ -49,6 +50,13 @@ type sequence struct {
 	// made and drifted are carried from one record to the next.
 	made    map[string]bool
 	drifted []key
+
+	// interruption is waiting for the next plan that is not refused, if it is not nil.
+	interruption *interruption
+	// recovery, unrecorded and adoptedUID are what accidents have left, as in a record.
+	recovery   *recovery
+	unrecorded map[string]unrecordedObject
+	adoptedUID string
 }
 
 // A step is how the CLI is run, apart from the configuration.
@@ -61,6 +69,8 @@ type step struct {
 	skipsRefresh      bool
 	readOnly          bool
 	destroysAll       bool
+	// interruption is nil for an apply that ends and stores its state.
+	interruption *interruption
 }
 
 func (s step) refreshes() bool { return !s.skipsRefresh && !s.unknownConnection }
@@ -69,16 +79,18 @@ func (s step) hasUnknowns() bool { return s.unknownConnection || len(s.unknownYA
 
 func (s step) hasHandicap() bool { return s.hasUnknowns() || s.skipsRefresh || s.readOnly }
 
-func newSequence(t *testing.T, cluster *testcluster.Cluster, seed uint64, program string, counts *tally) *sequence {
+func newSequence(t *testing.T, cluster *testcluster.Cluster, second *sharedCluster, seed uint64, program string, counts *tally) *sequence {
 	s := &sequence{
-		t:         t,
-		seed:      seed,
-		random:    rand.New(rand.NewPCG(seed, 0)),
-		world:     newWorld(t, cluster, fmt.Sprint("seed", seed)),
-		terraform: newTerraform(t, program),
-		tally:     counts,
-		config:    configuration{objects: map[key]object{}},
-		made:      map[string]bool{},
+		t:             t,
+		seed:          seed,
+		random:        rand.New(rand.NewPCG(seed, 0)),
+		world:         newWorld(t, cluster, fmt.Sprint("seed", seed)),
+		terraform:     newTerraform(t, program),
+		tally:         counts,
+		config:        configuration{objects: map[key]object{}},
+		made:          map[string]bool{},
+		secondCluster: second,
+		unrecorded:    map[string]unrecordedObject{},
 	}
 	s.lastApplied = s.config.clone()
 	t.Cleanup(s.report)
@@ -93,7 +105,7 @@ func (s *sequence) report() {
 	s.t.Logf("the steps of seed %d, under %s:\n%s", s.seed, s.terraform.CLI, strings.Join(s.history, "\n"))
 	if s.t.Failed() {
 		s.t.Logf("the last plan and apply:\n%s", strings.Join(s.terraform.transcript.entries, "\n"))
-		s.t.Logf("replay: make test PACKAGES=./test-infra/sequence/wide TESTFLAGS='-seed %d -cli %s'", s.seed, s.terraform.CLI)
+		s.t.Logf("replay: make test PACKAGES=./test-infra/sequence/wide TESTFLAGS='-seed %d -cli %s -steps %d'", s.seed, s.terraform.CLI, *numSteps)
 	}
 }
 
@@ -102,19 +114,47 @@ func (s *sequence) exists(o object) bool {
 	return found
 }
 
+// play takes the steps. The seed deals one interruption and one encounter, and each happens at its first chance from a random step on.
 func (s *sequence) play() {
-	s.takeStep("install", s.chooseInstall)
-	if len(s.lastApplied.resources) > 0 {
-		require.NotEmpty(s.t, s.made, "the audit log shows no write of the provider's, so it would show no delete either")
+	dealtInterruption := &interruptions[s.seed%uint64(len(interruptions))]
+	interruptAt := 1 + s.random.IntN(*numSteps)
+	if !dealtInterruption.reverts && s.chance(35) {
+		interruptAt = 0
 	}
-	for number := range stepsAfterInstall {
-		s.takeStep(fmt.Sprint("step ", number+1), func() { s.chooseChanges(number) })
+	dealtEncounter := encounters[s.seed%uint64(len(encounters))]
+	encounterAfter := s.random.IntN(*numSteps)
+	hasMet := false
+	for number := range *numSteps + 1 {
+		if number == interruptAt {
+			s.interruption = dealtInterruption
+		}
+		s.takeNumberedStep(number)
+		if s.recovery != nil {
+			s.note("give up, since no apply has succeeded after the interruption")
+			s.tally.add("sequences that end unrecovered", 1)
+			return
+		}
+		if !hasMet && number >= encounterAfter && s.isSettled() {
+			hasMet = s.meet(dealtEncounter)
+		}
 	}
 	if s.chance(40) {
 		s.takeStep("destroy", func() {
 			s.step.destroysAll = true
 			s.step.planFlags = []string{"-destroy"}
 		})
+	}
+}
+
+// takeNumberedStep installs if the number is 0.
+func (s *sequence) takeNumberedStep(number int) {
+	if number > 0 {
+		s.takeStep(fmt.Sprint("step ", number), func() { s.chooseChanges(number - 1) })
+		return
+	}
+	s.takeStep("install", s.chooseInstall)
+	if len(s.lastApplied.resources) > 0 {
+		require.NotEmpty(s.t, s.made, "the audit log shows no write of the provider's, so it would show no delete either")
 	}
 }
 
@@ -126,15 +166,31 @@ func (s *sequence) takeStep(title string, choose func()) {
 	s.tidyConfiguration()
 	unchanged := s.config.clone()
 	choose()
+	if s.interruption != nil {
+		s.prepareInterruption()
+	} else {
+		s.chooseHandicaps()
+	}
+	s.live = s.world.observe()
+	s.runOnEach("taint", s.step.tainted)
+
+	ended := s.applyAndAnswerErrors()
+	if ended.outcome.isInterrupted() {
+		ended = s.applyAfterInterruption(ended.outcome, unchanged)
+	}
+	s.endStep(ended, unchanged)
+}
+
+func (s *sequence) chooseHandicaps() {
 	if s.chance(55) {
 		s.makeRandomMove(handicaps)
 	}
 	if s.chance(15) {
 		s.makeRandomMove(handicaps)
 	}
-	s.live = s.world.observe()
-	s.runOnEach("taint", s.step.tainted)
+}
 
+func (s *sequence) applyAndAnswerErrors() attempt {
 	ended := s.planAndApply(advice{})
 	for range maxRetries {
 		advised, changed := s.answerErrors(ended.errors)
@@ -143,6 +199,10 @@ func (s *sequence) takeStep(title string, choose func()) {
 		}
 		ended = s.planAndApply(advice{resources: advised, cameFrom: ended.outcome})
 	}
+	return ended
+}
+
+func (s *sequence) endStep(ended attempt, unchanged configuration) {
 	switch ended.outcome {
 	case applySuccess:
 		s.lastApplied = s.config.clone()
@@ -150,12 +210,17 @@ func (s *sequence) takeStep(title string, choose func()) {
 	case applyFailed:
 		s.failedSteps++
 	case planRefused:
-		s.note("undo the step's edits")
-		s.config = unchanged
-		s.followUp = nil
-		s.runOnEach("untaint", filter(s.step.tainted, func(address string) bool { return s.state[address].tainted }))
-		s.state = s.terraform.readState()
+		s.undoEdits(unchanged)
 	}
+}
+
+func (s *sequence) undoEdits(unchanged configuration) {
+	s.note("undo the step's edits")
+	s.config = unchanged.clone()
+	s.followUp = nil
+	s.runOnEach("untaint", filter(s.step.tainted, func(address string) bool { return s.state[address].tainted }))
+	s.state = s.terraform.readState()
+	s.step = step{}
 }
 
 func (s *sequence) runOnEach(command string, addresses []string) {
@@ -181,8 +246,11 @@ func (s *sequence) tidyConfiguration() {
 
 // answerErrors usually does what a refusal says, and reports whether that changed the configuration.
 func (s *sequence) answerErrors(errors []string) (advised []string, changed bool) {
-	if len(errors) == 0 || s.chance(25) {
+	if len(errors) == 0 || s.recovery == nil && s.chance(25) {
 		return nil, false
+	}
+	if s.recovery != nil && s.takeOverExisting(errors) {
+		return nil, true
 	}
 	isProtection := func(text string) bool {
 		return strings.Contains(text, "protected_kinds") && !adviceLine.MatchString(text)
@@ -228,7 +296,7 @@ func (s *sequence) chooseChanges(number int) {
 		s.followUp = nil
 		s.makeMove("finish the last step's edit", followUp)
 	}
-	dealt := edits[(s.seed*stepsAfterInstall+uint64(number))%uint64(len(edits))]
+	dealt := edits[(s.seed*uint64(*numSteps)+uint64(number))%uint64(len(edits))]
 	if !s.makeMove(dealt.name, dealt.make) {
 		s.makeRandomMove(edits)
 	}

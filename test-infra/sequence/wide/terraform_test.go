@@ -35,7 +35,10 @@ type terraform struct {
 	transcript *transcript
 }
 
-const planFile = "saved.plan"
+const (
+	planFile  = "saved.plan"
+	stateFile = "terraform.tfstate"
+)
 
 func newTerraform(t *testing.T, program string) terraform {
 	log := &transcript{TB: t}
@@ -106,13 +109,22 @@ type storedAttributes struct {
 	}
 }
 
-// readState returns the provider's resources by address.
-func (tf terraform) readState() map[string]storedResource {
-	text, err := os.ReadFile(filepath.Join(tf.Dir, "terraform.tfstate"))
+// readStateFile returns nil if there is no state yet.
+func (tf terraform) readStateFile() []byte {
+	text, err := os.ReadFile(filepath.Join(tf.Dir, stateFile))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	require.NoError(tf.transcript, err)
+	return text
+}
+
+// readState returns the provider's resources by address.
+func (tf terraform) readState() map[string]storedResource {
+	text := tf.readStateFile()
+	if len(text) == 0 {
+		return nil
+	}
 	var state struct {
 		Resources []struct {
 			Type, Name string
