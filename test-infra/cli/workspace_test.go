@@ -2,8 +2,10 @@ package cli_test
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -88,6 +90,33 @@ func TestARunningApplyCanBeInterrupted(t *testing.T) {
 		assert.NotZero(t, result.ExitCode)
 		assert.Contains(t, result.Flat(), "Interrupt received")
 	})
+}
+
+func TestAKillEndsTheCommandWithItsChildrenAndSparesTheWorkspace(t *testing.T) {
+	t.Parallel()
+	w := cli.NewEmpty(t, "tofu")
+	w.Write("main.tf", `resource "terraform_data" "slow" {
+		provisioner "local-exec" { command = "exec sleep 3600 > pipe" }
+	}`)
+	path := filepath.Join(w.Dir, "pipe")
+	require.NoError(t, syscall.Mkfifo(path, 0o600))
+	kill, childEnded := make(chan struct{}), make(chan error, 1)
+	go func() {
+		// The pipe opens when the child has started, and ends when the child has gone.
+		pipe, err := os.Open(path)
+		close(kill)
+		if err == nil {
+			defer pipe.Close()
+			_, err = io.ReadAll(pipe)
+		}
+		childEnded <- err
+	}()
+
+	result := w.RunUntil(kill, "apply", "-auto-approve")
+
+	require.Equal(t, -1, result.ExitCode)
+	require.NoError(t, <-childEnded)
+	assert.Zero(t, w.Run("plan").ExitCode)
 }
 
 func TestAPeerReachesTheSharedClusterAndChangesVersion(t *testing.T) {
