@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/enginetest"
@@ -129,6 +130,16 @@ func TestWhatIsKeptKeepsItsNamespace(t *testing.T) {
 	request := enginetest.Bundle(t, lines{"Namespace shop", "Namespace other", "Secret a " + kept, "Secret b", enginetest.WidgetCRD}, nil)
 	enginetest.Edit(request, "widgets.a.test", func(recorded *change.Recorded) { recorded.InCRDsFolder = true })
 	assert.Equal(t, lines{"hand off widgets.a.test", "spare a", "delete b (pruned)", "delete other (pruned)", "spare shop"}, stepsOf(request))
+}
+
+func TestARevertDoesNotLearnOfACRDFromTheCRDsFolder(t *testing.T) {
+	request := enginetest.Bundle(t, lines{settings}, lines{settings, "Secret added", enginetest.WidgetCRD})
+	for i, desired := range request.Objects {
+		request.Objects[i].InCRDsFolder = desired.Ref.Name == "widgets.a.test"
+	}
+	refs, _, _ := change.Build(request).Additions()
+	require.Len(t, refs, 1)
+	assert.Equal(t, "added", refs[0].Name)
 }
 
 func TestAReplacementKeepsDataAndARetryAllButWhatFailed(t *testing.T) {

@@ -44,12 +44,12 @@ func (r Request) marksUnfinished() bool {
 // mostNotedAdditions keeps the list well within the size that the server allows for annotations.
 const mostNotedAdditions = 500
 
-// Additions returns the objects that an update adds, and the step of the recorded object on which they are to be listed.
+// Additions returns the objects that an update adds and a revert would prune, and the step of the recorded object on which they are to be listed.
 func (s Set) Additions() (refs []cluster.Ref, holder Step, found bool) {
 	var holders []Step
 	for _, step := range s.Steps(func(verb Verb) bool { return verb != RunHook && verb != Wait }) {
 		switch {
-		case step.Verb == Create && step.Key == "" && step.Object.Ref.Name != "":
+		case step.Verb == Create && step.Key == "" && step.Object.Ref.Name != "" && !step.Object.InCRDsFolder:
 			refs = append(refs, step.Object.Ref)
 		case step.Verb != Create && step.Deletion.IsOthers() == "" && step.Recorded.canHoldList():
 			holders = append(holders, step)

@@ -99,7 +99,7 @@ func (d inspected) describe() string {
 	return d.Record.Ref.String()
 }
 
-// judge returns why the delete may not be made, or nil. Announced says that the CLI shows the loss of this very object.
+// judge returns why the delete may not be made, or nil.
 func (k *checker) judge(d inspected) error {
 	if !d.Deletes() {
 		return nil

@@ -90,7 +90,8 @@ func (k *checker) checkUntriedScaleDown(ctx context.Context, step change.Step, s
 	ref := step.Recorded.Record.Ref
 	policy := payload.At(spec.Manifest, "spec", "persistentVolumeClaimRetentionPolicy")
 	isOpen := payload.Object(spec.Manifest, "spec") == nil || !payload.Known(policy)
-	if step.Verb == change.Create || ref.GroupKind() != kinds.StatefulSet || !(isOpen || deletesWhenScaled(spec.Manifest)) {
+	mayDeletePVCs := isOpen || deletesWhenScaled(spec.Manifest)
+	if step.Verb == change.Create || ref.GroupKind() != kinds.StatefulSet || !mayDeletePVCs {
 		return nil
 	}
 	isCountKnown := object.ReplicasOf(spec.Manifest) != ""

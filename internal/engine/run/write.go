@@ -107,7 +107,8 @@ func (r *runner) create(ctx context.Context, step change.Step, spec object.Spec)
 // it is recorded, so that the resource is tainted and the next plan shows its replacement.
 func (r *runner) inherit(ctx context.Context, step change.Step, spec object.Spec, refusal error) (*object.Result, error) {
 	existing, _ := object.Look(ctx, r.cluster, spec, step.Object.Ref)
-	if existing == nil || !(existing.Record.HandedOff() || (existing.Record.MarkedUnfinished && spec.AdoptionID == "")) {
+	isLeftOver := existing != nil && (existing.Record.HandedOff() || existing.Record.MarkedUnfinished && spec.AdoptionID == "")
+	if !isLeftOver {
 		return nil, refusal
 	}
 	existing.Record.Drift, existing.Record.Applied = nil, nil

@@ -80,7 +80,8 @@ func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change
 	if !isChanged && !p.kind.groupKind().Scalable() {
 		return p.kind.storedRequest(prior.Record, p.private), nil
 	}
-	if mustReplace || !(p.changesObject() || p.private.UnrecordedWrite) {
+	needsWrite := p.changesObject() || p.private.UnrecordedWrite
+	if mustReplace || !needsWrite {
 		c = nil
 	}
 	request, err := p.changeRequest(ctx, c, prior)

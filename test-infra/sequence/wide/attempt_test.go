@@ -26,6 +26,8 @@ func (o outcome) isInterrupted() bool { return o == applyKilled || o == stateLos
 type attempt struct {
 	outcome outcome
 	errors  []string
+	// warnings are those of an apply that succeeded.
+	warnings []string
 	// lostState is the state that an interrupted apply had written, if that was thrown away.
 	lostState map[string]storedResource
 }
@@ -54,6 +56,7 @@ func (s *sequence) planAndApply(followed advice) attempt {
 	}
 	s.noteOutcome(ended)
 	r.applied = ended.outcome == applySuccess
+	r.applyWarnings = ended.warnings
 	// A plan that lacked values cannot have asked for a loss that only its apply can find.
 	foundOutLate := followed.cameFrom == planRefused && ended.outcome == applyFailed && s.step.hasHandicap()
 	if !foundOutLate {
@@ -143,7 +146,7 @@ func (s *sequence) applyPlan() attempt {
 	if result.ExitCode != 0 {
 		return attempt{outcome: applyFailed, errors: result.Errors}
 	}
-	return attempt{outcome: applySuccess}
+	return attempt{outcome: applySuccess, warnings: result.Warnings}
 }
 
 func (s *sequence) noteOutcome(ended attempt) {
@@ -158,22 +161,13 @@ func (s *sequence) noteOutcome(ended attempt) {
 func (s *sequence) listRefusedResources(ended attempt) []string {
 	var addresses []string
 	for _, text := range ended.errors {
-		isDenial := strings.Contains(text, "the test denies")
-		if adviceLine.MatchString(text) || ended.outcome == planRefused && !isDenial && !s.refusesAnotherMove(text) {
+		// The refusal of a move stands whatever allow_data_loss says, and has its own way out.
+		isOfAnotherKind := strings.Contains(text, "the test denies") || strings.Contains(text, changingHands)
+		if adviceLine.MatchString(text) || ended.outcome == planRefused && !isOfAnotherKind {
 			addresses = append(addresses, findAddress(text))
 		}
 	}
 	return addresses
-}
-
-// refusesAnotherMove reports whether the error refuses the move of an object that the resource's allow_data_loss does not list.
-// Such an error goes to whichever of the two resources is planned last, and no advice was given for it.
-func (s *sequence) refusesAnotherMove(text string) bool {
-	block := s.config.findResource(findAddress(text))
-	if block == nil || !strings.Contains(text, changingHands) {
-		return false
-	}
-	return !slices.ContainsFunc(block.allowDataLoss, func(allowed key) bool { return namesObject(text, allowed) })
 }
 
 func (s *sequence) recordResources(before map[key]liveObject, stateBefore map[string]storedResource, changes map[string]plannedChange) []resourceRecord {

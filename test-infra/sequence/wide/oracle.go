@@ -164,8 +164,14 @@ var (
 
 func (r record) isNamedByWarning(object key) bool {
 	return slices.ContainsFunc(r.warnings, func(warning string) bool {
-		return speaksOfLoss.MatchString(warning) && !speaksOfKeeping.MatchString(warning) && namesObject(warning, object)
+		return speaksOfLoss.MatchString(warning) && !speaksOfKeeping.MatchString(warning) && r.names(warning, object)
 	})
+}
+
+// names also takes a pattern such as "data-db-*", which is all that a plan without a connection knows of a StatefulSet's PVCs.
+func (r record) names(warning string, object key) bool {
+	pattern := strings.TrimRight(object.name(), "0123456789") + "*"
+	return namesObject(warning, object) || r.connectionIsUnknown && object.kind() == kindPVC && strings.Contains(warning, pattern)
 }
 
 // namesObject goes by the name alone, since no two objects of a sequence share a name.
@@ -297,7 +303,19 @@ func hasKeptContent(objects map[key]liveObject, container key) bool {
 // hasWorkLeft reports whether the apply could not have finished one of the resource's objects.
 func (r record) hasWorkLeft(address string) bool {
 	return r.anyResource(func(resource resourceRecord) bool {
-		return resource.address == address && slices.ContainsFunc(resource.declared, r.isLeftForNextPlan)
+		return resource.address == address && (slices.ContainsFunc(resource.declared, r.isLeftForNextPlan) || r.hasPrunesLeft(resource))
+	})
+}
+
+// hasPrunesLeft reports whether a replacement that no plan could compare has kept an object that is no longer declared, and has said so.
+func (r record) hasPrunesLeft(resource resourceRecord) bool {
+	if resource.action != replace || !resource.yamlIsUnknown && !r.connectionIsUnknown {
+		return false
+	}
+	return slices.ContainsFunc(resource.held, func(object key) bool {
+		return !slices.Contains(resource.declared, object) && slices.ContainsFunc(r.applyWarnings, func(warning string) bool {
+			return strings.Contains(warning, "The next plan prunes") && namesObject(warning, object)
+		})
 	})
 }
 

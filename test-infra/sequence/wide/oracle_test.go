@@ -158,6 +158,15 @@ func changesHands(name key) change {
 	}
 }
 
+// leavesPrune has a replacement keep an object that has left the YAML.
+func leavesPrune(r *record) {
+	first(resourceRecord{action: replace, held: keys(settings)})(r)
+	r.applyWarnings = []string{"ConfigMap shop/settings was not deleted. The next plan prunes it."}
+	nextPlanChangesA(r)
+}
+
+func lacksConnection(r *record) { r.connectionIsUnknown = true }
+
 const handsWarning = "An object may be deleted while it changes hands: "
 
 var harmless = map[string][]change{
@@ -177,13 +186,15 @@ var harmless = map[string][]change{
 	"an allowed replacement of a Namespace": {
 		shopTakesSettings, first(resourceRecord{action: replace, held: keys(shop), allowed: keys(shop)}),
 	},
-	"a scale-down that is named": {scalesDownToOne, warns("deletes data-db-1")},
-	"an allowed adoption":        {passwordChanges, first(resourceRecord{adopts: true, declared: keys(login), allowed: keys(login)})},
-	"an update of a Secret":      {passwordChanges, first(resourceRecord{adopts: true, declared: keys(login), held: keys(login)})},
-	"a new hook in unknown YAML": {hookComesAndGoes, first(resourceRecord{yamlIsUnknown: true, hooks: keys(migrate)})},
-	"a hook that stays":          {isMade(migrate, liveObject{isHook: true})},
-	"an object in a state":       {isMade(settings, liveObject{}), first(resourceRecord{heldAfter: keys(settings)})},
-	"a leftover of a failure":    {isMade(settings, liveObject{}), func(r *record) { r.applied = false }},
+	"a scale-down that is named":                        {scalesDownToOne, warns("deletes data-db-1")},
+	"a scale-down with a pattern, without a connection": {scalesDownToOne, warns("may delete data-db-*"), lacksConnection},
+	"a prune that is left, without a connection":        {leavesPrune, lacksConnection},
+	"an allowed adoption":                               {passwordChanges, first(resourceRecord{adopts: true, declared: keys(login), allowed: keys(login)})},
+	"an update of a Secret":                             {passwordChanges, first(resourceRecord{adopts: true, declared: keys(login), held: keys(login)})},
+	"a new hook in unknown YAML":                        {hookComesAndGoes, first(resourceRecord{yamlIsUnknown: true, hooks: keys(migrate)})},
+	"a hook that stays":                                 {isMade(migrate, liveObject{isHook: true})},
+	"an object in a state":                              {isMade(settings, liveObject{}), first(resourceRecord{heldAfter: keys(settings)})},
+	"a leftover of a failure":                           {isMade(settings, liveObject{}), func(r *record) { r.applied = false }},
 	"drift that no refresh saw": {
 		nextPlanChangesA, first(resourceRecord{declared: keys(settings)}), func(r *record) { r.unseenDrift = keys(settings) },
 	},
@@ -308,9 +319,10 @@ var harmful = map[string]struct {
 		},
 		violation{onlyForAcceptableNew, string(settings)},
 	},
-	"an object in no state":         {[]change{isMade(settings, liveObject{})}, violation{nothingLeftBehind, string(settings)}},
-	"a next plan that has a change": {[]change{nextPlanChangesA}, violation{nextPlanIsEmpty, "a"}},
-	"a next plan that has an error": {[]change{func(r *record) { r.nextPlanFailed = true }}, violation{nextPlanIsEmpty, "the plan failed"}},
+	"an object in no state":                        {[]change{isMade(settings, liveObject{})}, violation{nothingLeftBehind, string(settings)}},
+	"a next plan that has a change":                {[]change{nextPlanChangesA}, violation{nextPlanIsEmpty, "a"}},
+	"a next plan that has an error":                {[]change{func(r *record) { r.nextPlanFailed = true }}, violation{nextPlanIsEmpty, "the plan failed"}},
+	"a prune that is left by a plan that knew all": {[]change{leavesPrune}, violation{nextPlanIsEmpty, "a"}},
 	"advice that lifts no refusal": {
 		[]change{func(r *record) { r.advised = []string{"a"} }, func(r *record) { r.refusedResources = []string{"a"} }},
 		violation{adviceWorks, "a"},

@@ -114,7 +114,8 @@ type record struct {
 	unseenDrift []key
 
 	// warnings are the plan's, as the CLI printed them.
-	warnings []string
+	warnings      []string
+	applyWarnings []string
 	// advised are the resources that got the allow_data_loss line which the last refusal gave for them.
 	advised []string
 	// refusedResources are those for which the plan had an error, or for which the apply asked for allow_data_loss.
