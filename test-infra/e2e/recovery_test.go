@@ -131,6 +131,31 @@ func TestAnotherClustersObjectsAreTakenOverOnlyWhenTheUserSaysSo(t *testing.T) {
 	s.object("v1", "ConfigMap", "bundled").has("data.a", `"1"`)
 }
 
+func TestAStateWhoseObjectsWereAdoptedCannotWriteButCanBeDestroyed(t *testing.T) {
+	s := underOne(t)
+	write := func(value, arguments string) {
+		s.configMap(fmt.Sprintf(`{ a = %q }`, value), arguments)
+		s.bundle("b", arguments, mapDocument("bundled", value))
+	}
+	write("first", "")
+	s.Apply()
+	s.losingState(func() {
+		s.Write("terraform.tfstate", "")
+		write("second", "adopt = true")
+		s.Apply()
+	})
+
+	write("first", "")
+	refused := s.ApplyFails()
+	require.Len(t, refused.Errors, 2, refused.Output)
+	for _, refusal := range refused.Errors {
+		assert.Contains(t, refusal, "Another resource has adopted the object")
+	}
+	s.Destroy()
+	s.it("v1", "ConfigMap").has("data.a", `"second"`)
+	s.object("v1", "ConfigMap", "bundled").has("data.a", `"second"`)
+}
+
 func TestAMistypedContextIsNeverNoChanges(t *testing.T) {
 	s := underOne(t)
 	s.typedDeployment("")

@@ -37,6 +37,11 @@ func (k *checker) guardFor(old change.Deletion) func(context.Context, object.Pre
 		case !p.Replaces:
 			err = k.checkMark(p)
 		}
+		if _, isAdopted := errors.AsType[*AdoptedError](err); isAdopted && !k.isApplying() {
+			// A write that the state does not know is then the other resource's, and no unfinished apply.
+			warnOfAdopted(ctx, err)
+			return k.checkScaleDown(ctx, p)
+		}
 		if err == nil && p.Unrecorded && !k.isApplying() {
 			k.announceUnrecordedWrite(ctx, p)
 		}

@@ -32,8 +32,15 @@ func (e *AdoptedError) Problem() *problem.Problem {
 
 func (e *AdoptedError) Error() string { return e.Problem().Detail }
 
-// checkOwnership refuses to write to an object that another resource has adopted, or to run a hook against it.
-func (k *checker) checkOwnership(set change.Set) error {
+// warnOfAdopted announces what the apply will refuse. An error here would also stop a destroy, which begins with an ordinary plan.
+func warnOfAdopted(ctx context.Context, refusal error) {
+	for _, fault := range problem.List(refusal) {
+		problem.Warn(ctx, problem.New(fault.Summary, "%s\n\nUntil then, the apply fails.", fault.Detail))
+	}
+}
+
+// refuseAdopted refuses to write to an object that another resource has adopted, or to run a hook against it.
+func (k *checker) refuseAdopted(set change.Set) error {
 	var faults []error
 	for _, step := range set.Steps(isOrdinary) {
 		isTouched := step.Verb != change.Unchanged || len(set.HookRuns()) > 0
@@ -44,7 +51,7 @@ func (k *checker) checkOwnership(set change.Set) error {
 	return errors.Join(faults...)
 }
 
-// checkMark is checkOwnership for the object as a write finds it.
+// checkMark refuses a write that finds the mark of another resource on its object.
 func (k *checker) checkMark(p object.Preview) error {
 	mark := object.AdoptionIDOf(p.Live)
 	if p.Partial || mark == "" || mark == k.AdoptionID || mark == k.Predecessor.AdoptionID {

@@ -174,9 +174,7 @@ func (k *checker) checkChange(ctx context.Context, phase session.Phase) (finding
 	}
 
 	set := change.Build(k.Request)
-	if err := k.checkOwnership(set); err != nil {
-		return findings{}, err
-	}
+	warnOfAdopted(ctx, k.refuseAdopted(set))
 	deletes, deletesErr := k.checkRemovals(ctx, set)
 	if deletesErr == nil {
 		k.announceRemovals(ctx, deletes)

@@ -227,6 +227,19 @@ func TestAScaleDownNamesThePVCsThatItDeletes(t *testing.T) {
 	assert.Regexp(t, "Scaling down may delete .*shop/data-db-0, PersistentVolumeClaim shop/data-db-1", update(t, plannerOn(server), unknown))
 }
 
+// A destroy begins with such a plan, and must get past it.
+func TestAPlanOnlyWarnsOfAnObjectThatAnotherStateHasAdopted(t *testing.T) {
+	server := enginetest.NewServer(t, settings+" metadata: {annotations: {kubemorph/owner: another}}")
+	for _, refreshedMark := range []string{"", "another"} {
+		request := enginetest.Single(t, settings, settings+" data: {a: b}")
+		enginetest.Edit(request, "settings", func(recorded *change.Recorded) { recorded.Record.AdoptionID = refreshedMark })
+		said := update(t, plannerOn(server), request)
+		assert.Regexp(t, "^Warning: Another resource has adopted the object.*the apply fails", said)
+		assert.Equal(t, 1, strings.Count(said, "Another resource has adopted"))
+		assert.NotContains(t, said, "Error")
+	}
+}
+
 func TestAHookDeletesAnEarlierPVCOnlyIfThatIsAllowed(t *testing.T) {
 	hook := enginetest.Hook("PersistentVolumeClaim ledger", "pre-install", "helm.sh/hook-delete-policy: before-hook-creation")
 	assert.NotContains(t, create(t, plannerOn(enginetest.NewServer(t)), enginetest.Bundle(t, nil, lines{hook})), "Error")

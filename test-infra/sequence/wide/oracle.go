@@ -259,8 +259,9 @@ func (r record) isProtected(object key) bool {
 	return slices.Contains(r.protectedKinds, object.kind()) || slices.Contains(r.protectedKinds, object.kindAndGroup())
 }
 
+// wasDeletedForDeniedObject leaves out the destroy of a resource, which has no successor even if another resource imports its object.
 func (r record) wasDeletedForDeniedObject(object key) bool {
-	return r.wasDeleted(object) && slices.Contains(r.denied, object) && r.anyResource(func(resource resourceRecord) bool {
+	return r.wasDeleted(object) && !r.isHeldUnder(destroy, object) && slices.Contains(r.denied, object) && r.anyResource(func(resource resourceRecord) bool {
 		return slices.Contains(resource.held, object) && slices.Contains(resource.declared, object)
 	})
 }
