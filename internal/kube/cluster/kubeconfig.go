@@ -159,6 +159,10 @@ func (s Settings) chooseContext(file *api.Config) (api.Context, error) {
 	}
 	context.Cluster = cmp.Or(s.ConfigContextCluster, context.Cluster)
 	context.AuthInfo = cmp.Or(s.ConfigContextAuthInfo, context.AuthInfo)
+	if context.AuthInfo != "" && file.AuthInfos[context.AuthInfo] == nil && !s.hasCredentials() {
+		return context, s.lacking(s.kubeconfigArgument(), "has the context %q with the user %q, which the kubeconfig lacks. It has: %s. "+
+			"Add that user, or set config_context_auth_info.", name, context.AuthInfo, names(file.AuthInfos))
+	}
 	return context, nil
 }
 
@@ -168,6 +172,10 @@ func names[T any](entries map[string]T) string {
 
 func (s Settings) overrideCluster(base *api.Cluster) *api.Cluster {
 	server := cmp.Or(base.DeepCopy(), api.NewCluster())
+	if s.Host != "" {
+		// As with kubectl --server, the name goes with the address that it was for.
+		server.TLSServerName = ""
+	}
 	server.Server = withScheme(cmp.Or(s.Host, server.Server))
 	server.TLSServerName = cmp.Or(s.TLSServerName, server.TLSServerName)
 	server.ProxyURL = cmp.Or(s.ProxyURL, server.ProxyURL)
@@ -179,14 +187,17 @@ func (s Settings) overrideCluster(base *api.Cluster) *api.Cluster {
 }
 
 // overrideUser lets credentials in the arguments replace the kubeconfig's as a whole.
-// Mixed, the kubeconfig's certificate or token would silently win.
+// Mixed, the kubeconfig's certificate or token would silently win. Its impersonation stays, since it may be there to limit those credentials.
 func (s Settings) overrideUser(base *api.AuthInfo) *api.AuthInfo {
+	base = cmp.Or(base, api.NewAuthInfo())
 	if !s.hasCredentials() {
-		return cmp.Or(base, api.NewAuthInfo())
+		return base
 	}
 	user := &api.AuthInfo{
 		Token: strings.TrimSpace(s.Token), Username: s.Username, Password: s.Password,
 		ClientCertificateData: []byte(s.ClientCertificate), ClientKeyData: []byte(s.ClientKey),
+		Impersonate: base.Impersonate, ImpersonateUID: base.ImpersonateUID,
+		ImpersonateGroups: base.ImpersonateGroups, ImpersonateUserExtra: base.ImpersonateUserExtra,
 	}
 	if s.Exec != nil {
 		user.Exec = &api.ExecConfig{

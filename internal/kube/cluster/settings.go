@@ -5,6 +5,7 @@ import (
 	"crypto/x509"
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -84,9 +85,15 @@ func firstSet(arguments ...argument) (string, bool) {
 	return arguments[i].name, true
 }
 
+// isKubeconfigText matches YAML, JSON and base64. A message that quoted them as a path would print their credentials.
+var isKubeconfigText = regexp.MustCompile(`\n.|(?m:^\s*\{.*:)|^[A-Za-z0-9+/]{256,}={0,2}\s*$`)
+
 func (s Settings) checkTarget() error {
 	if s.ConfigRaw != "" && (s.ConfigPath != "" || len(s.ConfigPaths) > 0) {
 		return s.fault("config_raw", "cannot be combined with config_path or config_paths. Keep one of them.")
+	}
+	if slices.ContainsFunc(append([]string{s.ConfigPath}, s.ConfigPaths...), isKubeconfigText.MatchString) {
+		return s.fault(s.kubeconfigArgument(), "holds a kubeconfig's text, and takes a file's name. Give the text to config_raw, in base64decode() if it is base64.")
 	}
 	if s.NamesCluster() {
 		return nil

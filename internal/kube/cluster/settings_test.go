@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"encoding/base64"
 	"os"
 	"path/filepath"
 	"testing"
@@ -126,4 +127,44 @@ func TestAKubeconfigIsReadUntilItHasTheCluster(t *testing.T) {
 	assertNoAccess(t, notInText, "config_context")
 	require.NotErrorIs(t, notInText, ErrNotInKubeconfig)
 	assert.NoError(t, err)
+}
+
+func TestAKubeconfigsTextIsNeverQuotedAsAPath(t *testing.T) {
+	t.Parallel()
+	text := textOf(t, kubeconfigFor(t, &api.AuthInfo{Token: secret}))
+	for _, given := range []string{text, `{"users": [{"user": {"token": "` + secret + `"}}]}`, base64.StdEncoding.EncodeToString([]byte(text))} {
+		for _, settings := range []Settings{{ConfigPath: given}, {ConfigPaths: []string{"kubeconfig", given}}} {
+			_, err := Connect(settings, "test")
+			require.ErrorContains(t, err, "Give the text to config_raw")
+			assert.NotContains(t, err.Error(), given)
+		}
+	}
+}
+
+func TestCredentialsInTheArgumentsKeepTheKubeconfigsImpersonation(t *testing.T) {
+	t.Parallel()
+	text := textOf(t, kubeconfigFor(t, &api.AuthInfo{Token: "old", Impersonate: "viewer", ImpersonateGroups: []string{"viewers"}}))
+	config, _, err := Settings{ConfigRaw: text, Token: "new"}.restConfig()
+	require.NoError(t, err)
+	assert.Equal(t, "new", config.BearerToken)
+	assert.Equal(t, "viewer", config.Impersonate.UserName)
+	assert.Equal(t, []string{"viewers"}, config.Impersonate.Groups)
+}
+
+func TestTheKubeconfigsServerNameGoesWithItsAddress(t *testing.T) {
+	t.Parallel()
+	gateway := &api.Cluster{Server: undialled, TLSServerName: "gateway.example.test"}
+	assert.Equal(t, "gateway.example.test", Settings{}.overrideCluster(gateway).TLSServerName)
+	assert.Empty(t, Settings{Host: "127.0.0.1:2"}.overrideCluster(gateway).TLSServerName)
+	assert.Equal(t, "own", Settings{Host: "127.0.0.1:2", TLSServerName: "own"}.overrideCluster(gateway).TLSServerName)
+}
+
+func TestAContextsMissingUserIsNamedUnlessTheArgumentsSignIn(t *testing.T) {
+	t.Parallel()
+	file := kubeconfigFor(t, &api.AuthInfo{Token: secret})
+	file.Contexts[file.CurrentContext].AuthInfo = "deployer"
+	_, _, err := Settings{ConfigRaw: textOf(t, file)}.restConfig()
+	require.ErrorContains(t, err, `the user "deployer", which the kubeconfig lacks. It has: main.`)
+	_, _, err = Settings{ConfigRaw: textOf(t, file), Token: secret}.restConfig()
+	require.NoError(t, err)
 }
