@@ -115,6 +115,10 @@ func decodeManifests(argument any) (any, error) {
 }
 
 func checkDocument(document yamldoc.Document) error {
+	if document.Overwritten > 0 {
+		return fmt.Errorf("line %d repeats a key of document %d, and a second object's kind or metadata would replace the first's: "+
+			"put a line with --- between the two objects", document.Overwritten, document.Number)
+	}
 	manifest, ok := document.Value.(map[string]any)
 	if !ok {
 		return fmt.Errorf("%s is not an object with apiVersion and kind", document.Where())

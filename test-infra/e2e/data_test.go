@@ -67,5 +67,7 @@ output "same" { value = provider::kubernetes::manifest_decode(provider::kubernet
 
 		s.config(`output "broken" { value = provider::kubernetes::manifest_decode_multi("apiVersion: v1\nkind: A\n---\na: 1\nb: c: d\n") }`)
 		s.failsOnce(s.PlanFails(), "document 2", "line 5")
+		s.config(`output "joined" { value = provider::kubernetes::manifest_decode("apiVersion: v1\nkind: A\napiVersion: v1\nkind: B\n") }`)
+		s.failsOnce(s.PlanFails(), "line 3 repeats a key", "---")
 	})
 }

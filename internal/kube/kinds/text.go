@@ -25,3 +25,34 @@ func (k Kind) IsText(keys []string) bool {
 	isEnvValue := parent == "env" && key == "value"
 	return isEnvValue || slices.Contains(textMaps, parent) || slices.Contains(textLists, key)
 }
+
+// IsTextEntry reports whether the keys, list indexes left out, lead to an entry of a map of strings, and not to a field.
+func (k Kind) IsTextEntry(keys []string) bool {
+	if len(keys) < 2 {
+		return false
+	}
+	parent, key := keys[len(keys)-2], keys[len(keys)-1]
+	switch {
+	case keys[0] == "metadata":
+		return len(keys) == 3 && (parent == "annotations" || parent == "labels")
+	case !k.BuiltIn() || k == CRD:
+		return false
+	case len(keys) == 2:
+		return k.IsText(keys) || parent == "parameters"
+	}
+	// Some kinds have an object under the name that others have for a map.
+	isField := slices.Contains([]string{"matchExpressions", "matchLabels", "nodeSelectorTerms"}, key)
+	return !isField && (slices.Contains(textMaps, parent) || parent == "volumeAttributes")
+}
+
+// IsTextList reports whether a list of a built-in kind holds strings, going by its name or its items.
+func (k Kind) IsTextList(keys []string, items []any) bool {
+	if len(keys) == 0 || !k.BuiltIn() || k == CRD {
+		return false
+	}
+	name := keys[len(keys)-1]
+	return slices.Contains(textLists, name) || name == "apiGroups" || slices.ContainsFunc(items, func(item any) bool {
+		_, isText := item.(string)
+		return isText
+	})
+}

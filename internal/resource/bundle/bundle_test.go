@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -154,4 +155,21 @@ func TestTheItemsOfAListThatIsAHookAreHooks(t *testing.T) {
 	content, err = new(Parser).Parse(Source{YAML: list, NoHooks: true})
 	require.NoError(t, err)
 	assert.Nil(t, payload.At(content.Objects[0].Manifest, "metadata", "annotations"))
+}
+
+func TestABlankIsEmptyTextOnlyInAMapOrListOfStrings(t *testing.T) {
+	for _, c := range []struct{ apiVersion, kind, written, want string }{
+		{"v1", "Secret", "data: {password: }", `"data": {"password": ""}`},
+		{"v1", "Service", "spec: {selector: {app: }, clusterIP: , ports: [~]}", `"spec": {"selector": {"app": ""}, "clusterIP": null, "ports": [null]}`},
+		{"v1", "Pod", "spec: {nodeSelector: , containers: [{args: [a, ~, b], env: [{value: }]}]}", `"spec": {"nodeSelector": null, "containers": [{"args": ["a", "", "b"], "env": [{"value": null}]}]}`},
+		{"apps/v1", "Deployment", "spec: {selector: {matchLabels: {app: }, matchExpressions: }}", `"spec": {"selector": {"matchLabels": {"app": ""}, "matchExpressions": null}}`},
+		{"rbac.authorization.k8s.io/v1", "Role", "rules: [{apiGroups: [~], resourceNames: [a, ~]}]", `"rules": [{"apiGroups": [""], "resourceNames": ["a", ""]}]`},
+		{"storage.k8s.io/v1", "StorageClass", "parameters: {zone: }", `"parameters": {"zone": ""}`},
+		{"a.test/v1", "Widget", "spec: {labels: {app: }, args: [a, ~]}", `"spec": {"labels": {"app": null}, "args": ["a", null]}`},
+	} {
+		manifest := parsed(t, "", named(c.apiVersion, c.kind, "it")+", "+c.written)[0].Manifest
+		got, err := json.Marshal(payload.Without(payload.Without(payload.Without(manifest, "metadata"), "kind"), "apiVersion"))
+		require.NoError(t, err)
+		assert.JSONEq(t, "{"+c.want+"}", string(got), c.kind)
+	}
 }

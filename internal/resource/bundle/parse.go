@@ -32,9 +32,7 @@ func (p *Parser) read(text string) ([]yamldoc.Document, error) {
 		documents, err := yamldoc.ReadAsWritten(text)
 		documents = slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank)
 		for i, document := range documents {
-			if document.SourceText != nil {
-				documents[i].Value = withKnownTexts(document)
-			}
+			documents[i].Value = withKnownTexts(document)
 		}
 		return documents, err
 	}))
@@ -48,6 +46,7 @@ func withKnownTexts(document yamldoc.Document) any {
 	if !isObject {
 		return document.Value
 	}
+	manifest = payload.Object(fillBlanks(kinds.Of(manifest), nil, manifest))
 	return morph.Respell(manifest, payload.Object(document.SourceText), func(path morph.Path, value any, text string) any {
 		if kinds.Of(manifest).IsText(path.Keys()) {
 			return text

@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -21,6 +22,8 @@ type Source struct {
 	// Files are texts by their names relative to Path. They take the place of those on disk.
 	Files       map[string]string
 	AllowRemote bool
+	// AllowOutside lets a kustomization read files outside its own folder.
+	AllowOutside bool
 }
 
 // building admits one build at a time, since the library keeps its schemas in package variables.
@@ -68,11 +71,11 @@ func build(source Source) (string, error) {
 	}
 	var documents []string
 	for _, object := range objects.Resources() {
-		text, err := object.AsYAML()
+		text, err := write(object)
 		if err != nil {
 			return "", explain(fmt.Errorf("%s %s cannot be written: %w", object.GetKind(), object.GetName(), err), files, files.root)
 		}
-		documents = append(documents, string(text))
+		documents = append(documents, text)
 	}
 	return strings.Join(documents, "---\n"), nil
 }
@@ -83,6 +86,9 @@ func run(files *fileSystem, folder string) (objects resmap.ResMap, err error) {
 	openapi.ResetOpenAPI()
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
+	if files.allowOutside {
+		options.LoadRestrictions = types.LoadRestrictionsNone
+	}
 	defer func() {
 		// The library panics on some malformed input.
 		if cause := recover(); cause != nil {

@@ -179,3 +179,56 @@ func TestABuildThatHangsCanBeInterrupted(t *testing.T) {
 	_, err := Build(ctx, Source{Files: texts{top: fmt.Sprintf("resources: ['%s/a.yaml']", server.URL)}, AllowRemote: true})
 	assert.ErrorIs(t, err, context.Canceled)
 }
+
+func TestScalarsKeepTheirSpellingAndTextsTheirBytes(t *testing.T) {
+	text := built(t, Source{Files: texts{
+		top:         "{resources: [map.yaml], namePrefix: a-, configMapGenerator: [{name: words, files: [words.txt]}]}",
+		"map.yaml":  "{apiVersion: v1, kind: ConfigMap, metadata: {name: it}, data: {a: 1.10, b: 012345670123, c: 8080, d: '1.10', e: NO}}",
+		"words.txt": "cafe\u0301\n",
+	}})
+	assert.Contains(t, text, "data:\n  a: 1.10\n  b: 012345670123\n  c: 8080\n  d: \"1.10\"\n  e: \"NO\"\n")
+	assert.Contains(t, text, `words.txt: "cafe\u0301\n"`)
+}
+
+func TestEveryLineEndGivesTheSameObjects(t *testing.T) {
+	const all = settings + "\n---\n" + login + "\n"
+	build := func(lineEnd string) string {
+		return built(t, Source{Path: onDisk(t, texts{top: "resources: [all.yaml]", "all.yaml": strings.ReplaceAll(all, "\n", lineEnd)})})
+	}
+	require.Contains(t, build("\n"), "name: login")
+	for _, lineEnd := range []string{"\r", "\r\n", "\r\r\n"} {
+		assert.Equal(t, build("\n"), build(lineEnd), "%q", lineEnd)
+	}
+}
+
+func TestAliasesThatExplodeAreRefusedBeforeTheBuild(t *testing.T) {
+	bomb := "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: settings}\na0: &a0 [1, 1]\n"
+	for i := range 9 {
+		bomb += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 10))
+	}
+	for _, kustomization := range []string{
+		"resources: [bomb.yaml]", "patches: [{path: bomb.yaml}]",
+		fmt.Sprintf("patches: [{patch: %q}]", bomb), fmt.Sprintf("patchesStrategicMerge: [%q]", bomb),
+	} {
+		_, err := Build(t.Context(), Source{Files: texts{top: kustomization, "bomb.yaml": bomb}})
+		require.ErrorContains(t, err, "its aliases expand the text past 64 MiB")
+	}
+	assert.Contains(t, built(t, Source{Files: texts{top: "configMapGenerator: [{name: it, files: [bomb.yaml]}]", "bomb.yaml": bomb}}), "*a8")
+}
+
+func TestAFileOutsideTheRootIsReadOnlyIfThatIsAllowed(t *testing.T) {
+	source := Source{Path: filepath.Join(onDisk(t, texts{"site/" + top: "resources: [../shared.yaml]", "shared.yaml": settings}), "site")}
+	_, err := Build(t.Context(), source)
+	require.ErrorContains(t, err, `load_restrictor = "none"`)
+	source.AllowOutside = true
+	assert.Contains(t, built(t, source), "colour: green")
+}
+
+func TestTheManagedByLabelNamesKustomizesRelease(t *testing.T) {
+	text := built(t, Source{Files: texts{top: "{resources: [it.yaml], buildMetadata: [managedByLabel]}", "it.yaml": settings}})
+	assert.Contains(t, text, "app.kubernetes.io/managed-by: kustomize-v5.8.2\n")
+
+	modules, err := os.ReadFile("../../../go.mod")
+	require.NoError(t, err)
+	assert.Contains(t, string(modules), "sigs.k8s.io/kustomize/api v0.21.2\n", "managedBy has to follow the library")
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +17,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 )
 
 // checker follows every local reference before the build. The library has no switch against
@@ -28,6 +30,8 @@ type checker struct {
 	// referrers are the folders that led to the current one.
 	referrers []string
 }
+
+var hasBareCR = regexp.MustCompile(`\r[^\n]`)
 
 // check returns the first fault that shows without a build.
 func check(files *fileSystem, source Source) error {
@@ -89,7 +93,20 @@ func (c checker) folder(folder string) error {
 	if err := checkGenerators(name, &k); err != nil {
 		return err
 	}
+	for _, inline := range slices.Concat(k.Patches, k.PatchesJson6902) { //nolint:staticcheck // The deprecated field still applies patches.
+		if err := checkAliases(name+": an inline patch", inline.Patch); err != nil {
+			return err
+		}
+	}
 	return c.each(found[0], referencesOf(&k))
+}
+
+// checkAliases comes before the library, which expands aliases without limit.
+func checkAliases(where, text string) error {
+	if err := yamldoc.CheckAliases(text); err != nil {
+		return problem.New(invalid, "%s: %v.", where, err)
+	}
+	return nil
 }
 
 func (c checker) read(path string) ([]byte, error) {
@@ -129,6 +146,9 @@ func (c checker) each(from string, all references) error {
 func (c checker) reference(from string, r reference) error {
 	where, home := c.files.name(from)+": "+r.field, filepath.Dir(from)
 	if r.role == patch || r.role == plugins {
+		if err := checkAliases(where, r.target); err != nil {
+			return err
+		}
 		if inline, err := c.parser.NewResMapFromBytes([]byte(r.target)); err == nil {
 			return c.plugins(from, r, inline)
 		}
@@ -156,20 +176,28 @@ func (c checker) reference(from string, r reference) error {
 		return problem.New(invalid, "%s names %s, which is a folder. Name a file.", where, c.files.name(path))
 	case file == "":
 		return c.base(from, r, folder.String())
-	case !strings.HasPrefix(folder.Join(file), home+string(filepath.Separator)):
+	case !c.files.allowOutside && !strings.HasPrefix(folder.Join(file), home+string(filepath.Separator)):
 		return problem.New(invalid, "%s names %s, and Kustomize reads no file outside a kustomization's own folder. "+
-			"Move it there, or give its folder a kustomization.yaml and list that folder under resources.", where, c.files.name(folder.Join(file)))
-	case r.role != plugins:
+			`Move it there, or set load_restrictor = "none".`, where, c.files.name(folder.Join(file)))
+	case !r.isYAML():
 		return nil
 	}
-	return c.pluginFile(from, r, path)
+	return c.yamlFile(from, r, folder.Join(file))
 }
 
-// pluginFile checks the plugins that the file at path configures.
-func (c checker) pluginFile(from string, r reference, path string) error {
+// yamlFile checks a file that the library is to parse, and any plugins that it configures.
+func (c checker) yamlFile(from string, r reference, path string) error {
 	text, err := c.read(path)
 	if err != nil {
 		return problem.New(invalid, "%s: %s names %s, which %s.", c.files.name(from), r.field, c.files.name(path), unreadable(err))
+	}
+	if hasBareCR.Match(text) {
+		// The library would find no separator in it, and drop every document but the first.
+		text = []byte(yamldoc.Normalize(string(text)))
+		c.files.lay(path, string(text))
+	}
+	if err := checkAliases(c.files.name(path), string(text)); err != nil || r.role != plugins {
+		return err
 	}
 	configs, err := c.parser.NewResMapFromBytes(text)
 	if err != nil {

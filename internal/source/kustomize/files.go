@@ -22,15 +22,17 @@ type fileSystem struct {
 	root, path string
 	// visible begins the name of each file on disk that may be read.
 	visible string
-	laid    map[string]string
-	folders map[string]bool
+	// allowOutside is as in Source.
+	allowOutside bool
+	laid         map[string]string
+	folders      map[string]bool
 	// served holds each file that was read, for a failure to be explained.
 	served map[string]string
 }
 
 func newFileSystem(source Source) (*fileSystem, error) {
 	f := &fileSystem{
-		FileSystem: filesys.MakeFsOnDisk(), root: source.Path, path: source.Path,
+		FileSystem: filesys.MakeFsOnDisk(), root: source.Path, path: source.Path, allowOutside: source.AllowOutside,
 		laid: map[string]string{}, folders: map[string]bool{}, served: map[string]string{},
 	}
 	if isRepository(source.Path) {

@@ -16,6 +16,8 @@ const (
 	data role = iota
 	// keyed is such a file after a generator's "key=", where a value may stand by mistake.
 	keyed
+	// document is a file of YAML or JSON.
+	document
 	// patch is a file, or the patch itself.
 	patch
 	// objects is a file of objects, or the folder of a kustomization.
@@ -37,6 +39,8 @@ var (
 )
 
 func isRepository(target string) bool { return repository.MatchString(target) }
+
+func (r reference) isYAML() bool { return r.role != data && r.role != keyed }
 
 func (r reference) mayBeFolder() bool { return r.role == objects || r.role == plugins }
 
@@ -75,7 +79,7 @@ func (all *references) addSources(prefix string, sources types.KvPairSources) {
 
 func (all *references) addReplacements(replacements []types.ReplacementField) {
 	for i, replacement := range replacements {
-		all.add(fmt.Sprintf("replacements[%d].path", i), replacement.Path, data)
+		all.add(fmt.Sprintf("replacements[%d].path", i), replacement.Path, document)
 	}
 }
 
@@ -84,14 +88,14 @@ func referencesOf(k *types.Kustomization) references {
 	all.addEach("resources", k.Resources, objects)
 	all.addEach("bases", k.Bases, objects) //nolint:staticcheck // Deprecated fields still load files.
 	all.addEach("components", k.Components, objects)
-	all.addEach("crds", k.Crds, data)
-	all.addEach("configurations", k.Configurations, data)
-	all.add("openapi.path", k.OpenAPI["path"], data)
+	all.addEach("crds", k.Crds, document)
+	all.addEach("configurations", k.Configurations, document)
+	all.add("openapi.path", k.OpenAPI["path"], document)
 	for i, p := range k.Patches {
-		all.add(fmt.Sprintf("patches[%d].path", i), p.Path, data)
+		all.add(fmt.Sprintf("patches[%d].path", i), p.Path, document)
 	}
 	for i, p := range k.PatchesJson6902 { //nolint:staticcheck // As above.
-		all.add(fmt.Sprintf("patchesJson6902[%d].path", i), p.Path, data)
+		all.add(fmt.Sprintf("patchesJson6902[%d].path", i), p.Path, document)
 	}
 	for i, p := range k.PatchesStrategicMerge { //nolint:staticcheck // As above.
 		all.add(fmt.Sprintf("patchesStrategicMerge[%d]", i), string(p), patch)
@@ -121,9 +125,9 @@ type builtinConfig struct {
 func (c builtinConfig) references(prefix string) references {
 	var all references
 	all.addSources("", c.KvPairSources)
-	all.add("path", c.Path, data)
+	all.add("path", c.Path, document)
 	all.addEach("paths", c.Paths, patch)
-	all.add("targetFilePath", c.TargetFilePath, data)
+	all.add("targetFilePath", c.TargetFilePath, document)
 	all.addReplacements(c.Replacements)
 	for i := range all {
 		all[i].field = prefix + all[i].field

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -47,12 +48,16 @@ func (r *reader) readYAML(s section) (Document, *fault) {
 	b := builder{section: s, spare: &r.spare, anchors: map[*yaml.Node]built{}, exactKeys: r.exact}
 	tree, f := b.build(root, 0)
 	document := Document{Line: s.line, Value: tree.value}
-	if f != nil || !r.exact {
+	if f != nil {
 		return document, f
 	}
 	if key := overwriting(root); key != nil {
 		document.Overwritten = s.parsedLine(key.Line)
 	}
+	if !r.exact {
+		return document, nil
+	}
+	document.Valueless = strings.Join(valuelessIn(root), ".")
 	if tree.respelt {
 		// The aliases have been paid for.
 		b.spare, b.anchors, b.exactScalars = new(maxSize), map[*yaml.Node]built{}, true

@@ -31,7 +31,7 @@ func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
 			return documents, f
 		}
 		document := Document{Line: s.line, Value: value}
-		if r.exact && needsExactReading(s.text[:length]) {
+		if needsExactReading(s.text[:length]) {
 			// Only the YAML parser keeps the source. The little JSON that it cannot read goes without.
 			source, _ := r.readYAML(section{text: s.text[:length] + "\n", line: s.line})
 			document.SourceText, document.Overwritten = source.SourceText, source.Overwritten

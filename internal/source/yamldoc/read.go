@@ -33,6 +33,8 @@ type Document struct {
 	SourceText any
 	// Overwritten is the line at which repeated keys let a second object take the place of the first, or 0.
 	Overwritten int
+	// Valueless is the dotted path of the first key that has nothing after it, not even null, or "". Only ReadAsWritten sets it.
+	Valueless string
 }
 
 // Where names the document as messages do: "item 2 of document 3 (line 41)".
@@ -59,14 +61,23 @@ type reader struct {
 }
 
 // Read returns the documents of a text, without the empty ones. It does not flatten lists.
-func Read(text string) ([]Document, error) { return reader{}.readAll(text) }
+func Read(text string) ([]Document, error) { return new(reader).readAll(text) }
 
-func (r reader) readAll(text string) ([]Document, error) {
+// CheckAliases returns Read's error if the text's aliases expand too far, and nil for any other text.
+func CheckAliases(text string) error {
+	var r reader
+	if _, err := r.readAll(text); r.spare < 0 {
+		return err
+	}
+	return nil
+}
+
+func (r *reader) readAll(text string) ([]Document, error) {
 	if len(text) > maxSize {
 		return nil, fmt.Errorf("the text is larger than %d MiB", maxSize>>20)
 	}
 	r.spare = maxSize - len(text)
-	for section := range sections(normalize(text)) {
+	for section := range sections(Normalize(text)) {
 		if f := r.read(section); f != nil {
 			where := Document{Number: len(r.documents) + 1, Line: f.line}.Where()
 			return nil, fmt.Errorf("%s cannot be read: %s", where, f.reason+section.hint(f.line))

@@ -14,9 +14,9 @@ const (
 
 var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
-// normalize drops byte-order marks and ends every line in "\n". As in kubectl, the last
+// Normalize drops byte-order marks and ends every line in "\n". As in kubectl, the last
 // line gets one too, which gives a block scalar at the end of the text its newline.
-func normalize(text string) string {
+func Normalize(text string) string {
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}

@@ -15,10 +15,15 @@ import (
 )
 
 // ReadAsWritten is Read for a caller that must lose nothing of what the text says. Keys keep their
-// spelling, so that `on` is not "true", and the documents have their Written and Overwritten.
-func ReadAsWritten(text string) ([]Document, error) { return reader{exact: true}.readAll(text) }
+// spelling, so that `on` is not "true", and the documents have their SourceText and Valueless.
+func ReadAsWritten(text string) ([]Document, error) { return (&reader{exact: true}).readAll(text) }
 
-// isRespelt reports whether a number or boolean would read otherwise than it was written, as 1.10, 0644 and NO do.
+// IsRespelt reports whether an unquoted scalar is a number or boolean that reads otherwise than it is written, as 1.10, 0644 and NO do.
+func IsRespelt(written string) bool {
+	value, err := resolvePlain(written)
+	return err == nil && isRespelt(value, written)
+}
+
 func isRespelt(value any, written string) bool {
 	text, isScalar := payload.Spell(value)
 	_, isText := value.(string)
@@ -61,6 +66,23 @@ func overwriting(object *yaml.Node) *yaml.Node {
 			if key := overwriting(item); key != nil {
 				return key
 			}
+		}
+	}
+	return nil
+}
+
+// valuelessIn returns the keys that lead to the first key with no value, or nil. It does not follow aliases.
+func valuelessIn(node *yaml.Node) []string {
+	for i, child := range node.Content {
+		var key []string
+		if node.Kind == yaml.MappingNode && i%2 == 1 {
+			key = []string{node.Content[i-1].Value}
+		}
+		if key != nil && child.Tag == "!!null" && child.Value == "" {
+			return key
+		}
+		if below := valuelessIn(child); below != nil {
+			return append(key, below...)
 		}
 	}
 	return nil

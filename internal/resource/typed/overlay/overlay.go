@@ -13,7 +13,11 @@ import (
 )
 
 // Overlay is a parsed text. The zero one changes nothing.
-type Overlay struct{ tree, written map[string]any }
+type Overlay struct {
+	tree, written map[string]any
+	// valueless is as in [yamldoc.Document]. Only Check refuses it, since a state may hold such a text.
+	valueless string
+}
 
 var namePaths = []morph.Path{
 	morph.PathOf("apiVersion"), morph.PathOf("kind"),
@@ -37,11 +41,14 @@ func Parse(text string) (Overlay, error) {
 	if !isObject || len(documents) > 1 {
 		return Overlay{}, invalid("overlay must be one object, such as `spec: {field: value}`.")
 	}
-	return Overlay{tree, payload.Object(documents[0].SourceText)}, nil
+	return Overlay{tree: tree, written: payload.Object(documents[0].SourceText), valueless: documents[0].Valueless}, nil
 }
 
 // Check finds fields that the schema lacks or types otherwise. Subject names the object in messages.
 func (o Overlay) Check(subject fmt.Stringer, schema *openapi.Schema) error {
+	if o.valueless != "" {
+		return invalid("%s: in overlay, %s has no value. Take the key out, or write null to remove the field from the object.", subject, o.valueless)
+	}
 	_, findings := morph.Body(o.values(schema), schema)
 	var lines []string
 	for _, finding := range findings {

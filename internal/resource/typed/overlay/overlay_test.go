@@ -62,3 +62,10 @@ func TestABadOverlayIsRefused(t *testing.T) {
 	}
 	assert.ErrorContains(t, parsed(t, `items: [{name: one, valu: x}]`).Check(morph.PathOf("it"), schema), "it: in overlay, items[0].valu")
 }
+
+func TestAKeyWithNoValueIsRefusedAndAWrittenNullIsNot(t *testing.T) {
+	subject := morph.PathOf("it")
+	require.ErrorContains(t, parsed(t, "a: x\nitems:\n- name: one\n  value:\n  # p\n").Check(subject, schema), "in overlay, items.value has no value")
+	require.NoError(t, parsed(t, "a: null\nb: ~\n").Check(subject, schema))
+	require.NoError(t, parsed(t, `a: ""`).Check(subject, schema))
+}
