@@ -71,7 +71,7 @@ func (r bundleResource) read(ctx context.Context, stored instance) (instance, er
 		fresh, err = state.refreshMembers(ctx, c)
 		if err == nil && len(fresh) == 0 {
 			// A cluster that was rebuilt gets an install, with its hooks.
-			isGone, err = state.members.IsInOtherCluster(ctx, c)
+			isGone, err = state.isInOtherCluster(ctx, c)
 		}
 		return err
 	})
@@ -145,6 +145,7 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 	var outcome run.Outcome
 	failure := r.withTimeout(ctx, planned, operationOn(prior), func(ctx context.Context, c *session.Cluster) (err error) {
 		outcome, err = apply(ctx, c, request)
+		state.noteCluster(ctx, c, request, outcome)
 		return err
 	})
 	// Only the stored text has the hooks for another attempt at an uninstall. The next refresh drops what did go.

@@ -9,6 +9,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
 
@@ -26,6 +27,8 @@ type bundlePrivate struct {
 	PendingCode object.Pending `json:"pending,omitempty"`
 	// Unclaimed are what a replaced bundle has left; see [run.Outcome]. The next refresh makes members of those that nobody has taken.
 	Unclaimed map[string]bundle.Member `json:"unclaimed,omitempty"`
+	// Cluster is where the hooks last ran, if the bundle has nothing but hooks. Otherwise its members tell.
+	Cluster cluster.Identity `json:"cluster,omitempty"`
 }
 
 // bundleState is a decoded state of kubernetes_bundle. Before a create its values are nil.
@@ -146,6 +149,7 @@ func (b bundleState) storedRequest() (change.Request, error) {
 func (b *bundleState) applied(planned attributes, request change.Request, outcome run.Outcome, failure error) {
 	visibility := request.Spec.Visibility()
 	private := bundlePrivate{HookRevisions: b.private.HookRevisions.Revise(b.content, request.Content, visibility), Unclaimed: b.private.Unclaimed}
+	private.Cluster = b.private.Cluster
 	if len(outcome.Unclaimed) > 0 {
 		private.Unclaimed, _ = bundle.State{}.After(outcome.Unclaimed, visibility).Close(nil)
 	}
@@ -161,6 +165,33 @@ func (b *bundleState) applied(planned attributes, request change.Request, outcom
 	b.content, b.private = request.Content, private
 	b.members = b.members.After(outcome.Objects, visibility).With(former)
 	b.values = planned.with(map[string]any{"pending": orNull(private.Unfinished), "owner_id": orNull(request.AdoptionID)})
+}
+
+// noteCluster records where an apply has run the hooks of a bundle that has nothing else.
+func (b *bundleState) noteCluster(ctx context.Context, c *session.Cluster, request change.Request, outcome run.Outcome) {
+	switch {
+	case len(request.Objects) > 0 || len(request.Hooks) == 0:
+		b.private.Cluster = ""
+	case outcome.Action != "":
+		b.private.Cluster = object.Record{}.InCluster(ctx, c, object.Record{}).Cluster
+	}
+}
+
+// isInOtherCluster reports whether the bundle was applied to another cluster than the connection's.
+func (b bundleState) isInOtherCluster(ctx context.Context, c *session.Cluster) (bool, error) {
+	var records []object.Record
+	for _, member := range b.members {
+		records = append(records, member.Record)
+	}
+	if len(b.content.Hooks) > 0 {
+		records = append(records, object.Record{Ref: b.content.Hooks[0].Ref, Cluster: b.private.Cluster})
+	}
+	for _, record := range records {
+		if match, err := record.MatchCluster(ctx, c); err != nil || match != cluster.SameCluster {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // refreshMembers returns the members as the cluster has them, with those that a killed or replaced apply has left to this bundle.

@@ -103,6 +103,27 @@ func TestWhatAKilledUpdateHasAddedIsKeptOrPruned(t *testing.T) {
 	s.settles()
 }
 
+func poseAsAnotherCluster(proxy *faults.Proxy) {
+	proxy.Add(faults.Rule{Method: http.MethodGet, Path: "/namespaces/kube-system$", Fault: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "kube-system", "uid": "another"}}`)
+	}})
+}
+
+func TestABundleOfHooksAloneIsInstalledInARebuiltCluster(t *testing.T) {
+	s := underOne(t)
+	proxy := s.proxy()
+	s.bundle("b", "", "{apiVersion: v1, kind: ConfigMap, metadata: {name: it, annotations: {helm.sh/hook: post-install}}, data: {a: seed}}")
+	s.Apply()
+	s.it("v1", "ConfigMap").delete()
+	s.RequireEmptyPlan()
+
+	poseAsAnotherCluster(proxy)
+	s.Apply()
+	s.it("v1", "ConfigMap").has("data.a", `"seed"`)
+	s.RequireEmptyPlan()
+}
+
 func TestAnotherClustersObjectsAreTakenOverOnlyWhenTheUserSaysSo(t *testing.T) {
 	s := underOne(t)
 	proxy := s.proxy()
@@ -111,10 +132,7 @@ func TestAnotherClustersObjectsAreTakenOverOnlyWhenTheUserSaysSo(t *testing.T) {
 	s.Apply()
 
 	// To the provider this is another cluster, with other objects of the same names.
-	proxy.Add(faults.Rule{Method: http.MethodGet, Path: "/namespaces/kube-system$", Fault: func(w http.ResponseWriter, _ *http.Request, _ http.Handler) {
-		w.Header().Set("Content-Type", "application/json")
-		fmt.Fprint(w, `{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "kube-system", "uid": "another"}}`)
-	}})
+	poseAsAnotherCluster(proxy)
 	for _, name := range []string{"it", "bundled"} {
 		s.object("v1", "ConfigMap", name).delete()
 		s.cluster.Apply(t, "Terraform", s.fill(namespacedMap(name, "theirs")))

@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -44,6 +45,33 @@ func (k *checker) checkScaleDown(ctx context.Context, p object.Preview) error {
 			"To keep them, apply whenScaled: Retain first.", p.Ref, joinRefs(doomed, nil)))
 	}
 	return err
+}
+
+// Pods is how every cluster serves pods.
+var Pods = cluster.Resource{APIVersion: "v1", Kind: kinds.Pod.Name, Plural: "pods", Namespaced: true}
+
+// checkOrphanedPods is checkScaleDown for a new StatefulSet. It adopts the pods that an earlier one has left, as in a run that
+// was killed halfway through a replacement, and then deletes those that it has no use for.
+func (k *checker) checkOrphanedPods(ctx context.Context, step change.Step) error {
+	ref, manifest := step.Object.Placed(k.Namespace), step.Object.Manifest
+	if step.Verb != change.Create || ref.GroupKind() != kinds.StatefulSet || ref.Name == "" || !deletesWhenScaled(manifest) {
+		return nil
+	}
+	if replicas := payload.At(manifest, "spec", "replicas"); !payload.Known(replicas) {
+		return nil
+	}
+	// A user who may not list pods learns nothing, as of any scale-down that others make.
+	existing, _ := k.listMetadata(ctx, Pods, ref.Namespace)
+	count := 0
+	for _, pod := range existing {
+		suffix, isNamedSo := strings.CutPrefix(payload.Meta(pod, "name"), ref.Name+"-")
+		if ordinal, err := strconv.Atoi(suffix); isNamedSo && err == nil && payload.List(pod, "metadata", "ownerReferences") == nil {
+			count = max(count, ordinal+1)
+		}
+	}
+	before := payload.With(object.WithName(manifest, ref), json.Number(strconv.Itoa(count)), "spec", "replicas")
+	before = payload.Without(before, "spec", "ordinals")
+	return k.checkScaleDown(ctx, object.Preview{Ref: ref, Live: before, After: func() map[string]any { return manifest }})
 }
 
 // scaledAwayPVCs returns the PVCs of the pods that a StatefulSet has before a write and not after it, if its policy deletes those.

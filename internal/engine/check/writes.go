@@ -105,6 +105,9 @@ func (w *writeCheck) check(ctx context.Context, step change.Step) error {
 	w.warnOfDrift(ctx, step)
 	spec := w.SpecForStep(step)
 	spec.Guard = w.guardFor(step.Deletion)
+	if err := w.checkOrphanedPods(ctx, step); err != nil {
+		return err
+	}
 
 	trial, old := w.dryRun(ctx, step, spec)
 	w.mu.Lock()

@@ -147,8 +147,6 @@ func (r *runner) noteReplicas(step change.Step, live map[string]any) {
 	}
 }
 
-var pods = cluster.Resource{APIVersion: "v1", Kind: kinds.Pod.Name, Plural: "pods", Namespaced: true}
-
 // listOrphanedPods returns the pods of a StatefulSet that is deleted without its dependents. They go after all, so that
 // only the PVCs are kept. The dependents of other kinds stay, with a warning.
 func (r *runner) listOrphanedPods(ctx context.Context, owner map[string]any) ([]object.Record, error) {
@@ -161,7 +159,7 @@ func (r *runner) listOrphanedPods(ctx context.Context, owner map[string]any) ([]
 	for key, value := range payload.Object(owner, "spec", "selector", "matchLabels") {
 		selector[key] = payload.Text(value)
 	}
-	selected, err := r.cluster.List(ctx, pods, cluster.Selection{Namespace: ref.Namespace, Labels: selector.String(), MetadataOnly: true})
+	selected, err := r.cluster.List(ctx, check.Pods, cluster.Selection{Namespace: ref.Namespace, Labels: selector.String(), MetadataOnly: true})
 	if apierror.Is(err, apierror.Forbidden) {
 		warnOfOrphans(ctx, ref, "pods")
 		return nil, nil
@@ -170,7 +168,7 @@ func (r *runner) listOrphanedPods(ctx context.Context, owner map[string]any) ([]
 	var records []object.Record
 	for _, pod := range selected {
 		if slices.ContainsFunc(payload.List(pod, "metadata", "ownerReferences"), isOwner) {
-			records = append(records, object.Record{Ref: cluster.RefOf(pod), Plural: pods.Plural, UID: payload.Meta(pod, "uid")})
+			records = append(records, object.Record{Ref: cluster.RefOf(pod), Plural: check.Pods.Plural, UID: payload.Meta(pod, "uid")})
 		}
 	}
 	return records, object.Explain(err, ref, "deleted")

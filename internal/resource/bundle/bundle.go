@@ -71,16 +71,6 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 	return fresh, err
 }
 
-// IsInOtherCluster reports whether the members were applied to another cluster than the connection's.
-func (s State) IsInOtherCluster(ctx context.Context, c *session.Cluster) (bool, error) {
-	for _, member := range s {
-		if match, err := member.Record.MatchCluster(ctx, c); err != nil || match != cluster.SameCluster {
-			return err == nil, err
-		}
-	}
-	return false, nil
-}
-
 // WithUnfinished returns the state with the objects that a killed update has added. The next apply goes on with them, or prunes them.
 func (s State) WithUnfinished(ctx context.Context, c *session.Cluster, options object.Spec) (State, error) {
 	var refs []cluster.Ref

@@ -55,7 +55,8 @@ func findViolations(r record) []violation {
 		check(!r.lostValuesByAdoption(object) || r.isAllowed(object), noDataAsSideEffect, string(object))
 		check(!r.applied || !r.isLeftBehind(object) || r.findLimit(object) != noLimit, nothingLeftBehind, string(object))
 	}
-	check(!r.nextPlanFailed, nextPlanIsEmpty, "the plan failed")
+	// Undoing drift that the first plan could not see may be refused, as when that deletes a protected PVC.
+	check(!r.nextPlanFailed || len(r.unseenDrift) > 0, nextPlanIsEmpty, "the plan failed")
 	for _, address := range r.nextPlanChanges {
 		check(r.hasWorkLeft(address), nextPlanIsEmpty, address)
 	}
