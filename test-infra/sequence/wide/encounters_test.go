@@ -171,7 +171,8 @@ func rebuildCluster(s *sequence) bool {
 // adoptFromSecondState lets another workspace adopt an object. The first state then tries to change or delete that object.
 func adoptFromSecondState(s *sequence) bool {
 	o, holder := s.pickMovable()
-	if holder == nil || o.needsBundle() {
+	// A typed StatefulSet's immutable claim templates differ from those of the YAML here, so that no manifest could adopt it.
+	if holder == nil || o.needsBundle() || holder.typeName == "kubernetes_stateful_set_v1" {
 		return false
 	}
 	theirs := o
