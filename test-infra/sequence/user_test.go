@@ -150,7 +150,8 @@ func (w *world) veil(o *object) {
 
 func (w *world) veilPath(o *object, path morph.Path) {
 	w.t.Logf("unknown at first: manifest.%s", path)
-	if path.Get(o.manifest) == nil {
+	// A bundle's whole text is unknown, and a null in it would be a blank value.
+	if path.Get(o.manifest) == nil && !w.resource.isBundle() {
 		o.manifest = with(o.manifest, path, null{})
 	}
 	o.veil = &path
