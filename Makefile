@@ -69,6 +69,9 @@ docs: build ## Render the reference pages from the schemas
 docs-check: build ## Fail if the reference pages are out of date
 	scripts/docs.sh check
 
+# golangci-lint's cache is keyed by content but holds absolute paths. Shared between two checkouts, it
+# gives findings under the other's paths, which no exclusion matches. So each checkout has its own.
+lint: export GOLANGCI_LINT_CACHE = $(CURDIR)/.tools/golangci-lint-cache
 lint: ## Run go vet, lint-headers and golangci-lint, on the tests too, and actionlint
 	go vet -tags realnodes $(PACKAGES)
 	go run ./test-infra/cmd/lint-headers
