@@ -46,6 +46,26 @@ func (r Request) Overlaps(objects Inventory) bool {
 	return len(objects.pair(r.Objects, r.Namespace)) > 0
 }
 
+// Unreached returns the objects that a failed create was to make and did not get to.
+func (r Request) Unreached() []Desired {
+	if !r.Recorded.IsUnfinished() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(r.Stored.Objects), func(desired Desired) bool {
+		_, isRecorded := r.Recorded[desired.Key]
+		return isRecorded
+	})
+}
+
+// Retries reports whether the request wants an object that the old resource's failed create did not get to.
+func (r Request) Retries(old Request) bool {
+	unreached := Inventory{}
+	for _, desired := range old.Unreached() {
+		unreached[desired.Key] = Recorded{Record: object.Record{Ref: desired.Placed(r.Namespace)}}
+	}
+	return r.Overlaps(unreached)
+}
+
 // IsLikelyReplacementOf reports whether a new resource replaces a tainted one that has some of its objects, and is not a second
 // resource beside it. Terraform does not say. A wrong yes checks the plan too strictly; a wrong no leaves the checks to the create.
 func (r Request) IsLikelyReplacementOf(old Request) bool {

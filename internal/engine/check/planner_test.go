@@ -15,6 +15,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/enginetest"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 const (
@@ -280,4 +281,47 @@ func TestUnknownContentKeepsItsDataFromOtherResourcesDeletes(t *testing.T) {
 	planner = plannerOn(enginetest.NewServer(t, pvc))
 	assert.Empty(t, update(t, planner, enginetest.Single(t, pvc, pvc)))
 	assert.Regexp(t, "^Error: .*changes hands", update(t, planner, unknown))
+}
+
+func TestARenameIsRefusedForAKnownValueThatIsInvalid(t *testing.T) {
+	server := enginetest.NewServer(t, settings)
+	renamed := func(fields string) change.Request {
+		request := enginetest.Single(t, settings, "ConfigMap renamed "+fields)
+		request.Spec.Manifest["late"] = payload.Unknown{}
+		return request
+	}
+	_, err := replace(t, plannerOn(server), renamed("invalid: 1"))
+	require.ErrorContains(t, err, "ConfigMap shop/settings is not deleted until its replacement would be accepted")
+	_, err = replace(t, plannerOn(server), renamed(""))
+	require.NoError(t, err)
+
+	guessed := enginetest.Single(t, settings+" invalid: 1", "ConfigMap renamed")
+	guessed.Spec.Manifest["invalid"] = payload.Unknown{}
+	_, err = replace(t, plannerOn(server), guessed)
+	require.NoError(t, err, "the old value that stood in is at fault")
+}
+
+func TestAServiceIsNotDeletedForANodePortThatMayBeOutOfRange(t *testing.T) {
+	service := func(port int) string { return fmt.Sprintf("Service web spec: {ports: [{nodePort: %d}]}", port) }
+	for _, c := range []struct {
+		before, after int
+		isRefused     bool
+	}{{30080, 32767, false}, {30080, 0, false}, {30080, 8080, true}, {0, 32768, true}, {8080, 8080, false}, {8080, 30080, true}} {
+		server := enginetest.NewServer(t, service(c.before))
+		_, err := replace(t, plannerOn(server), enginetest.Single(t, service(c.before), service(c.after)))
+		if c.isRefused {
+			require.ErrorContains(t, err, fmt.Sprint("asks for the node port ", c.after))
+		} else {
+			require.NoError(t, err, c)
+		}
+	}
+}
+
+func TestARetryIsComparedWithAFailedCreateThatMadeOnlyWhatHasBeenDropped(t *testing.T) {
+	planner := plannerOn(enginetest.NewServer(t, pvc))
+	failed := enginetest.Bundle(t, lines{pvc, settings}, lines{pvc, settings})
+	delete(failed.Recorded, "ConfigMap/shop/settings")
+	enginetest.Edit(failed, "ledger", func(recorded *change.Recorded) { recorded.Tainted = true })
+	planner.Refreshed(failed, []byte("private"))
+	assert.Contains(t, create(t, planner, enginetest.Bundle(t, nil, lines{settings})), allowPVC)
 }

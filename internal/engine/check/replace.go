@@ -1,8 +1,10 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
@@ -57,14 +59,19 @@ func (k *checker) noteForDelete(firstCall *change.Request) change.PlanNote {
 	return note
 }
 
-// findTainted returns the resource of this type that has one of the new objects, or nil.
+// findTainted returns the resource of this type that has one of the new objects, or has failed to create one. It is nil if there is none.
 // Terraform plans a tainted resource's replacement as a bare create, after it has refreshed the old resource.
 func (k *checker) findTainted() *session.Resource {
 	if k.cluster == nil {
 		return nil
 	}
+	var holders, unfinished []*session.Resource
 	for _, desired := range k.Objects {
-		if resource := k.cluster.ResourceOf(desired.Ref); resource != nil && resource.Type == k.Type && resource.Private != nil {
+		holders = append(holders, k.cluster.ResourceOf(desired.Ref))
+		unfinished = append(unfinished, k.cluster.UnfinishedResourceOf(desired))
+	}
+	for _, resource := range slices.Concat(holders, unfinished) {
+		if resource != nil && resource.Type == k.Type && resource.Private != nil {
 			return resource
 		}
 	}
@@ -98,7 +105,8 @@ func blockDelete(verdict error, old cluster.Ref) error {
 // Successor refuses a new object that is to be created once the old one is deleted, unless a dry run accepts it.
 func Successor(ctx context.Context, c *session.Cluster, request change.Request, spec object.Spec, old change.Deletion) error {
 	spec.Guard = applying(c, request).guardFor(old)
-	return blockDelete(object.DryRunSuccessor(ctx, c, spec, object.Prior{Record: old.Record}).Verdict, old.Record.Ref)
+	trial := object.DryRunSuccessor(ctx, c, spec, object.Prior{Record: old.Record})
+	return blockDelete(cmp.Or(trial.Verdict, checkNodePorts(spec.Manifest, request.Recorded)), old.Record.Ref)
 }
 
 // warnOfClaimTemplates says that a new StatefulSet goes on with the old PVCs, whatever its templates ask for.

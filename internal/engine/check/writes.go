@@ -110,6 +110,9 @@ func (w *writeCheck) check(ctx context.Context, step change.Step) error {
 	}
 
 	trial, old := w.dryRun(ctx, step, spec)
+	if old != nil && trial.Verdict == nil {
+		trial.Verdict = checkNodePorts(step.Object.Manifest, w.Recorded)
+	}
 	w.mu.Lock()
 	w.found.compared = w.found.compared && (trial.Outcome == object.Accepted || trial.Outcome == object.NeedsNewObject)
 	w.found.refused = w.found.refused || (trial.Verdict != nil && trial.Outcome != object.Untried && !object.IsWaitedOut(trial.Verdict))
@@ -138,6 +141,9 @@ func (w *writeCheck) dryRun(ctx context.Context, step change.Step, spec object.S
 	switch {
 	case step.Verb != change.Create:
 		return object.DryRunUpdate(ctx, w.cluster, spec, w.PriorOf(step.Recorded)), w.first
+	case step.Key != "" && step.Deletion.Deletes() && !spec.IsKnown():
+		// Terraform deletes a renamed object before it tells the new one's values, so only the plan can object.
+		return object.DryRunKnownValues(ctx, w.cluster, spec, object.Prior{Manifest: step.Recorded.Manifest, Record: step.Recorded.Record}), &step.Deletion
 	case step.Key != "" && step.Deletion.Deletes():
 		return object.DryRunSuccessor(ctx, w.cluster, spec, object.Prior{Record: step.Recorded.Record}), &step.Deletion
 	case isSameName && step.Deletion.IsOthers() != "":
@@ -212,6 +218,9 @@ func (w *writeCheck) checkRecreated(ctx context.Context, step change.Step, spec 
 	deletes, err := w.inspectAll(ctx, []change.Deletion{step.Deletion})
 	if err != nil {
 		return err
+	}
+	if err := checkNodePorts(step.Object.Manifest, w.Recorded); err != nil {
+		return blockDelete(err, step.Recorded.Record.Ref)
 	}
 	kind := step.Object.Ref.GroupKind()
 	if kind == kinds.Secret || kind == kinds.StatefulSet {

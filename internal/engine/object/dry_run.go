@@ -6,12 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -58,7 +55,7 @@ func trialOf(run Outlook, s subject, err error, verb string) Trial {
 // DryRunCreate tries a new object, or with Spec.AdoptionID the adoption of one that exists. The manifest may hold unknowns.
 func DryRunCreate(ctx context.Context, c Cluster, spec Spec) Trial {
 	r, in, fit, err := openForCheck(ctx, c, newIntent(spec, nil))
-	if !fit || !in.isKnown() {
+	if !fit || !in.IsKnown() {
 		return in.notTried(err)
 	}
 	// An object that another resource manages may be deleted before this one is created.
@@ -89,7 +86,7 @@ func DryRunCreate(ctx context.Context, c Cluster, spec Spec) Trial {
 
 // notTried is the trial of a write that was not sent.
 func (in intent) notTried(verdict error) Trial {
-	if in.isKnown() {
+	if in.IsKnown() {
 		return Trial{Outcome: Inconclusive, Verdict: verdict}
 	}
 	return Trial{Outcome: Untried, Verdict: verdict}
@@ -98,7 +95,7 @@ func (in intent) notTried(verdict error) Trial {
 // DryRunUpdate tries a write to an object that exists. Prior is nil if the state does not know the object.
 func DryRunUpdate(ctx context.Context, c Cluster, spec Spec, prior *Prior) Trial {
 	r, in, fit, err := openForCheck(ctx, c, newIntent(spec, prior))
-	guessed := !in.isKnown()
+	guessed := !in.IsKnown()
 	if !fit || in.Incomplete || (guessed && prior == nil) {
 		return in.notTried(err)
 	}
@@ -144,90 +141,6 @@ func dryRunAsNew(ctx context.Context, c Cluster, r remote, w write, refused erro
 		trial.Outcome = Refused
 	}
 	return trial
-}
-
-// DryRunSuccessor tries a new object that is to be created once the old one is deleted.
-func DryRunSuccessor(ctx context.Context, c Cluster, spec Spec, old Prior) Trial {
-	if spec.AsNew != nil {
-		spec.Manifest = spec.AsNew
-	}
-	r, in, fit, err := openForCheck(ctx, c, newIntent(spec, nil))
-	if !fit || !in.isKnown() {
-		return in.notTried(err)
-	}
-	_, live, err := locate(ctx, c, recordedIntent(Spec{}, old.Record), wholeObject)
-	if err == nil {
-		err = dryRunInPlaceOf(ctx, c, r, in, live)
-	}
-	if err == nil && live != nil && in.Guard != nil {
-		sent := in.withPlaceholdersFrom(live).planWrite(nil).sent
-		err = in.Guard(ctx, Preview{
-			Ref: old.Record.Ref, Schema: in.schema, Live: live, Manager: in.manager(), Replaces: true,
-			After: func() map[string]any { return sent },
-		})
-	}
-	return trialOf(c, in.subject(r), err, in.verb())
-}
-
-// dryRunInPlaceOf asks whether the server would create the object once old, which may be nil, has gone.
-func dryRunInPlaceOf(ctx context.Context, c Cluster, r remote, in intent, old map[string]any) error {
-	w := in.withPlaceholdersFrom(old).planWrite(nil)
-	err := r.dryRunPost(ctx, withoutValuesHeldBy(old, w), w.manager())
-	switch {
-	case apierror.Is(err, apierror.OverQuota) && old != nil:
-		return checkQuotaInPlaceOf(ctx, r, w, old)
-	case !apierror.Is(err, apierror.AlreadyExists):
-		return err
-	case cluster.RefOf(old).AnyVersion() == in.ref.AnyVersion():
-		return nil
-	}
-	// Names move from one resource to the next when a list under `count` shifts, and that one may not have been refreshed yet.
-	other, err := r.get(ctx)
-	if err != nil || c.IsRecorded(in.ref) || ownership.Owned(other, ownership.Named(in.manager())).Any() {
-		return err
-	}
-	return in.planWrite(other).checkWritable()
-}
-
-// checkQuotaInPlaceOf goes on from a create that only quota refuses, which is the server's last check. The old object's share comes free.
-// An update is charged with just the difference, so its dry run tells whether that is enough.
-func checkQuotaInPlaceOf(ctx context.Context, r remote, w write, old map[string]any) error {
-	if cluster.RefOf(old).AnyVersion() != w.ref.AnyVersion() {
-		return nil
-	}
-	_, err := r.update(ctx, old, payload.Object(morph.Merge(old, w.sent, w.schema)), cluster.Write{Manager: w.manager(), DryRun: true})
-	if apierror.Is(err, apierror.OverQuota) {
-		return err
-	}
-	return nil
-}
-
-// withoutValuesHeldBy returns what is sent, less the ports and addresses that old gives up. Their being taken would mask every other fault.
-func withoutValuesHeldBy(old map[string]any, w write) map[string]any {
-	return morph.Remove(w.sent, sharedExclusivePaths(w.sent, old))
-}
-
-// AsksForExclusiveValue reports whether a manifest names a port or an address that only one object can have.
-func AsksForExclusiveValue(manifest map[string]any) bool {
-	return HoldsValueWantedBy(manifest, manifest)
-}
-
-// HoldsValueWantedBy reports whether a live object has a port or an address that the manifest asks for.
-func HoldsValueWantedBy(live, manifest map[string]any) bool {
-	return len(sharedExclusivePaths(manifest, live)) > 0
-}
-
-// sharedExclusivePaths returns the paths at which wanted asks for a port or an address that holder has.
-func sharedExclusivePaths(wanted, holder map[string]any) []morph.Path {
-	patterns := kinds.Of(wanted).Exclusive()
-	held := pathsIn(holder, patterns)
-	return slices.DeleteFunc(pathsIn(wanted, patterns), func(path morph.Path) bool {
-		value := path.Get(wanted)
-		// A headless Service holds no address, and is another sort of Service without the word.
-		isHeadless := value == "None" || payload.Equal(value, []any{"None"})
-		isHeld := slices.ContainsFunc(held, func(at morph.Path) bool { return payload.Equal(at.Get(holder), value) })
-		return isHeadless || morph.IsZero(value) || !isHeld
-	})
 }
 
 func dryRunMergePatch(ctx context.Context, r remote, w write) error {

@@ -83,7 +83,7 @@ func (e Edit) Undo(ctx context.Context, c Cluster) (*Result, error) {
 // Check tries the edit as DryRunUpdate does an apply.
 func (e Edit) Check(ctx context.Context, c Cluster) error {
 	r, in, fit, err := openForCheck(ctx, c, newIntent(e.Spec, e.Prior))
-	if !fit || !in.isKnown() {
+	if !fit || !in.IsKnown() {
 		return Report(ctx, err)
 	}
 	live, err := findTarget(ctx, r)

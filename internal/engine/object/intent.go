@@ -57,8 +57,9 @@ func (in intent) kind() kinds.Kind { return in.ref.GroupKind() }
 
 func (in intent) knowsKind() bool { return in.ref.APIVersion != "" && in.ref.Kind != "" }
 
-func (in intent) isKnown() bool {
-	return !in.Incomplete && payload.Known(in.Manifest) && payload.Known(in.WriteOnly)
+// IsKnown reports whether the plan knows every value of the object.
+func (s Spec) IsKnown() bool {
+	return !s.Incomplete && payload.Known(s.Manifest) && payload.Known(s.WriteOnly)
 }
 
 func (in intent) mask() morph.Mask { return in.Visibility().Mask(in.Manifest) }

@@ -26,6 +26,7 @@ type Cluster struct {
 	expectsAny  atomic.Bool
 	definitions table[kinds.Kind, *definition]
 	resources   table[cluster.Ref, *Resource]
+	unfinished  table[cluster.Ref, *Resource]
 	locks       table[cluster.Ref, *sync.Mutex]
 	adopting    table[cluster.Ref, bool]
 	intentions  intentions

@@ -34,11 +34,15 @@ func (r *Replacements) Leave(handOff HandOff) {
 	r.handOffs = append(r.handOffs, handOff)
 }
 
-// Take returns the hand-off that has an object which a new resource wants. No other create gets it then.
+// Take returns the hand-off that has an object which a new resource wants, or else that of a failed create which was to make one.
+// No other create gets it then.
 func (r *Replacements) Take(request change.Request) (_ HandOff, found bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	at := slices.IndexFunc(r.handOffs, func(h HandOff) bool { return h.Type == request.Type && request.Overlaps(h.Recorded) })
+	if at < 0 {
+		at = slices.IndexFunc(r.handOffs, func(h HandOff) bool { return h.Type == request.Type && request.Retries(h.Request) })
+	}
 	if at < 0 {
 		return HandOff{}, false
 	}

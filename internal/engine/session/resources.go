@@ -19,6 +19,14 @@ func (c *Cluster) Record(resource Resource) {
 	for _, recorded := range resource.Recorded {
 		c.resources.set(recorded.Record.Ref.AnyVersion(), &resource)
 	}
+	for _, desired := range resource.Unreached() {
+		c.unfinished.set(desired.Placed(c.Namespace), &resource)
+	}
+}
+
+// UnfinishedResourceOf returns the resource whose failed create was to make the object, or nil.
+func (c *Cluster) UnfinishedResourceOf(desired change.Desired) *Resource {
+	return c.unfinished.get(desired.Placed(c.Namespace))
 }
 
 // ResourceOf returns the resource that has the object which a manifest names, or nil.

@@ -5,6 +5,7 @@ package kinds
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -114,4 +115,22 @@ func (k Kind) Bulky() []string { return table[k].bulky }
 type Derivation struct {
 	From string
 	To   []string
+}
+
+// NodePorts returns the node ports that a Service asks for by number. It is empty for any other kind.
+func NodePorts(object map[string]any) []int {
+	if Of(object) != Service {
+		return nil
+	}
+	texts := []string{payload.Text(object, "spec", "healthCheckNodePort")}
+	for _, port := range payload.List(object, "spec", "ports") {
+		texts = append(texts, payload.Text(port, "nodePort"))
+	}
+	var ports []int
+	for _, text := range texts {
+		if port, err := strconv.Atoi(text); err == nil && port != 0 {
+			ports = append(ports, port)
+		}
+	}
+	return ports
 }

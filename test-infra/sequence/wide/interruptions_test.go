@@ -217,10 +217,22 @@ func (s *sequence) takeOverExisting(errors []string) (changed bool) {
 		block.adopt = block.takesYAML()
 		block.hasImport = !block.takesYAML()
 		changed = true
+		s.dropInstallHooks(block)
 		s.note("follow the advice: %s adopts or imports what exists", block.address())
 		s.tally.add("stop: after an accident, an object exists and has to be adopted or imported", 1)
 	}
 	return changed
+}
+
+// dropInstallHooks is for a bundle that takes an object back from the second state. It adopts a live release, which is an upgrade.
+func (s *sequence) dropInstallHooks(block *resource) {
+	isOtherStates := func(name key) bool { return s.adoptedUID != "" && s.live[name].uid == s.adoptedUID }
+	if s.recovery == nil || !slices.ContainsFunc(block.objects, isOtherStates) {
+		return
+	}
+	s.recovery.dueHooks = filter(s.recovery.dueHooks, func(hook key) bool {
+		return !block.lists(hook) || strings.Contains(s.config.objects[hook].hookEvents, "-upgrade")
+	})
 }
 
 // updateRecovery carries over to the next record what this run has left to do.
