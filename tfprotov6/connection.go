@@ -8,6 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -36,6 +37,22 @@ var settings = []setting{
 	{"config_context_cluster", tftypes.String, "KUBE_CTX_CLUSTER", "The kubeconfig's cluster to use instead of the context's."},
 	{"token", tftypes.String, "KUBE_TOKEN", "A bearer token."},
 	{"proxy_url", tftypes.String, "KUBE_PROXY_URL", "An http, https or socks5 proxy for all requests."},
+}
+
+// mayComeFromEnvironment reports whether the setting's variable stands in for an argument that the provider block leaves out.
+func (s setting) mayComeFromEnvironment(config attributes) bool {
+	has := func(names ...string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return !morph.IsZero(config.get(name)) })
+	}
+	hasCredentials := has("token", "exec") || (has("client_certificate") && has("client_key")) || (has("username") && has("password"))
+	isComplete := has("host") && has("cluster_ca_certificate", "insecure") && hasCredentials
+	namesKubeconfig := has("config_path", "config_paths", "config_context", "config_context_auth_info", "config_context_cluster")
+	if isComplete && !namesKubeconfig {
+		// A kubeconfig or a credential that is exported for another cluster would bring its namespace or its user.
+		return s.name == "proxy_url" || s.name == "tls_server_name"
+	}
+	// config_path would win over config_paths, so its variable must not.
+	return s.name != "config_path" || !has("config_paths")
 }
 
 const execDescription = "A credential plugin, such as `aws eks get-token`. It must answer within 30 seconds and gets no terminal."

@@ -17,7 +17,6 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -94,8 +93,7 @@ func statedSettings(config attributes) (map[string]any, error) {
 	stated := map[string]any{}
 	for _, s := range settings {
 		value := config.get(s.name)
-		// config_path would win over config_paths, so its variable must not.
-		if value == nil && (s.name != "config_path" || morph.IsZero(config.get("config_paths"))) {
+		if value == nil && s.mayComeFromEnvironment(config) {
 			var err error
 			value, err = s.fromEnvironment()
 			if err != nil {

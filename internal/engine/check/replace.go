@@ -106,6 +106,10 @@ func blockDelete(verdict error, old cluster.Ref) error {
 func Successor(ctx context.Context, c *session.Cluster, request change.Request, spec object.Spec, old change.Deletion) error {
 	spec.Guard = applying(c, request).guardFor(old)
 	trial := object.DryRunSuccessor(ctx, c, spec, object.Prior{Record: old.Record})
+	if trial.Outcome == object.Untried && trial.Verdict == nil {
+		return problem.New("The new object cannot be tried", "%s would have to be deleted and recreated, but an admission webhook takes no dry run of the new object. "+
+			"Delete it with kubectl and apply again, or give the webhook sideEffects: None or NoneOnDryRun.", old.Record.Ref)
+	}
 	return blockDelete(cmp.Or(trial.Verdict, checkNodePorts(spec.Manifest, request.Recorded)), old.Record.Ref)
 }
 

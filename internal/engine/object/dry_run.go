@@ -17,7 +17,7 @@ type Outcome int
 
 // The outcomes.
 const (
-	// Untried means that the server could not be asked: a value is unknown, the user may not write, or a webhook is down.
+	// Untried means that the server could not be asked: a value is unknown, the user may not write, or a webhook is down or takes no dry run.
 	Untried Outcome = iota
 	// Inconclusive means that the server did not get to validate the object, as for want of its namespace.
 	Inconclusive
@@ -44,7 +44,7 @@ func trialOf(run Outlook, s subject, err error, verb string) Trial {
 	switch {
 	case err == nil, isConflict(err):
 		trial.Outcome = Accepted
-	case apierror.Is(err, apierror.Forbidden, apierror.WebhookDown):
+	case apierror.Is(err, apierror.Forbidden, apierror.WebhookDown, apierror.NoDryRun):
 		trial.Outcome = Untried
 	case apierror.Is(err, apierror.Invalid) && trial.Verdict != nil:
 		trial.Outcome = Refused

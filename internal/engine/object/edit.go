@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -130,6 +131,9 @@ func (e Edit) dryRun(ctx context.Context, r remote, in intent, live map[string]a
 		return nil, err
 	}
 	answer, err := r.rewrite(ctx, live, wanted, cluster.Write{Manager: in.manager(), DryRun: true})
+	if apierror.Is(err, apierror.NoDryRun) {
+		return wanted, nil
+	}
 	if err == nil && e.Verify != nil {
 		err = e.Verify(in.draft(live), answer)
 	}

@@ -24,7 +24,8 @@ type Result struct {
 	remote    remote
 	sensitive []morph.Path
 	// answer is the server's to the apply, whole, for as long as it is the latest word on the object.
-	answer map[string]any
+	answer  map[string]any
+	rollout rollout
 }
 
 func newResult(r remote, in intent, live map[string]any, record Record) *Result {
@@ -37,6 +38,7 @@ func (r *Result) Await(ctx context.Context, spec *wait.Spec) error {
 	last, err := spec.For(ctx, r.remote.handle, wait.Options{
 		UID:           uid,
 		InitialObject: r.answer,
+		IsUndone:      r.rollout.isUndoneIn,
 		Hidden: func(object map[string]any, path morph.Path) bool {
 			return plain.Hidden(object, path) || r.Record.isWriteOnly(object, path)
 		},

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -29,12 +30,14 @@ func DryRunSuccessor(ctx context.Context, c Cluster, spec Spec, old Prior) Trial
 	if err == nil {
 		err = dryRunInPlaceOf(ctx, c, r, in, live)
 	}
-	if err == nil && live != nil && in.Guard != nil {
+	mayGoAhead := err == nil || apierror.Is(err, apierror.NoDryRun)
+	if mayGoAhead && live != nil && in.Guard != nil {
 		sent := in.withPlaceholdersFrom(live).planWrite(nil).sent
-		err = in.Guard(ctx, Preview{
+		guardErr := in.Guard(ctx, Preview{
 			Ref: old.Record.Ref, Schema: in.schema, Live: live, Manager: in.manager(), Replaces: true,
 			After: func() map[string]any { return sent },
 		})
+		err = cmp.Or(guardErr, err)
 	}
 	return trialOf(c, in.subject(r), err, in.verb())
 }
@@ -77,6 +80,8 @@ func dryRunInPlaceOf(ctx context.Context, c Cluster, r remote, in intent, old ma
 	switch {
 	case apierror.Is(err, apierror.OverQuota) && old != nil:
 		return checkQuotaInPlaceOf(ctx, r, w, old)
+	case apierror.Is(err, apierror.NoDryRun) && validatesBeforeWebhook(ctx, r, w, old):
+		return nil
 	case !apierror.Is(err, apierror.AlreadyExists):
 		return err
 	case cluster.RefOf(old).AnyVersion() == in.ref.AnyVersion():
@@ -90,14 +95,25 @@ func dryRunInPlaceOf(ctx context.Context, c Cluster, r remote, in intent, old ma
 	return in.planWrite(other).checkWritable()
 }
 
-// checkQuotaInPlaceOf goes on from a create that only quota refuses, which is the server's last check. The old object's share comes free.
-// An update is charged with just the difference, so its dry run tells whether that is enough.
-func checkQuotaInPlaceOf(ctx context.Context, r remote, w write, old map[string]any) error {
+// validatesBeforeWebhook reports whether the server validates the object before it asks the webhook that takes no dry run.
+// It does if it refuses the same body as an update, and the new object has then passed validation.
+func validatesBeforeWebhook(ctx context.Context, r remote, w write, old map[string]any) bool {
+	return apierror.Is(dryRunOver(ctx, r, w, old), apierror.Invalid)
+}
+
+// dryRunOver tries a new object's body as an update of the old one. It is nil if they have different names.
+func dryRunOver(ctx context.Context, r remote, w write, old map[string]any) error {
 	if cluster.RefOf(old).AnyVersion() != w.ref.AnyVersion() {
 		return nil
 	}
 	_, err := r.update(ctx, old, payload.Object(morph.Merge(old, w.sent, w.schema)), cluster.Write{Manager: w.manager(), DryRun: true})
-	if apierror.Is(err, apierror.OverQuota) {
+	return err
+}
+
+// checkQuotaInPlaceOf goes on from a create that only quota refuses, which is the server's last check. The old object's share comes free.
+// An update is charged with just the difference, so its dry run tells whether that is enough.
+func checkQuotaInPlaceOf(ctx context.Context, r remote, w write, old map[string]any) error {
+	if err := dryRunOver(ctx, r, w, old); apierror.Is(err, apierror.OverQuota) {
 		return err
 	}
 	return nil

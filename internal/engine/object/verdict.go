@@ -47,7 +47,7 @@ func judge(run Outlook, s subject, err error, verb string) error {
 	switch {
 	case isTyped:
 		return err
-	case err == nil, refused.Reason() == apierror.Stale:
+	case err == nil, apierror.Is(err, apierror.Stale, apierror.NoDryRun):
 		return nil
 	case errors.Is(err, cluster.ErrNoAccess):
 		return s.explain(err, "checked")

@@ -86,7 +86,7 @@ func (r *runner) runHook(ctx context.Context, hook change.HookRun) (*object.Resu
 	if err != nil {
 		return result, err
 	}
-	return result, result.Await(ctx, done)
+	return result, result.Await(ctx, done.WithGraceOf(r.request.Wait))
 }
 
 // hookWaits say when a hook is done. Any other kind is done once it exists.

@@ -21,6 +21,8 @@ type Block struct {
 	Until      string            `json:"until"`
 	FailIf     string            `json:"fail_if"`
 	Grace      string            `json:"grace"`
+	// Steady asks that no container is crashing. It is no argument of the block.
+	Steady bool `json:"-"`
 }
 
 // Condition asks for an entry of status.conditions. An empty Status means "True".
@@ -47,6 +49,9 @@ func Compile(block Block) (*Spec, error) {
 	if block.Ready || block.Rollout {
 		spec.goals = append(spec.goals, readyGoal{rollout: !block.Ready})
 	}
+	if block.Steady {
+		spec.goals = append(spec.goals, steadyGoal{})
+	}
 	spec.addConditions(block.Conditions)
 	err := errors.Join(spec.addFields(block.Fields), spec.addUntil(block.Until), spec.setFailIf(block.FailIf), spec.setGrace(block.Grace))
 	if err != nil {
@@ -67,6 +72,21 @@ func CheckFields(argument string, fields map[string]string) error {
 
 // Established returns the wait after which a CRD or a Namespace can be used.
 func Established() *Spec { return &Spec{goals: []goal{readyGoal{}}} }
+
+// WithGraceOf returns the wait with the grace of another, which may be nil.
+func (s Spec) WithGraceOf(other *Spec) *Spec {
+	if other != nil {
+		s.grace = other.grace
+	}
+	return &s
+}
+
+func (s *Spec) asksForReadiness() bool {
+	return slices.ContainsFunc(s.goals, func(g goal) bool {
+		_, isReadiness := g.(readyGoal)
+		return isReadiness
+	})
+}
 
 func (s *Spec) addConditions(conditions []Condition) {
 	for i, asked := range conditions {

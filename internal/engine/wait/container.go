@@ -50,8 +50,6 @@ func (c container) exit() node { return c.child("state.terminated") }
 // lastExit returns how the run before the present state ended.
 func (c container) lastExit() node { return c.child("lastState.terminated") }
 
-func (c container) hasRun() bool { return c.isRunning() || c.exit() != nil || c.lastExit() != nil }
-
 func (c container) stateName() string {
 	return fmt.Sprint(c.number("restartCount"), c.isRunning(), c.waitingReason())
 }
@@ -125,6 +123,8 @@ func (s snapshot) doubtAbout(pod node) string {
 			doubt = "has crashed"
 		case c.isRunning() && s.unproven(c):
 			doubt = fmt.Sprintf("has crashed, and must now keep running for %s (restarts: %d)", c.provingTime(), c.number("restartCount"))
+		case c.isRunning() && s.hasJustStarted(c) && !s.traits().finishes:
+			doubt = fmt.Sprintf("has no readiness probe, and must keep running for %s", settlingTime)
 		default:
 			continue
 		}

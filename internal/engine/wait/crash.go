@@ -14,6 +14,9 @@ const (
 // longestCrashRun is the longest run whose end is taken for a turn of a crash loop.
 const longestCrashRun = 2 * time.Minute
 
+// settlingTime is how long a container without a probe must have run, since Kubernetes calls it ready as soon as it starts.
+const settlingTime = 5 * time.Second
+
 func wasSignalled(exit node) bool {
 	code := exit.number("exitCode")
 	return (code == exitKilled || code == exitTerminated) && exit.text("reason") != "OOMKilled"
@@ -55,18 +58,27 @@ func (c container) provingTime() time.Duration {
 	return lasted + marginPerRestart*time.Duration(min(c.number("restartCount"), mostRestarts))
 }
 
-// unproven reports whether a running container may be just between two crashes.
-func (s snapshot) unproven(c container) bool {
+// uptime returns how long a container has been running. The node's clock may differ from ours, so what was seen here counts first.
+func (s snapshot) uptime(c container) time.Duration {
 	state, seen := s.history.containers[c.key()]
 	uptime := s.now.Sub(c.time("state.running.startedAt"))
-	// The node's clock may differ from ours, so what was seen here counts first.
 	switch {
-	case state.restarted:
+	case state.changed:
 		uptime = s.now.Sub(state.since)
 	case seen:
 		uptime = max(uptime, s.now.Sub(state.since))
 	}
-	return max(uptime, 0) < c.provingTime()
+	return max(uptime, 0)
+}
+
+// unproven reports whether a running container may be just between two crashes.
+func (s snapshot) unproven(c container) bool { return s.uptime(c) < c.provingTime() }
+
+// hasJustStarted reports whether a running container has neither passed a probe nor had the time to crash.
+func (s snapshot) hasJustStarted(c container) bool {
+	hasProbe := c.spec.child("readinessProbe") != nil || c.spec.child("startupProbe") != nil
+	runsOnce := c.isInit && !c.isSidecar()
+	return !hasProbe && !runsOnce && s.uptime(c) < settlingTime
 }
 
 // inCrashLoop also holds during the runs between the crashes.

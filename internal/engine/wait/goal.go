@@ -34,13 +34,7 @@ func (readyGoal) check(s snapshot) (progress, error) {
 	if status := s.readiness(); !status.reached {
 		return status, nil
 	}
-	// The status counts a container as ready whenever it runs.
-	for _, pod := range s.revision().all() {
-		if doubt := s.doubtAbout(pod); doubt != "" {
-			return notYet("%s", doubt), nil
-		}
-	}
-	return reached, nil
+	return s.steadiness(), nil
 }
 
 func (g readyGoal) describe(snapshot) string {
@@ -53,6 +47,27 @@ func (g readyGoal) describe(snapshot) string {
 func (readyGoal) names(string) bool { return false }
 
 func (readyGoal) restsOnPods() bool { return true }
+
+// steadyGoal asks that no container is crashing, whether or not it is ready.
+type steadyGoal struct{}
+
+func (steadyGoal) check(s snapshot) (progress, error) { return s.steadiness(), nil }
+
+func (steadyGoal) describe(snapshot) string { return "its containers to keep running" }
+
+func (steadyGoal) names(string) bool { return false }
+
+func (steadyGoal) restsOnPods() bool { return true }
+
+// steadiness doubts a status, which counts a container as ready whenever it runs.
+func (s snapshot) steadiness() progress {
+	for _, pod := range s.revision().all() {
+		if doubt := s.doubtAbout(pod); doubt != "" {
+			return notYet("%s", doubt)
+		}
+	}
+	return reached
+}
 
 type conditionGoal Condition
 

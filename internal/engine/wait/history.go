@@ -17,9 +17,8 @@ type containerState struct {
 	// name differs from each state to the next.
 	name  string
 	since time.Time
-	// changed says that another state was seen before it, and restarted that the container had run by then.
-	changed, restarted bool
-	hasRun             bool
+	// changed says that another state was seen before it.
+	changed bool
 }
 
 func (h history) withFaults(faults []fault, now time.Time) history {
@@ -42,7 +41,7 @@ func (h history) withContainers(s snapshot) history {
 		for _, c := range containersOf(pod) {
 			state, known := earlier[c.key()]
 			if name := c.stateName(); name != state.name {
-				state = containerState{name: name, since: s.now, changed: known, restarted: state.hasRun, hasRun: c.hasRun()}
+				state = containerState{name: name, since: s.now, changed: known}
 			}
 			h.containers[c.key()] = state
 		}

@@ -40,6 +40,12 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 	if err == nil {
 		err = spec.checkDeletion(s, done)
 	}
+	if err == nil && s.options.IsUndone != nil && s.options.IsUndone(s.node) {
+		err = verdict{
+			summary: "The change was undone during the wait", headline: "no longer has the spec that was applied",
+			cause: "somebody else has changed it, as `kubectl rollout undo` does", advice: "The next plan shows the change again.",
+		}
+	}
 	if err != nil {
 		d.outcome, d.err = failed, err
 		return d, s.history
@@ -51,6 +57,9 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 		return d, s.history
 	}
 	own := spec.unasked(s.ownFaults())
+	if spec.asksForReadiness() {
+		own = append(own, spec.unasked(s.reportedFaults())...)
+	}
 	faults := slices.Concat(own, spec.unasked(s.revisionFaults()))
 	next := s.history.withFaults(faults, s.now)
 	for i, found := range faults {

@@ -57,7 +57,11 @@ func playAll(t *testing.T, recordings map[string]recording) {
 
 func TestRecordedCrashes(t *testing.T) {
 	playAll(t, map[string]recording{
-		"none": {want: succeeded, wantAt: 3, steps: []step{{status: creating}, {at: 3, status: runs(3)}}},
+		"none": {want: succeeded, wantAt: 8, steps: []step{{status: creating}, {at: 3, status: runs(3)}}},
+		"a crash in the first seconds": {want: failed, wantAt: 25, steps: []step{
+			{status: creating}, {at: 3, status: runs(3)}, {at: 5, status: after(heldFor("10s"), 1, 1, 3, 5)},
+		}},
+		"a first run that began before the wait": {want: succeeded, wantAt: 2, steps: []step{{status: runs(-3)}}},
 		"a loop is not ready between its crashes, and fails at one": {want: failed, wantAt: 22, steps: []step{
 			{status: after(heldFor("10s"), 1, 1, -2, 0)}, {at: 8, status: after(runs(8), 2, 1, -2, 0)}, {at: 10, status: after(heldFor("10s"), 2, 1, 8, 10)},
 			{at: 19, status: after(runs(19), 3, 1, 8, 10)}, {at: 22, status: after(heldFor("20s"), 3, 1, 19, 22)},
@@ -78,7 +82,7 @@ func TestRecordedCrashes(t *testing.T) {
 			{status: after(heldFor("20s"), 2, 1, -602, -600)}, {at: 5, status: after(runs(-595), 3, 1, -602, -600)},
 		}},
 		"crashes of long ago":        {oldPod: true, want: succeeded, steps: []step{{status: after(runs(-600), 9, 1, -700, -698)}}},
-		"a restart after a long run": {oldPod: true, want: succeeded, steps: []step{{status: after(runs(-1), 1, 1, -800, -2)}}},
+		"a restart after a long run": {oldPod: true, want: succeeded, wantAt: 4, steps: []step{{status: after(runs(-1), 1, 1, -800, -2)}}},
 		"mended before the wait": {oldPod: true, want: succeeded, wantAt: 232, steps: []step{
 			{status: after(heldFor("5m0s"), 8, 1, -102, -100)}, {at: 200, status: after(runs(200), 9, 1, -102, -100)},
 		}},
@@ -120,12 +124,12 @@ func TestRecordedPulls(t *testing.T) {
 			{status: pullError, events: pullFails}, {at: 2, status: pullBackOff, events: backingOff}, {at: 11, events: pullFails},
 			{at: 24, events: backingOff}, {at: 31, events: pulling}, {at: 33, events: pullFails[1:]},
 		}},
-		"a pull under way": {want: succeeded, wantAt: 500, steps: []step{
+		"a pull under way": {want: succeeded, wantAt: 505, steps: []step{
 			{status: pullBackOff, events: pullFails}, {at: 10, events: pulling}, {at: 495, events: []string{"Pulled: app:1"}}, {at: 500, status: runs(500)},
 		}},
 		"a pull that begins in the second of the failure": {wantAt: 100, steps: []step{{status: pullBackOff, events: pullFails}, {events: pulling}}},
 		"a retry that never comes":                        {want: failed, wantAt: 25, steps: []step{{status: pullBackOff, events: pullFails}}},
-		"pushed before the wait": {oldPod: true, want: succeeded, wantAt: 250, steps: []step{
+		"pushed before the wait": {oldPod: true, want: succeeded, wantAt: 255, steps: []step{
 			{at: -60, status: pullBackOff, events: pullFails}, {at: 30, events: backingOff}, {at: 240, events: pulling}, {at: 250, status: runs(250)},
 		}},
 		"without Events, the status tells of attempts": {noEvents: true, want: failed, wantAt: 90, steps: []step{
@@ -149,7 +153,7 @@ func TestRecordedSources(t *testing.T) {
 		"a volume's key is added":      {wantAt: 400, steps: []step{{status: creating, events: mountNoKey}, {at: 5, source: writtenAt(5)}}},
 		"a pull follows the mount":     {wantAt: 400, steps: []step{{status: creating, events: mountFails}, {at: 5, events: pulling}}},
 		"an env's stays missing":       {want: failed, wantAt: 20, steps: []step{{status: unconfigured, source: missingSource}}},
-		"an env's is made": {want: succeeded, wantAt: 30, steps: []step{
+		"an env's is made": {want: succeeded, wantAt: 35, steps: []step{
 			{status: unconfigured, source: missingSource}, {at: 19, source: writtenAt(19)}, {at: 30, status: runs(30)},
 		}},
 		"an env's gets the wrong key": {want: failed, wantAt: 30, steps: []step{
@@ -177,8 +181,8 @@ func TestAPodIsReadyWhenItsNewImageRuns(t *testing.T) {
 	}{
 		"the old one runs":             {"app:2", "docker.io/library/app:1", runs(-60), "", 1, pending},
 		"the new one is being pulled":  {"app:2", "docker.io/library/app:1", runs(-60), "Killing: changed", 200, pending},
-		"the new one runs":             {"app", "docker.io/library/app:latest", after(runs(5), 1, exitTerminated, -60, 1), "Killing: changed", 5, succeeded},
-		"it runs under another name":   {"app:2", "mirror.test/app:stable", after(runs(5), 1, 0, -60, 1), "Killing: changed", 5, succeeded},
+		"the new one runs":             {"app", "docker.io/library/app:latest", after(runs(5), 1, exitTerminated, -60, 1), "Killing: changed", 10, succeeded},
+		"it runs under another name":   {"app:2", "mirror.test/app:stable", after(runs(5), 1, 0, -60, 1), "Killing: changed", 10, succeeded},
 		"the new one has crashed":      {"app:2", "app:2", after(runs(7), 2, 1, 5, 6), "Killing: changed", 8, pending},
 		"another digest":               {"app:1@sha256:bb", "app:1", runs(-60), "", 1, pending},
 		"the same digest":              {"app:1@sha256:aa", "sha256:cc", runs(-60), "", 1, succeeded},
@@ -186,6 +190,43 @@ func TestAPodIsReadyWhenItsNewImageRuns(t *testing.T) {
 	} {
 		s := snapshot{node: parse(t, pod, c.spec, c.reported, c.state), now: at(c.now), events: byObject([]node{podEvent(t, 1, 1, c.event)})}
 		assert.Equal(t, c.want, judgeOnce(t, s).outcome, name)
+	}
+}
+
+func TestAContainerWithAProbeIsReadyAsSoonAsItPasses(t *testing.T) {
+	for probe, want := range map[string]outcome{"readinessProbe": succeeded, "startupProbe": succeeded, "livenessProbe": pending} {
+		pod := parse(t, `{apiVersion: v1, kind: Pod, spec: {containers: [{name: main, %s: {tcpSocket: {port: 80}}}]},
+			status: {conditions: [{type: Ready, status: "True"}], containerStatuses: [{name: main, ready: true, %s}]}}`, probe, runs(0))
+		assert.Equal(t, want, judgeOnce(t, snapshot{node: pod, now: at(1)}).outcome, probe)
+	}
+}
+
+func TestACustomObjectWithoutAReadyConditionIsJudgedByItsWords(t *testing.T) {
+	for status, want := range map[string]outcome{
+		"phase: Completed": succeeded,
+		`conditions: [{type: Failed, status: "False"}]`:  succeeded,
+		"phase: Failed, observedGeneration: 2":           failed,
+		"state: partially-failed, observedGeneration: 2": failed,
+		"phase: Failed":                                                       pending,
+		"phase: Failed, observedGeneration: 1":                                pending,
+		"phase: Error, observedGeneration: 2":                                 pending,
+		"health: {status: Progressing}":                                       pending,
+		`conditions: [{type: Succeeded, status: "False"}]`:                    pending,
+		`conditions: [{type: Failed, status: "True", observedGeneration: 2}]`: failed,
+		`phase: Failed, conditions: [{type: Ready, status: "True"}]`:          succeeded,
+	} {
+		backup := parse(t, "{apiVersion: a.test/v1, kind: Backup, metadata: {generation: 2}, status: {%s}}", status)
+		assert.Equal(t, want, judgeOnce(t, snapshot{node: backup, now: began}).outcome, status)
+	}
+}
+
+func TestASteadyPodNeedNotBeReadyButMayNotCrash(t *testing.T) {
+	spec, err := Compile(Block{Steady: true})
+	require.NoError(t, err)
+	for state, want := range map[string]outcome{runs(-10): succeeded, runs(0): pending, after(heldFor("40s"), 3, 1, -2, 0): pending} {
+		pod := parse(t, "{apiVersion: v1, kind: Pod, spec: {containers: [{name: main}]}, status: {phase: Running, containerStatuses: [{name: main, %s}]}}", state)
+		d, _ := spec.judge(snapshot{node: pod, now: began}, history{began: began})
+		assert.Equal(t, want, d.outcome, state)
 	}
 }
 

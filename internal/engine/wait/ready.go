@@ -44,30 +44,6 @@ func byKstatus(s snapshot) progress {
 	return progress{result.Status == kstatus.CurrentStatus, result.Message}
 }
 
-// byConvention judges a custom object. kstatus would pass one that no controller has
-// touched, ignores a condition's own generation, and fails on a status of an odd shape.
-func byConvention(s snapshot) progress {
-	if reconciling := s.condition(string(kstatus.ConditionReconciling), "True"); reconciling != nil {
-		return notYet("%s", reconciling.asCondition())
-	}
-	for _, summary := range []string{"Ready", "Available"} {
-		if s.reported(summary) != nil {
-			return s.checkCondition(summary, "True")
-		}
-	}
-	for _, condition := range s.children("status.conditions") {
-		if condition.text("status") == "Unknown" || s.trails(condition) {
-			return notYet("%s", s.checkCondition(condition.text("type"), "True").seen)
-		}
-	}
-	if len(s.child("status")) > 0 {
-		return reached
-	}
-	// A kind whose schema has no room for a status will never get one.
-	_, expected := s.schema().Field("status")
-	return progress{!expected, "no controller has reported a status"}
-}
-
 func whenTrue(conditionType string) func(snapshot) progress {
 	return func(s snapshot) progress { return s.checkCondition(conditionType, "True") }
 }

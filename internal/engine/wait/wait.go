@@ -28,6 +28,8 @@ type Options struct {
 	UID string
 	// InitialObject, if set, is the object as a write has just left it. The wait begins from it, not with a read.
 	InitialObject map[string]any
+	// IsUndone, if set, reports whether somebody has taken back the change that is waited for.
+	IsUndone func(object map[string]any) bool
 	// Hidden, if set, reports whether the value at a path, or one inside it, must never be shown or logged.
 	Hidden func(object map[string]any, path morph.Path) bool
 	// Redact, if set, is applied to the cluster's words before they are shown or logged. It leaves the names readable.

@@ -46,6 +46,8 @@ const (
 	RetiredVersion
 	// WebhookDown means that an admission or conversion webhook did not answer.
 	WebhookDown
+	// NoDryRun means that an admission webhook with side effects takes no dry run. It says nothing of the object.
+	NoDryRun
 	// Unavailable means that the server failed, or is overloaded.
 	Unavailable
 	// TooLarge means that the object is over a size limit of the server, of etcd or of a gateway.
@@ -72,6 +74,8 @@ func (e *Error) Reason() Reason {
 		return Expired
 	case e.Code == http.StatusUnprocessableEntity:
 		return e.invalidReason()
+	case e.Code == http.StatusBadRequest && says(e.Message, noDryRun):
+		return NoDryRun
 	case e.Code == http.StatusBadRequest && !says(e.Message, retiredVersion):
 		return Malformed
 	case e.Code == http.StatusConflict:

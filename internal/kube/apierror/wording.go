@@ -50,6 +50,7 @@ var (
 // The wordings of a whole message.
 var (
 	deniedByWebhook = lazy(`^admission webhook "" denied the request`)
+	noDryRun        = lazy(`^admission webhook "" does not support dry run`)
 	noAccount       = lazy(`is forbidden: error looking up service account [^/]+/([^:]+):`)
 	noPriorityClass = lazy(`is forbidden: no PriorityClass with name (\S+)`)
 	retiredVersion  = lazy(`request to convert CR to an invalid group/version: `)
@@ -66,7 +67,7 @@ var (
 	allocated      = lazy(`provided (port|IP) is already allocated`)
 	unchecked      = lazy(`some validation rules were not checked`)
 	immutable      = lazy(`\bimmutable\b|may not (be )?(change|updated)|can ?not (change|be (changed|updated|modified))|updates to .* are forbidden|` +
-		`pod updates may not`)
+		`pod updates may not|cannot be (set once created|cleared once set)`)
 )
 
 // The forms in which the server quotes a value.

@@ -73,6 +73,12 @@ func (c *Client) apiVersions(ctx context.Context) ([]string, error) {
 
 // servedSoon gives up early on any group but the core one, without which nothing works.
 func (c *Client) servedSoon(ctx context.Context, apiVersion string) ([]Resource, error) {
+	if c.renewer != nil {
+		// A slow sign-in is no sign that the group is down.
+		if _, err := c.renewer.credential(ctx, nil); err != nil {
+			return nil, err
+		}
+	}
 	if apiVersion != "v1" {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, catalogPatience)

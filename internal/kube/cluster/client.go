@@ -27,8 +27,8 @@ type Client struct {
 	http     *http.Client
 	// renewer is nil for credentials that never change.
 	renewer *renewer
-	// patience and attemptTimeout are fields so that tests can shorten them.
-	patience, attemptTimeout time.Duration
+	// These limits are fields so that tests can shorten them.
+	patience, attemptTimeout, readTimeout time.Duration
 	// down is set while the server is known not to answer, so that requests don't each wait for it.
 	down atomic.Bool
 
@@ -73,7 +73,7 @@ func connectInCluster(userAgent string) (*Client, error) {
 func newClient(settings Settings, config *rest.Config, namespace, userAgent string) (*Client, error) {
 	c := &Client{
 		Namespace: namespace, settings: settings, base: strings.TrimRight(config.Host, "/"),
-		patience: Patience, attemptTimeout: attemptTimeout,
+		patience: Patience, attemptTimeout: attemptTimeout, readTimeout: readTimeout,
 	}
 	config.UserAgent = userAgent
 	static := rest.CopyConfig(config)

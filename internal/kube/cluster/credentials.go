@@ -2,12 +2,15 @@ package cluster
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"sync"
 	"time"
 
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/transport"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
 const (
@@ -41,6 +44,20 @@ type renewer struct {
 	current  *credential
 	failure  error
 	failedAt time.Time
+	// running is nil unless a sign-in is under way.
+	running *signInRun
+}
+
+// signInRun is one sign-in, which all the requests that need it wait for.
+type signInRun struct {
+	stop context.CancelFunc
+	// waiting counts the requests that have not been cancelled. The renewer's lock guards it.
+	waiting int
+
+	// done is closed once the outcome is set.
+	done  chan struct{}
+	fresh *credential
+	err   error
 }
 
 // newRenewer returns nil unless config has an exec plugin or an auth-provider to use. As in kubectl,
@@ -65,22 +82,62 @@ func newRenewer(settings Settings, config *rest.Config, options transport.Config
 
 // credential returns the current credential, and signs in anew if that has expired or is the rejected one.
 func (r *renewer) credential(ctx context.Context, rejected *credential) (*credential, error) {
+	current, run, err := r.currentOrRun(ctx, rejected)
+	if run == nil {
+		return current, err
+	}
+	select {
+	case <-run.done:
+		return run.fresh, run.err
+	case <-ctx.Done():
+	}
+	// A request that has run out of time leaves the sign-in to the next one, which would otherwise ask the user again.
+	if errors.Is(ctx.Err(), context.Canceled) {
+		r.abandon(run)
+	}
+	return nil, context.Cause(ctx)
+}
+
+// currentOrRun returns the outcome of the last sign-in while that stands, and else the sign-in to wait for.
+func (r *renewer) currentOrRun(ctx context.Context, rejected *credential) (*credential, *signInRun, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if c := r.current; c != nil && c != rejected && c.isValid() {
-		return c, nil
+		return c, nil, nil
 	}
 	if r.failure != nil && time.Since(r.failedAt) < signInRest {
-		return nil, r.failure
+		return nil, nil, r.failure
 	}
-	fresh, err := r.signIn(ctx, r.timeout)
-	switch {
-	case ctx.Err() != nil:
-		return nil, context.Cause(ctx)
-	case err != nil:
-		r.failedAt, r.failure = time.Now(), err
-		return nil, err
+	if r.running == nil {
+		detached, stop := context.WithCancel(context.WithoutCancel(ctx))
+		r.current, r.running = nil, &signInRun{stop: stop, done: make(chan struct{})}
+		go r.run(detached, r.running)
 	}
-	r.current = fresh
-	return fresh, nil
+	r.running.waiting++
+	return nil, r.running, nil
+}
+
+func (r *renewer) run(ctx context.Context, run *signInRun) {
+	defer close(run.done)
+	defer run.stop()
+	run.err = problem.Guard(func() (err error) {
+		run.fresh, err = r.signIn(ctx, r.timeout)
+		return err
+	})
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.running == run {
+		r.running, r.current, r.failure, r.failedAt = nil, run.fresh, run.err, time.Now()
+	}
+}
+
+// abandon ends a sign-in once every request that waited for it has been cancelled, as by an interrupt.
+func (r *renewer) abandon(run *signInRun) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	run.waiting--
+	if run.waiting == 0 && r.running == run {
+		r.running = nil
+		run.stop()
+	}
 }

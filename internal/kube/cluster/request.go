@@ -18,8 +18,11 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// attemptTimeout is a little over the time that the server allows itself for a write.
-const attemptTimeout = 35 * time.Second
+// The limits of one attempt are a little over the times that the server allows itself.
+const (
+	attemptTimeout = 35 * time.Second
+	readTimeout    = 65 * time.Second
+)
 
 type request struct {
 	method string
@@ -47,15 +50,24 @@ func (r request) writes() bool { return r.method != http.MethodGet && !r.dryRun(
 
 // do makes a request, riding out passing faults, and returns the answer's body.
 func (c *Client) do(ctx context.Context, r request) (body []byte, err error) {
+	limit := c.attemptTimeout
+	if r.method == http.MethodGet {
+		limit = c.readTimeout
+	}
 	err = c.retry(ctx, r, func() error {
-		body, err = c.attempt(ctx, r)
+		began := time.Now()
+		body, err = c.attempt(ctx, r, limit)
+		if time.Since(began) >= limit {
+			// The server would have answered by now, if only with a timeout. The next attempt is for a connection that has stalled.
+			limit = c.attemptTimeout
+		}
 		return err
 	})
 	return body, err
 }
 
-func (c *Client) attempt(ctx context.Context, r request) ([]byte, error) {
-	stream, err := c.open(ctx, r, c.attemptTimeout)
+func (c *Client) attempt(ctx context.Context, r request, limit time.Duration) ([]byte, error) {
+	stream, err := c.open(ctx, r, limit)
 	if err != nil {
 		return nil, err
 	}

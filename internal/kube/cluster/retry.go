@@ -3,7 +3,6 @@ package cluster
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"net/http"
 	"time"
 
@@ -14,38 +13,6 @@ import (
 
 // Patience is how long a fault that may pass is ridden out.
 const Patience = 30 * time.Second
-
-// Backoff paces the tries of one operation. Its zero value is ready, and counts time from the first Wait.
-type Backoff struct {
-	began time.Time
-	pause time.Duration
-}
-
-// Wait sleeps, a little longer each time and with jitter. It reports false, perhaps without
-// sleeping, once limit has passed since its first call or ctx has ended.
-func (b *Backoff) Wait(ctx context.Context, limit time.Duration) bool {
-	return b.waitAtLeast(ctx, limit, 0)
-}
-
-func (b *Backoff) waitAtLeast(ctx context.Context, limit, least time.Duration) bool {
-	const shortest, longest = 100 * time.Millisecond, 1500 * time.Millisecond
-	if b.began.IsZero() {
-		b.began = time.Now()
-	}
-	left := limit - time.Since(b.began)
-	if left <= 0 {
-		return false
-	}
-	b.pause = min(max(2*b.pause, shortest), longest)
-	timer := time.NewTimer(min(least+b.pause/2+rand.N(b.pause/2), left))
-	defer timer.Stop()
-	select {
-	case <-timer.C:
-		return true
-	case <-ctx.Done():
-		return false
-	}
-}
 
 // retry repeats try while its fault is transient. Every request that the provider makes is safe to repeat.
 func (c *Client) retry(ctx context.Context, r request, try func() error) error {
@@ -70,7 +37,7 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 		last = err
 		if isTransient(err, r) && !c.down.Load() {
 			tflog.Debug(ctx, "Retrying a Kubernetes request", map[string]any{"method": r.method, "path": r.path, "status": apierror.Code(err)})
-			if backoff.waitAtLeast(ctx, c.patience, apierror.Of(err).RetryAfter) {
+			if backoff.waitAsAsked(ctx, c.patience, apierror.Of(err).RetryAfter) {
 				continue
 			}
 			c.down.Store(unanswered && ctx.Err() == nil)

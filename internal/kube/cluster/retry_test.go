@@ -89,12 +89,12 @@ func TestOnlyAWriteThatMayHaveLandedIsUncertain(t *testing.T) {
 func TestASilentServerIsWaitedForOnceUntilItAnswers(t *testing.T) {
 	t.Parallel()
 	client, proxy := proxied(t)
-	client.patience, client.attemptTimeout = briefly, briefly
+	client.patience, client.attemptTimeout, client.readTimeout = briefly, briefly, briefly
 	proxy.Add(faults.Rule{Fault: faults.Hang})
 	_, err := client.Version(t.Context())
 	assertNoAccess(t, err, "not answered within")
 
-	client.patience, client.attemptTimeout = Patience, attemptTimeout
+	client.patience, client.attemptTimeout, client.readTimeout = Patience, attemptTimeout, readTimeout
 	proxy.Clear()
 	proxy.Add(faults.Rule{Method: http.MethodPatch, Times: 2, Fault: faults.Reset})
 	handle, body := newConfigMap(t, client)

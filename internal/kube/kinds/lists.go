@@ -34,6 +34,7 @@ var lists = map[string]List{
 
 	"spec.containers": by("name"), "spec.initContainers": by("name"), "spec.ephemeralContainers": by("name"),
 	"spec.volumes": by("name"), "spec.imagePullSecrets": by("name"), "spec.resourceClaims": by("name"), "spec.schedulingGates": by("name"),
+	"spec.evictionResponders": by("name"), "scheduling.resourceClaims": by("name"),
 	"spec.hostAliases": by("ip"), "spec.topologySpreadConstraints": by("topologyKey", "whenUnsatisfiable"),
 
 	"env": by("name"), "resources.claims": by("name"), "volumeMounts": by("mountPath"), "volumeDevices": by("devicePath"),
@@ -43,5 +44,6 @@ var lists = map[string]List{
 
 	"Service.spec.ports": by("port", "protocol"), "ServiceAccount.secrets": by("name"),
 	"webhooks": by("name"), "matchConditions": by("name"), "ValidatingAdmissionPolicy.spec.variables": by("name"), "CSINode.spec.drivers": by("name"),
+	"volumeMounts.bindMountOptions": {Set: true}, "disableResizePreemption": {Set: true},
 	"Node.spec.podCIDRs": {Set: true}, "CSIDriver.spec.volumeLifecycleModes": {Set: true}, "spec.validationActions": {Set: true},
 }

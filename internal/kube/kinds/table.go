@@ -25,7 +25,7 @@ const (
 var builtInGroups = []string{
 	admission, flow, network, rbac, storage, "apiextensions.k8s.io", "apiregistration.k8s.io",
 	"authentication.k8s.io", "authorization.k8s.io", "certificates.k8s.io", "coordination.k8s.io",
-	"discovery.k8s.io", "events.k8s.io", "internal.apiserver.k8s.io", "node.k8s.io", "resource.k8s.io",
+	"discovery.k8s.io", "events.k8s.io", "internal.apiserver.k8s.io", "lifecycle.k8s.io", "node.k8s.io", "resource.k8s.io",
 	"scheduling.k8s.io", "storagemigration.k8s.io",
 }
 
@@ -86,14 +86,18 @@ var table = map[Kind]traits{
 	{storage, "VolumeAttachment"}:      {clusterScoped: true},
 	{storage, "VolumeAttributesClass"}: {clusterScoped: true, topLevel: "driverName parameters"},
 
-	{"apiregistration.k8s.io", "APIService"}:             {clusterScoped: true},
-	{"certificates.k8s.io", "CertificateSigningRequest"}: {clusterScoped: true},
-	{"certificates.k8s.io", "ClusterTrustBundle"}:        {clusterScoped: true},
-	{"discovery.k8s.io", "EndpointSlice"}:                {topLevel: "addressType endpoints ports"},
-	{"node.k8s.io", "RuntimeClass"}:                      {clusterScoped: true, topLevel: "handler overhead scheduling"},
-	{"resource.k8s.io", "DeviceClass"}:                   {clusterScoped: true},
-	{"resource.k8s.io", "ResourceSlice"}:                 {clusterScoped: true},
-	{"scheduling.k8s.io", "PriorityClass"}:               {clusterScoped: true, topLevel: "description globalDefault preemptionPolicy value"},
+	{"apiregistration.k8s.io", "APIService"}:               {clusterScoped: true},
+	{"certificates.k8s.io", "CertificateSigningRequest"}:   {clusterScoped: true},
+	{"certificates.k8s.io", "ClusterTrustBundle"}:          {clusterScoped: true},
+	{"discovery.k8s.io", "EndpointSlice"}:                  {topLevel: "addressType endpoints ports"},
+	{"node.k8s.io", "RuntimeClass"}:                        {clusterScoped: true, topLevel: "handler overhead scheduling"},
+	{"resource.k8s.io", "DeviceClass"}:                     {clusterScoped: true},
+	{"resource.k8s.io", "DeviceTaintRule"}:                 {clusterScoped: true},
+	{"resource.k8s.io", "ResourcePoolStatusRequest"}:       {clusterScoped: true},
+	{"storagemigration.k8s.io", "StorageVersionMigration"}: {clusterScoped: true},
+	{"internal.apiserver.k8s.io", "StorageVersion"}:        {clusterScoped: true},
+	{"resource.k8s.io", "ResourceSlice"}:                   {clusterScoped: true},
+	{"scheduling.k8s.io", "PriorityClass"}:                 {clusterScoped: true, topLevel: "description globalDefault preemptionPolicy value"},
 }
 
 var serviceDerivations = []Derivation{

@@ -86,6 +86,8 @@ func phaseWait(phases []string) wait.Block {
 		phases = append(slices.Clone(phases), "Succeeded")
 	}
 	block := wait.Block{Fields: map[string]string{"status.phase": "^(" + strings.Join(phases, "|") + ")$"}}
+	// A pod in a crash loop has the phase Running too.
+	block.Steady = slices.Contains(phases, "Running") && !slices.Contains(phases, "Pending")
 	if !slices.Contains(phases, "Succeeded") {
 		block.FailIf = "status.phase == 'Succeeded'"
 	}
