@@ -43,8 +43,8 @@ func TestAFindingNamesThePathAndNeverTheValue(t *testing.T) {
 		{`["-v"]`, `"s3cr3t"`, firstContainer + ".args", WrongShape, "must be a list"},
 		{`"web:1"`, `{"s3cr3t": 1}`, firstContainer + ".image", WrongShape, "but is an object"},
 		{`0.5`, `"s3cr3t"`, firstContainer + ".resources.limits.cpu", WrongShape, "a quantity"},
-		{`"POD"`, `"KEY"`, firstContainer + ".env[1]", WrongShape, "the same name as " + firstContainer + ".env[0]"},
-		{`80}`, `80}, {"containerPort": "80", "protocol": "TCP"}`, firstContainer + ".ports[1]", WrongShape, "containerPort and protocol"},
+		{`"POD"`, `"KEY"`, firstContainer + ".env[1]", RepeatedKey, "the same name as " + firstContainer + ".env[0]"},
+		{`80}`, `80}, {"containerPort": "80", "protocol": "TCP"}`, firstContainer + ".ports[1]", RepeatedKey, "containerPort and protocol"},
 		{`{"type": "RollingUpdate"}`, `"{}"`, "spec.strategy", JSONText, "strategy = {}"},
 		{`["-v"]`, `"[\"s3cr3t\"]"`, firstContainer + ".args", JSONText, "without quotes"},
 	} {

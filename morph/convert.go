@@ -23,11 +23,13 @@ type Finding struct {
 // Issue is the sort of a Finding.
 type Issue int
 
-// The issues. Only JSONText leaves a body that the schema accepts.
+// The issues. Only JSONText leaves a body that server-side apply accepts.
 const (
 	UnknownField Issue = iota
 	WrongShape
 	JSONText
+	// RepeatedKey is an item that has the key of an earlier one. Most built-in lists take it in a plain create or update.
+	RepeatedKey
 )
 
 type converter struct{ findings []Finding }
@@ -37,7 +39,7 @@ func (c *converter) report(at trail, issue Issue, format string, args ...any) {
 }
 
 func (c *converter) value(value any, schema *openapi.Schema, at trail) any {
-	if value == nil || value == (payload.Unknown{}) || value == Placeholder {
+	if value == nil || value == (payload.Unknown{}) || value == (keptNull{}) || value == Placeholder {
 		return value
 	}
 	if text, ok := value.(string); ok && (schema.Is(openapi.Object) || schema.Is(openapi.List)) {
@@ -90,7 +92,7 @@ func (c *converter) list(items []any, schema *openapi.Schema, at trail) []any {
 			continue
 		}
 		if first, repeated := seen[schema.Identify(item)]; repeated {
-			c.report(at.item(i), WrongShape, "has the same %s as %s. Server-side apply allows each only once, so remove one.",
+			c.report(at.item(i), RepeatedKey, "has the same %s as %s. Remove one.",
 				keyWords(schema), at.path().Item(first))
 		}
 		seen[schema.Identify(item)] = i

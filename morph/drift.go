@@ -74,9 +74,9 @@ func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Differenc
 			found = append(found, differencesAt(fields[key], liveFields[key], field, at.field(key))...)
 		}
 	case isList && schema.Merges() && (liveIsList || isAllMissing):
-		for i, item := range items {
-			if match := schema.Find(liveItems, item); match >= 0 {
-				found = append(found, differencesAt(item, liveItems[match], schema.Item(), at.item(i))...)
+		for i, match := range schema.Pair(items, liveItems) {
+			if match >= 0 {
+				found = append(found, differencesAt(items[i], liveItems[match], schema.Item(), at.item(i))...)
 			} else {
 				found = append(found, Difference{Path: at.item(i).path()})
 			}
@@ -93,6 +93,9 @@ func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Differenc
 
 // sameValue takes text that differs only in its Unicode normal form as equal, since no plan could show the difference.
 func sameValue(sent, live any, schema *openapi.Schema) bool {
+	if sent == (keptNull{}) {
+		return live == nil
+	}
 	if payload.Equal(sent, live) || payload.Equal(payload.NFC(sent), payload.NFC(live)) {
 		return true
 	}

@@ -49,10 +49,10 @@ func reordered(sent, live any, schema *openapi.Schema, at trail) []Reordering {
 }
 
 func liveOrder(items, live []any, schema *openapi.Schema) []int {
-	order, positions := make([]int, len(items)), make([]int, len(items))
+	order, positions := make([]int, len(items)), schema.Pair(items, live)
 	var present []int
-	for i, item := range items {
-		order[i], positions[i] = i, schema.Find(live, item)
+	for i := range items {
+		order[i] = i
 		if positions[i] >= 0 {
 			present = append(present, i)
 		}

@@ -8,6 +8,7 @@ package openapi
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -82,6 +83,11 @@ func (s *Schema) Item() *Schema {
 	return s.Element
 }
 
+// IsDefault reports whether a value is the one that the server fills in.
+func (s *Schema) IsDefault(value any) bool {
+	return s != nil && s.Default != "" && s.Default == asJSON(value)
+}
+
 // Merges reports whether the items of a list have owners of their own.
 // Any other list is owned and replaced as a whole.
 func (s *Schema) Merges() bool {
@@ -106,14 +112,33 @@ func (s *Schema) Identify(item any) string {
 }
 
 // Find returns the position in items of the one that Identify takes for item, or -1.
+// Of several it returns the last, which is the one that counts where a container repeats a variable.
 func (s *Schema) Find(items []any, item any) int {
 	wanted := s.Identify(item)
-	for i, candidate := range items {
+	for i, candidate := range slices.Backward(items) {
 		if s.Identify(candidate) == wanted {
 			return i
 		}
 	}
 	return -1
+}
+
+// Pair returns for each item its position in others, or -1. Items that share a key are paired from the last one back.
+func (s *Schema) Pair(items, others []any) []int {
+	free := map[string][]int{}
+	for i, other := range others {
+		identity := s.Identify(other)
+		free[identity] = append(free[identity], i)
+	}
+	positions := make([]int, len(items))
+	for i, item := range slices.Backward(items) {
+		identity := s.Identify(item)
+		positions[i] = -1
+		if last := len(free[identity]) - 1; last >= 0 {
+			positions[i], free[identity] = free[identity][last], free[identity][:last]
+		}
+	}
+	return positions
 }
 
 func asJSON(tree any) string {

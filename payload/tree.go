@@ -25,6 +25,21 @@ func Known(tree any) bool {
 	return true
 }
 
+// HasNull reports whether tree is null, or holds one at any depth.
+func HasNull(tree any) bool {
+	switch tree := tree.(type) {
+	case map[string]any:
+		for _, value := range tree {
+			if HasNull(value) {
+				return true
+			}
+		}
+	case []any:
+		return slices.ContainsFunc(tree, HasNull)
+	}
+	return tree == nil
+}
+
 // Equal reports whether two trees are certain to be the same.
 // An Unknown equals nothing, not even another Unknown.
 func Equal(a, b any) bool {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/scalars"
+
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -88,7 +90,7 @@ func (f function) evaluate(encoded *proto.DynamicValue) (*proto.DynamicValue, er
 
 func decodeManifest(argument any) (any, error) {
 	text, _ := argument.(string)
-	documents, err := yamldoc.Read(text)
+	documents, err := yamldoc.ReadAsWritten(text)
 	documents = slices.DeleteFunc(documents, yamldoc.Document.Blank)
 	switch {
 	case err != nil:
@@ -98,18 +100,18 @@ func decodeManifest(argument any) (any, error) {
 	case len(documents) > 1:
 		return nil, fmt.Errorf("the text holds %d documents, and manifest_decode takes one: use manifest_decode_multi", len(documents))
 	}
-	return documents[0].Value, checkDocument(documents[0])
+	return scalars.WithKnownTexts(documents[0]), checkDocument(documents[0])
 }
 
 func decodeManifests(argument any) (any, error) {
 	text, _ := argument.(string)
-	documents, err := yamldoc.Read(text)
+	documents, err := yamldoc.ReadAsWritten(text)
 	manifests := []any{}
 	for _, document := range slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank) {
 		if err := checkDocument(document); err != nil {
 			return nil, err
 		}
-		manifests = append(manifests, document.Value)
+		manifests = append(manifests, scalars.WithKnownTexts(document))
 	}
 	return manifests, err
 }
@@ -128,7 +130,7 @@ func checkDocument(document yamldoc.Document) error {
 			return fmt.Errorf("%s lacks %s, so it is no Kubernetes manifest: for other YAML, use yamldecode", document.Where(), key)
 		}
 	}
-	return nil
+	return scalars.CheckUnambiguous(document)
 }
 
 func encodeManifests(argument any) (any, error) {

@@ -48,7 +48,7 @@ func TestMistakesInABuiltInKindStopThePlan(t *testing.T) {
 	for keys, want := range map[string]string{
 		`spec = { ports = [{ port = 80, tagretPort = 1 }] }`: `spec\.ports\[0\]\.tagretPort is not a field.*"targetPort"`,
 		`spec = { ports = { port = 80 } }`:                   `spec\.ports must be a list`,
-		`spec = { ports = [{ port = 80 }, { port = 80 }] }`:  `spec\.ports\[1\] has the same port and protocol as spec\.ports\[0\]`,
+		`spec = { ports = [{ port = 80 }, { port = 80 }] }`:  `spec\.ports\[1\].*Duplicate value`,
 		`spec = { ports = [{ port = 800000 }] }`:             `spec\.ports\[0\]\.port: .*65535`,
 	} {
 		s.manifest("v1", "Service", keys)

@@ -34,7 +34,7 @@ const (
 
 // driftIn returns the manifest with the live values written in, and the paths at which they differ.
 func (in intent) driftIn(live map[string]any, record Record) (map[string]any, []Drift) {
-	visible, computed := record.Visible(live), morph.Resolve(in.Computed, in.body)
+	visible, computed := record.Visible(live), in.leftToOthers(in.body, live)
 	differences := slices.DeleteFunc(record.Baseline.Drift(in.body, visible, in.schema), func(d morph.Difference) bool {
 		return morph.AnyCovers(computed, d.Path)
 	})
@@ -63,6 +63,11 @@ func (in intent) driftIn(live map[string]any, record Record) (map[string]any, []
 		all = append(all, Drift{Path: list.Path, How: Reordered})
 	}
 	return morph.WriteOrder(morph.WriteDrift(in.Manifest, in.body, differences, in.mask()), in.Manifest, in.body, lists), all
+}
+
+// leftToOthers returns the paths of a body at which a change is no drift.
+func (in intent) leftToOthers(body, live map[string]any) []morph.Path {
+	return slices.Concat(morph.Resolve(in.Computed, body), ownership.Narrowed(body, live, in.schema, in.manager()))
 }
 
 // withKeysOf returns the body's item at path with the keys of a live one, so that a plan shows just those going back.

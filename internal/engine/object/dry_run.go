@@ -182,7 +182,7 @@ func dryRunApply(ctx context.Context, r remote, w write) error {
 	if isConflict(err) {
 		// A conflict masks every other fault.
 		conflict = err
-		_, err = r.apply(ctx, w.sent, cluster.Write{Manager: w.manager(), Force: true, DryRun: true})
+		_, err = r.apply(ctx, w.appliable(), cluster.Write{Manager: w.manager(), Force: true, DryRun: true})
 	}
 	if w.live != nil {
 		err = dryRunRepair(ctx, r, w, err)
@@ -199,8 +199,8 @@ func dryRunRepair(ctx context.Context, r remote, w write, err error) error {
 		// The apply repairs that first, which a dry run cannot.
 		return nil
 	}
-	removesMore := err == nil && len(w.remove) > 0
-	if removesMore || apierror.Is(err, apierror.Invalid) {
+	doesMore := err == nil && (len(w.remove) > 0 || w.hasRepeats())
+	if doesMore || apierror.Is(err, apierror.Invalid) {
 		err = dryRunAsPatch(ctx, r, w, nil)
 	}
 	if !apierror.Is(err, apierror.Invalid) {

@@ -40,6 +40,7 @@ func (e Edit) Run(ctx context.Context, c Cluster) (*Result, error) {
 	if err := checkSameObject(e.Manifest, e.Prior); err != nil {
 		return nil, err
 	}
+	e.Partial = true
 	in := newIntent(e.Spec, e.Prior)
 	return retry(ctx, c, in, func(again bool) (*Result, error) {
 		r, in, err := openFresh(ctx, c, in, again)
@@ -83,6 +84,7 @@ func (e Edit) Undo(ctx context.Context, c Cluster) (*Result, error) {
 
 // Check tries the edit as DryRunUpdate does an apply.
 func (e Edit) Check(ctx context.Context, c Cluster) error {
+	e.Partial = true
 	r, in, fit, err := openForCheck(ctx, c, newIntent(e.Spec, e.Prior))
 	if !fit || !in.IsKnown() {
 		return Report(ctx, err)

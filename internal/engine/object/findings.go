@@ -13,10 +13,14 @@ import (
 
 // faults are the findings that the server would refuse.
 func (in intent) faults() []morph.Finding {
-	return slices.DeleteFunc(slices.Clone(in.findings), func(f morph.Finding) bool { return f.Issue == morph.JSONText })
+	return slices.DeleteFunc(slices.Clone(in.findings), func(f morph.Finding) bool {
+		return f.Issue == morph.JSONText || (f.Issue == morph.RepeatedKey && in.takesRepeats())
+	})
 }
 
-func isWrongShape(finding morph.Finding) bool { return finding.Issue == morph.WrongShape }
+func isWrongShape(finding morph.Finding) bool {
+	return finding.Issue == morph.WrongShape || finding.Issue == morph.RepeatedKey
+}
 
 func (in intent) warnOfText(ctx context.Context) {
 	for _, finding := range in.findings {

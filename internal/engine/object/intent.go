@@ -67,7 +67,7 @@ func (in intent) mask() morph.Mask { return in.Visibility().Mask(in.Manifest) }
 // withSchema returns the intent for the object at ref, with its manifest converted by the schema.
 func (in intent) withSchema(ref cluster.Ref, schema *openapi.Schema) intent {
 	in.ref, in.schema, in.secret = ref, schema, nil
-	in.body, in.findings = morph.Body(in.withOwnName(morph.AsWritten(in.Manifest, in.SourceText, schema)), schema)
+	in.body, in.findings = morph.Body(in.asWritten(in.Manifest, in.SourceText), schema)
 	in.body = withoutClustersOwn(in.body)
 	if in.WriteOnly != nil {
 		secret, findings := morph.Body(in.withOwnName(in.WriteOnly), schema)
@@ -76,13 +76,22 @@ func (in intent) withSchema(ref cluster.Ref, schema *openapi.Schema) intent {
 	return in
 }
 
+// asWritten returns a manifest with what only its YAML and the schema together can tell.
+func (in intent) asWritten(manifest, sourceText map[string]any) map[string]any {
+	manifest = morph.AsWritten(manifest, sourceText, in.schema)
+	if in.KeepsNulls && !in.kind().BuiltIn() {
+		manifest = morph.KeepingNulls(manifest, in.schema)
+	}
+	return in.withOwnName(manifest)
+}
+
 func (in intent) withOwnName(manifest map[string]any) map[string]any {
 	return withoutMarks(WithName(manifest, in.ref))
 }
 
 // bodyOf converts a manifest of the prior state.
 func (in intent) bodyOf(manifest map[string]any) map[string]any {
-	body, _ := morph.Body(in.withOwnName(morph.AsWritten(manifest, in.prior.SourceText, in.schema)), in.schema)
+	body, _ := morph.Body(in.asWritten(manifest, in.prior.SourceText), in.schema)
 	return withoutClustersOwn(body)
 }
 

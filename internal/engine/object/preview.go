@@ -52,7 +52,7 @@ func (w write) preview(ctx context.Context, r remote) map[string]any {
 		return w.sent
 	}
 	quiet, _ := problem.Collect(ctx)
-	if w.followsUnrecordedWrite() {
+	if w.followsUnrecordedWrite() && !w.hasRepeats() {
 		// A prediction would count the defaults inside an atomic value as removed.
 		if answer, err := serverSideApply(quiet, r, w, true); err == nil {
 			return answer

@@ -41,6 +41,8 @@ type Record struct {
 	Held []morph.Path `json:"held,omitempty"`
 	// Padded says that the object was a typed workload, whose unasked values are still sent; see [ownership.WithPadding].
 	Padded bool `json:"padded,omitempty"`
+	// EmptyBlocks says that the object has blocks which hashicorp/kubernetes sent for a null; see [ownership.EmptyBlocks].
+	EmptyBlocks bool `json:"emptyBlocks,omitempty"`
 
 	// The rest is how the object was when it was last seen. A plan's word on a delete rests on it.
 

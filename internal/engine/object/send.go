@@ -30,8 +30,11 @@ func send(ctx context.Context, r remote, w write) (map[string]any, error) {
 
 // serverSideApply sends the write as it is, and forces it if all who object are managers that yield.
 func serverSideApply(ctx context.Context, r remote, w write, dryRun bool) (map[string]any, error) {
+	if w.hasRepeats() && !dryRun {
+		return writeWithRepeats(ctx, r, w)
+	}
 	how := cluster.Write{Manager: w.manager(), Force: w.policy.Forces(), DryRun: dryRun}
-	answer, err := r.apply(ctx, w.sent, how)
+	answer, err := r.apply(ctx, w.appliable(), how)
 	if !apierror.Is(err, apierror.Conflict) {
 		return answer, err
 	}
@@ -39,14 +42,18 @@ func serverSideApply(ctx context.Context, r remote, w write, dryRun bool) (map[s
 		return nil, err
 	}
 	how.Force = true
-	return r.apply(ctx, w.sent, how)
+	return r.apply(ctx, w.appliable(), how)
 }
 
 // conflicts names each field as computed_fields takes it.
 func (w write) conflicts(refused *apierror.Error) ownership.Conflicts {
 	var all ownership.Conflicts
+	// A selector that has changed is sent, and the cluster narrows it again.
+	narrowed := ownership.Narrowed(w.before, w.live, w.schema, w.manager())
 	for _, c := range refused.Conflicts() {
-		all = append(all, ownership.Conflict{Path: ownership.Locate(c.Field, w.body, w.schema), Field: c.Field, Manager: c.Manager})
+		if !containsPath(narrowed, ownership.Locate(c.Field, w.before, w.schema)) {
+			all = append(all, ownership.Conflict{Path: ownership.Locate(c.Field, w.body, w.schema), Field: c.Field, Manager: c.Manager})
+		}
 	}
 	return all
 }

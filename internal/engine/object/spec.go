@@ -30,6 +30,8 @@ type Spec struct {
 	Manifest map[string]any
 	// SourceText, if set, has the source text of the manifest's scalars; see [morph.AsWritten].
 	SourceText map[string]any
+	// KeepsNulls says that the manifest comes from YAML, where a null is a value; see [morph.KeepingNulls].
+	KeepsNulls bool
 	// Attribute is the argument that holds the manifest, so that problems can point into it.
 	Attribute string
 	// WriteOnly is merged into the manifest and stored nowhere.

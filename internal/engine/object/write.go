@@ -7,6 +7,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -53,6 +54,8 @@ type write struct {
 	remove []morph.Path
 	// keep are the paths of the live object that must stay although they are ours and not sent.
 	keep []morph.Path
+	// keepsEmptyBlocks says that sent has blocks which hashicorp/kubernetes wrote for a null.
+	keepsEmptyBlocks bool
 }
 
 // planApply works out the write that brings the live object to the intent.
@@ -72,6 +75,9 @@ func (in intent) planApply(live map[string]any) write {
 	w.sent = w.bodyToSend(ours)
 	if w.isPadded() {
 		w.sent = ownership.WithPadding(w.sent, in.bodyOf(in.prior.Applied()), live, w.schema)
+	}
+	if w.mayHaveEmptyBlocks() {
+		w = w.withEmptyBlocks(ours)
 	}
 	if live != nil {
 		w.remove, w.keep = w.pathsToRemove(ours), w.pathsToKeep()
@@ -133,6 +139,21 @@ func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 // isPadded reports whether the object was a typed workload, whose pod template is to stay as that left it.
 func (w write) isPadded() bool { return w.liveStatus == managed && w.prior.Record.Padded }
 
+// mayHaveEmptyBlocks reports whether the last write was hashicorp/kubernetes', which leaves no baseline, or has kept that one's empty blocks.
+func (w write) mayHaveEmptyBlocks() bool {
+	return w.before != nil && (!w.prior.Record.Baseline.Recorded || w.prior.Record.EmptyBlocks)
+}
+
+func (w write) withEmptyBlocks(ours ownership.Fields) write {
+	freeForm := &openapi.Schema{Type: openapi.Any}
+	withNulls, _ := morph.Body(morph.KeepingNulls(w.Manifest, freeForm), w.schema)
+	sent := ownership.EmptyBlocks{Before: w.before, WithNulls: withNulls, Live: w.live, Schema: w.schema, Ours: ours}.AddTo(w.sent)
+	if !payload.Equal(sent, w.sent) {
+		w.sent, w.keepsEmptyBlocks = forVersionOf(w.live, sent), true
+	}
+	return w
+}
+
 func (w write) driftedPaths() []morph.Path {
 	var (
 		drift           []morph.Difference
@@ -141,10 +162,10 @@ func (w write) driftedPaths() []morph.Path {
 	switch {
 	case w.before != nil:
 		drift = w.prior.Record.Baseline.Drift(w.before, w.prior.Record.Visible(w.live), w.schema)
-		computed = morph.Resolve(w.Computed, w.before)
+		computed = w.leftToOthers(w.before, w.live)
 	case w.live != nil:
 		drift = morph.Baseline{}.Drift(w.body, w.live, w.schema)
-		computed = morph.Resolve(w.Computed, w.body)
+		computed = w.leftToOthers(w.body, w.live)
 	}
 	for _, d := range drift {
 		if !morph.AnyCovers(computed, d.Path) {
@@ -221,6 +242,8 @@ func (w write) writeOnlyValues() any {
 // record describes the write, given the server's answer if there was one.
 func (w write) record(answer map[string]any) Record {
 	record := Record{Manager: w.manager(), WriteOnly: w.writeOnlyOutline(), Held: w.held, Padded: w.isPadded()}
+	// A value that is left to another manager this time may still have such blocks.
+	record.EmptyBlocks = w.keepsEmptyBlocks || (w.before != nil && w.prior.Record.EmptyBlocks)
 	if answer == nil {
 		return record
 	}
@@ -241,7 +264,13 @@ func (w write) record(answer map[string]any) Record {
 // predictObject returns the object that the write would leave if those further paths of it went too, defaults and admission aside.
 func (w write) predictObject(obstacles []morph.Path) map[string]any {
 	pruned := slices.DeleteFunc(ownership.Pruned(w.sent, w.live, w.schema, w.policy.Ours), func(path morph.Path) bool { return morph.AnyCovers(w.keep, path) })
-	return payload.Object(morph.Merge(morph.Remove(w.live, slices.Concat(pruned, w.remove, obstacles)), w.sent, w.schema))
+	kept := morph.Remove(w.live, slices.Concat(pruned, w.remove, obstacles))
+	if !w.hasRepeats() {
+		return payload.Object(morph.Merge(kept, w.sent, w.schema))
+	}
+	// An item that was repeated so far has one owner for all of it, so nothing tells which of its fields to prune.
+	kept = morph.WithoutRepeated(kept, w.appliable(), w.schema)
+	return morph.WithRepeats(payload.Object(morph.Merge(kept, w.appliable(), w.schema)), w.body, w.schema)
 }
 
 // conflictsAt returns a conflict with each other owner of the obstacles, at the part of the body that they are in.

@@ -62,6 +62,10 @@ func unknownAuthor(live map[string]any) (author Manager, found bool) {
 	return author, most > 0
 }
 
+// StandIn is the manager of a merge patch that takes the place of an apply, until its fields have been moved to the resource's own.
+// That name would not do, since the partial types may write under it too.
+const StandIn = "kubemorph-update"
+
 // PatchPrefix begins the default field manager of a kubernetes_patch. Each patch has its own, so that it can tell its fields from another's.
 const PatchPrefix = "kubemorph-patch-"
 

@@ -25,7 +25,7 @@ func (p Policy) Forces() bool { return p.Force != nil && *p.Force }
 func (p Policy) Replaces(m Manager) bool {
 	wasOurs := p.Former != "" && p.Former != p.Manager && Is(p.Former)(m)
 	isEarlierTool := p.Arriving && IsTool(m)
-	return wasOurs || isEarlierTool
+	return wasOurs || isEarlierTool || m.Name == StandIn
 }
 
 // Ours reports whether a manager's fields are ours, or are about to be.

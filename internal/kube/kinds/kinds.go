@@ -94,6 +94,9 @@ func (k Kind) Assigned() []string { return table[k].assigned }
 // Exclusive returns the fields whose values no two objects can have at once.
 func (k Kind) Exclusive() []string { return table[k].exclusive }
 
+// Narrowed returns the label selectors to which a managed cluster adds requirements of its own.
+func (k Kind) Narrowed() []string { return table[k].narrowed }
+
 // Bookkeeping returns the annotations that the kind's controller keeps for itself, and that an exported manifest has by accident.
 func (k Kind) Bookkeeping() []string { return table[k].bookkeeping }
 

@@ -11,6 +11,7 @@ type traits struct {
 	contents      string
 	assigned      []string
 	exclusive     []string
+	narrowed      []string
 	bookkeeping   []string
 }
 
@@ -58,10 +59,10 @@ var table = map[Kind]traits{
 
 	{admission, "MutatingAdmissionPolicy"}:          {clusterScoped: true},
 	{admission, "MutatingAdmissionPolicyBinding"}:   {clusterScoped: true},
-	{admission, "MutatingWebhookConfiguration"}:     {clusterScoped: true, topLevel: "webhooks"},
+	{admission, "MutatingWebhookConfiguration"}:     {clusterScoped: true, topLevel: "webhooks", narrowed: webhookSelectors},
 	{admission, "ValidatingAdmissionPolicy"}:        {clusterScoped: true},
 	{admission, "ValidatingAdmissionPolicyBinding"}: {clusterScoped: true},
-	{admission, "ValidatingWebhookConfiguration"}:   {clusterScoped: true, topLevel: "webhooks"},
+	{admission, "ValidatingWebhookConfiguration"}:   {clusterScoped: true, topLevel: "webhooks", narrowed: webhookSelectors},
 
 	{flow, "FlowSchema"}:                 {clusterScoped: true},
 	{flow, "PriorityLevelConfiguration"}: {clusterScoped: true},
@@ -113,6 +114,8 @@ var serviceDerivations = []Derivation{
 	{"spec.ipFamilyPolicy", []string{"spec.clusterIPs", "spec.ipFamilies"}},
 	{"spec.sessionAffinity", []string{"spec.sessionAffinityConfig"}},
 }
+
+var webhookSelectors = []string{"webhooks[*].namespaceSelector", "webhooks[*].objectSelector"}
 
 var serviceAddresses = []string{"spec.clusterIP", "spec.clusterIPs", "spec.healthCheckNodePort", "spec.ports[*].nodePort"}
 

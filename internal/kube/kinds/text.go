@@ -6,6 +6,8 @@ var (
 	// textMaps and textLists hold only strings, wherever they stand in a built-in kind.
 	textMaps  = []string{"annotations", "labels", "matchLabels", "nodeSelector", "selector"}
 	textLists = []string{"args", "command", "values"}
+	// namedValues are the lists whose items have a string under "value".
+	namedValues = []string{"env", "httpHeaders", "options", "sysctls", "taints", "tolerations"}
 )
 
 // IsText reports whether the value under those keys, list indexes left out, is known to be a string without asking for the schema.
@@ -19,11 +21,13 @@ func (k Kind) IsText(keys []string) bool {
 		return slices.Contains([]string{"annotations", "labels", "generateName", "name", "namespace"}, keys[1])
 	case !k.BuiltIn() || k == CRD:
 		return false
+	case len(keys) == 2 && parent == "parameters", parent == "volumeAttributes":
+		return true
 	case len(keys) == 2 && slices.Contains([]string{"binaryData", "data", "stringData"}, parent):
 		return k.Group == ""
 	}
-	isEnvValue := parent == "env" && key == "value"
-	return isEnvValue || slices.Contains(textMaps, parent) || slices.Contains(textLists, key)
+	isNamedValue := key == "value" && slices.Contains(namedValues, parent)
+	return isNamedValue || slices.Contains(textMaps, parent) || slices.Contains(textLists, key)
 }
 
 // IsTextEntry reports whether the keys, list indexes left out, lead to an entry of a map of strings, and not to a field.
@@ -38,7 +42,7 @@ func (k Kind) IsTextEntry(keys []string) bool {
 	case !k.BuiltIn() || k == CRD:
 		return false
 	case len(keys) == 2:
-		return k.IsText(keys) || parent == "parameters"
+		return k.IsText(keys)
 	}
 	// Some kinds have an object under the name that others have for a map.
 	isField := slices.Contains([]string{"matchExpressions", "matchLabels", "nodeSelectorTerms"}, key)

@@ -29,6 +29,7 @@ var words = object.Vocabulary{
 // Options returns the options for each of a bundle's objects, given those that the user has set.
 func Options(spec object.Spec) object.Spec {
 	spec.WebhookPatience, spec.Words = webhookPatience, words
+	spec.KeepsNulls = true
 	return spec
 }
 

@@ -27,7 +27,7 @@ func withPatch(d change.Desired, patch objectPatch, others []change.Desired) (ch
 	if missing := missingKeys(values, schema, nil); len(missing) > 0 {
 		return d, problem.New("Invalid patch", "%s is for %s, and lacks %s. Set that to say which item of the list is meant.", patch.where, d.Name(), missing[0])
 	}
-	merged := morph.Merge(base, values, schema)
+	merged := morph.Merge(base, withRemovals(values), schema)
 	d.Manifest = payload.Object(unspelt(merged, func(s spelling) any { return s.value }))
 	if d.SourceText != nil {
 		d.SourceText = payload.Object(unspelt(merged, func(s spelling) any { return s.text }))
@@ -75,7 +75,34 @@ type spelling struct {
 
 func (s spelling) MarshalJSON() ([]byte, error) { return json.Marshal(s.value) }
 
-// unspelt returns the tree with one side of each spelling, and without the keys that are null.
+// removal is a patch's null. The document's own nulls stay.
+type removal struct{}
+
+func withRemovals(tree any) any {
+	switch tree := tree.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(tree))
+		for key, value := range tree {
+			fields[key] = withRemovals(value)
+			if value == nil {
+				fields[key] = removal{}
+			}
+		}
+		return fields
+	case []any:
+		items := make([]any, len(tree))
+		for i, item := range tree {
+			items[i] = withRemovals(item)
+		}
+		return items
+	}
+	return tree
+}
+
+// MarshalJSON lets a merge key that is null count as one that is left out.
+func (removal) MarshalJSON() ([]byte, error) { return []byte("null"), nil }
+
+// unspelt returns the tree with one side of each spelling, and without the keys that a patch removes.
 func unspelt(tree any, side func(spelling) any) any {
 	switch tree := tree.(type) {
 	case spelling:
@@ -83,7 +110,7 @@ func unspelt(tree any, side func(spelling) any) any {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for key, value := range tree {
-			if value != nil {
+			if value != (removal{}) {
 				fields[key] = unspelt(value, side)
 			}
 		}

@@ -8,13 +8,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/scalars"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -32,27 +33,12 @@ func (p *Parser) read(text string) ([]yamldoc.Document, error) {
 		documents, err := yamldoc.ReadAsWritten(text)
 		documents = slices.DeleteFunc(yamldoc.Flatten(documents), yamldoc.Document.Blank)
 		for i, document := range documents {
-			documents[i].Value = withKnownTexts(document)
+			documents[i].Value = scalars.WithKnownTexts(document)
 		}
 		return documents, err
 	}))
 	parse, _ := once.(func() ([]yamldoc.Document, error))
 	return parse()
-}
-
-// withKnownTexts keeps the source text where a string is sure to be due, so that names and plans have it without a schema.
-func withKnownTexts(document yamldoc.Document) any {
-	manifest, isObject := document.Value.(map[string]any)
-	if !isObject {
-		return document.Value
-	}
-	manifest = payload.Object(fillBlanks(kinds.Of(manifest), nil, manifest))
-	return morph.Respell(manifest, payload.Object(document.SourceText), func(path morph.Path, value any, text string) any {
-		if kinds.Of(manifest).IsText(path.Keys()) {
-			return text
-		}
-		return value
-	})
 }
 
 // CheckSeparators refuses a text in which one object has overwritten another.

@@ -52,6 +52,17 @@ func TestFilesAreLaidOverAFolderAndItsLinkedBases(t *testing.T) {
 	assert.Equal(t, "apiVersion: v1\ndata:\n  colour: red\nkind: ConfigMap\nmetadata:\n  name: a-settings\n", built(t, source))
 }
 
+func TestAFileWhoseNameReadsAsAGitAddressIsLocal(t *testing.T) {
+	const vendored = "addon@v1.2.0/settings.yaml"
+	assert.Contains(t, built(t, Source{Path: onDisk(t, texts{top: "resources: [" + vendored + "]", vendored: settings})}), "colour: green")
+
+	// The second copy fails to load, and must not be fetched instead.
+	t.Setenv("PATH", "")
+	_, err := Build(t.Context(), Source{Files: texts{top: "resources:\n- first.yaml\n- " + vendored, "first.yaml": settings, vendored: settings}})
+	require.ErrorContains(t, err, "settings")
+	assert.NotContains(t, err.Error(), "git'")
+}
+
 func TestFilesAloneSeeNothingOfTheDisk(t *testing.T) {
 	folder := onDisk(t, texts{top: "resources: [settings.yaml]", "settings.yaml": settings})
 	_, err := Build(t.Context(), Source{Files: texts{top: fmt.Sprintf("resources: [..%s]", folder)}})

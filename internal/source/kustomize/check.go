@@ -153,6 +153,9 @@ func (c checker) reference(from string, r reference) error {
 			return c.plugins(from, r, inline)
 		}
 	}
+	if r.role == objects && isRepository(r.target) && c.files.isFile(filepath.Join(home, r.target)) {
+		r.target = c.files.markAsLocal(from, r.target)
+	}
 	if r.isRemote() {
 		if c.allowRemote {
 			return nil

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -118,11 +119,31 @@ func (f *fileSystem) kustomizationsIn(folder string) []string {
 	var found []string
 	for _, name := range konfig.RecognizedKustomizationFileNames() {
 		path := filepath.Join(folder, name)
-		if _, file, err := f.CleanedAbs(path); err == nil && file != "" {
+		if f.isFile(path) {
 			found = append(found, path)
 		}
 	}
 	return found
+}
+
+func (f *fileSystem) isFile(path string) bool {
+	_, file, err := f.CleanedAbs(path)
+	return err == nil && file != ""
+}
+
+// markAsLocal puts "./" before an entry of a kustomization that has been read, and returns the new entry. It is for a file
+// whose name reads as a Git address: Kustomize tries the file first, but would run git if that fails for any reason.
+func (f *fileSystem) markAsLocal(kustomization, entry string) string {
+	folder, file, _ := f.CleanedAbs(kustomization)
+	wholeEntry := regexp.MustCompile(`([\s\[,"'])(` + regexp.QuoteMeta(entry) + `)`)
+	text, _ := f.ReadFile(folder.Join(file))
+	marked := wholeEntry.ReplaceAllString(string(text), "$1./$2")
+	if !strings.Contains(marked, "./"+entry) {
+		// The entry is written with escapes, and stays an address.
+		return entry
+	}
+	f.lay(folder.Join(file), marked)
+	return "./" + entry
 }
 
 // name returns a path as the user would write it.

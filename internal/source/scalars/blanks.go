@@ -1,11 +1,12 @@
-package bundle
+package scalars
 
 import (
 	"slices"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
+
+const hookAnnotation = "helm.sh/hook"
 
 // fillBlanks makes "" of each null in a map or list of strings, as the server does for kubectl and Helm.
 // A template renders an unset value so, and without its entry a selector would select more, and arguments would shift.
@@ -18,7 +19,7 @@ func fillBlanks(kind kinds.Kind, keys []string, tree any) any {
 			path := append(slices.Clip(keys), key)
 			fields[key] = fillBlanks(kind, path, value)
 			// A blank hook annotation makes no hook.
-			if value == nil && kind.IsTextEntry(path) && key != change.HookAnnotation {
+			if value == nil && kind.IsTextEntry(path) && key != hookAnnotation {
 				fields[key] = ""
 			}
 		}
