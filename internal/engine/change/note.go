@@ -28,6 +28,9 @@ type PlanNote struct {
 	Deletes map[string]DeleteReason `json:"deletes,omitempty"`
 	// Accepted are the new objects of a resource that the plan took for a plain create, if the server has accepted them all.
 	Accepted []string `json:"accepted,omitempty"`
+	// Adopts says that the new resource takes over objects that exist. Wanted are its objects, unless they are not known yet.
+	Adopts bool     `json:"adopts,omitempty"`
+	Wanted []string `json:"wanted,omitzero"`
 	// KeepsDropped says that the new resource has the policy to keep, which then applies to the objects that it no longer has.
 	KeepsDropped bool `json:"keepsDropped,omitempty"`
 	// Successor is the new object of a resource that is one object, if its name is known.

@@ -123,6 +123,11 @@ func nameKey(ref cluster.Ref) string {
 	return ref.Key()
 }
 
+// SuccessorMayAdopt reports whether the create of a replacement may take over a recorded object, whoever has it by then.
+func (r Request) SuccessorMayAdopt(record object.Record) bool {
+	return r.Operation == MakeWay && r.Note.Adopts && (r.Note.Wanted == nil || slices.Contains(r.Note.Wanted, nameKey(record.Ref)))
+}
+
 // isUnwanted reports whether the new resource is acceptable and has none of the recorded objects. Its create would not find them.
 func (r Request) isUnwanted() bool {
 	isWanted := func(record object.Record) bool { return slices.Contains(r.Note.Accepted, nameKey(record.Ref)) }

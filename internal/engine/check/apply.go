@@ -3,6 +3,7 @@ package check
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
@@ -55,7 +56,8 @@ func (k *checker) checkBeforeApply(ctx context.Context) (change.Set, error) {
 func (k *checker) prepare(ctx context.Context) error {
 	isUninstall := k.Operation == change.Destroy || (k.Operation == change.Apply && k.Action == change.Uninstall)
 	runsHooks := (isUninstall && k.HasDeleteHooks()) || (k.Operation == change.Apply && k.Action == change.Upgrade)
-	if err := k.checkCluster(ctx, runsHooks); err != nil || k.Operation == change.MakeWay {
+	mustReread := runsHooks || slices.ContainsFunc(k.Recorded.Records(), k.SuccessorMayAdopt)
+	if err := k.checkCluster(ctx, mustReread); err != nil || k.Operation == change.MakeWay {
 		return err
 	}
 	if isUninstall {

@@ -40,11 +40,17 @@ func warnOfAdopted(ctx context.Context, refusal error) {
 }
 
 // refuseAdopted refuses to write to an object that another resource has adopted, or to run a hook against it.
+// It also refuses a replacement that would adopt the object back, since its adopt = true may date from long before.
 func (k *checker) refuseAdopted(set change.Set) error {
 	var faults []error
 	for _, step := range set.Steps(isOrdinary) {
 		isTouched := step.Verb != change.Unchanged || len(set.HookRuns()) > 0
 		if isTouched && step.Verb != change.Create && !k.Moved && step.Deletion.IsAdoptedByAnother() {
+			faults = append(faults, &AdoptedError{Object: step.Recorded.Record.Ref})
+		}
+	}
+	for _, step := range set.Removals() {
+		if k.SuccessorMayAdopt(step.Recorded.Record) && step.Deletion.IsAdoptedByAnother() {
 			faults = append(faults, &AdoptedError{Object: step.Recorded.Record.Ref})
 		}
 	}
@@ -60,8 +66,8 @@ func (k *checker) checkMark(p object.Preview) error {
 	return &AdoptedError{Object: p.Ref}
 }
 
-// checkCluster refuses an apply whose plan was made for another cluster. It reads the objects if it has to, or if hooks are to run against them.
-func (k *checker) checkCluster(ctx context.Context, runsHooks bool) error {
+// checkCluster refuses an apply whose plan was made for another cluster. It reads the objects if it has to, or if asked.
+func (k *checker) checkCluster(ctx context.Context, mustReread bool) error {
 	isElsewhere := !k.Moved && len(k.Recorded) > 0
 	for _, record := range k.Recorded.Records() {
 		if !isElsewhere {
@@ -73,7 +79,7 @@ func (k *checker) checkCluster(ctx context.Context, runsHooks bool) error {
 		}
 		isElsewhere = match == cluster.OtherCluster
 	}
-	if !isElsewhere && !runsHooks {
+	if !isElsewhere && !mustReread {
 		return nil
 	}
 

@@ -89,6 +89,8 @@ func (k *checker) intentions(wanted []change.Step, deletes []inspected) map[clus
 		switch {
 		case k.Unknown && k.Operation == change.Apply && d.IsOthers() == "" && !d.Deletes():
 			all[d.Record.Ref] = session.Holds
+		case k.Unknown && k.Operation == change.Apply && d.IsAdoptedByAnother():
+			all[d.Record.Ref] = session.Adopts
 		case !d.Deletes() || !isOwnDelete:
 		case k.Unknown && d.holdsData() && d.LossAllowed:
 			all[d.Record.Ref] = session.MayDeleteData
@@ -104,6 +106,9 @@ func (k *checker) intentions(wanted []change.Step, deletes []inspected) map[clus
 		switch {
 		case step.Verb != change.Create && k.Operation == change.Apply && step.Deletion.IsOthers() == "":
 			all[step.Recorded.Record.Ref] = session.Holds
+		case step.Verb != change.Create && k.Operation == change.Apply && step.Deletion.IsAdoptedByAnother():
+			// A move is being reverted.
+			all[step.Recorded.Record.Ref] = session.Adopts
 		case step.Verb != change.Create, step.Object.Ref.Name == "", k.Note.Requested && !k.Note.Forced, k.Note.Requested && k.KeepsName():
 		case k.Spec.AdoptionID != "":
 			all[step.Object.Ref] = session.Adopts

@@ -325,3 +325,14 @@ func TestARetryIsComparedWithAFailedCreateThatMadeOnlyWhatHasBeenDropped(t *test
 	planner.Refreshed(failed, []byte("private"))
 	assert.Contains(t, create(t, planner, enginetest.Bundle(t, nil, lines{settings})), allowPVC)
 }
+
+func TestARevertedMoveDoesNotLetTheNewResourceDeleteTheData(t *testing.T) {
+	for _, isUnknown := range []bool{false, true} {
+		planner := plannerOn(enginetest.NewServer(t, pvc))
+		first := enginetest.Bundle(t, lines{pvc}, lines{pvc})
+		first.Unknown = isUnknown
+		enginetest.Edit(first, "ledger", func(recorded *change.Recorded) { recorded.Record.AdoptionID = "second" })
+		assert.NotContains(t, update(t, planner, first), "Error")
+		assert.Contains(t, destroy(t, planner, enginetest.Single(t, pvc, pvc)), "Error: An object may be deleted while it changes hands")
+	}
+}

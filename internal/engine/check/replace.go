@@ -45,6 +45,10 @@ func (k *checker) planCreate(ctx context.Context, firstCall *change.Request) (Pl
 func (k *checker) noteForDelete(firstCall *change.Request) change.PlanNote {
 	note := change.PlanNote{AllowDataLoss: k.AllowDataLoss, Successor: k.Successor(), MayMove: k.cluster == nil}
 	note.KeepsDropped = k.Policy == change.Keep
+	note.Adopts = k.Spec.AdoptionID != ""
+	if note.Adopts && !k.Unknown {
+		note.Wanted = k.NameKeys()
+	}
 	if firstCall == nil {
 		return note
 	}

@@ -14,7 +14,7 @@ type Intention int
 const (
 	// Holds is for an object that the resource has, and goes on having.
 	Holds Intention = iota
-	// Adopts is for an object that the resource takes over if it exists.
+	// Adopts is for an object that the resource takes over if it exists, or wants back from another.
 	Adopts
 	// Creates is for a new object.
 	Creates

@@ -182,11 +182,11 @@ func (s *sequence) recordResources(before map[key]liveObject, stateBefore map[st
 		r := resourceRecord{
 			address:       address,
 			action:        changes[address].action,
-			held:          slices.Concat(stored.objects, s.listUnrecordedAdditions(before, address)),
+			held:          slices.Concat(stored.objects, stored.unclaimed, s.listUnrecordedAdditions(before, address)),
 			imports:       changes[address].imports,
 			keeps:         stored.deletionPolicy == "keep",
 			hooks:         slices.Clone(stored.hooks),
-			heldAfter:     s.state[address].objects,
+			heldAfter:     slices.Concat(s.state[address].objects, s.state[address].unclaimed),
 			allowed:       stored.allowDataLoss,
 			yamlIsUnknown: slices.Contains(s.step.unknownYAML, address),
 		}

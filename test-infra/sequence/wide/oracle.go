@@ -305,8 +305,15 @@ func hasKeptContent(objects map[key]liveObject, container key) bool {
 // hasWorkLeft reports whether the apply could not have finished one of the resource's objects.
 func (r record) hasWorkLeft(address string) bool {
 	return r.anyResource(func(resource resourceRecord) bool {
-		return resource.address == address && (slices.ContainsFunc(resource.declared, r.isLeftForNextPlan) || r.hasPrunesLeft(resource))
+		hasObjectsLeft := slices.ContainsFunc(resource.declared, r.isLeftForNextPlan) || slices.ContainsFunc(resource.declared, r.wasWrittenTwiceOver)
+		return resource.address == address && (hasObjectsLeft || r.hasPrunesLeft(resource))
 	})
+}
+
+// wasWrittenTwiceOver reports whether the apply wrote to an object that two resources manage. One of them does not know of that write.
+func (r record) wasWrittenTwiceOver(object key) bool {
+	managers := slices.DeleteFunc(slices.Clone(r.resources), func(resource resourceRecord) bool { return !slices.Contains(resource.declared, object) })
+	return len(managers) > 1 && slices.Contains(r.written, object)
 }
 
 // hasPrunesLeft reports whether a replacement that no plan could compare has kept an object that is no longer declared, and has said so.

@@ -198,6 +198,9 @@ var harmless = map[string][]change{
 	"drift that no refresh saw": {
 		nextPlanChangesA, first(resourceRecord{declared: keys(settings)}), func(r *record) { r.unseenDrift = keys(settings) },
 	},
+	"a write to an object that two resources manage": {
+		nextPlanChangesA, first(resourceRecord{declared: keys(settings)}), second(resourceRecord{declared: keys(settings)}), writes(settings),
+	},
 	"a move that loses an object, as the plan warned": {changesHands(settings), warns(handsWarning + "shop/settings")},
 
 	"a recovery that finishes":                       {colourWasAttempted(nil), settingsHave(fields{"size": "1", "default": "x"})},

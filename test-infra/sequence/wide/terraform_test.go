@@ -92,8 +92,10 @@ func (tf terraform) readSavedPlan() map[string]plannedChange {
 // A storedResource is what the state says of one resource.
 type storedResource struct {
 	objects, hooks, allowDataLoss []key
-	deletionPolicy                string
-	tainted                       bool
+	// unclaimed are what a replaced bundle has left, and what this one's next refresh takes on.
+	unclaimed      []key
+	deletionPolicy string
+	tainted        bool
 }
 
 type storedAttributes struct {
@@ -131,6 +133,7 @@ func (tf terraform) readState() map[string]storedResource {
 			Instances  []struct {
 				Status     string
 				Attributes storedAttributes
+				Private    []byte
 			}
 		}
 	}
@@ -143,6 +146,7 @@ func (tf terraform) readState() map[string]storedResource {
 		attributes := stored.Instances[0].Attributes
 		resources[stored.Type+"."+stored.Name] = storedResource{
 			objects:        attributes.listObjects(stored.Type),
+			unclaimed:      tf.listUnclaimed(stored.Type, stored.Instances[0].Private),
 			hooks:          attributes.listHooks(),
 			allowDataLoss:  attributes.AllowDataLoss,
 			deletionPolicy: attributes.DeletionPolicy,
@@ -150,6 +154,16 @@ func (tf terraform) readState() map[string]storedResource {
 		}
 	}
 	return resources
+}
+
+func (tf terraform) listUnclaimed(typeName string, private []byte) []key {
+	var stored struct {
+		Data struct{ Unclaimed map[key]json.RawMessage }
+	}
+	if typeName == typeBundle && len(private) > 0 {
+		require.NoError(tf.transcript, json.Unmarshal(private, &stored))
+	}
+	return slices.Collect(maps.Keys(stored.Data.Unclaimed))
 }
 
 func (a storedAttributes) listObjects(typeName string) []key {
