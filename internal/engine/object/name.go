@@ -34,7 +34,7 @@ func CheckName(manifest any, subject, attribute string) error {
 	}
 	written, ok := manifest.(map[string]any)
 	if _, isText := manifest.(string); isText {
-		return fault(nil, "is text, not an object. Decode YAML or JSON with yamldecode() or provider::kubernetes::manifest_decode().")
+		return fault(nil, "is text, not an object. Decode YAML or JSON with provider::kubernetes::manifest_decode().")
 	}
 	if !ok && !isUnknown(manifest) {
 		return fault(nil, "must be one object with apiVersion, kind and metadata. For several, use for_each or kubernetes_bundle.")
