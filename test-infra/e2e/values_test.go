@@ -18,7 +18,9 @@ func TestABundleKeepsRepeatedKeysAndFreeFormNulls(t *testing.T) {
 		s.bundle("b", "", fmt.Sprintf(`{apiVersion: apps/v1, kind: Deployment, metadata: {name: it}, spec: {replicas: 0, selector: {matchLabels: {app: it}},
 			template: {metadata: {labels: {app: it}}, spec: {containers: [{name: main, image: app, %s}]}}}}`, env),
 			"{apiVersion: @API@, kind: Release, metadata: {name: it}, spec: "+values+"}")
-		s.settles()
+		// The server warns of the repeated name.
+		s.Apply()
+		s.RequireEmptyPlan()
 	}
 	const container = "spec.template.spec.containers[0]"
 
