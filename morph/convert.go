@@ -39,7 +39,10 @@ func (c *converter) report(at trail, issue Issue, format string, args ...any) {
 }
 
 func (c *converter) value(value any, schema *openapi.Schema, at trail) any {
-	if value == nil || value == (payload.Unknown{}) || value == (keptNull{}) || value == Placeholder {
+	if _, isKeptNull := value.(keptNull); isKeptNull {
+		return value
+	}
+	if value == nil || value == (payload.Unknown{}) || value == Placeholder {
 		return value
 	}
 	if text, ok := value.(string); ok && (schema.Is(openapi.Object) || schema.Is(openapi.List)) {

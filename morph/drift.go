@@ -93,8 +93,8 @@ func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Differenc
 
 // sameValue takes text that differs only in its Unicode normal form as equal, since no plan could show the difference.
 func sameValue(sent, live any, schema *openapi.Schema) bool {
-	if sent == (keptNull{}) {
-		return live == nil
+	if null, isKeptNull := sent.(keptNull); isKeptNull {
+		return null.isStoredAs(live)
 	}
 	if payload.Equal(sent, live) || payload.Equal(payload.NFC(sent), payload.NFC(live)) {
 		return true
