@@ -74,8 +74,8 @@ func (k *checker) findDependents(ctx context.Context, d inspected) (dependents, 
 		refs, err := k.listTaken(ctx, graph, resource)
 		found.data, faults = append(found.data, refs...), append(faults, err)
 	}
-	isSettled := d.Reason == change.Destroyed || k.isApplying() && d.LossAllowed
-	if d.isContainer() && !isSettled {
+	takesOthersAsMeant := d.Reason == change.Destroyed || k.isApplying() && d.LossAllowed
+	if d.isContainer() && !takesOthersAsMeant {
 		others, err := k.listOthers(ctx, d)
 		found.others, faults = others, append(faults, err)
 	}

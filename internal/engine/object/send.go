@@ -96,7 +96,9 @@ func takeOver(ctx context.Context, r remote, w write, obstacles []morph.Path) (m
 	takeover := ownership.Takeover{Manager: w.manager(), Predecessor: w.policy.Replaces, Remove: slices.Concat(w.remove, obstacles), Except: w.keep}
 	if w.policy.Arriving {
 		rehearsal, err := serverSideApply(ctx, r, w, true)
-		if err != nil && !isRepairable(err) && !apierror.Is(err, apierror.NoDryRun) {
+		// No takeover makes an immutable field change, so the object is not touched for one.
+		mayYetSucceed := isRepairable(err) && apierror.Of(err).Immutable(w.kind(), w.schema) == nil
+		if err != nil && !mayYetSucceed && !apierror.Is(err, apierror.NoDryRun) {
 			return nil, err
 		}
 		takeover.Contributor, takeover.Rehearsal = ownership.Contributors(w.live), rehearsal
