@@ -46,7 +46,7 @@ func counterpart(others, items []any, i int) int {
 	return found
 }
 
-// keysAgree ignores a key that other lacks, since it may be hidden.
+// keysAgree ignores a key that either item lacks or hides.
 func keysAgree(item, other any) bool {
 	theirs := keysOf(other)
 	for key, text := range keysOf(item) {
@@ -61,7 +61,7 @@ func keysOf(item any) map[string]string {
 	fields, _ := item.(map[string]any)
 	keys := map[string]string{}
 	for _, key := range mergeKeys {
-		if text, ok := payload.Spell(fields[key]); ok {
+		if text, ok := payload.Spell(fields[key]); ok && text != HiddenValue {
 			keys[key] = text
 		}
 	}

@@ -47,7 +47,7 @@ func ExampleShow() {
 	printSpec(view.Object)
 	printSpec(view.Hidden)
 	// Output:
-	// {"colour":null,"size":3,"token":null}
+	// {"colour":null,"size":3,"token":"(hidden-see-sensitive_object)"}
 	// {"token":"s3cr3t"}
 }
 

@@ -6,23 +6,40 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
 
-// Placeholder stands in a manifest for a hidden value that has drifted.
-const Placeholder = "(changed in the cluster)"
-
-// Mask says which values of an object are hidden: a Secret's data, the values
-// of containers' environment variables in any kind, and the paths that the user names.
+// Mask says which values of an object are hidden: a Secret's data, the values of containers' environment
+// variables in any kind, credentials (see [Credentials]), and the paths and values that the user names.
 type Mask struct {
-	// written has the paths as given, and resolved has them for the items of one version of the object.
+	// written has the paths as given, and resolved has them for one version of the object.
+	// The resolved sensitive paths include those of the values that are hidden for what they are.
 	written, resolved Visibility
-	showsEnv          bool
+	values            fragments
+	// isSecret says that the data is hidden key by key, and namedOnly that nothing is hidden by default.
+	isSecret, namedOnly bool
 }
 
 // Visibility is the user's say in what is hidden.
 type Visibility struct {
 	// Sensitive paths are hidden, beyond the built-in ones.
 	Sensitive []Path
-	// Visible paths show the environment variables at or below them. They never show a Secret's data or a sensitive path.
+	// Visible paths show the environment variables at or below them, and a credential that they name by itself.
+	// They never show a Secret's data, a sensitive path or a sensitive value.
 	Visible []Path
+	// Values hide whatever contains one of them, plain or in base64.
+	Values []string
+}
+
+// IsDefault reports whether the user hides nothing beyond what is hidden by default.
+func (v Visibility) IsDefault() bool { return len(v.Sensitive)+len(v.Values) == 0 }
+
+// AsIn returns the visibility that also hides the places where a manifest has one of the values.
+// What stands there in another version of the object is an earlier or a later secret, which no list has.
+func (v Visibility) AsIn(manifest any) Visibility {
+	if len(v.Values) == 0 {
+		return v
+	}
+	drifted := findText(manifest, func(text string) bool { return text == Placeholder })
+	v.Sensitive = slices.Concat(v.Sensitive, findValues(manifest, fragmentsOf(v.Values)), drifted)
+	return v
 }
 
 // NewMask returns the mask for an object or manifest that has no visible paths.
@@ -32,16 +49,47 @@ func NewMask(object map[string]any, sensitive []Path) Mask {
 
 // Mask returns the mask for an object or manifest. It also serves for other versions of that object, if it is given them whole.
 func (v Visibility) Mask(object map[string]any) Mask {
-	if kinds.Of(object) == kinds.Secret {
-		v.Sensitive = append([]Path{PathOf("data"), PathOf("stringData")}, v.Sensitive...)
-	}
-	return Mask{written: v}.in(object)
+	return Mask{written: v, values: fragmentsOf(v.Values), isSecret: kinds.Of(object) == kinds.Secret}.in(object)
 }
+
+// NamedMask returns the mask that hides only the paths and values which the user names.
+func (v Visibility) NamedMask(object map[string]any) Mask {
+	return Mask{written: v, values: fragmentsOf(v.Values), isSecret: kinds.Of(object) == kinds.Secret, namedOnly: true}.in(object)
+}
+
+// Values returns the sensitive values that the user has listed.
+func (m Mask) Values() []string { return m.written.Values }
 
 // in returns the mask for a version of the object, whose lists may have their items in other places.
 func (m Mask) in(object any) Mask {
-	m.resolved = Visibility{Resolve(m.written.Sensitive, object), Resolve(m.written.Visible, object)}
+	m.resolved.Visible = Resolve(m.written.Visible, object)
+	m.resolved.Sensitive = slices.Concat(Resolve(m.written.Sensitive, object), findValues(object, m.values))
+	if m.namedOnly {
+		return m
+	}
+	if m.isSecret {
+		m.resolved.Sensitive = append(m.resolved.Sensitive, secretData...)
+	}
+	for _, path := range findCredentials(object) {
+		if !slices.ContainsFunc(m.resolved.Visible, path.isSingledOutBy) {
+			m.resolved.Sensitive = append(m.resolved.Sensitive, path)
+		}
+	}
 	return m
+}
+
+var secretData = []Path{PathOf("data"), PathOf("stringData")}
+
+// isSingledOutBy reports whether a visible path names this value, as against all the keys of a map or all the variables of a container.
+func (p Path) isSingledOutBy(visible Path) bool {
+	if len(visible) != len(p) || !visible.Covers(p) {
+		return false
+	}
+	naming := len(p) - 1
+	if naming > 0 && p[naming].key == "value" {
+		naming--
+	}
+	return visible[naming].index != every
 }
 
 // Hides reports whether the value at path is hidden, or is part of a hidden one.
@@ -49,7 +97,7 @@ func (m Mask) Hides(path Path) bool {
 	if AnyCovers(m.resolved.Sensitive, path) || AnyCovers(m.written.Sensitive, path) {
 		return true
 	}
-	return !m.showsEnv && inEnvValue(path) && !AnyCovers(m.resolved.Visible, path)
+	return !m.namedOnly && inEnvValue(path) && !AnyCovers(m.resolved.Visible, path)
 }
 
 func inEnvValue(path Path) bool {
@@ -63,6 +111,7 @@ func inEnvValue(path Path) bool {
 }
 
 // Replace returns tree, which lies at path, with each outermost hidden value replaced.
+// A Secret's keys are no secret, so its data is replaced key by key.
 func (m Mask) Replace(tree any, path Path, with func(path Path, hidden any) any) any {
 	if len(path) == 0 {
 		m = m.in(tree)
@@ -71,7 +120,9 @@ func (m Mask) Replace(tree any, path Path, with func(path Path, hidden any) any)
 }
 
 func (m Mask) replace(tree any, at trail, with func(Path, any) any) any {
-	if m.Hides(Path(at)) {
+	_, isMap := tree.(map[string]any)
+	keepsKeys := m.isSecret && isMap && len(at) == 1 && AnyCovers(secretData, Path(at))
+	if !keepsKeys && m.Hides(Path(at)) {
 		return with(at.path(), tree)
 	}
 	switch tree := tree.(type) {
@@ -91,14 +142,24 @@ func (m Mask) replace(tree any, at trail, with func(Path, any) any) any {
 	return tree
 }
 
-func (m Mask) blank(tree any) any {
-	return m.Replace(tree, nil, func(Path, any) any { return nil })
+// conceal puts HiddenValue in place of each hidden value of a view's object. What the live object does not set is null.
+// The mask must have been made for that object.
+func (m Mask) conceal(object, live any) any {
+	return m.replace(object, trailFrom(nil), func(path Path, hidden any) any {
+		if hidden == nil || path.Get(live) == nil {
+			return nil
+		}
+		return HiddenValue
+	})
 }
 
 // Pick returns the hidden values of an object at their own paths, or nil if it has none.
 // The list items on the way keep their places and their names.
-func (m Mask) Pick(object any) any {
-	picked, found := m.in(object).pick(object, trailFrom(nil))
+func (m Mask) Pick(object any) any { return m.in(object).pickResolved(object) }
+
+// pickResolved is Pick for the version of the object that the mask was made for.
+func (m Mask) pickResolved(object any) any {
+	picked, found := m.pick(object, trailFrom(nil))
 	if !found {
 		return nil
 	}

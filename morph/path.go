@@ -188,6 +188,12 @@ func (s Step) get(tree any) (value any, present bool) {
 	return value, present
 }
 
+// value is get for those to whom an absent value is null.
+func (s Step) value(tree any) any {
+	value, _ := s.get(tree)
+	return value
+}
+
 var identifier = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 
 // String writes the path as a user would.

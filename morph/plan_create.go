@@ -25,7 +25,7 @@ func PlanCreate(manifest any, options Options) View {
 	if metadata, ok := written["metadata"].(map[string]any); ok {
 		object["metadata"] = planMetadata(metadata, kind)
 	}
-	return View{Object: options.finish(planStatus(object, written, options), options.mask(written)), Hidden: unknown}
+	return View{Object: options.finish(planStatus(object, written, options)), Hidden: unknown}
 }
 
 // plannable returns the manifest if its kind is known.

@@ -52,7 +52,7 @@ func TestAnUpdateOpensOnlyWhatMayChange(t *testing.T) {
 		"a new key, maybe null":  {`"tier"`, `"new": "?", "tier"`, []string{"metadata.labels"}, true},
 		"inside an item":         {`web:1`, `web:2`, []string{revision, firstContainer + ".image"}, false},
 		"an item's key":          {`"log"`, `"logs"`, []string{revision, "spec.template.spec.containers"}, true},
-		"a hidden value":         {`s3cr3t`, `other`, []string{revision}, true},
+		"a hidden value":         {`s3cr3t`, `other`, []string{revision, firstContainer + ".env[0].value"}, true},
 		"a hidden value's place": {`"POD"`, `"NODE"`, []string{revision, firstContainer + ".env"}, true},
 		"a derived field":        {`RollingUpdate`, `Recreate`, []string{"spec.strategy.rollingUpdate", "spec.strategy.type"}, false},
 		"the name's spelling":    {`"namespace": "shop",`, ``, nil, false},

@@ -23,7 +23,7 @@ type Update struct {
 
 // PlanUpdate predicts the view after an update: the prior one, with what may change made unknown.
 // It needs no schema, and replacing an unknown in After by any value only ever makes the plan more
-// precise, so that Terraform's two plans agree.
+// precise, so that Terraform's two plans agree. A value that the prior view shows stays, even if the options hide it; see [Exposure].
 func PlanUpdate(update Update, options Options) View {
 	after, ok := plannable(update.After)
 	prior, hasPrior := update.Prior.Object.(map[string]any)
@@ -45,14 +45,16 @@ func PlanUpdate(update Update, options Options) View {
 	for _, path := range undecidedItems(slices.Concat(options.Sensitive, options.Visible), object) {
 		object, _ = unknownAt(object, path, 0).(map[string]any)
 	}
+	for _, path := range update.Prior.outdated(options) {
+		object, _ = unknownAt(object, path, 0).(map[string]any)
+	}
 	keepName(object, after, prior)
 	if reshaped {
 		object = openMetadata(object, update.Recreated)
 	}
 	object = planStatus(object, after, options)
-	mask := options.mask(after)
-	view := View{Object: options.finish(object, mask), Hidden: update.Prior.Hidden}
-	if reshaped || mayChangeHidden(update, object, mask) {
+	view := View{Object: options.finish(object), Hidden: update.Prior.Hidden}
+	if reshaped || mayChangeHidden(update, object, options.mask(after)) {
 		view.Hidden = unknown
 	}
 	return view

@@ -54,12 +54,12 @@ func TestVisiblePathsShowOnlyWhatNothingElseHides(t *testing.T) {
 		return values
 	}
 	b := paths(t, `spec.containers[*].env[name="B"].value`)
-	assert.Equal(t, []any{nil, "b", nil}, shown(Options{Visible: b}))
-	assert.Equal(t, []any{"a", nil, "c"}, shown(Options{Visible: paths(t, "spec"), Sensitive: b}))
-	assert.Equal(t, []any{"a", nil, "c"}, shown(Options{Shape: Hashicorp, Sensitive: b}))
+	assert.Equal(t, []any{HiddenValue, "b", HiddenValue}, shown(Options{Visible: b}))
+	assert.Equal(t, []any{"a", HiddenValue, "c"}, shown(Options{Visible: paths(t, "spec"), Sensitive: b}))
+	assert.Equal(t, []any{"a", HiddenValue, "c"}, shown(Options{Shape: Hashicorp, Sensitive: b}))
 
 	secret := parsed(t, `{"apiVersion": "v1", "kind": "Secret", "data": {"a": "Yg=="}}`)
-	assert.Nil(t, payload.At(Show(secret, nil, Options{Visible: paths(t, "data", "data.a")}, nil).Object, "data"))
+	assert.Equal(t, HiddenValue, payload.At(Show(secret, nil, Options{Visible: paths(t, "data", "data.a")}, nil).Object, "data", "a"))
 	assert.Equal(t, "Yg==", payload.At(Show(secret, nil, Options{Unmasked: true}, nil).Object, "data", "a"))
 }
 
@@ -67,7 +67,7 @@ func TestAPickedValueStaysHiddenWhenItsItemMoves(t *testing.T) {
 	body := parsed(t, `{"users": [{"role": "guest", "key": "g"}, {"role": "admin", "key": "secret"}]}`)
 	live := parsed(t, `{"users": [{"role": "admin", "key": "secret"}, {"role": "guest", "key": "g"}]}`)
 	mask := NewMask(body, paths(t, `users[role="admin"].key`))
-	for _, shown := range []any{mask.blank(live), WriteDrift(body, body, Baseline{}.Drift(body, live, nil), mask)} {
+	for _, shown := range []any{mask.in(live).conceal(live, live), WriteDrift(body, body, Baseline{}.Drift(body, live, nil), mask)} {
 		text, err := json.Marshal(shown)
 		require.NoError(t, err)
 		assert.NotContains(t, string(text), "secret")

@@ -15,26 +15,26 @@ type Shape string
 const (
 	// Shallow lists the unset fields of each object that is present, as null.
 	Shallow Shape = ""
-	// Compact lists nothing that is unset or hidden. A plan has to name the top-level keys
+	// Compact lists nothing that is unset. A plan has to name the top-level keys
 	// and those of metadata before it knows them, so outside a snapshot these stay, as null.
 	Compact Shape = "compact"
 	// Hashicorp is the shape of hashicorp/kubernetes. An unset object is an object of nulls,
-	// an int-or-string is text, and only the sensitive paths of the Options are hidden.
+	// an int-or-string is text, and only the sensitive paths and values of the Options are hidden.
 	Hashicorp Shape = "hashicorp"
 )
 
 // blankMetadata is null in the view of an object that has just been applied.
 var blankMetadata = append([]string{"deletionGracePeriodSeconds", "deletionTimestamp", "selfLink"}, volatileMetadata...)
 
-// finish takes out of a planned or actual object what the shape hides or leaves out.
-func (o Options) finish(object map[string]any, mask Mask) any {
+// finish takes out of a planned or actual object what the shape leaves out.
+func (o Options) finish(object map[string]any) any {
 	switch o.Shape {
 	case Compact:
-		return o.compact(payload.Object(mask.blank(object)))
+		return o.compact(object)
 	case Hashicorp:
-		return Mask{written: Visibility{Sensitive: o.Sensitive}, showsEnv: true}.blank(o.withoutServersOwn(object))
+		return o.withoutServersOwn(object)
 	default:
-		return mask.blank(object)
+		return object
 	}
 }
 
@@ -125,7 +125,7 @@ func snapshotLikeHashicorp(top, live map[string]any, schema *openapi.Schema, opt
 		}
 	}
 	// managedFields and kubectl's copy of the manifest may quote a sensitive value.
-	if len(options.Sensitive) > 0 {
+	if !options.visibility().IsDefault() {
 		object["metadata"] = top["metadata"]
 	}
 	return object

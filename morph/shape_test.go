@@ -10,7 +10,7 @@ import (
 func TestACompactViewHasOnlyWhatIsSet(t *testing.T) {
 	view := Show(served(t), deploymentSchema, Options{Shape: Compact}, nil)
 	assert.Equal(t, tree(t, `{"name": "log", "image": "log:1"}`), at(t, view.Object, "spec.template.spec.containers[1]"))
-	assert.Equal(t, tree(t, `{"name": "KEY"}`), at(t, view.Object, firstContainer+".env[0]"))
+	assert.Equal(t, tree(t, `{"name": "KEY", "value": "`+HiddenValue+`"}`), at(t, view.Object, firstContainer+".env[0]"))
 	assert.NotContains(t, view.Object, "status")
 }
 

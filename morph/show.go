@@ -10,7 +10,7 @@ import (
 
 // View is a live object as Terraform's state holds it, and so with its text in Unicode NFC.
 type View struct {
-	// Object lists unset fields as its [Shape] says. Its hidden values are null.
+	// Object lists unset fields as its [Shape] says. It has HiddenValue in place of each hidden value.
 	Object any
 	// Hidden holds the hidden values; see [Mask.Pick].
 	Hidden any
@@ -29,6 +29,8 @@ type Options struct {
 	Sensitive []Path
 	// Visible are paths to show although they are hidden by default; see [Visibility].
 	Visible []Path
+	// Values hide whatever contains one of them.
+	Values []string
 	// Unmasked hides nothing at all, for a view that is never stored or printed.
 	Unmasked bool
 	// Shape must be the same for a view and for the plan that starts from it.
@@ -37,9 +39,27 @@ type Options struct {
 
 func (o Options) mask(object map[string]any) Mask {
 	if o.Unmasked {
-		return Mask{showsEnv: true}
+		return Mask{namedOnly: true}
 	}
-	return Visibility{o.Sensitive, o.Visible}.Mask(object)
+	return o.visibility().Mask(object)
+}
+
+func (o Options) visibility() Visibility {
+	return Visibility{Sensitive: o.Sensitive, Visible: o.Visible, Values: o.Values}
+}
+
+// With returns the options with the user's say in what is hidden.
+func (o Options) With(v Visibility) Options {
+	o.Sensitive, o.Visible, o.Values = v.Sensitive, v.Visible, v.Values
+	return o
+}
+
+// ObjectMask returns the mask for a view's Object, which in one shape hides less than Hidden holds.
+func (o Options) ObjectMask(object map[string]any) Mask {
+	if o.Shape == Hashicorp {
+		return o.visibility().NamedMask(object)
+	}
+	return o.mask(object)
 }
 
 var metadataFields = append([]string{
@@ -54,7 +74,7 @@ var volatileMetadata = []string{"generation", "managedFields", "resourceVersion"
 // what a plan had to guess does not turn into a change at the next refresh.
 func Show(live map[string]any, schema *openapi.Schema, options Options, earlier any) View {
 	if options.Unmasked {
-		options.Sensitive = nil
+		options = options.With(Visibility{})
 	}
 	live = payload.Object(payload.NFC(live))
 	kind := kinds.Of(live)
@@ -70,12 +90,13 @@ func Show(live map[string]any, schema *openapi.Schema, options Options, earlier 
 		field, _ := schema.Field(key)
 		full[key] = pad(value, field)
 	}
-	mask := options.mask(live)
-	view := View{Hidden: mask.Pick(full)}
+	mask := options.mask(full)
+	view := View{Hidden: mask.pickResolved(full)}
 	if options.Shape == Hashicorp {
 		full = likeHashicorp(top, live, schema, options)
+		mask = options.ObjectMask(full)
 	}
-	view.Object = options.finish(full, mask)
+	view.Object = options.finish(payload.Object(mask.conceal(full, live)))
 	// A compact view drops an unset field as it does a map's key.
 	if options.Shape != Compact {
 		view.noteIrregular(view.Object, schema, nil)

@@ -20,3 +20,20 @@ func (t trail) path() Path {
 	}
 	return slices.Clone(Path(t))
 }
+
+// walk visits each value that is not null, and goes below those for which visit returns true.
+func walk(tree any, at trail, visit func(value any, at trail) bool) {
+	if tree == nil || !visit(tree, at) {
+		return
+	}
+	switch tree := tree.(type) {
+	case map[string]any:
+		for key, value := range tree {
+			walk(value, at.field(key), visit)
+		}
+	case []any:
+		for i, item := range tree {
+			walk(item, at.item(i), visit)
+		}
+	}
+}

@@ -32,8 +32,9 @@ func (m Mask) across(body map[string]any, drift []Difference) Mask {
 	for _, d := range drift {
 		drifted = d.Path.Set(drifted, d.Live)
 	}
+	inBody := m.in(body).resolved.Sensitive
 	m = m.in(drifted)
-	m.resolved.Sensitive = append(m.resolved.Sensitive, Resolve(m.written.Sensitive, body)...)
+	m.resolved.Sensitive = append(m.resolved.Sensitive, inBody...)
 	return m
 }
 

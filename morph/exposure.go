@@ -1,0 +1,119 @@
+package morph
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// Exposure is the values that a stored view still shows and that the configuration now hides.
+// Terraform prints the old value of whatever a plan changes, so the plan that begins to hide a value
+// has to leave it in place. The value is taken out when the state is next opened, which prints nothing.
+type Exposure struct {
+	stored any
+	// hidden are the paths of those values.
+	hidden []Path
+	// replaced are the paths of further values, in whose place the configuration now has a sensitive one.
+	replaced []Path
+}
+
+// ExposureIn returns what a stored view shows of the values that the mask hides.
+func (m Mask) ExposureIn(stored any) Exposure {
+	e := Exposure{stored: stored}
+	m.Replace(stored, nil, func(path Path, value any) any {
+		if value != nil && !IsPlaceholder(value) {
+			e.hidden = append(e.hidden, path)
+		}
+		return nil
+	})
+	return e
+}
+
+// WithPredecessors adds the values that stood where the manifest has one of the sensitive values. A value
+// that is listed for the first time may change in the same plan, and nothing else tells what it was before.
+func (e Exposure) WithPredecessors(manifest any, values []string) Exposure {
+	for _, path := range findValues(manifest, fragmentsOf(values)) {
+		old := path.Get(e.stored)
+		if old != nil && !IsPlaceholder(old) && !isContainer(old) && listsAgree(manifest, e.stored, path) {
+			e.replaced = append(e.replaced, path)
+		}
+	}
+	return e
+}
+
+// listsAgree reports whether the lists on the way to path have the same lengths in both trees.
+func listsAgree(a, b any, path Path) bool {
+	for _, step := range path {
+		if len(payload.List(a)) != len(payload.List(b)) {
+			return false
+		}
+		a, b = step.value(a), step.value(b)
+	}
+	return true
+}
+
+// IsEmpty reports whether there is no value to keep out of the plan.
+func (e Exposure) IsEmpty() bool { return len(e.hidden)+len(e.replaced) == 0 }
+
+// Keep returns the planned view with the stored values in their places, where it still has those.
+func (e Exposure) Keep(planned any) any {
+	for _, path := range slices.Concat(e.hidden, e.replaced) {
+		if value := path.Get(planned); value != nil && !isContainer(value) {
+			planned = path.Set(planned, path.Get(e.stored))
+		}
+	}
+	return planned
+}
+
+// KeepSurroundings is Keep, and where that is not enough also fills in the unknowns around a value with what is stored.
+func (e Exposure) KeepSurroundings(planned any) any {
+	planned = e.Keep(planned)
+	for _, path := range slices.Concat(e.hidden, e.replaced) {
+		around := surroundings(planned, path)
+		if e.prints(planned, path) && around.Get(planned) != nil {
+			filled, _ := Conform(around.Get(planned), around.Get(e.stored))
+			planned = around.Set(planned, filled)
+		}
+	}
+	return planned
+}
+
+// surroundings cuts a path at the first list or unknown on its way.
+func surroundings(planned any, path Path) Path {
+	for i, step := range path {
+		if _, isObject := planned.(map[string]any); !isObject {
+			return path[:i]
+		}
+		planned = step.value(planned)
+	}
+	return path
+}
+
+// Printed returns the paths of the hidden values that a plan of that view would print, as text and in order.
+func (e Exposure) Printed(planned any) []string {
+	var printed []string
+	for _, path := range e.hidden {
+		if e.prints(planned, path) {
+			printed = append(printed, path.String())
+		}
+	}
+	slices.Sort(printed)
+	return printed
+}
+
+// prints reports whether the value at path changes, or an item beside it does: Terraform prints the neighbours of a changed item whole.
+func (e Exposure) prints(planned any, path Path) bool {
+	stored := e.stored
+	if !listsAgree(planned, stored, path) {
+		return true
+	}
+	for _, step := range path {
+		for i, item := range payload.List(stored) {
+			if i != step.index && !payload.Equal(item, payload.List(planned)[i]) {
+				return true
+			}
+		}
+		planned, stored = step.value(planned), step.value(stored)
+	}
+	return !payload.Equal(planned, stored)
+}

@@ -1,0 +1,74 @@
+package morph
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// This file brings a stored view in line with a mask other than the one that it was made with.
+
+// Concealed returns a stored view without the values that the mask hides and that it still shows.
+func (v View) Concealed(mask Mask) View {
+	for _, path := range mask.ExposureIn(v.Object).hidden {
+		v.Object = path.Set(v.Object, HiddenValue)
+	}
+	return v
+}
+
+// AlsoHiding returns a stored view that hides what it did, and what the visibility does. It is for a view that no refresh makes anew.
+func (v View) AlsoHiding(visibility Visibility) View {
+	visibility.Sensitive = slices.Clip(visibility.Sensitive)
+	whole := reveal(v.Object, v.Hidden, trailFrom(nil), func(path Path) { visibility.Sensitive = append(visibility.Sensitive, path) })
+	if payload.Object(whole) == nil {
+		return v
+	}
+	mask := visibility.Mask(payload.Object(whole))
+	v.Object, v.Hidden = mask.conceal(whole, whole), mask.pickResolved(whole)
+	return v
+}
+
+// Whole returns the view's object with its hidden values in their places.
+func (v View) Whole() any {
+	return reveal(v.Object, v.Hidden, trailFrom(nil), func(Path) {})
+}
+
+// outdated returns the paths at which the view hides a value otherwise than the options do: because they no longer
+// hide it, or because the view is from a release that had null there.
+func (v View) outdated(options Options) []Path {
+	var hidden []Path
+	whole := reveal(v.Object, v.Hidden, trailFrom(nil), func(path Path) { hidden = append(hidden, path) })
+	if len(hidden) == 0 {
+		return nil
+	}
+	current := options.ObjectMask(payload.Object(whole)).conceal(whole, whole)
+	return slices.DeleteFunc(hidden, func(path Path) bool { return payload.Equal(path.Get(current), path.Get(v.Object)) })
+}
+
+// reveal puts the hidden values back into what is shown, and notes the path of each.
+func reveal(shown, hidden any, at trail, note func(Path)) any {
+	if hidden == nil {
+		return shown
+	}
+	if shown == nil || shown == HiddenValue {
+		note(at.path())
+		return hidden
+	}
+	switch shown := shown.(type) {
+	case map[string]any:
+		fields := without(shown)
+		for key, value := range payload.Object(hidden) {
+			if value != nil {
+				fields[key] = reveal(shown[key], value, at.field(key), note)
+			}
+		}
+		return fields
+	case []any:
+		items := make([]any, len(shown))
+		for i, item := range shown {
+			items[i] = reveal(item, Step{index: i}.value(hidden), at.item(i), note)
+		}
+		return items
+	}
+	return shown
+}
