@@ -29,16 +29,6 @@ func computedFieldsArgument() *declared {
 		"They show no drift and, once another manager has changed them, are sent again only when their configured value changes.")
 }
 
-func sensitiveFieldsArgument() *declared {
-	return optional("sensitive_fields", stringList, "Paths to hide, such as `spec.users[*].password`. "+
-		"A Secret's data and containers' env values are hidden anyway.")
-}
-
-func visibleFieldsArgument() *declared {
-	return optional("visible_fields", stringList, "Paths of env values to show in plans, such as `spec.template.spec.containers[*].env[name=\"LOG_LEVEL\"].value`. "+
-		"A Secret's data and the paths in `sensitive_fields` stay hidden.")
-}
-
 func deletionPolicyArgument() *declared {
 	return optional("deletion_policy", tftypes.String, "What a destroy does: `background` (the default) or `foreground` deletes the object "+
 		"and its dependents, `orphan` leaves the dependents, and `keep` leaves everything. A change takes effect once applied.")
@@ -99,25 +89,9 @@ func specOf(values attributes) (object.Spec, error) {
 		managerErr = problem.New("Invalid field manager", "field_manager.name must be at most 128 printable characters.").At("field_manager[0].name")
 	}
 	computed, computedErr := parseEach(values, "computed_fields", "Invalid path", morph.ParsePath)
-	v, visibilityErr := visibilityIn(values)
-	spec := object.Spec{Computed: computed, Sensitive: v.Sensitive, Visible: v.Visible, Manager: manager.Name, Force: manager.Force}
+	visibility, visibilityErr := visibilityIn(values)
+	spec := object.Spec{Computed: computed, Manager: manager.Name, Force: manager.Force}.WithVisibility(visibility)
 	return spec, errors.Join(managerErr, computedErr, visibilityErr)
-}
-
-func visibilityIn(values attributes) (morph.Visibility, error) {
-	sensitive, sensitiveErr := sensitivePaths(values)
-	visible, visibleErr := parseEach(values, "visible_fields", "Invalid path", morph.ParsePath)
-	return morph.Visibility{Sensitive: sensitive, Visible: visible}, errors.Join(sensitiveErr, visibleErr)
-}
-
-func sensitivePaths(values attributes) ([]morph.Path, error) {
-	return parseEach(values, "sensitive_fields", "Invalid path", func(text string) (morph.Path, error) {
-		path, err := morph.ParsePath(text)
-		if err == nil && slices.ContainsFunc(object.NamePaths, path.Covers) {
-			return nil, fmt.Errorf("%s names the object, and cannot be hidden. List the fields that hold secrets", path)
-		}
-		return path, err
-	})
 }
 
 // plannedAdoptionID is unknown where an apply may adopt for the first time.

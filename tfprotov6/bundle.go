@@ -36,8 +36,8 @@ var bundleSchema = &proto.Schema{Version: 1, Block: body(
 		computed("hooks", stringMap, "Each install, upgrade and delete hook as in `objects`, under a key such as `Job.batch/shop/migrate (pre-upgrade)`. Null if there is none."),
 		computed("objects", stringMap, "Each object as JSON text, under a key such as `Deployment.apps/shop/web`. "+
 			"A CRD's schema shows as a digest, and a hidden value as a placeholder that counts its changes."),
-		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), visibleFieldsArgument(), deletionPolicyArgument(),
-		allowDataLossArgument(), kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
+		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), sensitiveValuesArgument(), visibleFieldsArgument(),
+		deletionPolicyArgument(), allowDataLossArgument(), kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
 	},
 	applyManagerBlock(), timeoutsBlock("create", "update", "delete"),
 	block("wait", "What to wait for, in every object that an apply sends. The wait fails at once if one of them has failed.", readyArguments()),
@@ -88,6 +88,7 @@ func (r bundleResource) read(ctx context.Context, stored instance) (instance, er
 	state.values = state.values.with(map[string]any{"pending": orNull(pending)})
 	result, closeErr := state.close()
 	request, requestErr := state.storedRequest()
+	r.noteWriters(request)
 	r.planner(state.values).Refreshed(request, result.private)
 	return result, errors.Join(closeErr, requestErr)
 }
@@ -105,10 +106,16 @@ func (r bundleResource) plan(ctx context.Context, prior instance, config attribu
 	if err != nil {
 		return plannedChange{}, err
 	}
+	r.noteWriters(request)
+	warnOfUnmatchedInBundle(ctx, request)
 	planned, note := plannedChange{private: prior.private}, noteIn(prior.private)
 	planned.values = config.with(map[string]any{"objects": unknown, "hooks": unknown, "pending": nil, "owner_id": plannedAdoptionID(config, prior.values.get("owner_id"))})
-	if !request.Unknown && config.known("sensitive_fields", "visible_fields") {
+	if !request.Unknown && config.known(hidingArguments...) {
 		planned.values = planned.values.with(state.plannedTexts(request, prior.values == nil && note.FirstCall != ""))
+	}
+	planned.values, err = keepNewlyHidden(prior.values, planned.values, request)
+	if err != nil && !r.session().Applying() {
+		return plannedChange{}, err
 	}
 
 	var plan check.Plan
@@ -155,6 +162,10 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 	}
 	state.applied(planned, request, outcome, failure)
 	result, err := closed(state.close())
+	if result != nil {
+		// The result has to be what was planned, and the plan has refused what it could not keep.
+		result.values, _ = keepNewlyHidden(prior.values, result.values, request)
+	}
 	return result, errors.Join(failure, err)
 }
 

@@ -153,7 +153,13 @@ func (b *bundleState) applied(planned attributes, request change.Request, outcom
 	if len(outcome.Unclaimed) > 0 {
 		private.Unclaimed, _ = bundle.State{}.After(outcome.Unclaimed, visibility).Close(nil)
 	}
+	// The stored values were checked when they were applied.
+	stored, _ := visibilityIn(b.values)
+	b.members = b.members.Pinning(stored.Values)
 	former := b.stillFormer(request)
+	if failure == nil {
+		b.members = b.members.Unpinning()
+	}
 	if failure != nil {
 		private.Unfinished = object.Unfinished(failure)
 		private.Resend = request.Resend && b.values != nil

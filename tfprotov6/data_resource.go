@@ -17,7 +17,7 @@ type objectSource struct{ *server }
 
 var objectSourceSchema = &proto.Schema{Version: 1, Block: body("Reads one object of any kind.",
 	append(kindArguments(),
-		computed("object", dynamic, "The object, with its status, or null if it does not exist. Hidden values are null. The provider's `object_shape` decides its shape."),
+		computed("object", dynamic, "The object, with its status, or null if it does not exist. A hidden value reads as a placeholder. The provider's `object_shape` decides its shape."),
 		sensitiveObjectAttribute(), sensitiveFieldsArgument(), kubeConfigArgument(),
 	),
 	mandatory(block("metadata", "Which object to read.", []*declared{required("name", tftypes.String, "The object's name."), namespaceArgument("`default`")})),
@@ -44,7 +44,7 @@ func (d objectSource) read(ctx context.Context, config attributes) (map[string]a
 	ref.Namespace = cmp.Or(ref.Namespace, sourceNamespace)
 	var view morph.View
 	err := timed(ctx, config, "read", func(ctx context.Context) (err error) {
-		view, err = d.observe(ctx, config, ref, waits(config), morph.Options{Shape: shape})
+		view, err = d.observe(ctx, config, observation{ref: ref, awaited: waits(config), options: morph.Options{Shape: shape}})
 		return err
 	})
 	return viewAttributes(view), err

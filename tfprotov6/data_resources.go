@@ -9,6 +9,7 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/hiding"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
@@ -27,7 +28,7 @@ var listSourceSchema = &proto.Schema{Version: 1, Block: body("Lists objects of a
 		optional("label_selector", tftypes.String, "A selector such as `app=web,tier!=cache`."),
 		optional("field_selector", tftypes.String, "A selector such as `status.phase=Running`."),
 		optional("limit", tftypes.Number, "The most objects to return. Unset or 0, there is no limit."),
-		computed("objects", dynamic, "The objects, with their status. Hidden values are null. The provider's `object_shape` decides their shape."),
+		computed("objects", dynamic, "The objects, with their status. A hidden value reads as a placeholder. The provider's `object_shape` decides their shape."),
 		sensitive(computed("sensitive_objects", dynamic, "For each of `objects`, its hidden values at their own paths, or null.")),
 		sensitiveFieldsArgument(), kubeConfigArgument(),
 	),
@@ -73,7 +74,7 @@ func (d listSource) read(ctx context.Context, config attributes) (map[string]any
 		selection.Namespace = sourceNamespace
 	}
 	ref := cluster.Ref{APIVersion: config.text("api_version"), Kind: config.text("kind")}
-	views, err := listViews(ctx, client, ref, selection, snapshot(morph.Options{Shape: shape}, sensitive))
+	views, err := listViews(ctx, client, ref, selection, snapshot(morph.Options{Shape: shape, Sensitive: sensitive}))
 	objects, hidden := make([]any, len(views)), make([]any, len(views))
 	for i, view := range views {
 		objects[i], hidden[i] = view.Object, view.Hidden
@@ -91,6 +92,9 @@ func listViews(ctx context.Context, client *session.Cluster, ref cluster.Ref, se
 		return nil, err
 	}
 	objects, err := client.List(ctx, resource, selection)
+	if len(objects) > 0 {
+		hiding.WarnOfUnmatched(ctx, "any listed "+ref.Kind, hiding.Unmatched(options.Sensitive, objects...), schema)
+	}
 	views := make([]morph.View, len(objects))
 	for i, object := range objects {
 		views[i] = morph.Show(object, schema, options, nil)

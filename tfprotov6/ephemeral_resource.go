@@ -20,7 +20,7 @@ type ephemeralSource struct{ objectSource }
 var ephemeralSourceSchema = &proto.Schema{Block: body("Reads one object of any kind, a Secret above all, with nothing hidden and nothing stored.",
 	append(kindArguments(),
 		computed("object", dynamic, "The object, with its status, or null if it does not exist. The provider's `object_shape` decides its shape."),
-		optional("sensitive_fields", stringList, "Paths to keep out of a wait's messages, as a Secret's data and containers' env values are anyway."),
+		optional("sensitive_fields", stringList, "Paths to keep out of a wait's messages, as a Secret's data, containers' env values and credentials are anyway."),
 		kubeConfigArgument(),
 	),
 	mandatory(block("metadata", "Which object to read.", []*declared{required("name", tftypes.String, "The object's name."), namespaceArgument("`default`")})),
@@ -48,7 +48,7 @@ func (e ephemeralSource) read(ctx context.Context, config attributes) (map[strin
 	var object any
 	err = timed(ctx, config, "read", func(ctx context.Context) (err error) {
 		look := func(ctx context.Context, awaited bool) (any, error) {
-			view, err := e.observe(ctx, config, ref, awaited, morph.Options{Shape: shape, Unmasked: true})
+			view, err := e.observe(ctx, config, observation{ref: ref, awaited: awaited, options: morph.Options{Shape: shape, Unmasked: true}})
 			return view.Object, err
 		}
 		if mayCome(c, ref, waits(config)) && !e.session().Applying() {

@@ -22,18 +22,18 @@ var manifestSchema = &proto.Schema{Version: 1, Block: body("Manages one Kubernet
 		required("manifest", dynamic, "The object, with `apiVersion`, `kind` and `metadata`. Nulls, `status` and server-set metadata are ignored."),
 		writeOnly(optional("manifest_wo", dynamic, "Values to merge into `manifest` that are stored in neither plan nor state. They may be ephemeral.")),
 		optional("manifest_wo_revision", tftypes.String, "Change this to send `manifest_wo` again."),
-		computed("object", dynamic, "The object as the cluster has it. Hidden values are null, and so is `status` unless there is a `wait`. "+
+		computed("object", dynamic, "The object as the cluster has it. A hidden value reads as a placeholder, and `status` is null unless there is a `wait`. "+
 			"The provider's `object_shape` decides its shape."),
 		sensitiveObjectAttribute(),
 		deprecated(optional("wait_for", tftypes.Object{AttributeTypes: map[string]tftypes.Type{"fields": stringMap}}, "Use `fields` in the `wait` block.")),
-		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), visibleFieldsArgument(), deletionPolicyArgument(),
-		allowDataLossArgument(), kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
+		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), sensitiveValuesArgument(), visibleFieldsArgument(),
+		deletionPolicyArgument(), allowDataLossArgument(), kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
 	},
 	applyManagerBlock(), timeoutsBlock("create", "update", "delete"), waitBlock(),
 )}
 
 func sensitiveObjectAttribute() *declared {
-	return sensitive(computed("sensitive_object", dynamic, "The hidden values, at the paths where `object` has null for them. Null if there are none."))
+	return sensitive(computed("sensitive_object", dynamic, "The hidden values, at the paths where `object` has a placeholder for them. Null if there are none."))
 }
 
 func (manifestResource) schema() *proto.Schema { return manifestSchema }

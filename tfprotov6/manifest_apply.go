@@ -6,7 +6,6 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
-	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 func (r manifestResource) read(ctx context.Context, stored instance) (instance, error) {
@@ -15,6 +14,7 @@ func (r manifestResource) read(ctx context.Context, stored instance) (instance, 
 		return instance{}, err
 	}
 	state.Spec.AdoptionID = adoptionIDFor(stored.values, state.AdoptionID)
+	r.noteWriter(state.Spec, state.Record.WriteOnly != nil)
 	fresh := &state
 	unreached, err := r.refreshIfReachable(ctx, stored.values, func(c *session.Cluster) (err error) {
 		fresh, err = state.Refresh(ctx, c, r.refreshedShape(state))
@@ -68,8 +68,7 @@ func manifestPlan(planned, values attributes) (manifest.Plan, error) {
 	config, configErr := manifestConfig(planned, values)
 	config.Spec.AdoptionID = adoptionIDFor(planned, planned.text("owner_id"))
 	awaited, waitErr := waitOf(planned)
-	view := morph.View{Object: planned.get("object"), Hidden: planned.get("sensitive_object")}
-	return manifest.Plan{Config: config, View: view, Wait: awaited}, errors.Join(configErr, waitErr)
+	return manifest.Plan{Config: config, View: viewIn(planned), Wait: awaited}, errors.Join(configErr, waitErr)
 }
 
 func (r manifestResource) destroy(ctx context.Context, prior instance) error {

@@ -3,6 +3,7 @@ package tfprotov6
 import (
 	"context"
 	"errors"
+	"sync"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
@@ -23,7 +24,18 @@ func (r manifestResource) imported(ctx context.Context, request *proto.ImportRes
 	if err != nil {
 		return instance{}, err
 	}
+	r.imports().refs.Store(ref, true)
 	return closeManifest(attributes{}, manifest.Arriving(migrate.Source{Ref: ref}, r.session().Shape))
+}
+
+// imports are the objects that a run has imported. A plan that follows in the same run is that of an import block.
+type imports struct{ refs sync.Map }
+
+func (r manifestResource) imports() *imports { return session.Shared[imports](&r.session().Slots) }
+
+func (i *imports) has(ref cluster.Ref) bool {
+	_, found := i.refs.Load(ref)
+	return found
 }
 
 func (r manifestResource) importedRef(ctx context.Context, request *proto.ImportResourceStateRequest) (ref cluster.Ref, err error) {
@@ -88,7 +100,7 @@ func (r manifestResource) moved(request *proto.MoveResourceStateRequest) (instan
 	if err != nil {
 		return instance{}, err
 	}
-	values = hideStored(request.SourceState, values, shape)
+	values = r.conceal(values, originOf(request.SourceState))
 	state, err := openManifest(instance{values: values, private: request.SourcePrivate}, shape)
 	if err != nil {
 		return instance{}, err

@@ -2,9 +2,12 @@ package tfprotov6
 
 import (
 	"context"
+	"errors"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/hiding"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
@@ -16,6 +19,8 @@ func (r manifestResource) plan(ctx context.Context, prior instance, values attri
 	}
 	config.Spec.AdoptionID = adoptionIDFor(values, "")
 	config.Shapeless = config.Shapeless || r.leavesShapeOpen(prior)
+	r.noteWriter(config.Spec, config.WriteOnly != nil)
+	r.warnOfUnmatched(ctx, values, config.Spec, config.Spec.WriteOnly, prior.values.object("object"), prior.values.object("sensitive_object"))
 	if prior.values != nil {
 		return r.planUpdate(ctx, prior, values, config)
 	}
@@ -45,7 +50,23 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 	if plan.MustReplace {
 		planned.replace = forcing(prior.values, values)
 	}
-	return planned.following(plan), err
+	return planned.following(plan), errors.Join(err, r.refuseToPrint(state, state.Exposure(config, changes), planned))
+}
+
+// refuseToPrint stops a plan that would print a value which it begins to hide. The plan of an apply is not printed.
+func (r manifestResource) refuseToPrint(state manifest.State, exposure morph.Exposure, planned plannedChange) error {
+	ref, whole := state.Record.Ref, exposure.Printed(unknown)
+	switch {
+	case len(whole) == 0 || r.session().Applying():
+		return nil
+	case r.imports().has(ref):
+		return problem.New("The import would print hidden values", "%s has values that the resource hides:\n\n%s\n\n"+
+			"The plan of an import block prints the whole object, and Terraform reads that without the configuration. "+
+			"Remove the block, and either set adopt = true or run `terraform import`.", ref, problem.Indented(whole))
+	case planned.replace != "":
+		return hiding.RefuseToPrint(ref.String(), whole)
+	}
+	return hiding.RefuseToPrint(ref.String(), exposure.Printed(planned.values.get("object")))
 }
 
 func (r manifestResource) planDestroy(ctx context.Context, prior instance) (check.Plan, error) {

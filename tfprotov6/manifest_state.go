@@ -32,22 +32,26 @@ func manifestSpec(values, config attributes) (object.Spec, error) {
 // lines that they point at, so there is none for a manifest that holds hidden values.
 func quotable(values attributes) string {
 	// A malformed path has its own error.
-	sensitive, _ := sensitivePaths(values)
-	if written := values.object("manifest"); written == nil || morph.NewMask(written, sensitive).Pick(written) != nil {
+	visibility, _ := visibilityIn(values)
+	visibility.Visible = nil
+	if written := values.object("manifest"); written == nil || visibility.Mask(written).Pick(written) != nil {
 		return ""
 	}
 	return "manifest"
 }
 
 func manifestChanges(before, after attributes) manifest.Changes {
+	changesHiding := !before.same(after, hidingArguments...)
 	return manifest.Changes{
-		Request:  !before.same(after, "manifest", "computed_fields", "sensitive_fields", "visible_fields", "field_manager", "wait", "wait_for"),
-		Revision: !before.same(after, "manifest_wo_revision"), Hiding: !before.same(after, "sensitive_fields", "visible_fields"),
-		Cluster: !sameTarget(before, after),
+		Request:    changesHiding || !before.same(after, "manifest", "computed_fields", "field_manager", "wait", "wait_for"),
+		Revision:   !before.same(after, "manifest_wo_revision"),
+		Hiding:     changesHiding,
+		AddsValues: addsSensitiveValues(before, after),
+		Cluster:    !sameTarget(before, after),
 	}
 }
 
-// openManifest takes a state without our private data to have that shape; see hideStored.
+// openManifest takes a state without our private data to have that shape; see conceal.
 func openManifest(stored instance, shape morph.Shape) (manifest.State, error) {
 	config, configErr := manifestConfig(stored.values, nil)
 	private, found, privateErr := decodePrivate[manifest.Private](stored.private)
@@ -73,6 +77,10 @@ func sealManifest(values attributes, private manifest.Private) (instance, error)
 	sealedState, err := sealed(values, private)
 	sealedState.identity = &identified{manifestIdentity, private.Record.Ref}
 	return sealedState, err
+}
+
+func viewIn(values attributes) morph.View {
+	return morph.View{Object: values.get("object"), Hidden: values.get("sensitive_object")}
 }
 
 func viewAttributes(view morph.View) map[string]any {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/hiding"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
@@ -37,9 +38,18 @@ func checkNamed(config attributes, name, namespace any) error {
 	}, "The object that is named here", "")
 }
 
+// observation says how to look at an object.
+type observation struct {
+	ref     cluster.Ref
+	awaited bool
+	options morph.Options
+	// isPrinted says that plans print the view, so it also hides what the object's writers do.
+	isPrinted bool
+}
+
 // observe returns the view of an object, with its status. If it is not to be awaited and does not exist, the view is null.
-func (s *server) observe(ctx context.Context, values attributes, ref cluster.Ref, awaited bool, options morph.Options) (morph.View, error) {
-	sensitive, err := sensitivePaths(values)
+func (s *server) observe(ctx context.Context, values attributes, how observation) (morph.View, error) {
+	own, err := visibilityIn(values)
 	if err != nil {
 		return morph.View{}, err
 	}
@@ -51,24 +61,30 @@ func (s *server) observe(ctx context.Context, values attributes, ref cluster.Ref
 		handle cluster.Handle
 		live   map[string]any
 	)
-	if awaited {
-		handle, live, err = awaitAny(ctx, client, ref, values, sensitive)
+	withWriters := func(live map[string]any) morph.Visibility { return s.writers().Possible(own, live) }
+	if how.awaited {
+		handle, live, err = awaitAny(ctx, client, how.ref, values, object.Hiding(withWriters))
 	} else {
-		handle, live, err = object.Get(ctx, client, ref)
+		handle, live, err = object.Get(ctx, client, how.ref)
 	}
 	if err != nil || live == nil {
 		return morph.View{}, err
 	}
 	schema, err := client.Schema(ctx, handle.Resource)
-	return morph.Show(live, schema, snapshot(options, sensitive), nil), object.Explain(err, handle.Ref, "read")
+	hiding.WarnOfUnmatched(ctx, handle.Ref.String(), hiding.Unmatched(own.Sensitive, live), schema)
+	visibility := own
+	if how.isPrinted {
+		visibility = withWriters(live)
+	}
+	return morph.Show(live, schema, snapshot(how.options.With(visibility)), nil), object.Explain(err, handle.Ref, "read")
 }
 
-func snapshot(options morph.Options, sensitive []morph.Path) morph.Options {
-	options.Status, options.Snapshot, options.Sensitive = true, true, sensitive
+func snapshot(options morph.Options) morph.Options {
+	options.Status, options.Snapshot = true, true
 	return options
 }
 
-func awaitAny(ctx context.Context, client *session.Cluster, ref cluster.Ref, values attributes, sensitive []morph.Path) (cluster.Handle, map[string]any, error) {
+func awaitAny(ctx context.Context, client *session.Cluster, ref cluster.Ref, values attributes, options wait.Options) (cluster.Handle, map[string]any, error) {
 	spec, err := waitOf(values)
 	if spec == nil && err == nil {
 		spec, err = wait.Compile(wait.Block{})
@@ -77,6 +93,6 @@ func awaitAny(ctx context.Context, client *session.Cluster, ref cluster.Ref, val
 	if err := errors.Join(err, openErr); err != nil {
 		return handle, nil, err
 	}
-	live, err := spec.For(ctx, handle, object.Hiding(sensitive))
+	live, err := spec.For(ctx, handle, options)
 	return handle, live, err
 }

@@ -1,6 +1,7 @@
 package tfprotov6
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -8,6 +9,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -93,6 +95,7 @@ func (r patchResource) read(ctx context.Context, state instance) (instance, erro
 	if err := errors.Join(err, specErr); err != nil {
 		return instance{}, err
 	}
+	r.noteWriter(spec)
 	var seen *patch.Observation
 	unreached, err := r.refreshIfReachable(ctx, state.values, func(c *session.Cluster) (err error) {
 		seen, err = patch.Refresh(ctx, c, spec, private.Record)
@@ -130,6 +133,11 @@ func (r patchResource) plan(ctx context.Context, state instance, config attribut
 		// A record is a JSON tree.
 		planned.private, _ = encodePrivate(patchPrivate{ByState: tainted})
 	}
+	r.noteWriter(spec)
+	r.warnOfUnmatched(ctx, config, spec.Spec)
+	if err := r.checkPatch(ctx, config, spec, patchSettled(state.values, config)); err != nil {
+		return planned, err
+	}
 	if c := r.reachable(config); c != nil && !r.session().Applying() {
 		bundle.CheckPatch(ctx, c, spec)
 	}
@@ -148,6 +156,30 @@ func (r patchResource) plan(ctx context.Context, state instance, config attribut
 		}
 	}
 	return planned, r.ifClusterKnown(ctx, config, func(c *session.Cluster) error { return patch.Check(ctx, c, spec, prior) })
+}
+
+// checkPatch refuses a placeholder and a path to remove that the kind cannot have, whether or not the object exists yet.
+// Such a path is only a warning for a custom kind, whose CRD may be about to change, and for a patch that stays as it is.
+func (r patchResource) checkPatch(ctx context.Context, config attributes, spec patch.Spec, isSettled bool) error {
+	ref := cluster.RefOf(spec.Manifest)
+	err := object.RefusePlaceholders(ref.String(), spec.Manifest)
+	if err != nil || len(spec.Remove) == 0 {
+		return err
+	}
+	err = patch.CheckRemovals(spec, schemaOf(ctx, r.reachable(config), ref))
+	if ref.GroupKind().BuiltIn() && !isSettled {
+		return err
+	}
+	for _, fault := range problem.List(err) {
+		problem.Warn(ctx, fault)
+	}
+	return nil
+}
+
+// noteWriter notes the patch under its manager's name, or else under the prefix of the one that it chooses.
+func (r patchResource) noteWriter(spec patch.Spec) {
+	spec.Manager = cmp.Or(spec.Manager, ownership.PatchPrefix)
+	r.server.noteWriter(spec.Spec, false)
 }
 
 func (r patchResource) apply(ctx context.Context, state instance, planned, _ attributes) (*instance, error) {

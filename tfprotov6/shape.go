@@ -13,7 +13,7 @@ import (
 func objectShapeArgument() *declared {
 	return optional("object_shape", tftypes.String, "The shape of `object` in `kubernetes_manifest`, `kubernetes_resource` and `kubernetes_resources`. "+
 		"`\"compact\"` has only what is set, for a small state. `\"hashicorp\"` is as in hashicorp/kubernetes: it has nulls at every depth, "+
-		"and hides only `sensitive_fields`, so plans may print a Secret's data. Unset, each object lists its unset fields as null. A change of it updates no resource.")
+		"and hides only `sensitive_fields` and `sensitive_values`, so plans may print a Secret's data. Unset, each object lists its unset fields as null. A change of it updates no resource.")
 }
 
 func objectShape(config attributes) (morph.Shape, error) {

@@ -21,8 +21,8 @@ func (s *server) UpgradeResourceState(ctx context.Context, request *proto.Upgrad
 		if err != nil {
 			return err
 		}
-		if request.TypeName == manifestType {
-			values = hideStored(request.RawState, values, s.session().Shape)
+		if c, hasHiddenValues := r.(concealer); hasHiddenValues && values != nil {
+			values = c.conceal(values, originOf(request.RawState))
 		}
 		response.UpgradedState, err = values.encode(r.schema())
 		return err
@@ -30,15 +30,60 @@ func (s *server) UpgradeResourceState(ctx context.Context, request *proto.Upgrad
 	return response, nil
 }
 
-// hideStored moves the hidden values out of an `object` that hashicorp/kubernetes wrote, so that not even a plan without a refresh prints them.
-func hideStored(stored *proto.RawState, values attributes, shape morph.Shape) attributes {
-	object := values.object("object")
-	if shape == morph.Hashicorp || morph.NewMask(object, nil).Pick(object) == nil {
-		return values
+// concealer is a resource whose state may still show values that are hidden by now; see [morph.Exposure].
+// Terraform upgrades a state before every use, and prints no difference that the upgrade makes.
+type concealer interface {
+	conceal(values attributes, from stateOrigin) attributes
+}
+
+// stateOrigin says who has written a state, and so what it hides.
+type stateOrigin int
+
+const (
+	thisRelease stateOrigin = iota
+	// earlierRelease showed credentials. It is also what a type that has no sensitive_values counts as.
+	earlierRelease
+	// otherProvider hid nothing.
+	otherProvider
+)
+
+// originOf goes by the attributes that a state lists, even as null. The state must have been decoded before.
+func originOf(stored *proto.RawState) stateOrigin {
+	parts, _ := wire.SplitState(stored.JSON)
+	switch {
+	case parts["sensitive_values"] != nil:
+		return thisRelease
+	case parts["sensitive_object"] != nil || parts["objects"] != nil:
+		return earlierRelease
 	}
-	// A state of ours stays in the shape that its private data names. This one has been decoded before.
-	if parts, _ := wire.SplitState(stored.JSON); parts["sensitive_object"] != nil {
-		return values
+	return otherProvider
+}
+
+func (r manifestResource) conceal(values attributes, from stateOrigin) attributes {
+	object, shape := values.object("object"), r.session().Shape
+	if from == otherProvider {
+		if shape == morph.Hashicorp || morph.NewMask(object, nil).Pick(object) == nil {
+			return values
+		}
+		return values.with(viewAttributes(morph.Show(object, nil, morph.Options{Status: waits(values), Shape: shape}, nil)))
 	}
-	return values.with(viewAttributes(morph.Show(object, nil, morph.Options{Status: waits(values), Shape: shape}, nil)))
+
+	// The refresh reports a state that cannot be read.
+	visibility, _ := visibilityIn(values)
+	visibility, view := visibility.AsIn(values.get("manifest")), viewIn(values)
+	hidesCredentials := shape != morph.Hashicorp && !r.session().ShapeUnknown
+	switch {
+	case from == earlierRelease && hidesCredentials:
+		mask := visibility.Mask(object)
+		if !mask.ExposureIn(object).IsEmpty() {
+			return values.with(viewAttributes(morph.View{Object: view.Concealed(mask).Object, Hidden: mask.Pick(view.Whole())}))
+		}
+	case !visibility.IsDefault():
+		// Only the private data tells the stored shape, and every shape hides what the user names.
+		mask := visibility.NamedMask(object)
+		if !mask.ExposureIn(object).IsEmpty() {
+			return values.with(map[string]any{"object": view.Concealed(mask).Object})
+		}
+	}
+	return values
 }

@@ -7,8 +7,10 @@ import (
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/hiding"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // waitResource waits for an object that something else makes, and never changes it.
@@ -20,7 +22,7 @@ var waitSchema = &proto.Schema{Version: 1, Block: body(
 		required("name", tftypes.String, "The object's name."),
 		namespaceArgument("the context's, else `default`"),
 		optional("triggers", dynamic, "Any value. A change makes the resource wait again."),
-		computed("object", dynamic, "The object, with its status, as it was when the wait ended. Hidden values are null."),
+		computed("object", dynamic, "The object, with its status, as it was when the wait ended. A hidden value reads as a placeholder."),
 		sensitiveObjectAttribute(), sensitiveFieldsArgument(), kubeConfigArgument(),
 	),
 	waitBlock(), timeoutsBlock("create", "update"),
@@ -37,18 +39,55 @@ func (waitResource) validate(_ context.Context, config attributes) error {
 }
 
 // read keeps what the wait saw. That was true then, and what depends on it should not change with every status update.
-func (waitResource) read(_ context.Context, state instance) (instance, error) { return state, nil }
-
-func waitsAgain(prior instance, after attributes) bool {
-	return prior.values == nil || !sameTarget(prior.values, after) ||
-		!prior.values.same(after, "api_version", "kind", "name", "namespace", "triggers", "wait", "sensitive_fields")
+// It only hides what the object's writers have begun to hide since, and puts placeholders where an earlier release had null.
+func (r waitResource) read(_ context.Context, state instance) (instance, error) {
+	own, err := visibilityIn(state.values)
+	view := viewIn(state.values).AlsoHiding(r.writers().Known(own, state.values.object("object")))
+	if !payload.Equal(view.Object, state.values.get("object")) {
+		state.values = state.values.with(viewAttributes(view))
+	}
+	return state, err
 }
 
-func (waitResource) plan(_ context.Context, prior instance, config attributes) (plannedChange, error) {
-	if waitsAgain(prior, config) {
-		return plannedChange{values: config.with(viewAttributes(morph.View{Object: unknown, Hidden: unknown}))}, nil
+func (waitResource) conceal(values attributes, _ stateOrigin) attributes {
+	if exposureOfWait(values, values).IsEmpty() {
+		return values
 	}
-	return plannedChange{values: config.keep(prior.values, "object", "sensitive_object")}, nil
+	// The refresh reports a state that cannot be read.
+	own, _ := visibilityIn(values)
+	return values.with(viewAttributes(viewIn(values).AlsoHiding(own)))
+}
+
+// exposureOfWait returns what the stored view shows and the configuration hides.
+func exposureOfWait(stored, config attributes) morph.Exposure {
+	// A malformed path has its own error.
+	own, _ := visibilityIn(config)
+	return own.Mask(stored.object("object")).ExposureIn(stored.get("object"))
+}
+
+// waitsAgain is false for sensitive_fields that hide more. The stored view then stays, since a new one would print it.
+func waitsAgain(prior instance, after attributes) bool {
+	if prior.values == nil || !sameTarget(prior.values, after) {
+		return true
+	}
+	mayShowMore := !prior.values.same(after, "sensitive_fields") && exposureOfWait(prior.values, after).IsEmpty()
+	return mayShowMore || !prior.values.same(after, "api_version", "kind", "name", "namespace", "triggers", "wait")
+}
+
+func (r waitResource) plan(_ context.Context, prior instance, config attributes) (plannedChange, error) {
+	if waitsAgain(prior, config) {
+		planned := plannedChange{values: config.with(viewAttributes(morph.View{Object: unknown, Hidden: unknown}))}
+		if r.session().Applying() {
+			return planned, nil
+		}
+		return planned, hiding.RefuseToPrint("the wait for "+awaitedRef(prior.values).String(), exposureOfWait(prior.values, config).Printed(unknown))
+	}
+	planned := config.keep(prior.values, "object", "sensitive_object")
+	if prior.values.same(config, "sensitive_fields") {
+		return plannedChange{values: planned}, nil
+	}
+	own, err := visibilityIn(config)
+	return plannedChange{values: planned.with(map[string]any{"sensitive_object": viewIn(prior.values).AlsoHiding(own).Hidden})}, err
 }
 
 func (r waitResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {
@@ -57,7 +96,7 @@ func (r waitResource) apply(ctx context.Context, prior instance, planned, _ attr
 	}
 	var view morph.View
 	err := timed(ctx, planned, operationOn(prior), func(ctx context.Context) (err error) {
-		view, err = r.observe(ctx, planned, awaitedRef(planned), true, morph.Options{Shape: morph.Shallow})
+		view, err = r.observe(ctx, planned, observation{ref: awaitedRef(planned), awaited: true, isPrinted: true})
 		return err
 	})
 	if err != nil {

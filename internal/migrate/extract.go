@@ -15,6 +15,7 @@ import (
 
 // Extract returns the manifest that a person would keep for a live object: the fields that
 // tools and people set, without controllers' fields, the server's defaults, a typed workload's padding and a Secret's values.
+// A credential is left to the cluster, as morph.Placeholder.
 func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	live = WithoutValues(live)
 	byHand := ownership.Contributors(live)
@@ -37,7 +38,7 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	if kind.BuiltIn() && kind != kinds.CRD {
 		dropDefaults(manifest, schema, "")
 	}
-	return manifest
+	return morph.WithoutCredentials(manifest)
 }
 
 func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []string) any {

@@ -19,11 +19,16 @@ func WithoutValues(live map[string]any) map[string]any {
 	}
 	paths := []morph.Path{morph.PathOf("data")}
 	for name, text := range payload.Object(live, "metadata", "annotations") {
-		if name == morph.LastApplied || repeatsAValue(payload.Text(text), payload.Object(live, "data")) {
+		if IsCopyOfSecret(live, name, payload.Text(text)) {
 			paths = append(paths, morph.PathOf("metadata", "annotations", name))
 		}
 	}
 	return morph.Remove(live, paths)
+}
+
+// IsCopyOfSecret reports whether an annotation of a Secret holds its values, present or earlier.
+func IsCopyOfSecret(live map[string]any, name, text string) bool {
+	return name == morph.LastApplied || morph.CopiesSecretData(text) || repeatsAValue(text, payload.Object(live, "data"))
 }
 
 // repeatsAValue reports whether text has an entry of data as JSON, in base64 or as stringData has it.

@@ -21,20 +21,21 @@ type Result struct {
 	// Inherited says that an earlier run had left the object for this create.
 	Inherited bool
 
-	remote    remote
-	sensitive []morph.Path
+	remote     remote
+	visibility morph.Visibility
 	// answer is the server's to the apply, whole, for as long as it is the latest word on the object.
 	answer  map[string]any
 	rollout rollout
 }
 
 func newResult(r remote, in intent, live map[string]any, record Record) *Result {
-	return &Result{Schema: in.schema, Live: record.Visible(live), Record: record.withLiveState(r.handle, live), remote: r, sensitive: in.Sensitive}
+	return &Result{Schema: in.schema, Live: record.Visible(live), Record: record.withLiveState(r.handle, live), remote: r, visibility: in.Visibility().AsIn(in.Manifest)}
 }
 
 // Await waits for the object, and brings Live up to date even if the wait fails.
 func (r *Result) Await(ctx context.Context, spec *wait.Spec) error {
-	plain, uid := Hiding(r.sensitive), payload.Meta(r.Live, "uid")
+	plain := Hiding(func(map[string]any) morph.Visibility { return r.visibility })
+	uid := payload.Meta(r.Live, "uid")
 	last, err := spec.For(ctx, r.remote.handle, wait.Options{
 		UID:           uid,
 		InitialObject: r.answer,
@@ -60,17 +61,17 @@ func (r Result) Later() *Result {
 }
 
 // Hiding returns the options that keep an object's hidden values out of a wait's messages.
-func Hiding(sensitive []morph.Path) wait.Options {
+func Hiding(visibilityOf func(object map[string]any) morph.Visibility) wait.Options {
 	return wait.Options{
 		Hidden: func(object map[string]any, path morph.Path) (holds bool) {
-			morph.NewMask(object, sensitive).Replace(path.Get(object), path, func(morph.Path, any) any {
+			visibilityOf(object).Mask(object).Replace(path.Get(object), path, func(morph.Path, any) any {
 				holds = true
 				return nil
 			})
 			return holds
 		},
 		Redact: func(object map[string]any, text string, names ...string) string {
-			redactor := apierror.NewRedactor(morph.NewMask(object, sensitive), nil, nil)
+			redactor := apierror.NewRedactor(visibilityOf(object).Mask(object), nil, nil)
 			redactor.Note(object)
 			return redactor.Text(text, names...)
 		},

@@ -57,6 +57,8 @@ type Spec struct {
 	Sensitive []morph.Path
 	// Visible paths are shown, although they are hidden by default.
 	Visible []morph.Path
+	// SensitiveValues hide whatever contains one of them.
+	SensitiveValues []string
 	// Manager is DefaultManager if empty.
 	Manager string
 	// Force says whether to take fields from other managers. If nil, only from those that yield.
@@ -76,7 +78,13 @@ type Spec struct {
 
 func (s Spec) manager() string { return cmp.Or(s.Manager, DefaultManager) }
 
-// Visibility returns the paths that change what is hidden.
+// Visibility returns the user's say in what is hidden.
 func (s Spec) Visibility() morph.Visibility {
-	return morph.Visibility{Sensitive: s.Sensitive, Visible: s.Visible}
+	return morph.Visibility{Sensitive: s.Sensitive, Visible: s.Visible, Values: s.SensitiveValues}
+}
+
+// WithVisibility returns the spec with the user's say in what is hidden.
+func (s Spec) WithVisibility(v morph.Visibility) Spec {
+	s.Sensitive, s.Visible, s.SensitiveValues = v.Sensitive, v.Visible, v.Values
+	return s
 }

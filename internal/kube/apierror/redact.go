@@ -45,7 +45,7 @@ func (r *Redactor) Note(versions ...map[string]any) {
 func (r *Redactor) Text(text string, names ...string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	secrets := leaves(nil, r.writeOnly)
+	secrets := leaves(slices.Clone(r.mask.Values()), r.writeOnly)
 	for _, version := range r.versions {
 		secrets = hiddenLeaves(secrets, version, r.mask)
 		if r.outline != nil {
@@ -126,7 +126,8 @@ func leaves(found []string, tree any) []string {
 			found = leaves(found, item)
 		}
 	case string:
-		return append(found, tree)
+		// A message may quote the password of a URL without the rest.
+		return append(append(found, tree), morph.Credentials(tree)...)
 	case json.Number:
 		return append(found, string(tree))
 	}

@@ -40,7 +40,7 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 	fresh, inventory := maps.Clone(prior), prior.Inventory()
 	listing := object.PrepareRefresh(ctx, c, inventory.Records())
 	err := parallel.Each(ctx, c.Width, inventory.Keys(), func(key string) error {
-		spec := Options(options)
+		spec := Options(options).WithVisibility(prior[key].hiding(options.Visibility()))
 		spec.Manifest, spec.SourceText = prior[key].Manifest, prior[key].SourceText
 		seen, err := listing.Refresh(ctx, c, spec, prior[key].Record)
 		if isRetired := seen != nil && seen.Retired; err != nil || isRetired {

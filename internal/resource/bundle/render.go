@@ -37,7 +37,7 @@ func revise(counts map[string]int, earlier, manifest map[string]any, visibility 
 	before, _ := morph.Body(earlier, nil)
 	after, _ := morph.Body(manifest, nil)
 	revisions := map[string]int{}
-	eachHidden(after, visibility, func(path morph.Path, value any) any {
+	visibility.Mask(after).Replace(after, nil, func(path morph.Path, value any) any {
 		count := counts[path.String()]
 		if old := path.Get(before); old != nil && !payload.Equal(old, value) {
 			count++
@@ -48,21 +48,6 @@ func revise(counts map[string]int, earlier, manifest map[string]any, visibility 
 		return nil
 	})
 	return revisions
-}
-
-// eachHidden replaces each hidden value. A Secret's keys are no secret, so there it goes by key.
-func eachHidden(body map[string]any, visibility morph.Visibility, with func(morph.Path, any) any) any {
-	return visibility.Mask(body).Replace(body, nil, func(path morph.Path, hidden any) any {
-		entries, isMap := hidden.(map[string]any)
-		if !isMap || kinds.Of(body) != kinds.Secret || len(path) != 1 {
-			return with(path, hidden)
-		}
-		shown := make(map[string]any, len(entries))
-		for key, value := range entries {
-			shown[key] = with(path.Field(key), value)
-		}
-		return shown
-	})
 }
 
 // spelt returns a version of an object's manifest with each number that has not drifted as it was written, where JSON allows that spelling.
@@ -78,12 +63,16 @@ func spelt(written change.Desired, manifest map[string]any) map[string]any {
 
 func render(manifest map[string]any, revisions map[string]int, visibility morph.Visibility) string {
 	body, _ := morph.Body(withDigests(manifest), nil)
-	shown := eachHidden(body, visibility, func(path morph.Path, value any) any {
+	shown := visibility.Mask(body).Replace(body, nil, func(path morph.Path, value any) any {
 		if value == morph.Placeholder {
 			return value
 		}
-		return fmt.Sprintf("(sensitive value %d)", revisions[path.String()]+1)
+		return morph.CountedValue(revisions[path.String()] + 1)
 	})
+	return asText(shown)
+}
+
+func asText(shown any) string {
 	// A tree without unknowns always marshals.
 	text, _ := json.Marshal(shown)
 	return escapeUnlessNFC(string(text))

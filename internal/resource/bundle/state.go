@@ -20,6 +20,8 @@ type Member struct {
 	Behind map[string]any `json:"behind,omitempty"`
 	// Revisions counts how often each hidden value has changed, by path.
 	Revisions map[string]int `json:"revisions,omitempty"`
+	// Pinned are the paths at which Behind has a sensitive value that the stored list may no longer have.
+	Pinned []morph.Path `json:"pinned,omitempty"`
 
 	// text is what plans show.
 	text string
@@ -92,8 +94,26 @@ func (m Member) showing(manifest map[string]any, visibility morph.Visibility) Me
 	if m.Tainted {
 		manifest = object.WithName(manifest, m.Record.Ref)
 	}
-	m.text = render(spelt(m.AsDesired(), manifest), m.Revisions, visibility)
+	m.text = render(spelt(m.AsDesired(), manifest), m.Revisions, m.hiding(visibility))
 	return m
+}
+
+// hiding returns the visibility with the member's pinned paths.
+func (m Member) hiding(visibility morph.Visibility) morph.Visibility {
+	visibility.Sensitive = slices.Concat(visibility.Sensitive, m.Pinned)
+	return visibility
+}
+
+// Pinning returns the state with the places of those sensitive values pinned. An apply may store another list, and yet leave a member as it is.
+func (s State) Pinning(values []string) State {
+	pinned := make(State, len(s))
+	for key, member := range s {
+		if len(member.Pinned) == 0 {
+			member.Pinned = morph.Visibility{Values: values}.AsIn(member.Manifest).Sensitive
+		}
+		pinned[key] = member
+	}
+	return pinned
 }
 
 // Unsettled says why an apply has work to do although no text has changed, or is "".
@@ -146,12 +166,25 @@ func (s State) Inventory() change.Inventory {
 	return inventory
 }
 
+// Unpinning returns the state with no pinned paths.
+func (s State) Unpinning() State {
+	unpinned := make(State, len(s))
+	for key, member := range s {
+		member.Pinned = nil
+		unpinned[key] = member
+	}
+	return unpinned
+}
+
 // After returns the state that has the objects which an apply has left.
 func (s State) After(objects change.Inventory, visibility morph.Visibility) State {
 	after := make(State, len(objects))
 	for key, recorded := range objects {
 		before := s[key]
 		member := Member{Recorded: recorded, Revisions: revise(before.Revisions, before.Manifest, recorded.Manifest, visibility), text: before.text}
+		if payload.Equal(before.Manifest, recorded.Manifest) {
+			member.Pinned = before.Pinned
+		}
 		// An object that the apply did not get to goes on showing its drift.
 		if len(recorded.Record.Drift) == 0 || member.text == "" {
 			member = member.showing(recorded.Manifest, visibility)

@@ -64,9 +64,11 @@ func applied(ctx context.Context, plan Plan, result *object.Result, failure erro
 	if live == nil {
 		live = object.WithName(nil, result.Record.Ref)
 	}
-	view := morph.Show(live, result.Schema, plan.viewOptions(plan.Shape), plan.View.Object)
-	var contradicted []morph.Path
-	view.Object, contradicted = morph.Conform(plan.View.Object, view.Object)
+	view := plan.show(live, result.Schema, plan.Shape, plan.View.Object)
+	conformed, contradicted := morph.Conform(plan.View.Object, view.Object)
+	// A plan that begins to hide a value has left it in place on purpose.
+	contradicted = slices.DeleteFunc(contradicted, func(path morph.Path) bool { return path.Get(view.Object) == morph.HiddenValue })
+	view.Object = conformed
 	view.Hidden, _ = morph.Conform(plan.View.Hidden, view.Hidden)
 	state := State{Config: plan.Config, Private: Private{Record: result.Record, Run: change.ProgressOf(result.Live), Shape: plan.Shape}}.showing(view)
 	if result.Adopted {

@@ -11,6 +11,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -31,15 +32,22 @@ type Config struct {
 }
 
 func (c Config) viewOptions(shape morph.Shape) morph.Options {
-	return morph.Options{Status: c.Waits, Sensitive: c.Spec.Sensitive, Visible: c.Spec.Visible, Shape: shape}
+	return morph.Options{Status: c.Waits, Shape: shape}.With(c.Spec.Visibility())
+}
+
+// show returns the view of the live object. It also hides what the cluster has in place of one of the manifest's sensitive values.
+func (c Config) show(live map[string]any, schema *openapi.Schema, shape morph.Shape, earlier any) morph.View {
+	return morph.Show(live, schema, c.viewOptions(shape).With(c.Spec.Visibility().AsIn(c.Manifest)), earlier)
 }
 
 // Changes says which arguments differ from the state's, or may.
 type Changes struct {
 	// Request covers all that decides what is sent, shown and awaited.
 	Request bool
-	// Revision is manifest_wo_revision, and Hiding is sensitive_fields and visible_fields.
+	// Revision is manifest_wo_revision, and Hiding is sensitive_fields, sensitive_values and visible_fields.
 	Revision, Hiding bool
+	// AddsValues says that sensitive_values has grown.
+	AddsValues bool
 	// Cluster says that the connection may lead to another cluster.
 	Cluster bool
 }
@@ -112,6 +120,11 @@ func Arriving(source migrate.Source, shape morph.Shape) State {
 	}
 	s.Manifest = source.Manifest
 	return s.showing(morph.Show(name, nil, morph.Options{Shape: shape}, source.Manifest))
+}
+
+// View returns the stored view.
+func (s State) View() morph.View {
+	return morph.View{Object: s.Object, Hidden: s.Hidden, Irregular: s.Irregular}
 }
 
 func (s State) showing(view morph.View) State {

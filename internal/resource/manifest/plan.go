@@ -22,23 +22,42 @@ func PlanCreate(config Config, shape morph.Shape) morph.View {
 
 // PlanUpdate predicts the view after an update.
 func (s State) PlanUpdate(config Config, changes Changes) morph.View {
+	view := s.planChanges(config, changes)
+	if !changes.Hiding {
+		return view
+	}
+	view.Hidden = unknown
+	if exposure := s.Exposure(config, changes); payload.Known(config.Manifest) && !config.Shapeless {
+		view.Object = exposure.KeepSurroundings(view.Object)
+	} else {
+		// The second plan knows more, and could not agree with an unknown that was filled in.
+		view.Object = exposure.Keep(view.Object)
+	}
+	return view
+}
+
+// Exposure returns what the stored view shows and the configuration begins to hide.
+func (s State) Exposure(config Config, changes Changes) morph.Exposure {
+	if !changes.Hiding {
+		return morph.Exposure{}
+	}
+	exposure := config.viewOptions(s.Shape).ObjectMask(payload.Object(s.Object)).ExposureIn(s.Object)
+	if changes.AddsValues {
+		return exposure.WithPredecessors(config.Manifest, config.Spec.SensitiveValues)
+	}
+	return exposure
+}
+
+func (s State) planChanges(config Config, changes Changes) morph.View {
 	if config.Shapeless {
 		return PlanCreate(config, s.Shape)
 	}
 	update := morph.Update{
-		Before: s.Manifest, After: config.Manifest, Prior: morph.View{Object: s.Object, Hidden: s.Hidden, Irregular: s.Irregular},
+		Before: s.Manifest, After: config.Manifest, Prior: s.View(),
 		Computed: slices.Concat(config.Spec.Computed, s.Spec.Computed),
 		Reshaped: s.Stub || s.Record.UnrecordedWrite || s.resendsWriteOnly(config, changes) || config.WriteOnly == unknown || s.PendingCode == object.LostWriteOnly,
 		// An object that is being deleted is made anew once it has gone.
 		Recreated: changes.Cluster || s.PendingCode == object.UnknownCluster || s.Record.Terminating || s.Expired,
 	}
-	if changes.Hiding {
-		// The prior view has null for what may show from now on.
-		update.Computed = slices.Concat(update.Computed, s.Spec.Sensitive, config.Spec.Visible)
-	}
-	view := morph.PlanUpdate(update, config.viewOptions(s.Shape))
-	if changes.Hiding {
-		view.Hidden = unknown
-	}
-	return view
+	return morph.PlanUpdate(update, config.viewOptions(s.Shape))
 }

@@ -46,7 +46,7 @@ func (s State) observed(seen *object.Observation) State {
 		// That write may have had write-only values which the state knows nothing of, so the view stays as it was.
 		return s
 	}
-	return s.showing(morph.Show(seen.Live, seen.Schema, s.viewOptions(s.Shape), s.Object))
+	return s.showing(s.show(seen.Live, seen.Schema, s.Shape, s.Object))
 }
 
 // ifExpired returns the state of a Job that has removed itself, or nil for any other object that is gone.

@@ -2,6 +2,7 @@ package patch
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -49,6 +50,18 @@ func ParseRemoval(text string, manifest map[string]any) (morph.Path, error) {
 		return nil, fmt.Errorf("manifest sets %s too. Keep it in one of the two", text)
 	}
 	return path, nil
+}
+
+// CheckRemovals refuses the paths at which no object of the kind can have a value. The schema is nil if it is not known.
+func CheckRemovals(spec Spec, schema *openapi.Schema) error {
+	ref := cluster.RefOf(spec.Manifest)
+	var faults []error
+	for _, path := range spec.Remove {
+		if misfit := path.Misfit(schema); misfit != "" {
+			faults = append(faults, problem.New("A path in remove can match nothing", "remove has %s, which %s cannot have. %s", path, ref, misfit).At("remove"))
+		}
+	}
+	return errors.Join(faults...)
 }
 
 // removals returns what the paths stand for in object. A path that ends in an index goes

@@ -1,0 +1,65 @@
+package tfprotov6
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/hiding"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
+)
+
+// This file keeps a bundle's hidden values out of its stored texts and of the run's waits.
+
+var textAttributes = []string{"objects", "hooks"}
+
+// keepNewlyHidden returns the values of a plan or an apply with what that begins to hide left as it is stored.
+// The error says that a plan of those values would print some all the same.
+func keepNewlyHidden(stored, values attributes, request change.Request) (attributes, error) {
+	if stored.same(values, hidingArguments...) {
+		return values, nil
+	}
+	hidden := bundle.Hiding{Content: request.Content, Visibility: request.Spec.Visibility(), AddsValues: addsSensitiveValues(stored, values)}
+	var faults []error
+	for _, name := range textAttributes {
+		kept, printed := hidden.Keep(stored.object(name), values.get(name))
+		values = values.with(map[string]any{name: kept})
+		for _, key := range slices.Sorted(maps.Keys(printed)) {
+			faults = append(faults, hiding.RefuseToPrint(key, printed[key]))
+		}
+	}
+	return values, errors.Join(faults...)
+}
+
+func (r bundleResource) conceal(values attributes, from stateOrigin) attributes {
+	// The refresh reports a state that cannot be read.
+	visibility, _ := visibilityIn(values)
+	if from == thisRelease && visibility.IsDefault() {
+		return values
+	}
+	content, _ := r.contentOf(values)
+	for _, name := range textAttributes {
+		if texts := values.object(name); texts != nil {
+			values = values.edit(name, bundle.Hiding{Content: content, Visibility: visibility}.Conceal(texts))
+		}
+	}
+	return values
+}
+
+func (r bundleResource) noteWriters(request change.Request) {
+	for _, desired := range request.All() {
+		r.noteWriter(request.SpecFor(desired), false)
+	}
+}
+
+func warnOfUnmatchedInBundle(ctx context.Context, request change.Request) {
+	var manifests []map[string]any
+	for _, desired := range request.All() {
+		manifests = append(manifests, desired.Manifest)
+	}
+	if len(manifests) > 0 && !request.Unknown {
+		hiding.WarnOfUnmatched(ctx, "any object of the bundle", hiding.Unmatched(request.Spec.Sensitive, manifests...), nil)
+	}
+}
