@@ -103,7 +103,7 @@ func (k *checker) rereadOwnership(ctx context.Context) (hasRecordedUID bool, err
 	fresh := maps.Clone(k.Recorded)
 	err = parallel.Each(ctx, k.cluster.Width, k.Recorded.Keys(), func(key string) error {
 		recorded := k.Recorded[key]
-		target, err := listing.Locate(ctx, k.cluster, k.DeletionOf(key, change.Destroyed).Record, k.Spec.Sensitive)
+		target, err := listing.Locate(ctx, k.cluster, k.DeletionOf(key, change.Destroyed).Record, k.Spec.Visibility())
 		if _, isElsewhere := errors.AsType[*object.OtherClusterError](err); isElsewhere && k.RefreshSkipped && k.Operation == change.Apply {
 			// The refresh that was skipped tells an object that may be adopted from another state's.
 			_, err = object.Refresh(ctx, k.cluster, k.SpecFor(recorded.AsDesired()), recorded.Record)

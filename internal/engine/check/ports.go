@@ -10,6 +10,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 // PortHolders finds the outgoing object that holds a port or an address which a new object asks for, as when a Service is renamed.
@@ -52,7 +53,7 @@ func (h *PortHolders) read(ctx context.Context) {
 	listing := object.List(ctx, h.cluster, records)
 	for _, record := range records {
 		// An object that cannot be read is no holder, and the new one is then refused in the server's words.
-		target, _ := listing.Locate(ctx, h.cluster, record, nil)
+		target, _ := listing.Locate(ctx, h.cluster, record, morph.Visibility{})
 		h.live = append(h.live, target.Live)
 	}
 }

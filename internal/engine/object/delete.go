@@ -31,13 +31,13 @@ type Target struct {
 	refused error
 }
 
-// Locate reads a recorded object, unless it is listed. Sensitive are the paths that no message may quote.
-func (l Listing) Locate(ctx context.Context, c Cluster, record Record, sensitive []morph.Path) (*Target, error) {
+// Locate reads a recorded object, unless it is listed. No message quotes what the visibility hides.
+func (l Listing) Locate(ctx context.Context, c Cluster, record Record, visibility morph.Visibility) (*Target, error) {
 	extent := wholeObject
-	if len(record.Ref.GroupKind().Bulky()) > 0 && len(sensitive) == 0 {
+	if len(record.Ref.GroupKind().Bulky()) > 0 && visibility.IsDefault() {
 		extent = cluster.Handle.Metadata
 	}
-	t := &Target{Record: record, Listed: l[record.Ref] != nil, in: recordedIntent(Spec{Sensitive: sensitive}, record)}
+	t := &Target{Record: record, Listed: l[record.Ref] != nil, in: recordedIntent(Spec{}.WithVisibility(visibility), record)}
 	var err error
 	t.remote, t.Live, err = l.locate(ctx, c, t.in, extent)
 	if t.Live != nil {
@@ -112,8 +112,8 @@ func describeFinalizers(live map[string]any) string {
 
 // HandOff marks a recorded object for the create that follows, even in a later run. IsOurs judges the object as it is now.
 // The result is nil if the object is gone or is not ours, and it is set beside an error if only the mark could not be written.
-func HandOff(ctx context.Context, c Cluster, record Record, sensitive []morph.Path, isOurs func(Record) bool) (*Result, error) {
-	in := recordedIntent(Spec{Sensitive: sensitive}, record)
+func HandOff(ctx context.Context, c Cluster, record Record, visibility morph.Visibility, isOurs func(Record) bool) (*Result, error) {
+	in := recordedIntent(Spec{}.WithVisibility(visibility), record)
 	var found *Result
 	_, err := retry(ctx, c, in, func(bool) (*Result, error) {
 		r, live, err := locate(ctx, c, in, wholeObject)

@@ -62,7 +62,7 @@ func (s Spec) IsKnown() bool {
 	return !s.Incomplete && payload.Known(s.Manifest) && payload.Known(s.WriteOnly)
 }
 
-func (in intent) mask() morph.Mask { return in.Visibility().Mask(in.Manifest) }
+func (in intent) mask() morph.Mask { return in.Visibility().AsIn(in.Manifest).Mask(in.Manifest) }
 
 // withSchema returns the intent for the object at ref, with its manifest converted by the schema.
 func (in intent) withSchema(ref cluster.Ref, schema *openapi.Schema) intent {

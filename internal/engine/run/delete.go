@@ -51,7 +51,7 @@ func (r *runner) remove(ctx context.Context, step change.Step, listing object.Li
 func (r *runner) handOff(ctx context.Context, step change.Step) error {
 	d := step.Deletion
 	isOurs := func(live object.Record) bool { return d.Observed(live, nil).IsOthers() == "" }
-	result, err := object.HandOff(ctx, r.cluster, d.Record, r.request.Spec.Sensitive, isOurs)
+	result, err := object.HandOff(ctx, r.cluster, d.Record, r.request.Spec.Visibility(), isOurs)
 	if result == nil && err == nil && step.Recorded.Expired && d.Reason == change.Replaced {
 		// The retry of a failed create must not run the Job again.
 		r.mu.Lock()
@@ -103,7 +103,7 @@ type pendingDelete struct {
 func (r *runner) beginDelete(ctx context.Context, step change.Step, listing object.Listing) (*pendingDelete, error) {
 	defer r.cluster.Lock(step.Deletion.Record.Ref)()
 	for {
-		target, err := listing.Locate(ctx, r.cluster, step.Deletion.Record, r.request.Spec.Sensitive)
+		target, err := listing.Locate(ctx, r.cluster, step.Deletion.Record, r.request.Spec.Visibility())
 		if err != nil || target.Live == nil {
 			return nil, err
 		}
