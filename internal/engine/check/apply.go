@@ -43,7 +43,7 @@ func (k *checker) checkBeforeApply(ctx context.Context) (change.Set, error) {
 	// The plan has said what there is to say.
 	quiet, _ := problem.Collect(ctx)
 	_, err := k.checkRemovals(quiet, set)
-	err = errors.Join(err, k.refuseAdopted(set), k.checkHookDeletes(quiet, set))
+	err = errors.Join(err, k.refusePlaceholders(set), k.refuseAdopted(set), k.checkHookDeletes(quiet, set))
 	if err == nil && k.Operation == change.Replace && len(set.Leading()) > 0 {
 		_, err = k.checkWrites(quiet, set, session.FirstPlan)
 	}

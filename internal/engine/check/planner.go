@@ -174,6 +174,9 @@ func (k *checker) checkChange(ctx context.Context, phase session.Phase) (finding
 	}
 
 	set := change.Build(k.Request)
+	if err := k.refusePlaceholders(set); err != nil {
+		return findings{}, err
+	}
 	warnOfAdopted(ctx, k.refuseAdopted(set))
 	deletes, deletesErr := k.checkRemovals(ctx, set)
 	if deletesErr == nil {

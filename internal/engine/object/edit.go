@@ -10,6 +10,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Edit is a change to some fields of an object that is somebody else's. It goes as a merge patch
@@ -116,7 +117,7 @@ func findTarget(ctx context.Context, r remote) (map[string]any, error) {
 }
 
 func (in intent) draft(live map[string]any) Draft {
-	draft := Draft{Ref: in.ref, Live: live, Schema: in.schema, Body: withoutName(in.body)}
+	draft := Draft{Ref: in.ref, Live: live, Schema: in.schema, Body: payload.Object(withLiveValues(withoutName(in.body), live, in.schema))}
 	if in.prior != nil {
 		draft.Before = withoutName(in.bodyOf(in.prior.Applied()))
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -21,6 +22,10 @@ type remote struct {
 type request func(context.Context) (map[string]any, error)
 
 func (r remote) do(ctx context.Context, sent map[string]any, send request) (map[string]any, error) {
+	// Every write passes here, so this is what keeps a placeholder from reaching the cluster.
+	if err := placeholderError(r.handle.Ref.String(), morph.Placeholders(sent)); err != nil {
+		return nil, err
+	}
 	inner, warnings := problem.Collect(ctx)
 	answer, err := send(inner)
 	r.redactor.Note(sent, answer)
@@ -42,7 +47,8 @@ func (r remote) rewrite(ctx context.Context, live, wanted map[string]any, how cl
 	if len(patch) == 0 {
 		return live, nil
 	}
-	return r.do(ctx, wanted, func(ctx context.Context) (map[string]any, error) {
+	r.redactor.Note(wanted)
+	return r.do(ctx, patch, func(ctx context.Context) (map[string]any, error) {
 		return r.handle.MergePatch(ctx, forVersionOf(live, patch), how)
 	})
 }

@@ -71,6 +71,10 @@ func (in intent) planApply(live map[string]any) write {
 	if w.liveStatus == managed && !w.policy.Arriving {
 		w.before, w.held = in.bodyOf(in.prior.Applied()), in.heldPaths()
 	}
+	if w.policy.Arriving {
+		// A value that is left out would go with the earlier tool's other fields.
+		w.body = payload.Object(withLiveValues(w.body, live, w.schema))
+	}
 	ours := ownership.Owned(live, w.policy.Ours)
 	w.sent = w.bodyToSend(ours)
 	if w.isPadded() {
