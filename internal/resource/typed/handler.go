@@ -84,7 +84,14 @@ func store(d *schema.ResourceData, arguments map[string]any) error {
 func validator(check func(ctx context.Context, config map[string]any) error) []schema.ValidateRawResourceConfigFunc {
 	return []schema.ValidateRawResourceConfigFunc{
 		func(ctx context.Context, request schema.ValidateResourceConfigFuncRequest, response *schema.ValidateResourceConfigFuncResponse) {
-			response.Diagnostics = diagnose(ctx, func(ctx context.Context) error { return check(ctx, attr.Arguments(request.RawConfig)) })
+			config := attr.Arguments(request.RawConfig)
+			response.Diagnostics = diagnose(ctx, func(ctx context.Context) error {
+				// A placeholder would fail an argument's own check with no word of the way out.
+				if err := object.RefusePlaceholders("The configuration", config); err != nil {
+					return err
+				}
+				return check(ctx, config)
+			})
 		},
 	}
 }

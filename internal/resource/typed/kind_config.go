@@ -11,6 +11,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -62,11 +63,7 @@ var secret = &kind{
 		extra: func() attr.Fields {
 			return attr.Fields{dataField("data", attr.String, "Text, by key.").Sensitive().Local().ReadOnly(), binarySecretField()}
 		},
-		show: func(shown, live, config map[string]any) {
-			showSecretData(shown, live, config)
-			// kubectl's copy of the manifest holds the values, and metadata is not sensitive.
-			delete(payload.Object(attr.In(shown, "metadata"), "annotations"), morph.LastApplied)
-		},
+		show: showSecretData,
 	},
 }
 
@@ -183,6 +180,9 @@ func showSecretData(shown, live, prior map[string]any) {
 		return known[key] == nil && mayBeOthers
 	})
 	shown["data"], shown["binary_data"] = text, binary
+	// A deployment tool's copy of the manifest holds the values, and metadata is not sensitive.
+	annotations := payload.Object(attr.In(shown, "metadata"), "annotations")
+	hideKeys(shown, prior, "annotations", func(key string) bool { return migrate.IsCopyOfSecret(live, key, payload.Text(annotations, key)) })
 }
 
 // hideNewValues keeps out of the state the values of a write that the state does not know. They may be write-only.
