@@ -22,7 +22,7 @@ const (
 // The endings of names, in lower case and without separators. The ending decides: passwordFile and secretName are no credentials.
 var (
 	credentialEndings = []string{
-		"password", "passwd", "passphrase", "token", "authorization",
+		"password", "passwd", "passphrase", "requirepass", "token", "authorization",
 		"apikey", "accesskey", "secretkey", "secretkeybase", "privatekey", "masterkey", "encryptionkey", "signingkey", "licensekey", "accountkey",
 		"clientsecret", "apisecret", "appsecret", "consumersecret", "cookiesecret", "sessionsecret", "sharedsecret", "hmacsecret", "jwtsecret",
 	}
@@ -40,8 +40,8 @@ func classOf(name string) nameClass {
 		return credentialName
 	case !slices.ContainsFunc(ambiguousEndings, hasEnding):
 		return ordinaryName
-	case strings.Contains(name, "_"):
-		// Kubernetes' references are in camel case or have hyphens. JWT_SECRET is a program's own setting.
+	case strings.ContainsAny(name, "_.") && !strings.Contains(name, "/"):
+		// Kubernetes' references are in camel case or have hyphens. HOOK_SECRET and hook.secret are a program's own settings.
 		return credentialName
 	}
 	return ambiguousName
@@ -79,7 +79,7 @@ var (
 	// reference matches what only says where a credential is: a variable, a template's expression or a mounted file.
 	reference = regexp.MustCompile(`^(Bearer |Basic )?(\$[({]|\{\{|\$[A-Z][A-Z_]*$|\$[a-z][a-zA-Z_.]*$|/(etc|var|run|mnt|opt|home|tmp|secrets?|vault)/)`)
 	// switches are the values of settings such as automountServiceAccountToken.
-	switches = []string{"", "true", "false", "yes", "no", "on", "off", "none", "null"}
+	switches = []string{"", "0", "1", "true", "false", "yes", "no", "on", "off", "none", "null"}
 )
 
 // isCredential reports whether the value that goes by a name is a credential.

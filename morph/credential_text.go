@@ -65,28 +65,25 @@ func assignedCredentials(text string) []string {
 func flagCredentials(text string) []string {
 	var found []string
 	for {
-		_, rest, hasFlag := strings.Cut(text, " --")
+		_, rest, hasFlag := strings.Cut(text, "--")
 		if !hasFlag {
 			return found
 		}
-		name, after, _ := strings.Cut(rest, " ")
-		if name == lastWord(name) && !strings.HasPrefix(after, "-") && isCredential(name, firstValue(after)) {
+		text = strings.TrimLeft(rest, "-")
+		name := text[:len(text)-len(strings.TrimLeftFunc(text, isInName))]
+		after, hasValue := strings.CutPrefix(text[len(name):], " ")
+		if hasValue && !strings.HasPrefix(after, "-") && isCredential(name, firstValue(after)) {
 			found = append(found, firstValue(after))
 		}
-		text = rest
+		text = text[len(name):]
 	}
 }
 
 // lastWord returns the name that text ends in.
-func lastWord(text string) string {
-	isInName := func(c byte) bool {
-		return isSeparator(c) || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' || '0' <= c && c <= '9'
-	}
-	start := len(text)
-	for start > 0 && isInName(text[start-1]) {
-		start--
-	}
-	return text[start:]
+func lastWord(text string) string { return text[len(strings.TrimRightFunc(text, isInName)):] }
+
+func isInName(r rune) bool {
+	return r == '_' || r == '-' || r == '.' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'
 }
 
 // firstValue returns the value that text begins with. It is empty for a nested block.

@@ -48,11 +48,16 @@ func Placeholders(tree any) []Path {
 }
 
 func holdsCopiedPlaceholder(text string) bool {
-	if len(text) <= len(countedMark) {
-		return false
+	if strings.Contains(text, countedMark) && countedValue.MatchString(text) {
+		return true
 	}
-	isCounted := strings.Contains(text, countedMark) && countedValue.MatchString(text)
-	return isCounted || strings.Contains(text, hiddenMark) || encodedMarks().occurIn(text)
+	// The other forms have no space, so prose, which is most of a CRD, is passed over.
+	for word := range strings.SplitSeq(text, " ") {
+		if len(word) > len(countedMark) && (strings.Contains(word, hiddenMark) || encodedMarks().occurIn(word)) {
+			return true
+		}
+	}
+	return false
 }
 
 // findText returns the paths of the strings and keys that pass the test, in order.

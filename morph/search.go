@@ -106,6 +106,9 @@ func nameOf(root any, path Path, text string) string {
 		return payload.Text(parent.Get(root), "name")
 	case last.key == "value":
 		return parentKey
+	case last.key == "secret" && len(parent) == 1 && parentKey == "data":
+		// A ConfigMap's key is a program's setting, where a field of that name would refer to a Secret.
+		return path.String()
 	case last.key == "secretKey" && selectsKey(payload.Object(parent.Get(root))):
 		return ""
 	}

@@ -71,10 +71,6 @@ func (in intent) planApply(live map[string]any) write {
 	if w.liveStatus == managed && !w.policy.Arriving {
 		w.before, w.held = in.bodyOf(in.prior.Applied()), in.heldPaths()
 	}
-	if w.policy.Arriving {
-		// A value that is left out would go with the earlier tool's other fields.
-		w.body = payload.Object(withLiveValues(w.body, live, w.schema))
-	}
 	ours := ownership.Owned(live, w.policy.Ours)
 	w.sent = w.bodyToSend(ours)
 	if w.isPadded() {
@@ -121,7 +117,12 @@ func (in intent) sameItems(path morph.Path, other map[string]any) bool {
 
 func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 	omission := ownership.Omission{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: morph.Resolve(w.Computed, w.body), Held: w.held, Drifted: w.driftedPaths()}
-	sent := WithName(omission.From(w.body), w.ref)
+	body := w.body
+	if w.policy.Arriving {
+		// A placeholder's value, if left out, would go with the earlier tool's other fields.
+		body = payload.Object(withLiveValues(body, w.live, w.schema))
+	}
+	sent := WithName(omission.From(body), w.ref)
 	// What was decided from the live object must not be sent to a later version of it.
 	restsOnLive := w.keepsWriteOnly() || !payload.Equal(sent, w.body)
 	sent = payload.Object(writeonly.Merge(sent, w.writeOnlyValues(), w.schema))
