@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/cli"
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/testcluster"
 )
@@ -68,7 +69,7 @@ output "shown" { value = [kubernetes_manifest.secret.object.data, kubernetes_man
 			assertHidden(t, s.Apply().Output)
 		}
 		s.outputIs("hidden", `[[{"name":"KEY","value":"marmalade-2"}],"marmalade-2",[{"name":"ann","password":"marmalade-2"}]]`)
-		s.outputIs("shown", `[null,{"users":[{"name":"ann","password":null}]}]`)
+		s.outputIs("shown", `[{"key":"`+morph.HiddenValue+`"},{"users":[{"name":"ann","password":"`+morph.HiddenValue+`"}]}]`)
 
 		s.kubectl("patch", "secret/it", "-p", `{"stringData":{"key":"marmalade-3","more":"marmalade-4"}}`)
 		s.kubectl("set", "env", "deployment/it", "KEY=marmalade-5")
@@ -83,6 +84,27 @@ output "shown" { value = [kubernetes_manifest.secret.object.data, kubernetes_man
 		assertHidden(t, refused.Output)
 		assertHidden(t, s.Destroy().Output)
 	})
+}
+
+func TestThePlanThatHidesAValueDoesNotPrintItAndNoCopyOfItsPlaceholderIsSent(t *testing.T) {
+	s := underOne(t)
+	data := `data = { phrase = sensitive("` + secretWord + `") }`
+	member := "{apiVersion: v1, kind: ConfigMap, metadata: {name: member}, data: {phrase: " + secretWord + "}}"
+	s.manifest("v1", "ConfigMap", data)
+	s.bundle("b", "", member)
+	s.Apply()
+
+	s.manifest("v1", "ConfigMap", data, `sensitive_fields = ["data.phrase"]`)
+	s.bundle("b", `sensitive_values = ["`+secretWord+`"]`, member)
+	hiding := s.Apply()
+	assertHidden(t, hiding.Output)
+	assert.Empty(t, hiding.Warnings)
+	assertHidden(t, s.Plan("-refresh-only").Output)
+
+	s.file("copy.tf", `resource "kubernetes_manifest" "copy" {
+  manifest = { apiVersion = "v1", kind = "ConfigMap", metadata = { name = "copy", namespace = "@NS@" }, data = kubernetes_manifest.m.object.data }
+}`)
+	s.failsOnce(s.PlanFails(), `data\.phrase.*sensitive_object.*object_shape`)
 }
 
 func TestServerMessagesThatQuoteAWholeSpecAreCut(t *testing.T) {

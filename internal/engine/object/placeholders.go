@@ -20,7 +20,8 @@ func (e *PlaceholderError) Error() string { return e.Problem().Detail }
 func (e *PlaceholderError) Problem() *problem.Problem {
 	return problem.New("A hidden value's placeholder cannot be sent", "%s has a placeholder instead of a value at:\n\n%s\n\n"+
 		"In `object` and `objects`, a hidden value reads as a placeholder. Read the value from `sensitive_object`, which has it at the same path. "+
-		"For a module that you cannot edit, set object_shape = %q in the provider block. A bundle has its values only in its `yaml`.",
+		"For a module that you cannot edit, set object_shape = %q in the provider block. "+
+		"In place of a bundle's placeholder, or of one in generated configuration, write the value itself.",
 		e.Subject, problem.Indented(morph.Texts(e.Paths)), morph.Hashicorp)
 }
 
