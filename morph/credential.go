@@ -76,6 +76,8 @@ func beginsWord(name string, at int) bool {
 var (
 	// objectName matches the name of a Secret, with or without its namespace.
 	objectName = regexp.MustCompile(`^([a-z0-9-]+/)?[a-z0-9][a-z0-9.-]*$`)
+	// randomToken matches what no one would call a Secret, though they could: a long run of hex digits.
+	randomToken = regexp.MustCompile(`^[0-9a-f]{20,}$`)
 	// reference matches what only says where a credential is: a variable, a template's expression or a mounted file.
 	reference = regexp.MustCompile(`^(Bearer |Basic )?(\$[({]|\{\{|\$[A-Z][A-Z_]*$|\$[a-z][a-zA-Z_.]*$|/(etc|var|run|mnt|opt|home|tmp|secrets?|vault)/)`)
 	// switches are the values of settings such as automountServiceAccountToken.
@@ -92,5 +94,5 @@ func isCredential(name, value string) bool {
 	if isSwitch || reference.MatchString(value) {
 		return false
 	}
-	return class == credentialName || !objectName.MatchString(value)
+	return class == credentialName || !objectName.MatchString(value) || randomToken.MatchString(value)
 }

@@ -55,6 +55,7 @@ func TestWhatOnlyRefersToACredentialIsShown(t *testing.T) {
 func TestACredentialIsFoundInAText(t *testing.T) {
 	const key = "-----BEGIN EC PRIVATE KEY-----\nMHc=\n-----END EC PRIVATE KEY-----\n"
 	for text, want := range map[string]string{
+		"--password=&s3": "&s3", "--password==s3": "=s3", "--token [s3": "[s3", "DB_PASSWORD={s3": "{s3",
 		"--password=s3cr3t":                      "s3cr3t",
 		"run -v --api-token s3cr3t --now":        "s3cr3t",
 		"Server=db;Password=s3cr3t;Port=1":       "s3cr3t",

@@ -1,6 +1,7 @@
 package morph
 
 import (
+	"cmp"
 	"encoding/base64"
 	"regexp"
 	"slices"
@@ -51,10 +52,16 @@ func assignedCredentials(text string) []string {
 		// The colon of an image's tag or of a host's port assigns nothing, and neither does a comparison.
 		isAssignment := text[at] == '=' && !strings.HasPrefix(after, "=") || isQuoted || strings.HasPrefix(after, " ")
 		name = lastWord(name)
-		if !isAssignment || classOf(name) == ordinaryName {
+		// A flag or a variable has no syntax in its value, which may so begin with any sign.
+		isPlain := text[at] == '=' && strings.HasSuffix(text[:at], name) && (strings.HasPrefix(name, "-") || name == strings.ToUpper(name))
+		if !isAssignment && !isPlain || classOf(name) == ordinaryName {
 			continue
 		}
-		if value := firstValue(after); isCredential(name, value) {
+		value := firstValue(after)
+		if isPlain && value == "" {
+			value = firstWord(after)
+		}
+		if isCredential(name, value) {
 			found = append(found, value)
 		}
 	}
@@ -72,8 +79,9 @@ func flagCredentials(text string) []string {
 		text = strings.TrimLeft(rest, "-")
 		name := text[:len(text)-len(strings.TrimLeftFunc(text, isInName))]
 		after, hasValue := strings.CutPrefix(text[len(name):], " ")
-		if hasValue && !strings.HasPrefix(after, "-") && isCredential(name, firstValue(after)) {
-			found = append(found, firstValue(after))
+		value := cmp.Or(firstValue(after), firstWord(after))
+		if hasValue && !strings.HasPrefix(after, "-") && isCredential(name, value) {
+			found = append(found, value)
 		}
 		text = text[len(name):]
 	}
@@ -81,6 +89,14 @@ func flagCredentials(text string) []string {
 
 // lastWord returns the name that text ends in.
 func lastWord(text string) string { return text[len(strings.TrimRightFunc(text, isInName)):] }
+
+// firstWord returns the text up to its first space or quote.
+func firstWord(text string) string {
+	if end := strings.IndexAny(text, " \t\r\n"+quotes); end >= 0 {
+		return text[:end]
+	}
+	return text
+}
 
 func isInName(r rune) bool {
 	return r == '_' || r == '-' || r == '.' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9'

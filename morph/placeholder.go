@@ -1,7 +1,6 @@
 package morph
 
 import (
-	"encoding/base64"
 	"fmt"
 	"regexp"
 	"slices"
@@ -25,10 +24,9 @@ const (
 func CountedValue(n int) string { return fmt.Sprintf("%s%d)", countedMark, n) }
 
 var (
+	lineBreaks   = strings.NewReplacer("\r", "", "\n", "")
 	countedValue = regexp.MustCompile(regexp.QuoteMeta(countedMark) + `\d+\)`)
-	encodedMarks = sync.OnceValue(func() fragments { return inBase64([]string{hiddenMark, countedMark}) })
-	// encodedPlaceholder is Placeholder as a Secret's data has it.
-	encodedPlaceholder = base64.StdEncoding.EncodeToString([]byte(Placeholder))
+	encodedMarks = sync.OnceValue(func() fragments { return inBase64([]string{hiddenMark, countedMark, Placeholder}) })
 )
 
 // IsPlaceholder reports whether a value is one of the texts that stand for a hidden one.
@@ -37,22 +35,23 @@ func IsPlaceholder(value any) bool {
 	return text == HiddenValue || text == Placeholder || strings.HasPrefix(text, countedMark) && countedValue.FindString(text) == text
 }
 
-// CopiedPlaceholders returns the paths at which tree has a HiddenValue or a CountedValue: alone, in a longer text or in base64.
+// CopiedPlaceholders returns the paths at which tree has a placeholder: alone, in a longer text or in base64. A Placeholder alone does not count.
 func CopiedPlaceholders(tree any) []Path { return findText(tree, holdsCopiedPlaceholder) }
 
 // Placeholders is CopiedPlaceholders, and also finds Placeholder, which a manifest may have and a request may not.
 func Placeholders(tree any) []Path {
-	return findText(tree, func(text string) bool {
-		return holdsCopiedPlaceholder(text) || strings.Contains(text, Placeholder) || text == encodedPlaceholder
-	})
+	return findText(tree, func(text string) bool { return text == Placeholder || holdsCopiedPlaceholder(text) })
 }
 
 func holdsCopiedPlaceholder(text string) bool {
 	if strings.Contains(text, countedMark) && countedValue.MatchString(text) {
 		return true
 	}
-	// The other forms have no space, so prose, which is most of a CRD, is passed over.
-	for word := range strings.SplitSeq(text, " ") {
+	if text != Placeholder && strings.Contains(text, Placeholder) {
+		return true
+	}
+	// The other forms have no space, so prose, which is most of a CRD, is passed over. Base64 may be wrapped.
+	for word := range strings.SplitSeq(lineBreaks.Replace(text), " ") {
 		if len(word) > len(countedMark) && (strings.Contains(word, hiddenMark) || encodedMarks().occurIn(word)) {
 			return true
 		}

@@ -63,45 +63,52 @@ func repeatedPaths(live, written any, schema *openapi.Schema, at Path) []Path {
 }
 
 // WithRepeats returns an object that a body has been merged into, with the body's lists as they were written wherever they repeat a key.
-// The items that only the object has come last.
-func WithRepeats(object, body map[string]any, schema *openapi.Schema) map[string]any {
-	return payload.Object(withRepeats(object, body, schema))
+// An item that only the object has stays behind the one that it follows in live.
+func WithRepeats(object, body, live map[string]any, schema *openapi.Schema) map[string]any {
+	return payload.Object(withRepeats(object, body, live, schema))
 }
 
-func withRepeats(merged, written any, schema *openapi.Schema) any {
+func withRepeats(merged, written, live any, schema *openapi.Schema) any {
 	switch merged := merged.(type) {
 	case map[string]any:
 		fields := maps.Clone(merged)
 		for key, value := range merged {
 			if part := payload.At(written, key); part != nil {
 				field, _ := schema.Field(key)
-				fields[key] = withRepeats(value, part, field)
+				fields[key] = withRepeats(value, part, payload.At(live, key), field)
 			}
 		}
 		return fields
 	case []any:
 		if schema.Merges() {
-			return itemsWithRepeats(merged, payload.List(written), schema)
+			return itemsWithRepeats(merged, payload.List(written), payload.List(live), schema)
 		}
 	}
 	return merged
 }
 
 // itemsWithRepeats also gives the items the written order, as server-side apply does.
-func itemsWithRepeats(merged, written []any, schema *openapi.Schema) []any {
+func itemsWithRepeats(merged, written, live []any, schema *openapi.Schema) []any {
 	count := map[string]int{}
 	for _, item := range written {
 		count[schema.Identify(item)]++
 	}
-	items := make([]any, 0, len(merged))
-	for _, item := range written {
-		switch match := schema.Match(merged, item); {
-		case count[schema.Identify(item)] > 1:
-			items = append(items, item)
-		case match != nil:
-			items = append(items, withRepeats(match, item, schema.Item()))
+	following, last := map[int][]any{}, -1
+	inMerged := schema.Counterparts(live, merged)
+	for i, at := range schema.Pair(live, written) {
+		if at >= 0 {
+			last = at
+		} else if count[schema.Identify(live[i])] == 0 && inMerged[i] != nil {
+			following[last] = append(following[last], inMerged[i])
 		}
 	}
-	others := slices.DeleteFunc(slices.Clone(merged), func(item any) bool { return count[schema.Identify(item)] > 0 })
-	return append(items, others...)
+
+	items := append([]any{}, following[-1]...)
+	for i, item := range written {
+		if count[schema.Identify(item)] == 1 {
+			item = withRepeats(schema.Match(merged, item), item, schema.Match(live, item), schema.Item())
+		}
+		items = append(append(items, item), following[i]...)
+	}
+	return items
 }

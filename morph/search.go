@@ -27,9 +27,13 @@ func findValues(object any, wanted fragments) []Path {
 		return nil
 	}
 	var found []Path
+	unspaced := make(fragments, len(wanted))
+	for i, fragment := range wanted {
+		unspaced[i] = withoutSpaces(fragment)
+	}
 	holdsValue := func(text string) bool {
-		// Base64 may be wrapped.
-		return wanted.occurIn(text) || strings.Contains(text, "\n") && wanted.occurIn(strings.ReplaceAll(text, "\n", ""))
+		// Base64 may be wrapped, and YAML folds a long value at its spaces.
+		return wanted.occurIn(text) || strings.Contains(text, "\n") && unspaced.occurIn(withoutSpaces(text))
 	}
 	walk(content(object), trailFrom(nil), func(value any, at trail) bool {
 		var isFound bool
@@ -50,6 +54,13 @@ func findValues(object any, wanted fragments) []Path {
 	})
 	return found
 }
+
+// withoutSpaces also drops the backslashes with which YAML folds a quoted value.
+func withoutSpaces(text string) string {
+	return strings.Join(strings.Fields(foldMarks.Replace(text)), "")
+}
+
+var foldMarks = strings.NewReplacer("\\\n", "", "\\ ", "")
 
 // occurInKey is stricter than occurIn, since a short value is a part of many a field's name.
 func (f fragments) occurInKey(key string) bool {

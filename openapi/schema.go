@@ -141,6 +141,21 @@ func (s *Schema) Pair(items, others []any) []int {
 	return positions
 }
 
+// Counterparts returns for each item the one of others that stands for it, or nil: by Pair in a list that merges, and else by position.
+func (s *Schema) Counterparts(items, others []any) []any {
+	counterparts := make([]any, len(items))
+	if !s.Merges() {
+		copy(counterparts, others)
+		return counterparts
+	}
+	for i, at := range s.Pair(items, others) {
+		if at >= 0 {
+			counterparts[i] = others[at]
+		}
+	}
+	return counterparts
+}
+
 func asJSON(tree any) string {
 	text, err := json.Marshal(tree)
 	if err != nil {

@@ -138,11 +138,13 @@ func (b bundleState) requestFor(after attributes, content change.Content) (chang
 
 // storedRequest returns the stored resource as the engine knows it. A delete takes the members that have become hooks too.
 func (b bundleState) storedRequest() (change.Request, error) {
-	spec, err := specOf(b.values)
+	spec, specErr := specOf(b.values)
+	// The delete hooks take the wait's grace.
+	awaited, waitErr := waitOf(b.values)
 	return change.Request{
 		Type: bundleType, Content: b.content, Stored: b.content, Recorded: b.members.Inventory(), Spec: bundle.Options(spec), Ownership: b.ownership(),
-		RefreshSkipped: b.private.PendingCode.SkipsRefresh(),
-	}, err
+		Wait: awaited, RefreshSkipped: b.private.PendingCode.SkipsRefresh(),
+	}, errors.Join(specErr, waitErr)
 }
 
 // applied takes on the planned values. The outcome says how far the apply got.

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
@@ -12,7 +13,11 @@ import (
 func (k *checker) refusePlaceholders(set change.Set) error {
 	var faults []error
 	for _, step := range append(set.Steps(change.Verb.Writes), set.HookRuns()...) {
-		faults = append(faults, object.RefusePlaceholders(step.Object.Name(), step.Object.Manifest, k.Spec.WriteOnly))
+		fault := object.RefusePlaceholders(step.Object.Name(), step.Object.Manifest, k.Spec.WriteOnly)
+		if step.Verb == change.Create {
+			fault = cmp.Or(fault, object.RefuseUnfilled(step.Object.Name(), step.Object.Manifest))
+		}
+		faults = append(faults, fault)
 	}
 	return errors.Join(faults...)
 }

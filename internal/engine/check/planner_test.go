@@ -336,3 +336,18 @@ func TestARevertedMoveDoesNotLetTheNewResourceDeleteTheData(t *testing.T) {
 		assert.Contains(t, destroy(t, planner, enginetest.Single(t, pvc, pvc)), "Error: An object may be deleted while it changes hands")
 	}
 }
+
+func TestAProtectedPVCThatCannotChangeIsNotAdvisedToAllowItsLoss(t *testing.T) {
+	server, request := enginetest.NewServer(t, pvc+" frozen: 1"), enginetest.Bundle(t, lines{pvc + " frozen: 1"}, lines{pvc + " frozen: 2"})
+	assert.Contains(t, update(t, plannerOn(server), request), allowPVC)
+	assert.Regexp(t, "^Error: The object is protected", update(t, plannerOn(server, "PersistentVolumeClaim"), request))
+}
+
+func TestAnObjectIsNotDeletedForASuccessorThatHasAPlaceholder(t *testing.T) {
+	const generated = ` data: {password: "(changed in the cluster)"}`
+	server := enginetest.NewServer(t, settings+" data: {password: kept}")
+	for _, planner := range []check.Planner{plannerOn(server), offline()} {
+		_, err := replace(t, planner, enginetest.Single(t, settings+generated, "ConfigMap renamed"+generated))
+		require.ErrorContains(t, err, "has a placeholder instead of a value")
+	}
+}

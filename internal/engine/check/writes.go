@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -205,7 +206,7 @@ func (w *writeCheck) checkRecreation(ctx context.Context, step change.Step, spec
 			return true, err
 		}
 	default:
-		err := RefuseRecreation(w.Request, step.Deletion)
+		err := RefuseRecreation(w.cluster, w.Request, step.Deletion)
 		return err != nil, err
 	}
 	problem.Warn(ctx, problem.New("The object must be replaced: "+ref.String(),
@@ -237,11 +238,13 @@ func (w *writeCheck) checkRecreated(ctx context.Context, step change.Step, spec 
 
 // RefuseRecreation returns the error for an object that would be recreated if it did not hold data, or nil.
 // For a resource that is one object it is nil, since an error would also block -replace.
-func RefuseRecreation(request change.Request, d change.Deletion) error {
+func RefuseRecreation(c *session.Cluster, request change.Request, d change.Deletion) error {
 	if request.Single || !d.Deletes() || d.LossAllowed || !d.Record.Ref.GroupKind().HoldsData() {
 		return nil
 	}
-	return applying(nil, request).worded(dataLossOf(inspected{Deletion: d}))
+	k := applying(c, request)
+	// allow_data_loss would be no way out for a protected kind.
+	return k.worded(cmp.Or(k.judge(inspected{Deletion: d}), error(dataLossOf(inspected{Deletion: d}))))
 }
 
 func (w *writeCheck) noteUntried(step change.Step) {

@@ -1,6 +1,7 @@
 package object
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -148,7 +149,8 @@ func open(ctx context.Context, c Cluster, in intent) (remote, intent, error) {
 		return r, in, nil
 	}
 	schema, err := c.Schema(ctx, handle.Resource)
-	return r, in.withSchema(handle.Ref, schema), err
+	in = in.withSchema(handle.Ref, schema)
+	return r, in, cmp.Or(err, in.checkPlaceholders())
 }
 
 // fillIn returns tree with each hole replaced by what source has at the same path. A key for which that has nothing either is dropped.
@@ -172,9 +174,6 @@ func fillIn(tree, hole, source any) any {
 	}
 	if tree != hole {
 		return tree
-	}
-	if source == hole {
-		return nil
 	}
 	return source
 }

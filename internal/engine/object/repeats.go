@@ -46,7 +46,8 @@ func writeWithRepeats(ctx context.Context, r remote, w write) (map[string]any, e
 // ownAsApplied moves to our manager the fields that a plain write has left under a name. The values are
 // right by now, so it returns the answer, which may be nil, if it cannot. The next write then moves them.
 func ownAsApplied(ctx context.Context, r remote, w write, answer map[string]any, name string) map[string]any {
-	takeover := ownership.Takeover{Manager: w.manager(), Predecessor: func(m ownership.Manager) bool { return m == ownership.Manager{Name: name} }}
+	isPlainWrite := func(m ownership.Manager) bool { return m == ownership.Manager{Name: name} }
+	takeover := ownership.Takeover{Manager: w.manager(), Predecessor: isPlainWrite, Only: w.sent}
 	var backoff cluster.Backoff
 	for live := answer; live != nil && payload.Meta(live, "uid") == payload.Meta(answer, "uid"); live, _ = r.get(ctx) {
 		w.live = live

@@ -55,5 +55,16 @@ func (r rollout) isUndoneIn(live map[string]any) bool {
 	if payload.Equal(now, r.before) {
 		return true
 	}
-	return len(r.changed) > 0 && slices.ContainsFunc(r.pathsNotIn(now), func(path morph.Path) bool { return containsPath(r.changed, path) })
+	isLost := func(path morph.Path) bool {
+		return containsPath(r.changed, path) && !hasAllItemsOf(path.Get(now), path.Get(r.after))
+	}
+	return len(r.changed) > 0 && slices.ContainsFunc(r.pathsNotIn(now), isLost)
+}
+
+// hasAllItemsOf reports whether a list has only gained items. It is false for any other value.
+func hasAllItemsOf(list, earlier any) bool {
+	isMissing := func(wanted any) bool {
+		return !slices.ContainsFunc(payload.List(list), func(item any) bool { return payload.Equal(item, wanted) })
+	}
+	return payload.List(earlier) != nil && !slices.ContainsFunc(payload.List(earlier), isMissing)
 }

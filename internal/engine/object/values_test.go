@@ -3,11 +3,13 @@ package object
 import (
 	"cmp"
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
@@ -67,7 +69,7 @@ func TestRepeatedKeysAreWrittenAsTheyStandBesideTheItemsOfOthers(t *testing.T) {
 	_, drift := intentOf(Spec{Manifest: manifestOf(t, deployment, env(stored))}, nil).driftIn(live, Record{})
 	assert.Empty(t, drift)
 
-	for _, wanted := range []string{`{"name": "a", "value": "1"}, {"name": "b"}, {"name": "a", "value": "3"}`, `{"name": "b"}, {"name": "a", "value": "3"}, {"name": "b"}`} {
+	for _, wanted := range []string{`{"name": "a", "value": "1"}, {"name": "b"}, {"name": "a", "value": "3"}`, `{"name": "b"}, {"name": "b"}, {"name": "a", "value": "3"}`} {
 		in := intentOf(Spec{Manifest: manifestOf(t, deployment, env(wanted))}, priorOf(t, deployment, env(stored)))
 		assert.Empty(t, in.faults())
 		assert.Equal(t, tree(t, env(wanted+`, {"name": "added"}`))["spec"], in.planApply(live).predictObject(nil)["spec"])
@@ -91,4 +93,30 @@ func TestOnlyAControllerMayNarrowAWebhookWithoutDrift(t *testing.T) {
 		_, drift := in.withSchema(in.ref, schema).driftIn(live, Record{})
 		assert.Equal(t, c.isDrift, len(drift) > 0, c)
 	}
+}
+
+func TestAPlaceholderStandsOnlyForTheValueInWhosePlaceTheStateHasIt(t *testing.T) {
+	const (
+		alice, bob = `{"user": "alice", "password": "P"}`, `{"user": "bob", "password": "P"}`
+		stored     = `"users": [` + alice + `,` + bob + `], "args": ["P", "-a"], "env": [{"name": "A", "value": "P"}], "token": "old"`
+	)
+	spec := func(fields string) string {
+		return `{"spec": {` + strings.ReplaceAll(fields, "P", morph.Placeholder) + `}}`
+	}
+	for fields, isRefused := range map[string]bool{
+		stored: false, `"users": [` + alice + `]`: false, `"args": ["P", "-b", "-c"]`: false, `"env": [{"name": "B"}, {"name": "A", "value": "P"}]`: false,
+		`"users": [` + bob + `]`: true, `"args": ["-v", "P", "-a"]`: true, `"env": [{"name": "B", "value": "P"}]`: true, `"token": "P"`: true,
+	} {
+		err := intentOf(Spec{Manifest: manifestOf(t, widget, spec(fields))}, priorOf(t, widget, spec(stored))).checkPlaceholders()
+		assert.Equal(t, isRefused, err != nil, fields)
+	}
+}
+
+func TestRepeatedKeysKeepWhatIsLeftToOthersAndTheirOrder(t *testing.T) {
+	env := func(items string) string { return `{"spec": {"env": [` + items + `]}}` }
+	const applied = `{"name": "a", "value": "1"}, {"name": "a", "value": "2"}, {"name": "b"}`
+	const live = `{"name": "first"}, {"name": "a", "value": "1"}, {"name": "a", "value": "tuned"}, {"name": "between"}, {"name": "b"}`
+	spec := Spec{Manifest: manifestOf(t, deployment, env(applied)), Computed: paths("spec.env[1].value")}
+	w := intentOf(spec, priorOf(t, deployment, env(applied))).planApply(liveOf(t, deployment, env(live)))
+	assert.Equal(t, tree(t, env(live))["spec"], w.predictObject(nil)["spec"])
 }

@@ -49,12 +49,14 @@ func (p blockPlace) withEmptyBlocks() any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
 		fields := maps.Clone(sent)
+		// A block belongs to the type beside it, as rollingUpdate does.
+		hasOtherType := !payload.Equal(sent["type"], payload.At(p.before, "type"))
 		for key := range payload.Object(p.live) {
 			field := p.field(key)
 			isStillNull := field.before == nil && (field.withNulls != nil || !field.mayBeNew)
 			if field.sent != nil {
 				fields[key] = field.withEmptyBlocks()
-			} else if block, isEmpty := field.emptyBlock(); isEmpty && isStillNull {
+			} else if block, isEmpty := field.emptyBlock(); isEmpty && isStillNull && !hasOtherType {
 				fields[key] = block
 			}
 		}

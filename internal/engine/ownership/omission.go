@@ -88,7 +88,7 @@ func (o Omission) value(p place, keys []string) any {
 		}
 	case []any:
 		if len(sent) > 0 && p.schema.Merges() {
-			return o.items(p, len(sent))
+			return o.items(p, sent)
 		}
 	}
 	return o.whole(p)
@@ -112,11 +112,20 @@ func (o Omission) fields(p place, keys []string) any {
 	return sent
 }
 
-func (o Omission) items(p place, count int) any {
+func (o Omission) items(p place, items []any) any {
+	count := map[string]int{}
+	for _, item := range items {
+		count[p.schema.Identify(item)]++
+	}
+	before, live := p.schema.Counterparts(items, payload.List(p.before)), p.schema.Counterparts(items, payload.List(p.live))
 	var sent []any
-	for i := range count {
-		if item := o.value(p.item(i), p.schema.Keys); item != nil {
-			sent = append(sent, item)
+	for i, item := range items {
+		at := place{item, before[i], live[i], p.schema.Item(), p.ours.Item(live[i]), p.path.Item(i)}
+		if count[p.schema.Identify(item)] > 1 {
+			// Items that share a key are written whole, like an atomic value.
+			sent = append(sent, o.withLive(at))
+		} else if value := o.value(at, p.schema.Keys); value != nil {
+			sent = append(sent, value)
 		}
 	}
 	if len(sent) == 0 {

@@ -17,6 +17,8 @@ type Takeover struct {
 	Manager string
 	// Predecessor picks the managers that lose all their fields to us.
 	Predecessor func(Manager) bool
+	// Only, if set, is a body. The predecessors' fields that it lacks, such as the server's defaults, go to nobody.
+	Only map[string]any
 	// Contributor picks the managers that lose just the fields which Rehearsal, the answer to a dry run, shows as ours.
 	Contributor func(Manager) bool
 	Rehearsal   map[string]any
@@ -42,6 +44,9 @@ func (t Takeover) ManagedFields(live map[string]any, schema *openapi.Schema) ([]
 		}
 		taken := held.Intersection(removed)
 		switch {
+		case t.Only != nil && t.Predecessor(manager):
+			ours, moved = ours.Union(held.Intersection(setOf(t.Only, schema, []morph.Path{nil}))), true
+			continue
 		case Is(t.Manager)(manager) || t.Predecessor(manager):
 			held = storedFields(live, held)
 			taken = held.RecursiveDifference(excepted)

@@ -126,7 +126,7 @@ func (r *runner) recreate(ctx context.Context, step change.Step, key string, spe
 
 	recorded, deletion := now.Recorded[key], now.DeletionOf(key, change.Recreated)
 	if !mayRecreate || !deletion.Deletes() {
-		return nil, cmp.Or(check.RefuseRecreation(r.request, deletion), refusal)
+		return nil, cmp.Or(check.RefuseRecreation(r.cluster, r.request, deletion), refusal)
 	}
 	if !r.isAsPlanned(ctx, key, recorded) {
 		return nil, refusal

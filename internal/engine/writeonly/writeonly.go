@@ -126,15 +126,15 @@ func Omit(tree, outline any) any {
 	return tree
 }
 
-// find returns the item that has the shape's merge keys or, if it has none, the one at its position.
+// find returns the last item that has the shape's merge keys, as Merge does, or if it has none the one at its position.
 func find(items []any, shape any, position int) int {
-	if position < len(items) && hasKeysOf(items[position], shape) {
-		return position
+	hasNoKeys := hasKeysOf(nil, shape)
+	for at, item := range slices.Backward(items) {
+		if hasKeysOf(item, shape) && (!hasNoKeys || at == position) {
+			return at
+		}
 	}
-	if hasKeysOf(nil, shape) {
-		return -1
-	}
-	return slices.IndexFunc(items, func(item any) bool { return hasKeysOf(item, shape) })
+	return -1
 }
 
 func hasKeysOf(item, shape any) bool {

@@ -6,6 +6,8 @@ var (
 	// textMaps and textLists hold only strings, wherever they stand in a built-in kind.
 	textMaps  = []string{"annotations", "labels", "matchLabels", "nodeSelector", "selector"}
 	textLists = []string{"args", "command", "values"}
+	// textFields are strings wherever they stand in a built-in kind.
+	textFields = []string{"image", "key", "mountPath", "name", "path", "subPath"}
 	// namedValues are the lists whose items have a string under "value".
 	namedValues = []string{"env", "httpHeaders", "options", "sysctls", "taints", "tolerations"}
 )
@@ -26,8 +28,12 @@ func (k Kind) IsText(keys []string) bool {
 	case len(keys) == 2 && slices.Contains([]string{"binaryData", "data", "stringData"}, parent):
 		return k.Group == ""
 	}
-	isNamedValue := key == "value" && slices.Contains(namedValues, parent)
-	return isNamedValue || slices.Contains(textMaps, parent) || slices.Contains(textLists, key)
+	return IsNamedValue(parent, key) || slices.Contains(textFields, key) || slices.Contains(textMaps, parent) || slices.Contains(textLists, key)
+}
+
+// IsNamedValue reports whether the key is the value of a variable, a header or the like, which is a string in any kind that has one.
+func IsNamedValue(parent, key string) bool {
+	return key == "value" && slices.Contains(namedValues, parent)
 }
 
 // IsTextEntry reports whether the keys, list indexes left out, lead to an entry of a map of strings, and not to a field.

@@ -33,27 +33,25 @@ func WithKnownTexts(document yamldoc.Document) any {
 }
 
 var (
-	// likelyText matches what YAML reads as a number or a boolean, and what people seldom mean as one: 0123, 1.10, 12e34, NO.
-	likelyText = regexp.MustCompile(`^(0[0-9]+|[1-9][0-9]*\.[1-9][0-9]*0|[0-9]+[eE][0-9]+|(?i:y|n|yes|no|on|off))$`)
-	// versionKey matches the fields in which even 8.0 is text.
-	versionKey = regexp.MustCompile(`(?i)(version|tag|release|revision)$`)
-	// numberKey matches the fields that people fill with such spellings on purpose: 0644, 1.50, 129e6.
-	numberKey = regexp.MustCompile(`(?i)(mode|cpu|memory|storage)$`)
+	// numberKey matches the fields in which people write numbers such as 0644, 0.50, 100.0 and 129e6.
+	numberKey = regexp.MustCompile(`(?i)(mode|cpu|memory|storage|size|limit|value|divisor|percent|percentage|ratio|rate|sampling|` +
+		`threshold|weight|factor|multiplier|probability|min|max|minimum|maximum|target|seconds)$`)
+	// quantityMaps hold only quantities.
+	quantityMaps = []string{"capacity", "default", "defaultRequest", "hard", "limits", "max", "maxLimitRequestRatio", "min", "overhead", "podFixed", "requests"}
 )
 
-// CheckUnambiguous refuses a custom object in which a value may be a string that YAML has respelt.
+// CheckUnambiguous refuses a manifest in which a value may be a string that YAML has respelt.
 // It is for a caller that hands the values on without their source text, and has no schema to ask.
 func CheckUnambiguous(document yamldoc.Document) error {
 	manifest := payload.Object(WithKnownTexts(document))
-	if kinds.Of(manifest).BuiltIn() {
+	kind := kinds.Of(manifest)
+	if kind == kinds.CRD {
+		// Its schema has numbers under any name.
 		return nil
 	}
 	var fields []string
 	morph.Respell(payload.Without(manifest, "status"), payload.Object(document.SourceText), func(path morph.Path, value any, text string) any {
-		keys := path.Keys()
-		_, isBoolean := value.(bool)
-		isNumberField := !isBoolean && numberKey.MatchString(keys[len(keys)-1])
-		if !isNumberField && (likelyText.MatchString(text) || versionKey.MatchString(keys[len(keys)-1])) {
+		if mayBeText(kind, path.Keys(), value, text) {
 			fields = append(fields, path.String())
 		}
 		return value
@@ -64,4 +62,14 @@ func CheckUnambiguous(document yamldoc.Document) error {
 	slices.Sort(fields)
 	return fmt.Errorf("%s has an unquoted value at %s that YAML would respell, as it makes 1.1 of 1.10 and false of no: "+
 		"quote it if it is text, and else write the plain number, true or false", document.Where(), strings.Join(fields, ", "))
+}
+
+// mayBeText judges a number or boolean that reads otherwise than it is written, and is not known to be a string.
+func mayBeText(kind kinds.Kind, keys []string, value any, text string) bool {
+	if _, isBoolean := value.(bool); isBoolean {
+		return !kind.BuiltIn() && !strings.EqualFold(text, fmt.Sprint(value))
+	}
+	key, parent := keys[len(keys)-1], keys[max(0, len(keys)-2)]
+	isNumberField := numberKey.MatchString(key) || slices.Contains(quantityMaps, parent)
+	return !isNumberField || kinds.IsNamedValue(parent, key)
 }

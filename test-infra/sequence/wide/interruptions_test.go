@@ -274,7 +274,7 @@ func (s *sequence) noteUnrecorded(r record, lostState map[string]storedResource)
 	for _, name := range r.written {
 		live, exists := r.after[name]
 		for _, block := range s.config.listHolders(name) {
-			stored, isStored := s.state[block.address()]
+			stored := s.state[block.address()]
 			if !exists || live.isHook || slices.Contains(stored.objects, name) {
 				continue
 			}
@@ -282,7 +282,7 @@ func (s *sequence) noteUnrecorded(r record, lostState map[string]storedResource)
 			s.unrecorded[live.uid] = unrecordedObject{
 				address:        block.address(),
 				wasAdopted:     r.before[name].uid == live.uid,
-				byBundleUpdate: block.isBundle() && isStored,
+				byBundleUpdate: block.isBundle() && len(stored.objects) > 0,
 				wasFinished:    slices.Contains(lost.objects, name) && live.fields["metadata.annotations.kubemorph/unfinished"] == "",
 			}
 		}

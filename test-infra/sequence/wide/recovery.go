@@ -60,7 +60,7 @@ type limit string
 
 const (
 	noLimit        limit = ""
-	neverStored    limit = "an object stays, since the create of its resource was never stored"
+	neverStored    limit = "an object stays, since the state has no object of its resource that could tell of it"
 	marksAreGone   limit = "an object stays, since its bundle's apply had succeeded and removed its marks"
 	adoptionIsLost limit = "an object stays, since its adoption was never stored"
 )
