@@ -27,6 +27,7 @@ func TestACredentialIsHiddenByItsName(t *testing.T) {
 		`{"x-api-key": "a"}`:                                  "spec.x-api-key",
 		`{"HOOK_SECRET": "a"}`:                                "spec.HOOK_SECRET",
 		`{"clientSecret": "a"}`:                               "spec.clientSecret",
+		`{"hookSecret": "0123456789abcdef01234567"}`:          "spec.hookSecret",
 		`{"secret": "No+Name"}`:                               "spec.secret",
 		`{"password": "$2a$10$abc"}`:                          "spec.password",
 		`{"tokens": ["a"]}`:                                   "spec.tokens[0]",
@@ -104,6 +105,7 @@ func TestASensitiveValueIsHiddenInEverySpelling(t *testing.T) {
 	for _, holder := range []any{
 		"--licence=" + value, string(quoted), "?a=s3%3Ccr3t+%22w0rd%22%2Flong", map[string]any{value: "ann"},
 		encode(value), encode("a" + value + "b"), encode("ab" + value), encode("a" + encode("user:"+value)), wrapped[:76] + "\n" + wrapped[76:],
+		"key: " + strings.Replace(value, " ", "\n  ", 1),
 	} {
 		object := widget(map[string]any{"it": holder, "other": "s3"})
 		for _, shape := range []Shape{Shallow, Compact, Hashicorp} {
@@ -128,10 +130,12 @@ func TestAPlaceholderIsFoundHoweverItWasCopied(t *testing.T) {
 		for _, copied := range []any{
 			placeholder, "Basic " + placeholder + " more", map[string]any{placeholder: "a"},
 			encode(placeholder), encode("a" + placeholder), encode("ab" + placeholder + "c"), encode(`{"auth":"` + encode("user:"+placeholder)),
+			encode(placeholder)[:12] + "\n" + encode(placeholder)[12:],
 		} {
 			assert.Len(t, CopiedPlaceholders([]any{unknown, copied}), 1, copied)
 		}
 	}
 	assert.Empty(t, CopiedPlaceholders([]any{Placeholder, "(sensitive value here)", "sensitive_object"}))
+	assert.Len(t, CopiedPlaceholders([]any{"user:" + Placeholder, encode("user:" + Placeholder + "@db")}), 2)
 	assert.Len(t, Placeholders([]any{Placeholder, encode(Placeholder), HiddenValue}), 3)
 }

@@ -68,6 +68,9 @@ func TestRepeatedKeysAreWrittenAsTheyStandBesideTheItemsOfOthers(t *testing.T) {
 	live := liveOf(t, deployment, env(stored+`, {"name": "added"}`), ours, theirs)
 	_, drift := intentOf(Spec{Manifest: manifestOf(t, deployment, env(stored))}, nil).driftIn(live, Record{})
 	assert.Empty(t, drift)
+	edited := liveOf(t, deployment, env(strings.Replace(stored, `"2"`, `"9"`, 1)), `Terraform {"f:spec": {"f:env": {}}}`, strings.Replace(ours, "Terraform", "kubectl", 1))
+	_, drift = intentOf(Spec{Manifest: manifestOf(t, deployment, env(stored))}, nil).driftIn(edited, Record{})
+	assert.Equal(t, []Drift{{Path: paths("spec.env[2].from")[0], By: []string{"kubectl"}}}, drift)
 
 	for _, wanted := range []string{`{"name": "a", "value": "1"}, {"name": "b"}, {"name": "a", "value": "3"}`, `{"name": "b"}, {"name": "b"}, {"name": "a", "value": "3"}`} {
 		in := intentOf(Spec{Manifest: manifestOf(t, deployment, env(wanted))}, priorOf(t, deployment, env(stored)))

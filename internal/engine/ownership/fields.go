@@ -190,8 +190,9 @@ func Owners(live, body map[string]any, schema *openapi.Schema, path morph.Path) 
 func (f Fields) covering(body map[string]any, schema *openapi.Schema, path morph.Path) Fields {
 	for i, step := range path {
 		key, isKey := step.Key()
-		// Who applied an empty map owns the map, but not the keys that others add to it.
-		onePiece := !isKey || isAtomic(path[:i].Schema(schema))
+		// Who applied an empty map owns the map, but not the keys that others add to it. The same goes for a list that merges.
+		container := path[:i].Schema(schema)
+		onePiece := isAtomic(container) || (!isKey && !container.Merges()) || isItem(path[:i])
 		switch {
 		case onePiece && f.here && !f.HasParts():
 			return f
@@ -202,6 +203,15 @@ func (f Fields) covering(body map[string]any, schema *openapi.Schema, path morph
 		}
 	}
 	return f
+}
+
+// isItem reports whether a path ends at a list's item. The server records items that share a key as one piece.
+func isItem(path morph.Path) bool {
+	if len(path) == 0 {
+		return false
+	}
+	_, isIndex := path[len(path)-1].Index()
+	return isIndex
 }
 
 func isAtomic(schema *openapi.Schema) bool { return schema != nil && schema.Atomic }
