@@ -105,6 +105,8 @@ func (c *Command) checkResult(err error) Result {
 	if exit, failed := errors.AsType[*exec.ExitError](err); !failed || !exit.Exited() {
 		require.NoError(t, err, "the command was killed, or did not end within %s", commandLimit)
 	}
-	require.Empty(t, result.fault(), "the provider crashed or broke the protocol")
+	if !c.workspace.ToleratesFaults {
+		require.Empty(t, result.fault(), "the provider crashed or broke the protocol")
+	}
 	return result
 }

@@ -23,6 +23,8 @@ type Workspace struct {
 	Dir string
 	// CLI is "terraform" or "tofu".
 	CLI string
+	// ToleratesFaults lets a provider crash or break the protocol without failing the test. It is for another provider than ours.
+	ToleratesFaults bool
 
 	t           testing.TB
 	program     string
