@@ -10,7 +10,7 @@ import (
 
 // Rebase returns live with the changes that lead from before to after. All else stays as live has it: the values
 // that did not change, and the keys and list items that before does not know of. It needs no schema, and takes
-// lists whose items share a key, as repeated env names do.
+// lists whose items share a key, as repeated env names do. A list of scalars is one value, except for finalizers.
 func Rebase(live, before, after any) any {
 	if payload.Equal(before, after) {
 		return live
@@ -40,13 +40,37 @@ func rebaseFields(live, before, after map[string]any) map[string]any {
 	maps.Copy(fields, live)
 	for _, changed := range []map[string]any{before, after} {
 		for key := range changed {
-			fields[key] = Rebase(live[key], before[key], after[key])
+			isList := len(payload.List(before[key]))+len(payload.List(after[key])) > 0
+			if key == "finalizers" && isList {
+				fields[key] = rebaseSet(live[key], before[key], after[key])
+			} else {
+				fields[key] = Rebase(live[key], before[key], after[key])
+			}
 			if fields[key] == nil {
 				delete(fields, key)
 			}
 		}
 	}
 	return fields
+}
+
+// rebaseSet is Rebase for a list of scalars to which several writers add their own.
+func rebaseSet(live, before, after any) any {
+	had, wanted := payload.List(before), payload.List(after)
+	items := slices.DeleteFunc(slices.Clone(payload.List(live)), func(item any) bool { return hasItem(had, item) && !hasItem(wanted, item) })
+	for _, item := range wanted {
+		if !hasItem(had, item) && !hasItem(items, item) {
+			items = append(items, item)
+		}
+	}
+	if len(items) == 0 {
+		return nil
+	}
+	return items
+}
+
+func hasItem(items []any, item any) bool {
+	return slices.ContainsFunc(items, func(other any) bool { return payload.Equal(item, other) })
 }
 
 // rebaseItems gives the items after's order. One of somebody else's stays behind the item that it followed.
@@ -57,7 +81,7 @@ func rebaseItems(live, before, after []any) []any {
 	ours := pairing.New(len(after), len(live))
 	ours.Pair(func(i, j int) bool { return was.To[i] >= 0 && is.To[was.To[i]] == j })
 	ours.Pair(func(i, j int) bool {
-		return is.From[j] < 0 && (shareName(after[i], live[j]) || isPartOf(after[i], live[j]))
+		return is.From[j] < 0 && (shareMergeKey(after[i], live[j]) || isAlike(after[i], live[j]))
 	})
 
 	following := map[int][]any{}
@@ -87,6 +111,7 @@ func rebaseItems(live, before, after []any) []any {
 func pairItems(items, others []any) pairing.Pairs {
 	pairs := pairing.New(len(items), len(others))
 	pairs.Pair(func(i, j int) bool { return payload.Equal(items[i], others[j]) })
+	pairs.Pair(func(i, j int) bool { return isAlike(items[i], others[j]) })
 	pairs.Pair(func(i, j int) bool { return isPartOf(items[i], others[j]) })
 	pairs.PairBest(func(i, j int) int {
 		if payload.Text(items[i], "name") != payload.Text(others[j], "name") {
@@ -97,9 +122,17 @@ func pairItems(items, others []any) pairing.Pairs {
 	return pairs
 }
 
-func shareName(a, b any) bool {
-	return payload.Text(a, "name") != "" && payload.Text(a, "name") == payload.Text(b, "name")
+// uniqueKeys are the fields that a list can have only once. The first entry whose first field an item has counts.
+var uniqueKeys = [][]string{{"mountPath"}, {"devicePath"}, {"containerPort", "protocol"}, {"port", "protocol"}, {"name"}, {"ip"}}
+
+func shareMergeKey(item, other any) bool {
+	at := slices.IndexFunc(uniqueKeys, func(keys []string) bool { return !IsZero(payload.At(item, keys[0])) })
+	differs := func(key string) bool { return !payload.Equal(payload.At(item, key), payload.At(other, key)) }
+	return at >= 0 && !slices.ContainsFunc(uniqueKeys[at], differs)
 }
+
+// isAlike reports whether two items differ only in empty values. An item that has more, such as a narrower toleration, is another item.
+func isAlike(a, b any) bool { return isPartOf(a, b) && isPartOf(b, a) }
 
 // isPartOf reports whether whole has all that part has. The server drops empty values, so those count as had.
 func isPartOf(part, whole any) bool {
