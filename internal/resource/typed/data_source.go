@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -20,6 +21,8 @@ type lookup struct {
 	allSettable bool
 	// extra are fields that only the data source has, or that it has in another shape.
 	extra func() attr.Fields
+	// missingID, if set, is the id that hashicorp/kubernetes gives an object that does not exist.
+	missingID string
 	// show completes the results.
 	show func(shown, live, config map[string]any)
 }
@@ -62,6 +65,7 @@ func (k *kind) lookUp(ctx context.Context, r request) error {
 	_, live, err := object.Get(ctx, r.client, ref)
 	r.d.SetId(idOf(ref))
 	if live == nil {
+		r.d.SetId(cmp.Or(k.lookup.missingID, idOf(ref)))
 		return err
 	}
 	shown := k.results().Show(live, nil, attr.Authors{})

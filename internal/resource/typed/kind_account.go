@@ -37,6 +37,7 @@ var serviceAccount = &kind{
 	timeouts: timeouts{schema.TimeoutCreate: 30 * time.Second},
 	fields:   accountFields, show: hideTokenSecret,
 	lookup: &lookup{
+		missingID: "/",
 		extra: func() attr.Fields {
 			return attr.Fields{
 				attr.Blocks("image_pull_secret", pullSecretDoc, texts("name")...).Key("imagePullSecrets").ReadOnly(),

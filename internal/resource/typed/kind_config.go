@@ -39,23 +39,23 @@ var secret = &kind{
 	timeouts: timeouts{schema.TimeoutCreate: time.Minute},
 	fields: func() attr.Fields {
 		revision := func(name string) attr.Field {
-			return attr.Value(name+"_revision", attr.Int, "Change it to send "+name+" again.").Check(attr.Between(1, 1<<63-1).Or("0")).Local().ReplacesIf(isImmutable)
+			return attr.Value(name+"_revision", attr.Int, "Change it to send "+name+" again.").Check(attr.Between(1, 1<<63-1).Or("0")).
+				Local().ReplacesIf(isImmutable).OnceKnown()
 		}
 		return attr.Fields{
 			dataField("data", attr.String, "Text, by key.").Sensitive().Sticky().Local().ReplacesIf(isImmutable),
 			binarySecretField().ReplacesIf(isImmutable),
-			dataField("data_wo", attr.String, "Like data, but never stored. It needs its revision.").WriteOnly("data"),
-			dataField("binary_data_wo", attr.Base64, "Like binary_data, but never stored. It needs its revision.").WriteOnly("binary_data"),
+			dataField("data_wo", attr.String, "Like data, but never stored. It is sent on create, and when its revision changes.").WriteOnly("data"),
+			dataField("binary_data_wo", attr.Base64, "Like binary_data, but never stored. It is sent on create, and when its revision changes.").WriteOnly("binary_data"),
 			revision("data_wo"), revision("binary_data_wo"), immutableField(),
 			attr.Value("type", attr.String, "What the Secret is for, which decides the keys that it needs.").Default("Opaque").Replaces(),
 			attr.Value("wait_for_service_account_token", attr.Bool, "Waits on create until a token Secret has its token.").Default(true).Steers(),
 		}
 	},
-	validate: warnOfMissingRevisions,
-	plan:     planSecretData,
-	send:     func(object, arguments map[string]any) { object["data"] = storedData(arguments) },
-	prepare:  sendWriteOnlyData,
-	show:     showSecretData,
+	plan:    planSecretData,
+	send:    func(object, arguments map[string]any) { object["data"] = storedData(arguments) },
+	prepare: sendWriteOnlyData,
+	show:    showSecretData,
 	await: waitIf("wait_for_service_account_token", func(o *operation) bool { return o.isStarting() && o.plan["type"] == tokenType },
 		wait.Block{Fields: map[string]string{"data.token": "*"}}),
 	lookup: &lookup{
@@ -83,15 +83,6 @@ func isImmutable(state map[string]any) bool { return state["immutable"] == true 
 
 var writeOnlyArguments = []string{"data_wo", "binary_data_wo"}
 
-func warnOfMissingRevisions(ctx context.Context, config map[string]any) error {
-	for _, name := range writeOnlyArguments {
-		if config[name] != nil && config[name+"_revision"] == nil {
-			problem.Warn(ctx, problem.New("Write-only values are not sent", "%s is ignored without %[1]s_revision. Set that to 1.", name).At(name))
-		}
-	}
-	return nil
-}
-
 func revisionOf(arguments map[string]any, name string) string {
 	return attr.Digits(arguments[name+"_revision"])
 }
@@ -102,7 +93,8 @@ func hasWriteOnly(arguments map[string]any) bool {
 
 // sendWriteOnlyData adds to the object's data what no state or plan has.
 func sendWriteOnlyData(ctx context.Context, o *operation, before, after map[string]any) error {
-	if !hasWriteOnly(o.state) && !hasWriteOnly(o.plan) {
+	lacksRevision := o.private.next().WriteOnly
+	if !hasWriteOnly(o.state) && !hasWriteOnly(o.plan) && !lacksRevision {
 		return nil
 	}
 	if o.state != nil {
@@ -112,15 +104,32 @@ func sendWriteOnlyData(ctx context.Context, o *operation, before, after map[stri
 		}
 		before["data"] = live["data"]
 	}
-	maps.Copy(payload.Object(after, "data"), unstoredData(o.request, payload.Object(before, "data")))
+	maps.Copy(payload.Object(after, "data"), unstoredData(o.request, payload.Object(before, "data"), lacksRevision))
 	return nil
 }
 
 // planSecretData takes out of the state the text that has moved to data_wo. A map that is left out would stay.
-func planSecretData(_ context.Context, d *draft) {
+func planSecretData(ctx context.Context, d *draft) {
+	planMissingRevisions(ctx, d)
 	hasMoved := d.config["data"] == nil && d.config["data_wo"] != nil && d.config["data_wo_revision"] != nil
 	if hasMoved && len(d.changes) > 0 {
 		d.set("data", map[string]any{})
+	}
+}
+
+// planMissingRevisions notes that a Secret has write-only values without a revision. Only a create or a changed revision sends those.
+func planMissingRevisions(ctx context.Context, d *draft) {
+	isRevised := slices.ContainsFunc(writeOnlyArguments, func(name string) bool { return revisionOf(d.plan, name) != revisionOf(d.state, name) })
+	isSent := d.state == nil || isRevised
+	d.private.Next.WriteOnly = d.private.WriteOnly && !isSent
+	for _, name := range writeOnlyArguments {
+		switch {
+		case d.config[name] == nil, d.config[name+"_revision"] == unknown, revisionOf(d.config, name) != "":
+		case isSent:
+			d.private.Next.WriteOnly = true
+		case !d.private.WriteOnly:
+			problem.Warn(ctx, problem.New("Write-only values are not sent", "The Secret exists already, so %s is sent only with a new %[1]s_revision. Set that to 1.", name).At(name))
+		}
 	}
 }
 
@@ -130,13 +139,14 @@ func storedData(arguments map[string]any) map[string]any {
 	return data
 }
 
-// unstoredData returns the write-only values: the configured ones under a new revision, and otherwise the live ones.
-func unstoredData(r request, live map[string]any) map[string]any {
+// unstoredData returns the write-only values: the configured ones on create or under a new revision, and otherwise the live ones.
+// LacksRevision says that the Secret has such values without a revision.
+func unstoredData(r request, live map[string]any, lacksRevision bool) map[string]any {
 	data, revised := map[string]any{}, false
 	for _, name := range writeOnlyArguments {
-		changed := revisionOf(r.plan, name) != revisionOf(r.state, name)
+		changed := r.state == nil || revisionOf(r.plan, name) != revisionOf(r.state, name)
 		revised = revised || changed
-		if revisionOf(r.plan, name) == "" {
+		if revisionOf(r.plan, name) == "" && !lacksRevision {
 			continue
 		}
 		configured := encodedData(r.config, name)
@@ -145,7 +155,7 @@ func unstoredData(r request, live map[string]any) map[string]any {
 			maps.Copy(data, within(live, configured))
 		}
 	}
-	if revised || !hasWriteOnly(r.plan) {
+	if revised {
 		return data
 	}
 	// With no new revision nothing comes or goes, but for the keys that the plan shows.
@@ -185,11 +195,15 @@ func showSecretData(shown, live, prior map[string]any) {
 	hideKeys(shown, prior, "annotations", func(key string) bool { return migrate.IsCopyOfSecret(live, key, payload.Text(annotations, key)) })
 }
 
-// hideNewValues keeps out of the state the values of a write that the state does not know. They may be write-only.
-func hideNewValues(shown, state map[string]any) {
+// hideUnstoredValues keeps out of the state the values that may be write-only although no revision says so:
+// those that were sent without one, and those of a write that the state does not know.
+func hideUnstoredValues(shown, prior map[string]any, private privateData) {
 	data := payload.Object(shown, "data")
 	for key, value := range data {
-		if value != payload.At(state, "data", key) {
+		switch known := payload.At(prior, "data", key); {
+		case private.WriteOnly && known == nil:
+			delete(data, key)
+		case private.UnrecordedWrite && value != known:
 			data[key] = morph.Placeholder
 		}
 	}

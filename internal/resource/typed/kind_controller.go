@@ -36,7 +36,7 @@ var daemonSet = &kind{
 	timeouts: each(10 * time.Minute),
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods, and how they are rolled out.",
-			podSelector(), podTemplate(templateMetadata(), podSpec()),
+			podSelector().OnceKnown(), podTemplate(templateMetadata(), podSpec()),
 			strategy("0", "1", "OnDelete").Key("updateStrategy"), minReadySeconds(), historyLimit().Default(10),
 		).Required(), rolloutWait()}
 	},
@@ -67,7 +67,8 @@ var statefulSet = &kind{
 }
 
 func claimsOfPods() attr.Fields {
-	metadata := templateMetadata().Edit(func(f attr.Field) attr.Field { return f.Default(defaultNamespace) }, "namespace")
+	metadata := templateMetadata().Edit(func(f attr.Field) attr.Field { return f.Default(defaultNamespace) }, "namespace").
+		Edit(attr.Field.OnceKnown, "labels", "annotations")
 	return attr.Fields{
 		attr.Blocks("volume_claim_template", "A claim that each pod gets.",
 			attr.Block("metadata", "The claims' name, labels and annotations.", metadata...).Required(),

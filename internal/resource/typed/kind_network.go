@@ -41,7 +41,8 @@ func ingressWait() attr.Field {
 
 func ingressStatus() attr.Field {
 	return balancerStatus("hostname", "ip").Follows(func(s attr.Scope) bool {
-		return s.After["wait_for_load_balancer"] == true && s.Before["wait_for_load_balancer"] == false
+		waits := s.After["wait_for_load_balancer"]
+		return (waits == true || waits == unknown) && s.Before["wait_for_load_balancer"] == false
 	})
 }
 
@@ -81,7 +82,7 @@ var ingressClass = &kind{
 	doc: "An IngressClass: names the controller that serves some Ingresses.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The controller and its settings.",
-			attr.Value("controller", attr.String, "The controller's name, such as example.com/ingress.").Replaces(),
+			attr.Value("controller", attr.String, "The controller's name, such as example.com/ingress.").Replaces().OnceKnown(),
 			attr.Block("parameters", "An object that holds the controller's settings.", objectReference(
 				attr.Value("api_group", attr.String, "The object's API group."),
 				attr.Value("scope", attr.String, "Cluster or Namespace.").Check(attr.OneOf("Cluster", "Namespace")).Computed(),

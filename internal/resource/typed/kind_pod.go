@@ -23,7 +23,7 @@ var pod = &kind{
 	timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute, schema.TimeoutDelete: 5 * time.Minute},
 	fields: func() attr.Fields {
 		// The server takes a new toleration and an earlier deadline in place, and tells in the plan which change is neither.
-		spec := admittedPodSpec().Replacing("toleration", "active_deadline_seconds")
+		spec := admittedPodSpec().Replacing("toleration", "active_deadline_seconds").Edit(attr.Field.MayReplace, "toleration")
 		return attr.Fields{
 			attr.Block("spec", "What the pod runs, and where.", spec...).Required(),
 			attr.List("target_state", attr.String, "The phases that end the wait on create. The default is Running.").
@@ -40,7 +40,6 @@ var pod = &kind{
 
 // admittedPodSpec allows for what the server adds to a Pod, and not to a template.
 func admittedPodSpec() attr.Fields {
-	inContainers := func(path string) []string { return []string{"container." + path, "init_container." + path} }
 	return podSpec().
 		Edit(func(f attr.Field) attr.Field { return f.Injected(isTokenVolume) }, append(inContainers("volume_mount"), "volume")...).
 		Edit(func(f attr.Field) attr.Field { return f.Injected(isDefaultToleration) }, "toleration").

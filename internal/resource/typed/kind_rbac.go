@@ -49,7 +49,8 @@ var clusterRole = &kind{
 
 // stopsAggregating holds where the rules that Kubernetes has collected would otherwise stay for good.
 func stopsAggregating(role attr.Scope) bool {
-	return role.Changed("aggregation_rule") && payload.Equal(role.After["aggregation_rule"], []any{})
+	rule := role.After["aggregation_rule"]
+	return role.Changed("aggregation_rule") && (rule == unknown || payload.Equal(rule, []any{}))
 }
 
 var roleBinding = &kind{

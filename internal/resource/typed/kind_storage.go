@@ -22,7 +22,7 @@ var storageClass = &kind{
 			attr.Map("parameters", attr.String, "Settings for the driver.").Replaces(),
 			attr.Set("mount_options", attr.String, "Options with which the volumes are mounted.").Replaces(),
 			attr.Value("reclaim_policy", attr.String, "What becomes of a released volume: Delete, Retain or Recycle.").
-				Default("Delete").Check(attr.OneOf("Delete", "Retain", "Recycle")).Replaces(),
+				Default("Delete").Check(attr.OneOf("Delete", "Retain", "Recycle")).Replaces().OnceKnown(),
 			attr.Value("volume_binding_mode", attr.String, "Immediate or WaitForFirstConsumer.").
 				Default("Immediate").Check(attr.OneOf("Immediate", "WaitForFirstConsumer")).Replaces(),
 			attr.Value("allow_volume_expansion", attr.Bool, "Lets claims grow.").Default(true).SendsZero(),
@@ -61,7 +61,7 @@ func claimSpec() attr.Fields {
 	return attr.Fields{
 		accessModes(),
 		attr.Block("resources", "The volume's size.",
-			attr.Map("requests", attr.Quantity, "The least size, as storage. A claim can grow in place."),
+			attr.Map("requests", attr.Quantity, "The least size, as storage. A claim can grow in place.").OnceKnown(),
 			attr.Map("limits", attr.Quantity, "The greatest size, as storage."),
 		).Required(),
 		selector("selector", "The volumes that may be bound."),

@@ -28,7 +28,7 @@ var persistentVolume = &kind{
 				text("name", "The claim's name.").Required(), text("namespace", "The claim's namespace.").Default(defaultNamespace)).Assigned(),
 			attr.Block("node_affinity", "The nodes that can reach it. Once it is set, a change replaces the object.",
 				attr.Block("required", "What a node must meet.", nodeTerms().Required())).Sticky().ReplacesIf(hasAffinity),
-			attr.Block("persistent_volume_source", "Where the data is.", append(storageSources(), volumeDriver())...).Required().Inline().Replaces(),
+			attr.Block("persistent_volume_source", "Where the data is.", volumeSources()...).Required().Inline().Replaces(),
 		).Required().Repeatable()}
 	},
 	prepare: func(_ context.Context, _ *operation, before, after map[string]any) error {
@@ -45,6 +45,15 @@ var persistentVolume = &kind{
 		return o.await(ctx, wait.Block{Fields: map[string]string{"status.phase": "^(Available|Bound)$"}})
 	},
 	lookup: &lookup{allSettable: true},
+}
+
+// volumeSources are those of a PersistentVolume. An unknown value replaces it only where hashicorp/kubernetes does so too.
+func volumeSources() attr.Fields {
+	return append(storageSources(), volumeDriver()).Edit(attr.Field.OnceKnown,
+		"azure_disk.kind", "ceph_fs.monitors", "ceph_fs.secret_ref.namespace", "fc.target_ww_ns", "flex_volume.options", "flex_volume.secret_ref.namespace",
+		"rbd.ceph_monitors", "rbd.keyring", "rbd.secret_ref.namespace", "csi.volume_attributes",
+		"csi.controller_expand_secret_ref.namespace", "csi.controller_publish_secret_ref.namespace",
+		"csi.node_publish_secret_ref.namespace", "csi.node_stage_secret_ref.namespace")
 }
 
 func volumeDriver() attr.Field {

@@ -40,7 +40,7 @@ func (k *kind) changeRequest(spec object.Spec, prior *object.Prior, private priv
 		recorded.Run, recorded.Expired = private.Run, private.Expired
 		request.Recorded[key] = recorded
 	}
-	// hashicorp/kubernetes plans a create without the cluster, and so do these types.
+	// These types plan a create without the cluster too; see checkValidity.
 	request.SkipsCreateDryRun = true
 	return request
 }

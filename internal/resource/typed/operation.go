@@ -129,12 +129,17 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 	}
 	// What only we have written, and the state lacks, is usually admission's. After a write that the state does not know, it may be our own.
 	isOurs := func(m ownership.Manager) bool { return isTypedManager(m) && !o.private.UnrecordedWrite }
-	shown := o.kind.describeBy(attr.AuthorsOf(live, isOurs), live, o.state, o.private.ExplicitlySet, l, o.session.Settings)
-	if o.private.UnrecordedWrite && o.kind.groupKind() == kinds.Secret {
-		hideNewValues(shown, o.state)
+	authors := attr.AuthorsOf(live, isOurs)
+	shown := o.describe(authors, live, o.state, l)
+	if isInherited := o.private.ExplicitlySet == nil; isInherited {
+		o.private.Admitted = o.kind.arguments().FindAdmitted(live, authors)
 	}
 	if !l.IsBlank() {
-		drifted, err := l.Drifted(live, o.private.Baseline, l.schema)
+		if !o.private.Removals.Recorded {
+			// An earlier release did not record them.
+			o.private.Removals = l.Removals(live, l.schema)
+		}
+		drifted, err := l.Drifted(live, o.private.Baseline, o.private.Removals, l.schema)
 		if err != nil {
 			return err
 		}
@@ -143,7 +148,19 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 			shown["overlay"], o.private.Overlay = drifted, applied
 		}
 	}
-	return store(o.d, shown)
+	return o.storeObject(ctx, shown)
+}
+
+// describe returns the arguments to store for a live object. Prior is the state or the plan. An import has neither, and hides nothing.
+func (o *operation) describe(authors attr.Authors, live, prior map[string]any, l layer) map[string]any {
+	if attr.In(prior, "metadata") != nil {
+		live = o.withoutDrift(live, prior)
+	}
+	shown := o.kind.describeBy(authors, live, prior, o.private.ExplicitlySet, l, o.session.Settings)
+	if o.kind.groupKind() == kinds.Secret {
+		hideUnstoredValues(shown, prior, *o.private)
+	}
+	return shown
 }
 
 func (o *operation) delete(ctx context.Context) error {
@@ -180,24 +197,31 @@ func (o *operation) write(ctx context.Context, prior *object.Prior) error {
 	o.private.observe(o.result.Record, o.result.Live)
 	if live := o.result.Live; live != nil {
 		if !l.IsBlank() {
-			o.private.Baseline = l.Baseline(live, l.schema)
+			o.private.Baseline, o.private.Removals = l.Baseline(live, l.schema), l.Removals(live, l.schema)
 		}
-		err = errors.Join(err, store(o.d, o.kind.describe(live, o.plan, o.private.ExplicitlySet, l, o.session.Settings)))
+		err = errors.Join(err, o.storeObject(ctx, o.describe(attr.AuthorsOf(live, isTypedManager), live, o.plan, l)))
 	}
 	return errors.Join(err, identify(o.d, o.result.Record.Ref))
 }
 
 // changeRequest returns the request that leads from the state to the plan, and the plan's overlay.
 func (o *operation) changeRequest(ctx context.Context, prior *object.Prior) (change.Request, layer, error) {
-	before, after := o.objects()
-	var unprepared error
-	if o.kind.prepare != nil {
-		unprepared = o.kind.prepare(ctx, o, before, after)
-	}
 	old, oldErr := layerOf(ctx, o.client, o.ref, payload.Text(o.state, "overlay"))
 	l, err := layerOf(ctx, o.client, o.ref, payload.Text(o.plan, "overlay"))
-	if err = cmp.Or(unprepared, err, oldErr, l.Check(o.ref, l.schema)); err != nil {
+	if err = cmp.Or(err, oldErr, l.Check(o.ref, l.schema)); err != nil {
 		return change.Request{}, l, err
+	}
+	o, err = o.withLiveValues(ctx, old)
+	before, after := o.objects()
+	if err == nil && o.kind.prepare != nil {
+		err = o.kind.prepare(ctx, o, before, after)
+	}
+	if err != nil {
+		return change.Request{}, l, err
+	}
+
+	if o.state["overlay"] != o.plan["overlay"] {
+		old.Overlay = old.WithPlaceholders()
 	}
 	if prior != nil {
 		prior.Manifest, oldErr = old.over(before)
@@ -214,6 +238,7 @@ func (o *operation) changeRequest(ctx context.Context, prior *object.Prior) (cha
 // asNew returns the object that the configuration alone asks for. An update's has what the cluster assigned to the old one, and lacks write-only values.
 func (o *operation) asNew(ctx context.Context) (map[string]any, error) {
 	d := newDraft(o.kind.arguments(), o.config, nil, privateData{})
+	d.private.Next.WriteOnly = o.private.next().WriteOnly
 	anew := planning{d, o.kind, o.session}.operation(o.client)
 	anew.ref = o.ref
 	request, _, err := anew.changeRequest(ctx, nil)

@@ -26,6 +26,8 @@ type itemSetter struct {
 	key   string
 	// identity are the fields that tell one item from another.
 	identity []string
+	// isOrdered says that the order of the items has a meaning.
+	isOrdered bool
 	// target are the arguments that name the object, and holder finds the part of it that has the list.
 	target   func() attr.Fields
 	holder   func(live, arguments map[string]any) (morph.Path, error)
@@ -37,18 +39,14 @@ type itemSetter struct {
 var itemSetters = []itemSetter{
 	{
 		name: "env", doc: "Sets environment variables in one container of a workload that something else owns.",
-		items: func() attr.Field { return envVariables().Required() }, key: "env", identity: []string{"name"},
+		items: func() attr.Field { return envVariables().Required() }, key: "env", identity: []string{"name"}, isOrdered: true,
 		target: func() attr.Fields {
-			return append(partial{}.target(),
-				text("container", "The container's name.").Replaces(), text("init_container", "An init container's name, in place of container.").Replaces())
+			// An update moves the variables. A replacement would restart the pods for an unknown value that turns out as it was.
+			return partial{}.target().With(
+				text("api_version", "The object's apiVersion.").Required(), text("kind", "The object's kind.").Required(),
+				text("container", "The container's name."), text("init_container", "An init container's name, in place of container."))
 		},
-		holder: containerIn, ref: partial{}.ref, id: partial{}.id,
-		validate: func(config map[string]any) error {
-			if (config["container"] == nil) == (config["init_container"] == nil) {
-				return problem.New("Invalid container", "Set exactly one of container and init_container.")
-			}
-			return nil
-		},
+		holder: containerIn, ref: partial{}.ref, id: partial{}.id, validate: requireOneContainer,
 	},
 	{
 		name: "node_taint", doc: "Sets taints on a node, and leaves its other taints alone.",
@@ -73,6 +71,17 @@ var itemSetters = []itemSetter{
 		},
 		validate: func(map[string]any) error { return nil },
 	},
+}
+
+// requireOneContainer leaves unknown values to the plan, for which the CLI validates again.
+func requireOneContainer(config map[string]any) error {
+	if config["container"] == unknown || config["init_container"] == unknown {
+		return nil
+	}
+	if (payload.Text(config, "container") == "") == (payload.Text(config, "init_container") == "") {
+		return problem.New("Invalid container", "Set exactly one of container and init_container.")
+	}
+	return nil
 }
 
 func containerIn(live, arguments map[string]any) (morph.Path, error) {
@@ -109,31 +118,20 @@ func (s itemSetter) itemsIn(arguments map[string]any) []any {
 	return payload.List(attr.Fields{s.items()}.Object(arguments, nil), s.key)
 }
 
-func (s itemSetter) find(items []any, item any) int {
-	return slices.IndexFunc(items, func(other any) bool {
-		return !slices.ContainsFunc(s.identity, func(field string) bool { return payload.At(item, field) != payload.At(other, field) })
-	})
-}
-
 func (s itemSetter) shown(items []any) map[string]any {
 	return attr.Fields{s.items()}.Show(map[string]any{s.key: items}, nil, attr.Authors{})
 }
 
-// read shows only the items that the state has, in its order. One that is missing comes back as a change in the plan.
+// read shows only the items that the state has. One that is missing comes back as a change in the plan.
 func (s itemSetter) read(ctx context.Context, r request) error {
 	ref := s.ref(r.state)
 	seen, err := object.Refresh(ctx, r.client, object.Spec{}, object.Record{Ref: ref})
 	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
 		return err
 	}
-	var live, ours []any
+	var live []any
 	if holder, missing := s.holder(seen.Live, r.state); missing == nil {
-		live = payload.List(holder.Field(s.key).Get(seen.Live))
+		live = payload.List(holder.Field(s.key).Get(hideDrift(seen.Live, r.state)))
 	}
-	for _, item := range s.itemsIn(r.state) {
-		if at := s.find(live, item); at >= 0 {
-			ours = append(ours, live[at])
-		}
-	}
-	return store(r.d, s.shown(ours))
+	return store(r.d, s.shown(s.ownItemsIn(live, s.itemsIn(r.state), privateDataOf(ctx).part().InOrder)))
 }

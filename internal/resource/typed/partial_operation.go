@@ -16,7 +16,7 @@ import (
 )
 
 func (p partial) write(ctx context.Context, r request) error {
-	prior, err := p.prior(ctx, r)
+	r, prior, err := p.prepare(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -34,7 +34,7 @@ func (p partial) write(ctx context.Context, r request) error {
 }
 
 func (p partial) revert(ctx context.Context, r request) error {
-	prior, err := p.prior(ctx, r)
+	_, prior, err := p.prepare(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -56,15 +56,24 @@ func (p partial) read(ctx context.Context, r request) error {
 	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
 		return err
 	}
-	shown := map[string]any{}
-	for name, path := range p.places(ref.Kind) {
-		live, _ := path.Get(seen.Live).(map[string]any)
-		if p.encoded {
-			live = decoded(live)
-		}
-		shown[name] = within(live, payload.Object(r.state, name))
+	return store(r.d, p.shown(hideDrift(p.asText(seen.Live), r.state), r.state))
+}
+
+// asText returns the live object with the values as the arguments hold them.
+func (p partial) asText(live map[string]any) map[string]any {
+	if !p.encoded {
+		return live
 	}
-	return store(r.d, shown)
+	return payload.With(live, decoded(payload.Object(live, "data")), "data")
+}
+
+// shown returns the maps with the live values of the state's keys.
+func (p partial) shown(live, state map[string]any) map[string]any {
+	shown := map[string]any{}
+	for name, path := range p.places(p.ref(state).Kind) {
+		shown[name] = within(payload.Object(path.Get(live)), payload.Object(state, name))
+	}
+	return shown
 }
 
 // endsRead reports whether there is no object to show, and drops the resource if its object is gone.
@@ -80,16 +89,18 @@ func (p partial) observe(ctx context.Context, r request) (*object.Observation, e
 	return object.Refresh(ctx, r.client, object.Spec{Manifest: p.manifest(r.state)}, object.Record{Ref: p.ref(r.state)})
 }
 
-// prior is nil for a new resource. The keys that another manager owns outlast the resource,
-// and those that it has overwritten get their values back. An earlier provider's state does not have those values.
-func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
+// prepare returns the request with the live values in place of the state's placeholders, and the prior patch, which is nil for a new resource.
+// The keys that another manager owns outlast the resource, and those that it has overwritten get their values back.
+// An earlier provider's state does not have those values.
+func (p partial) prepare(ctx context.Context, r request) (request, *patch.Prior, error) {
 	if r.state == nil {
-		return nil, nil
+		return r, nil, nil
 	}
 	record := privateDataOf(ctx).part().Patch
 	record.Ref, record.Manager = p.ref(r.state), managerIn(r.state)
 	seen, err := p.observe(ctx, r)
 	if seen != nil && !seen.Retired {
+		r = r.revealed(p.shown(p.asText(seen.Live), r.state))
 		others := ownership.Owned(seen.Live, func(m ownership.Manager) bool { return m.Name != record.Manager })
 		for _, path := range p.places(record.Ref.Kind) {
 			entries := map[string]any{}
@@ -98,7 +109,7 @@ func (p partial) prior(ctx context.Context, r request) (*patch.Prior, error) {
 			record.Original = payload.With(record.Original, entries, path.Keys()...)
 		}
 	}
-	return &patch.Prior{Manifest: p.manifest(r.state), Record: record}, err
+	return r, &patch.Prior{Manifest: p.manifest(r.state), Record: record}, err
 }
 
 // ownedEntries returns those entries of the map at path that are owned.

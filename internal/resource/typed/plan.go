@@ -39,7 +39,10 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanR
 		if t.kind != nil {
 			refused = planning{d, t.kind, s.sessions.Current()}.complete(ctx)
 			response.PlannedPrivate = d.private.into(request.PriorPrivate)
-		} else if t.setsPart && config != nil {
+		} else if config != nil && state != nil {
+			d.allowForUnknowns(t.fields(), func(*draft) {})
+		}
+		if t.setsPart && config != nil {
 			response.PlannedPrivate = s.planPart(d).into(request.PriorPrivate)
 		}
 		for _, path := range d.replacing() {
@@ -73,9 +76,7 @@ func (s server) planPart(d *draft) privateData {
 type draft struct {
 	config, state, plan map[string]any
 	changes             []attr.Change
-	// zeroed are further changes, which the plan does not show; see [attr.Plan].
-	zeroed  []string
-	private privateData
+	private             privateData
 }
 
 func newDraft(fields attr.Fields, config, state map[string]any, m privateData) *draft {
@@ -83,8 +84,10 @@ func newDraft(fields attr.Fields, config, state map[string]any, m privateData) *
 	if config == nil {
 		return d
 	}
+	config, admitted := fields.KeepAdmitted(config, state, m.Admitted)
+	d.config = config
 	plan := fields.Plan(config, state, m.ExplicitlySet)
-	d.plan, d.zeroed, d.private.Next = plan.Arguments, plan.Zeroed, &configured{ExplicitlySet: plan.ExplicitlySet}
+	d.plan, d.private.Next = plan.Arguments, &configured{ExplicitlySet: plan.ExplicitlySet, Admitted: admitted}
 	d.plan["id"], d.plan["timeouts"] = state["id"], config["timeouts"]
 	if state == nil {
 		d.plan["id"] = unknown
@@ -104,11 +107,11 @@ func (d *draft) set(path string, value any) {
 }
 
 // keepState makes the plan one that changes nothing.
-func (d *draft) keepState() { d.plan, d.changes, d.zeroed = d.state, nil, nil }
+func (d *draft) keepState() { d.plan, d.changes = d.state, nil }
 
 // changesObject reports whether there is more to the plan than how the provider is to work.
 func (d *draft) changesObject() bool {
-	return len(d.zeroed) > 0 || slices.ContainsFunc(d.changes, func(c attr.Change) bool { return !c.Steers })
+	return slices.ContainsFunc(d.changes, func(c attr.Change) bool { return !c.Steers })
 }
 
 // replacing returns the arguments whose change needs a new object.

@@ -32,12 +32,22 @@ type resource struct {
 	warnings    []*problem.Problem
 }
 
-func (r *resource) plan(config string) planning {
+func (r *resource) arguments(config string) map[string]any {
 	arguments := tree(r.t, config)
 	if arguments["metadata"] == nil {
 		arguments["metadata"] = []any{map[string]any{"name": "it"}}
 	}
-	p := planning{newDraft(r.kind.arguments(), arguments, r.state, r.memo), r.kind, session.NewHolder("test").Current()}
+	return arguments
+}
+
+func (r *resource) plan(config string) planning { return r.planOf(r.arguments(config), true) }
+
+// planOf plans after a refresh, or as Terraform does during the apply.
+func (r *resource) planOf(config map[string]any, isRefreshed bool) planning {
+	p := planning{newDraft(r.kind.arguments(), config, r.state, r.memo), r.kind, session.NewHolder("test").Current()}
+	if isRefreshed {
+		p.session.NoteRefreshed(r.kind.refIn(r.state))
+	}
 	ctx, warnings := problem.Collect(r.t.Context())
 	require.NoError(r.t, p.complete(ctx))
 	r.warnings = warnings.List()
@@ -45,8 +55,9 @@ func (r *resource) plan(config string) planning {
 }
 
 // apply returns the plan. Added is what the server fills in.
-func (r *resource) apply(config, added string) planning {
-	p := r.plan(config)
+func (r *resource) apply(config, added string) planning { return r.applyPlan(r.plan(config), added) }
+
+func (r *resource) applyPlan(p planning, added string) planning {
 	before, after := p.operation(nil).objects()
 	r.live = payload.Object(morph.Rebase(r.live, before, after))
 	r.memo = privateData{configured: p.private.next()}
@@ -139,10 +150,10 @@ func TestAZeroIsSentOnlyWhileItIsWritten(t *testing.T) {
 	r.has(path, `{"allowPrivilegeEscalation": true}`)
 	r.isSettled(config(`privileged: false`))
 
-	r.apply(config(`run_as_non_root: false`), `{}`)
+	p := r.apply(config(`run_as_non_root: false`), `{}`)
 	r.has(path+".runAsNonRoot", `false`)
-	require.Len(t, r.warnings, 1)
-	assert.Contains(t, r.warnings[0].Detail, "container[a].security_context.run_as_non_root")
+	require.Len(t, p.changes, 1)
+	assert.Equal(t, "spec[0].template[0].spec[0].container[0].security_context[0].run_as_non_root", p.changes[0].Path.String())
 	r.isSettled(config(`run_as_non_root: false`))
 
 	r.apply(config(``), `{}`)

@@ -21,17 +21,27 @@ func (p planning) complete(ctx context.Context) error {
 	if p.config == nil {
 		return p.planDestroy(ctx)
 	}
-	if p.kind.plan != nil {
-		p.kind.plan(ctx, p.draft)
-	}
+	p.adjust(ctx)
 	if p.state == nil {
 		return p.planCreate(ctx)
 	}
-	if p.ignoresAll() || p.onlyRespells() {
-		p.keepState()
-	}
+	p.allowForUnknowns(p.kind.arguments(), func(assumed *draft) {
+		quiet, _ := problem.Collect(ctx)
+		planning{assumed, p.kind, p.session}.adjust(quiet)
+	})
+	p.dropLateReplacements()
 	p.unsettleResults()
 	return p.planUpdate(ctx)
+}
+
+// adjust applies the rules that look at the resource as a whole.
+func (p planning) adjust(ctx context.Context) {
+	if p.kind.plan != nil {
+		p.kind.plan(ctx, p.draft)
+	}
+	if p.state != nil && (p.ignoresAll() || p.onlyRespells()) {
+		p.keepState()
+	}
 }
 
 func (p planning) ignoresAll() bool {
@@ -76,9 +86,5 @@ func (p planning) operation(c *session.Cluster) *operation {
 func (p planning) warnOfUnseen(ctx context.Context, ref cluster.Ref) {
 	if p.private.Unfinished && !p.changesObject() {
 		problem.Warn(ctx, problem.New("The last apply did not finish: "+ref.String(), "The wait for %s failed, so this plan waits for it again.", ref))
-	}
-	if len(p.zeroed) > 0 {
-		problem.Warn(ctx, problem.New("A zero value will be set on "+ref.String(), "These arguments are now written as false or 0. "+
-			"The state shows the same for one that is not set, but the cluster tells them apart:\n\n%s", problem.Indented(p.zeroed)))
 	}
 }

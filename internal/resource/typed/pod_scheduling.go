@@ -18,7 +18,7 @@ func podScheduling() attr.Fields {
 			text("value", "The taint's value."),
 			taintEffect(),
 			attr.Value("toleration_seconds", attr.IntText, "How long the pod stays on a node that gets a NoExecute taint."),
-		).Key("tolerations").By("key", "operator", "value", "effect").Injected(nil),
+		).Key("tolerations").By("key", "operator", "value", "effect", "toleration_seconds").By("key", "operator", "value", "effect").Injected(nil),
 		attr.Blocks("topology_spread_constraint", "Spreads pods evenly over zones, nodes or the like.",
 			text("topology_key", "The node label whose values are the domains."),
 			number("max_skew", "By how many pods two domains may differ.").Default(1).Check(positive),

@@ -9,7 +9,27 @@ import (
 // The pod spec is declared once, here and in pod_*.go. A kind that differs edits the result.
 
 func podSpec() attr.Fields {
-	return slices.Concat(podProcesses(), podIdentity(), podNetwork(), podScheduling())
+	return withUnknownPolicy(slices.Concat(podProcesses(), podIdentity(), podNetwork(), podScheduling()))
+}
+
+// withUnknownPolicy says which unknown values leave a Pod, a Job or a ReplicationController in place. It draws the line where hashicorp/kubernetes does.
+func withUnknownPolicy(spec attr.Fields) attr.Fields {
+	spec = spec.Edit(attr.Field.OnceKnown,
+		"active_deadline_seconds", "affinity", "dns_config.searches", "os", "security_context.windows_options", "topology_spread_constraint", "volume")
+	for _, path := range []string{
+		"env.value_from.resource_field_ref.divisor", "lifecycle", "liveness_probe", "readiness_probe", "startup_probe", "volume_device", "volume_mount",
+	} {
+		spec = spec.Edit(attr.Field.OnceKnown, inContainers(path)...)
+	}
+	return spec.Edit(attr.Field.EvenIfUnknown,
+		"affinity.node_affinity."+mustHold+".node_selector_term.match_fields", "affinity.node_affinity."+shouldHold+".preference.match_fields",
+		"topology_spread_constraint.match_label_keys", "topology_spread_constraint.min_domains",
+		"topology_spread_constraint.node_affinity_policy", "topology_spread_constraint.node_taints_policy",
+		"volume.azure_file.secret_namespace", "volume.empty_dir", "volume.ephemeral.volume_claim_template.spec")
+}
+
+func inContainers(path string) []string {
+	return []string{"container." + path, "init_container." + path}
 }
 
 func podProcesses() attr.Fields {

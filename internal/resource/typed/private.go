@@ -46,9 +46,11 @@ type privateData struct {
 	RefreshSkipped bool `json:"refreshSkipped,omitempty"`
 	// Part is set for a resource that sets a part of an object.
 	Part *partMemory `json:"part,omitempty"`
-	// Overlay is the applied text, kept while the stored one shows drift. Baseline is how the server answered it.
+	// Overlay is the applied text, kept while the stored one shows drift. Baseline is how the server answered it,
+	// and Removals is what that answer had at the fields which the text removes.
 	Overlay  string         `json:"overlay,omitempty"`
 	Baseline morph.Baseline `json:"baseline,omitzero"`
+	Removals morph.Baseline `json:"removals,omitzero"`
 
 	// The rest passes from a plan to what follows it, and is not in the state.
 
@@ -67,6 +69,8 @@ type partMemory struct {
 	// Patch is for a resource that sets keys of a map, and Items for one that sets items of a list.
 	Patch patch.Record `json:"patch,omitzero"`
 	Items []any        `json:"items,omitempty"`
+	// InOrder says that the last write left the items in the configured order, so that another order is drift.
+	InOrder bool `json:"inOrder,omitempty"`
 }
 
 // part returns the memory of a resource that sets a part of an object. An earlier provider's state has none.
@@ -75,6 +79,9 @@ func (m privateData) part() partMemory { return *cmp.Or(m.Part, &partMemory{}) }
 // configured is what the state does not tell of the configuration that was applied.
 type configured struct {
 	ExplicitlySet attr.ExplicitlySet `json:"written,omitzero"`
+	Admitted      attr.Admitted      `json:"admitted,omitempty"`
+	// WriteOnly says that a Secret has write-only values that were sent without a revision.
+	WriteOnly bool `json:"writeOnly,omitempty"`
 	// Size is what a claim asked for.
 	Size string `json:"size,omitempty"`
 }
@@ -168,17 +175,19 @@ func privateDataOf(ctx context.Context) *privateData {
 
 func (s server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
 	m := decodePrivateData(request.Private).stored()
+	ctx, stored := withStoredArguments(ctx)
 	response, err := s.GRPCProviderServer.ReadResource(context.WithValue(ctx, privateDataContextKey{}, &m), request)
 	if err != nil {
 		return response, err
 	}
 	response.Private = m.into(response.Private)
+	response.NewState, err = stored.restoreNulls(s.types[request.TypeName], request.CurrentState, response.NewState)
 	if m.Part != nil {
 		// The SDK has just encoded this state.
 		state, _ := s.types[request.TypeName].decode(response.NewState)
 		s.unplanned().Add(state, m.Part)
 	}
-	return response, nil
+	return response, err
 }
 
 func (s server) unplanned() *session.Unplanned[*partMemory] {
@@ -193,10 +202,13 @@ func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov5.Appl
 		state, _ := t.decode(request.PriorState)
 		m.recover(t.kind, state)
 	}
+	ctx, stored := withStoredArguments(ctx)
 	response, err := s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, privateDataContextKey{}, &m), request)
-	if err == nil {
-		response.Private = m.stored().into(response.Private)
+	if err != nil {
+		return response, err
 	}
+	response.Private = m.stored().into(response.Private)
+	response.NewState, err = stored.restoreNulls(s.types[request.TypeName], request.PriorState, response.NewState)
 	return response, err
 }
 

@@ -10,39 +10,72 @@ import (
 // Change is an argument that differs between a state and its plan.
 type Change struct {
 	Path morph.Path
-	// Replaces says that it is declared to need a new object.
-	Replaces bool
+	// Replaces says that it is declared to need a new object. OnceKnown and MayReplace are as the methods of [Field].
+	Replaces, OnceKnown, MayReplace bool
 	// Steers says that it has no bearing on the object.
 	Steers bool
 }
 
 // Changes returns what a plan changes, without the results that follow from it.
 func (fields Fields) Changes(config, state, plan map[string]any) []Change {
-	return fields.changes(config, state, plan, nil, false)
+	return fields.changes(config, state, plan, Change{})
 }
 
-func (fields Fields) changes(config, state, plan map[string]any, at morph.Path, replacing bool) []Change {
+// changes returns those of one block. Outer has the block's path, and what the declarations around it pass down.
+func (fields Fields) changes(config, state, plan map[string]any, outer Change) []Change {
 	var all []Change
 	for _, f := range fields {
 		before, after := state[f.name], plan[f.name]
 		if f.readOnly || payload.Equal(before, after) {
 			continue
 		}
-		isDerived := f.computed && f.follows != nil && f.isUnset(config[f.name]) && after == unknown
-		replacesHere := f.replacesIf != nil && f.replacesIf(state)
-		isDeclared := replacing || f.replaces || replacesHere
-		change := Change{Path: at.Field(f.name), Replaces: isDeclared && !isDerived, Steers: f.steers}
+		change := f.changeIn(outer, state)
 		olds, news := payload.List(before), payload.List(after)
-		if !f.isBlock() || f.shape == set || after == unknown || len(olds) != len(news) {
-			if f.isBlock() && f.dropsOrAddsReplacing(olds, news) {
-				change.Replaces = true
-			}
-			all = append(all, change)
+		if f.isBlock() && f.shape != set && after != unknown && len(olds) == len(news) {
+			all = append(all, f.itemChanges(payload.List(config[f.name]), olds, news, change)...)
 			continue
 		}
-		for i := range news {
-			all = append(all, f.fields.changes(itemAt(config[f.name], i), itemAt(olds, i), itemAt(news, i), change.Path.Item(i), isDeclared)...)
+
+		isDerived := f.computed && f.follows != nil && f.isUnset(config[f.name]) && after == unknown
+		change.Replaces = change.Replaces && !isDerived
+		if f.isBlock() {
+			change.Replaces = change.Replaces || f.dropsOrAddsReplacing(olds, news)
+			// A block's OnceKnown is for what is in it, and not for its coming or going.
+			change.OnceKnown = change.OnceKnown && outer.OnceKnown
 		}
+		all = append(all, change)
+	}
+	return all
+}
+
+// changeIn returns what a change of the field means inside a block whose arguments in the state are siblings.
+func (f Field) changeIn(outer Change, siblings map[string]any) Change {
+	replacesHere := f.replacesIf != nil && f.replacesIf(siblings)
+	onceKnown := outer.OnceKnown
+	if f.ifUnknown != asOuterBlock {
+		onceKnown = f.ifUnknown == replaceOnceKnown
+	}
+	return Change{
+		Path:       outer.Path.Field(f.name),
+		Replaces:   outer.Replaces || f.replaces || replacesHere,
+		OnceKnown:  onceKnown,
+		MayReplace: outer.MayReplace || f.mayReplace,
+		Steers:     f.steers,
+	}
+}
+
+func (f Field) itemChanges(config, olds, news []any, block Change) []Change {
+	var all []Change
+	for i := range news {
+		item := block
+		item.Path = block.Path.Item(i)
+		changes := f.fields.changes(itemAt(config, i), itemAt(olds, i), itemAt(news, i), item)
+		// An item under a new name is planned anew, so its other changes may come from the name alone.
+		isRenamed := len(f.identities) > 0 && !f.mayBeSameItem(olds[i], news[i])
+		for j := range changes {
+			changes[j].OnceKnown = changes[j].OnceKnown || (isRenamed && block.OnceKnown)
+		}
+		all = append(all, changes...)
 	}
 	return all
 }

@@ -24,7 +24,9 @@ func (fields Fields) Results(settable func(name string) bool) Fields {
 func (fields Fields) results(settable func(name string) bool) Fields {
 	var results Fields
 	for _, f := range fields {
-		f.required, f.computed, f.replaces, f.replacesIf = false, true, false, nil
+		f.required, f.replaces, f.replacesIf = false, false, nil
+		// The SDK would make a computed set of blocks empty, and not null, for an object that does not exist.
+		f.computed = !f.isBlock() || f.shape != set
 		f.check, f.checkKey, f.padding = nil, nil, nil
 		f.fields = f.fields.results(settable)
 		if !settable(f.name) {

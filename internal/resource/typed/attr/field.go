@@ -11,6 +11,15 @@ const (
 	mapping
 )
 
+// unknownPolicy says whether an unknown value replaces the object, where a change of the value does.
+type unknownPolicy int
+
+const (
+	asOuterBlock unknownPolicy = iota
+	replaceAtOnce
+	replaceOnceKnown
+)
+
 // Field is one argument or block. It is optional unless it says otherwise, and its methods return a changed copy.
 // Each member is described at the method that sets it.
 type Field struct {
@@ -37,6 +46,8 @@ type Field struct {
 	follows          func(Scope) bool
 	replaces         bool
 	replacesIf       func(before map[string]any) bool
+	mayReplace       bool
+	ifUnknown        unknownPolicy
 
 	// How it is sent and shown.
 	exact, sendsZero bool
@@ -149,7 +160,18 @@ func (f Field) Replaces() Field { f.replaces = true; return f }
 // ReplacesIf is Replaces for as long as the test holds of the field's siblings in the state.
 func (f Field) ReplacesIf(test func(before map[string]any) bool) Field { f.replacesIf = test; return f }
 
-// Exact is for a field where false, 0 or "" means something else than absence. It is sent if it is written.
+// MayReplace is for a field of which the server takes only some changes in place. A dry run tells which.
+// A plan that has an unknown value can make no dry run, and replaces the object.
+func (f Field) MayReplace() Field { f.mayReplace = true; return f }
+
+// OnceKnown lets the value, or all that is in the block, replace the object only once it is known to differ.
+// It is for the arguments whose unknown value hashicorp/kubernetes plans as an update.
+func (f Field) OnceKnown() Field { f.ifUnknown = replaceOnceKnown; return f }
+
+// EvenIfUnknown exempts a field from the OnceKnown of a block around it.
+func (f Field) EvenIfUnknown() Field { f.ifUnknown = replaceAtOnce; return f }
+
+// Exact is for a field where false, 0 or "" means something else than absence. It is sent if it is written, and is null where the object lacks it.
 func (f Field) Exact() Field { f.exact = true; return f }
 
 // SendsZero sends the zero value even if it is not written, and shows it where the object has none, whatever the default.

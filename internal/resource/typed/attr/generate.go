@@ -26,6 +26,9 @@ func (fields Fields) Configuration(state map[string]any) map[string]any {
 }
 
 func (f Field) isDefault(value any) bool {
+	if f.exact {
+		return value == nil
+	}
 	if f.fallback == nil {
 		return isEmpty(value) || slices.ContainsFunc(f.usual, func(usual any) bool { return payload.Equal(usual, value) })
 	}

@@ -11,8 +11,6 @@ import (
 type Plan struct {
 	Arguments     map[string]any
 	ExplicitlySet ExplicitlySet
-	// Zeroed are the arguments that are newly written as zero, which a plan cannot show as a change.
-	Zeroed []string
 }
 
 // Scope is one block in a plan. After has only the fields that are planned so far.
@@ -84,6 +82,9 @@ func (p planner) field(f Field, config any, scope Scope, at places) any {
 	case f.readOnly:
 		return f.fromServer(scope)
 	case config == unknown:
+		return unknown
+	case f.shape == mapping && !payload.Known(config):
+		// An entry that turns out null is left out, and a known map cannot lose a key.
 		return unknown
 	case f.computed && f.isUnset(config):
 		return p.leftToServer(f, config, scope, at)
@@ -184,19 +185,16 @@ func (f Field) keepsZero() bool {
 }
 
 // zero plans an argument that is zero in the state and stays so, though it may have been written or dropped.
-// That is a change only where zero and absence differ, and where it is known which of them was applied.
+// That is a change only where zero and absence differ. A zero that the configuration never had stays, since an earlier provider has sent it.
 func (p planner) zero(f Field, config, prior any, at places) any {
-	was, is := p.was.asZero(at.old), config != nil
+	wasWritten := p.was.asZero(at.old)
 	switch {
-	case !f.exact:
-		is = was
-	case p.was == nil:
-	case is && !was:
-		p.plan.Zeroed = append(p.plan.Zeroed, string(at.new[1:]))
-	case was && !is:
+	case f.exact && config != nil:
+		p.plan.ExplicitlySet[at.new] = false
+		return config
+	case f.exact && wasWritten:
 		return nil
-	}
-	if is {
+	case wasWritten:
 		p.plan.ExplicitlySet[at.new] = false
 	}
 	return prior
@@ -218,9 +216,14 @@ func (p planner) entries(f Field, config any, scope Scope, at places) any {
 	}
 	// An import or an earlier provider has put into the state what others added.
 	for key, value := range priors {
+		if planned[key] != nil || p.was[at.old.field(key)] {
+			continue
+		}
+		if f.padding != nil && !payload.Known(scope.After) {
+			return unknown
+		}
 		isPadding := f.padding != nil && f.padding(key, value, scope.After)
-		isOthers := isPadding || slices.Contains(f.foreignKeys, key)
-		if isOthers && planned[key] == nil && !p.was[at.old.field(key)] {
+		if isPadding || slices.Contains(f.foreignKeys, key) {
 			planned[key] = value
 		}
 	}
@@ -248,14 +251,21 @@ func (p planner) blocks(f Field, items []any, scope Scope, at places) any {
 		matches = f.matchUnchanged(items, priors)
 	}
 	planned, olds, news := make([]any, len(items)), f.places(priors, at.old), f.places(items, at.new)
-	for i, item := range items {
-		inner := places{new: news[i]}
-		if matches[i] >= 0 {
-			inner.old = olds[matches[i]]
+	placesOf := func(item, prior int) places {
+		if prior < 0 {
+			return places{new: news[item]}
 		}
+		return places{olds[prior], news[item]}
+	}
+	for i, item := range items {
 		planned[i] = item
-		if item != unknown {
-			planned[i] = p.block(f.fields, payload.Object(item), itemAt(priors, matches[i]), inner, &scope)
+		if item == unknown {
+			continue
+		}
+		planned[i] = p.block(f.fields, payload.Object(item), itemAt(priors, matches[i]), placesOf(i, matches[i]), &scope)
+		for _, j := range f.otherMatches(items, priors, i) {
+			other := planner{was: p.was, plan: &Plan{ExplicitlySet: ExplicitlySet{}}}
+			planned[i] = Either(planned[i], other.block(f.fields, payload.Object(item), itemAt(priors, j), placesOf(i, j), &scope))
 		}
 	}
 	if f.shape == set && len(items) == len(priors) && !slices.Contains(matches, -1) {

@@ -41,7 +41,9 @@ func (f Field) toObject(value any, written ExplicitlySet, at place) any {
 	case f.shape == mapping:
 		return f.entriesToObject(payload.Object(value))
 	case f.shape == single && !f.isBlock():
-		if isUnset := isZero(value) && !f.sendsZeroAt(written, at); isUnset || value == unknown {
+		isUnset := isZero(value) && !f.sendsZeroAt(written, at)
+		isNull := value == nil && f.exact
+		if isUnset || isNull || value == unknown {
 			return nil
 		}
 		return f.scalar.toObject(value)

@@ -25,6 +25,9 @@ func (fields Fields) Show(live, prior map[string]any, authors Authors) map[strin
 			shown[f.name] = []any{f.fields.Show(live, itemAt(was, 0), authors)}
 		case !f.appliesBeside(shown) && was != nil:
 			shown[f.name] = was
+		case f.exact && live[f.key] == nil && prior[f.name] == nil:
+			// A computed argument is null only after an import, for generated configuration. Elsewhere modules expect a blank.
+			shown[f.name] = nil
 		case f.shape == mapping:
 			shown[f.name] = f.showMap(payload.Object(live[f.key]), prior, shown, authors.field(f.key))
 		default:
@@ -69,6 +72,9 @@ func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
 }
 
 func (f Field) showScalar(live, prior any, hadParent bool) any {
+	if live == nil && f.exact && !f.computed {
+		return nil
+	}
 	// A blank text is not sent, so its absence is what was asked for.
 	keptBlank := hadParent && prior == ""
 	if live == nil && f.fallback != nil && !keptBlank && !f.sendsZero {

@@ -58,7 +58,7 @@ func (f Field) places(items []any, at place) []place {
 func (f Field) identify(item any, arguments []string) (_ string, known bool) {
 	values := make([]string, len(arguments))
 	for i, argument := range arguments {
-		value := f.fields.lookUp(payload.Object(item), argument)
+		value := f.fields.lookUp(item, argument)
 		if value == unknown {
 			return "", false
 		}
@@ -68,10 +68,12 @@ func (f Field) identify(item any, arguments []string) (_ string, known bool) {
 }
 
 // lookUp returns the argument at a path with dots, or what stands for it if it is not set.
-func (fields Fields) lookUp(arguments map[string]any, path string) any {
+func (fields Fields) lookUp(arguments any, path string) any {
 	name, rest, deeper := strings.Cut(path, ".")
-	f, value := fields[fields.index(name)], arguments[name]
+	f, value := fields[fields.index(name)], payload.At(arguments, name)
 	switch {
+	case arguments == unknown, value == unknown:
+		return unknown
 	case deeper:
 		return f.fields.lookUp(itemAt(value, 0), rest)
 	case value != nil:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -17,6 +18,8 @@ type Overlay struct {
 	tree, written map[string]any
 	// valueless is as in [yamldoc.Document]. Only Check refuses it, since a state may hold such a text.
 	valueless string
+	// keepsPlaceholders says that a placeholder is merged like any other value.
+	keepsPlaceholders bool
 }
 
 var namePaths = []morph.Path{
@@ -66,12 +69,38 @@ func (o Overlay) values(schema *openapi.Schema) map[string]any {
 	return morph.AsWritten(o.tree, o.written, schema)
 }
 
+// valuesFor returns the values as that object stores them: a Secret has its stringData under data.
+func (o Overlay) valuesFor(object map[string]any, schema *openapi.Schema) map[string]any {
+	values := o.values(schema)
+	plain := payload.Object(values, "stringData")
+	if kinds.Of(object) != kinds.Secret || plain == nil {
+		return values
+	}
+	folded, _ := morph.Body(map[string]any{"apiVersion": object["apiVersion"], "kind": object["kind"], "stringData": plain}, schema)
+	values = payload.Without(values, "stringData")
+	for key := range plain {
+		values = payload.With(values, payload.At(folded, "data", key), "data", key)
+	}
+	return values
+}
+
+// WithPlaceholders returns the overlay for an update to start from. A placeholder otherwise changes nothing,
+// and the update would miss that the cluster has another value there.
+func (o Overlay) WithPlaceholders() Overlay {
+	o.keepsPlaceholders = true
+	return o
+}
+
 // IsBlank reports whether the overlay changes nothing, and so needs no schema.
 func (o Overlay) IsBlank() bool { return len(o.tree) == 0 }
 
 // Over returns the body that is sent for the manifest with the overlay merged in.
 func (o Overlay) Over(manifest map[string]any, schema *openapi.Schema) (map[string]any, error) {
-	merged := payload.Object(morph.Merge(manifest, o.values(schema), schema))
+	merger := morph.Merger{Unset: morph.Placeholder, ByItem: func(_ []any, list *openapi.Schema) bool { return list.Merges() }}
+	if o.keepsPlaceholders {
+		merger.Unset = payload.Unknown{}
+	}
+	merged := payload.Object(merger.Merge(manifest, o.valuesFor(manifest, schema), schema))
 	renames := func(path morph.Path) bool { return !payload.Equal(path.Get(manifest), path.Get(merged)) }
 	if at := slices.IndexFunc(namePaths, renames); at >= 0 {
 		return nil, invalid("overlay changes %s, which is part of the object's name. Take it out, and name the object in metadata.", namePaths[at])
@@ -82,7 +111,7 @@ func (o Overlay) Over(manifest map[string]any, schema *openapi.Schema) (map[stri
 
 // Under returns the live object as it would be without the overlay: wherever that has a say, it has the manifest's value.
 func (o Overlay) Under(live, manifest map[string]any, schema *openapi.Schema) map[string]any {
-	return payload.Object(under(live, manifest, o.values(schema), schema))
+	return payload.Object(under(live, manifest, o.valuesFor(live, schema), schema))
 }
 
 func under(live, base, over any, schema *openapi.Schema) any {
@@ -121,15 +150,15 @@ func itemsUnder(live []any, base any, over []any, schema *openapi.Schema) []any 
 
 // Baseline records how the server's answer to an apply differs from the overlay.
 func (o Overlay) Baseline(answer map[string]any, schema *openapi.Schema) morph.Baseline {
-	body, _ := morph.Body(o.values(schema), schema)
+	body, _ := morph.Body(o.valuesFor(answer, schema), schema)
 	return morph.NewBaseline(body, answer, schema)
 }
 
 // Drifted returns the overlay's text with the live values that have changed since the apply written in, or "" if none has.
-func (o Overlay) Drifted(live map[string]any, since morph.Baseline, schema *openapi.Schema) (string, error) {
-	values := o.values(schema)
+func (o Overlay) Drifted(live map[string]any, since, removals morph.Baseline, schema *openapi.Schema) (string, error) {
+	values := o.valuesFor(live, schema)
 	body, _ := morph.Body(values, schema)
-	drift := since.Drift(body, live, schema)
+	drift := append(since.Drift(body, live, schema), findReturned(values, live, removals, schema)...)
 	if len(drift) == 0 {
 		return "", nil
 	}

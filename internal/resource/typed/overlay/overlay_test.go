@@ -45,7 +45,7 @@ func TestOnlyAChangeOfTheOverlaysOwnValuesIsItsDrift(t *testing.T) {
 	o := parsed(t, `{a: x}`)
 	since := o.Baseline(parsed(t, `{a: x, b: old}`).tree, schema)
 	for live, want := range map[string]string{`{a: x, b: new}`: "", `{a: edited}`: "a: edited\n"} {
-		got, err := o.Drifted(parsed(t, live).tree, since, schema)
+		got, err := o.Drifted(parsed(t, live).tree, since, morph.Baseline{}, schema)
 		require.NoError(t, err)
 		assert.Equal(t, want, got)
 	}

@@ -31,6 +31,8 @@ type Private struct {
 	// Overlay is the one that was applied, since the stored one may show drift, and Baseline the server's answer to it.
 	Overlay  string         `json:"overlay,omitempty"`
 	Baseline morph.Baseline `json:"baseline,omitzero"`
+	// Removals is what that answer had at the fields which the overlay removes.
+	Removals morph.Baseline `json:"removals,omitzero"`
 	// AdoptionID is the mark that the policy had when it was imported.
 	AdoptionID string `json:"adoptionID,omitempty"`
 	// RefreshSkipped says that the last refresh could not ask the cluster.

@@ -63,7 +63,7 @@ func (s State) showing(live map[string]any, schema *openapi.Schema) (Arguments, 
 		metadata[name] = payload.At(s.Metadata, name)
 	}
 	shown := Arguments{ID: s.ID, Metadata: metadata, Spec: Spec.show(own["spec"], s.Spec), Overlay: s.Arguments.Overlay}
-	drifted, err := applied.Drifted(live, s.Baseline, schema)
+	drifted, err := applied.Drifted(live, s.Baseline, s.Removals, schema)
 	switch {
 	case drifted != "":
 		shown.Overlay = drifted

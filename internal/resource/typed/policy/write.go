@@ -139,7 +139,7 @@ func Apply(ctx context.Context, c *session.Cluster, planned Arguments, state *St
 	}
 	private := Private{Record: result.Record, Overlay: payload.Text(planned.Overlay), AdoptionID: r.adoptionID}
 	if private.Overlay != "" && result.Live != nil {
-		private.Baseline = r.overlay.Baseline(result.Live, r.schema)
+		private.Baseline, private.Removals = r.overlay.Baseline(result.Live, r.schema), r.overlay.Removals(result.Live, r.schema)
 	}
 	return &State{planned.filledIn(result.Record.Ref, result.Live), private}, err
 }

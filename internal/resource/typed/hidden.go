@@ -1,0 +1,115 @@
+package typed
+
+import (
+	"context"
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// A plan prints the state's arguments, so a hidden value that has drifted is stored as a placeholder.
+// Under ignore_changes the placeholder comes back as the planned value, and a write then takes the live value in its place.
+
+// hideDrift returns the live object with a placeholder for each hidden value that the known tree does not have.
+func hideDrift(live, known map[string]any) map[string]any {
+	live = payload.Object(payload.NFC(live))
+	isKnown := map[string]bool{"": true}
+	for _, text := range textsIn(known) {
+		isKnown[text] = true
+	}
+	return payload.Object(morph.NewMask(live, nil).Replace(live, nil, func(_ morph.Path, hidden any) any { return hideTexts(hidden, isKnown) }))
+}
+
+func hideTexts(tree any, isKnown map[string]bool) any {
+	switch tree := tree.(type) {
+	case string:
+		if !isKnown[tree] {
+			return morph.Placeholder
+		}
+	case map[string]any:
+		entries := make(map[string]any, len(tree))
+		for key, value := range tree {
+			entries[key] = hideTexts(value, isKnown)
+		}
+		return entries
+	}
+	return tree
+}
+
+func textsIn(tree any) []string {
+	if text, isText := tree.(string); isText {
+		return []string{text}
+	}
+	var texts []string
+	for _, value := range payload.Object(tree) {
+		texts = append(texts, textsIn(value)...)
+	}
+	for _, item := range payload.List(tree) {
+		texts = append(texts, textsIn(item)...)
+	}
+	return texts
+}
+
+func hasPlaceholder(tree any) bool { return slices.Contains(textsIn(tree), morph.Placeholder) }
+
+// revealed returns the request with the live value wherever it has a placeholder of the state's.
+// Live is the state as a refresh would store it if it hid nothing.
+func (r request) revealed(live map[string]any) request {
+	r.plan = payload.Object(reveal(r.plan, r.state, live))
+	r.config = payload.Object(reveal(r.config, r.state, live))
+	r.state = payload.Object(reveal(r.state, r.state, live))
+	return r
+}
+
+// reveal goes by position, as ignore_changes does.
+func reveal(tree, state, live any) any {
+	if !hasPlaceholder(tree) {
+		return tree
+	}
+	switch tree := tree.(type) {
+	case map[string]any:
+		entries := make(map[string]any, len(tree))
+		for key, value := range tree {
+			entries[key] = reveal(value, payload.At(state, key), payload.At(live, key))
+		}
+		return entries
+	case []any:
+		items := make([]any, len(tree))
+		for i, item := range tree {
+			at := morph.Path{}.Item(i)
+			items[i] = reveal(item, at.Get(state), at.Get(live))
+		}
+		return items
+	}
+	if state != morph.Placeholder {
+		return tree
+	}
+	return live
+}
+
+// withoutDrift returns the live object as the resource may show it. Prior is the state or the plan.
+func (o *operation) withoutDrift(live, prior map[string]any) map[string]any {
+	hidden := hideDrift(live, o.kind.object(o.ref, prior, nil))
+	if o.kind.groupKind() == kinds.Secret {
+		// The arguments that hold the data are sensitive, and modules read what a controller has written there.
+		return payload.With(hidden, payload.NFC(live["data"]), "data")
+	}
+	return hidden
+}
+
+// withLiveValues returns the operation with no placeholder of the state's left. The layer is the state's overlay.
+func (o *operation) withLiveValues(ctx context.Context, l layer) (*operation, error) {
+	if !hasPlaceholder(o.state) {
+		return o, nil
+	}
+	_, live, err := object.Get(ctx, o.client, o.ref)
+	if live == nil {
+		return o, err
+	}
+	revealed := *o
+	revealed.request = o.revealed(o.kind.describe(live, o.state, o.private.ExplicitlySet, l, o.session.Settings))
+	return &revealed, nil
+}

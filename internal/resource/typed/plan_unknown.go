@@ -1,0 +1,45 @@
+package typed
+
+import (
+	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// This file keeps the two plans of an update in agreement when the first has unknown values.
+
+// allowForUnknowns widens a draft by the one in which every unknown value turns out as it was.
+// That draft may keep more of the state, and has only the changes that are certain. Adjust does to it what was done to this one.
+func (d *draft) allowForUnknowns(fields attr.Fields, adjust func(*draft)) {
+	if payload.Known(d.config) {
+		return
+	}
+	assumed := newDraft(fields, fields.AssumeUnchanged(d.config, d.state), d.state, d.private)
+	adjust(assumed)
+
+	d.plan = payload.Object(attr.Either(d.plan, assumed.plan))
+	for i, changed := range d.changes {
+		replacesUnknown := changed.Replaces && !changed.OnceKnown && !payload.Known(changed.Path.Get(d.config))
+		// No dry run can tell whether the server takes the change in place.
+		d.changes[i].Replaces = replacesUnknown || changed.MayReplace
+	}
+	for _, certain := range assumed.changes {
+		if certain.Replaces {
+			d.changes = slices.DeleteFunc(d.changes, func(c attr.Change) bool { return slices.Equal(c.Path, certain.Path) })
+			d.changes = append(d.changes, certain)
+		}
+	}
+}
+
+// dropLateReplacements takes out of what may be the second plan the replacements that the first plan may have lacked.
+// Terraform would fail on them. The server refuses the update instead, and the next plan replaces the object.
+func (p planning) dropLateReplacements() {
+	if p.session.PhaseOf(p.kind.refIn(p.state), false) == session.FirstPlan {
+		return
+	}
+	for i, changed := range p.changes {
+		p.changes[i].Replaces = changed.Replaces && !changed.OnceKnown
+	}
+}

@@ -1,0 +1,219 @@
+package typed
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hashicorp/go-cty/cty"
+	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
+)
+
+// withUnknown returns a configuration in which the value at a path is unknown.
+func withUnknown(config map[string]any, path string) map[string]any {
+	return payload.Object(morph.KnownPath(path).Set(config, unknown))
+}
+
+func TestAnUnknownValueReplacesOnlyWhereHashicorpsProviderDoes(t *testing.T) {
+	const (
+		pods  = "spec[0].template[0].spec[0]."
+		size  = "spec[0].volume_claim_template[0].spec[0].resources[0].requests"
+		claim = `volume_claim_template: [{metadata: [{name: d}], spec: [{resources: [{requests: {storage: 1Gi}}]}]}], `
+	)
+	set, task := workload(`service_name: s, `+claim, app), workload(``, app+`, volume: [{name: v, secret: [{secret_name: s}]}]`)
+	for _, c := range []struct {
+		kind                *kind
+		config, late, wants string
+	}{
+		{statefulSet, set, size + ".storage", ""},
+		{statefulSet, set, "spec[0].service_name", "spec[0].service_name"},
+		{job, task, pods + "volume[0].secret[0].secret_name", ""},
+		{job, task, pods + "volume[0].name", ""},
+		{job, task, pods + "container[0].image", pods + "container[0].image"},
+		{pod, `{spec: [{toleration: [{key: a}], ` + app + `}]}`, "spec[0].toleration[0].key", "spec[0].toleration[0].key"},
+		{storageClass, `{storage_provisioner: p, reclaim_policy: Retain}`, "reclaim_policy", ""},
+	} {
+		r := &resource{t: t, kind: c.kind}
+		r.apply(c.config, `{}`)
+		paths := morph.Texts(r.planOf(withUnknown(r.arguments(c.config), c.late), true).replacing())
+		assert.Equal(t, c.wants != "", len(paths) > 0, c.late)
+		assert.Subset(t, paths, strings.Fields(c.wants), c.late)
+	}
+
+	r := &resource{t: t, kind: statefulSet}
+	r.apply(set, `{}`)
+	larger := r.arguments(strings.Replace(set, "1Gi", "2Gi", 1))
+	assert.Equal(t, size, replaced(r.planOf(withUnknown(larger, "spec[0].template[0].spec[0].container[0].image"), true)))
+	assert.Empty(t, replaced(r.planOf(larger, false)), "the second plan must add no replacement")
+}
+
+func TestAnUnknownValueLeavesTheKnownChangesInThePlan(t *testing.T) {
+	config := func(image string) string {
+		return workload(``, `container: [{name: a, image: "`+image+`", env: [{name: A, value: "1"}]}]`)
+	}
+	const container = "spec[0].template[0].spec[0].container[0]."
+	r := &resource{t: t, kind: deployment}
+	r.apply(config("a:1"), `{}`)
+	r.memo = privateData{}
+	p := r.planOf(withUnknown(r.arguments(config("a:2")), container+"env[0].value"), true)
+	assert.Equal(t, "a:2", morph.KnownPath(container+"image").Get(p.plan))
+	assert.Equal(t, "A", morph.KnownPath(container+"env[0].name").Get(p.plan))
+}
+
+func TestTheSecondPlanOfAnyKindAgreesWithTheFirst(t *testing.T) {
+	types := resourceTypes()
+	for _, k := range catalogue {
+		valueType := types[typePrefix+k.types[0]].valueType()
+		declared := k.arguments().Without("overlay").Schema()
+		for seed := range uint64(25) {
+			random := randomConfigs{rand.New(rand.NewPCG(seed, 0))}
+			r := &resource{t: t, kind: k}
+			before := random.block(declared, nil)
+			r.applyPlan(r.planOf(before, true), `{}`)
+			r.state = attr.Arguments(attr.Encode(r.state, valueType))
+			if seed%3 == 0 {
+				r.memo = privateData{}
+			}
+
+			after := before
+			if seed%2 == 0 {
+				after = random.block(declared, before)
+			}
+			asCLIGives := func(config any) map[string]any { return attr.Arguments(attr.Encode(config, valueType)) }
+			first, second := r.planOf(asCLIGives(random.withUnknowns(after)), true), r.planOf(asCLIGives(after), false)
+			if len(first.replacing()) == 0 && !payload.Known(first.config) {
+				where := fmt.Sprint(k.types[0], ", seed ", seed)
+				require.Empty(t, replaced(second), where)
+				require.Empty(t, findDisagreement(attr.Encode(first.plan, valueType), attr.Encode(second.plan, valueType)), where)
+			}
+		}
+	}
+}
+
+// findDisagreement returns where a second plan differs from what the first knew, by Terraform's rules, or "".
+func findDisagreement(first, second cty.Value) string {
+	var parts map[string][2]cty.Value
+	switch {
+	case !first.IsKnown():
+		return ""
+	case first.IsNull() || second.IsNull() || !second.IsKnown() || first.Type().IsPrimitiveType():
+		if first.RawEquals(second) {
+			return ""
+		}
+		return fmt.Sprintf(": was %#v, is %#v", first, second)
+	case first.Type().IsSetType():
+		return findSetDisagreement(first.AsValueSlice(), second.AsValueSlice())
+	case first.LengthInt() != second.LengthInt():
+		return ": has another length"
+	default:
+		parts = map[string][2]cty.Value{}
+		for a, b := first.ElementIterator(), second.ElementIterator(); a.Next() && b.Next(); {
+			key, was := a.Element()
+			_, is := b.Element()
+			parts[key.GoString()] = [2]cty.Value{was, is}
+		}
+	}
+	for key, part := range parts {
+		if found := findDisagreement(part[0], part[1]); found != "" {
+			return "." + key + found
+		}
+	}
+	return ""
+}
+
+func findSetDisagreement(first, second []cty.Value) string {
+	for _, is := range second {
+		if !slices.ContainsFunc(first, func(was cty.Value) bool { return findDisagreement(was, is) == "" }) {
+			return fmt.Sprintf(": has the new item %#v", is)
+		}
+	}
+	for _, was := range first {
+		if !slices.ContainsFunc(second, func(is cty.Value) bool { return findDisagreement(was, is) == "" }) {
+			return fmt.Sprintf(": lacks the item %#v", was)
+		}
+	}
+	return ""
+}
+
+// randomConfigs draws configurations that fit a schema, from so few values that names repeat.
+type randomConfigs struct{ *rand.Rand }
+
+// block draws a block, or edits a few values of an earlier one.
+func (r randomConfigs) block(declared map[string]*schema.Schema, earlier map[string]any) map[string]any {
+	config := map[string]any{}
+	for _, name := range slices.Sorted(maps.Keys(declared)) {
+		s := declared[name]
+		inner, isBlock := s.Elem.(*schema.Resource)
+		switch {
+		case !s.Required && !s.Optional:
+		case earlier != nil && r.IntN(25) > 0 && isBlock:
+			items := []any{}
+			for _, item := range payload.List(earlier[name]) {
+				items = append(items, r.block(inner.Schema, payload.Object(item)))
+			}
+			config[name] = items
+		case earlier != nil && r.IntN(25) > 0:
+			config[name] = earlier[name]
+		default:
+			config[name] = r.value(s, s.Required || r.IntN(len(declared)/4+2) == 0 || name == "name" || name == "spec" || name == "container")
+		}
+	}
+	return config
+}
+
+func (r randomConfigs) value(s *schema.Schema, isSet bool) any {
+	if inner, isBlock := s.Elem.(*schema.Resource); isBlock {
+		items := []any{}
+		for isSet && (len(items) == 0 || (s.MaxItems == 0 && len(items) < 3 && r.IntN(2) == 0)) {
+			items = append(items, r.block(inner.Schema, nil))
+		}
+		return items
+	}
+	if !isSet {
+		return nil
+	}
+	element, _ := s.Elem.(*schema.Schema)
+	switch s.Type {
+	case schema.TypeBool:
+		return r.IntN(2) == 0
+	case schema.TypeInt:
+		return json.Number(fmt.Sprint(r.IntN(3)))
+	case schema.TypeMap:
+		return map[string]any{"storage": fmt.Sprint(1 + r.IntN(2)), "cpu": []any{nil, "1"}[r.IntN(2)]}
+	case schema.TypeList, schema.TypeSet:
+		return []any{r.value(element, true), r.value(element, true)}
+	}
+	return fmt.Sprint(1 + r.IntN(3))
+}
+
+// withUnknowns makes a few values unknown, also among those that are null.
+func (r randomConfigs) withUnknowns(tree any) any {
+	switch tree := tree.(type) {
+	case map[string]any:
+		entries := map[string]any{}
+		for _, key := range slices.Sorted(maps.Keys(tree)) {
+			entries[key] = r.withUnknowns(tree[key])
+		}
+		return entries
+	case []any:
+		items := make([]any, len(tree))
+		for i, item := range tree {
+			items[i] = r.withUnknowns(item)
+		}
+		return items
+	}
+	if r.IntN(12) == 0 {
+		return unknown
+	}
+	return tree
+}
