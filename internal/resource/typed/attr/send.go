@@ -2,6 +2,7 @@ package attr
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"maps"
 	"slices"
@@ -99,4 +100,11 @@ func (f Field) itemsToObject(items []any, written ExplicitlySet, at place) []any
 }
 
 // rank orders a set as the SDK does, and so as hashicorp/kubernetes sends it.
-func rank(item any) string { return strconv.Itoa(schema.HashString(fmt.Sprint(item))) }
+func rank(item any) string {
+	text := fmt.Sprint(item)
+	if _, isNumber := item.(json.Number); isNumber {
+		// The SDK's default hash, which a set of numbers has, ends each value so.
+		text += ";"
+	}
+	return strconv.Itoa(schema.HashString(text))
+}
