@@ -27,8 +27,14 @@ func TestARebaseChangesWhatChangedAndKeepsTheRest(t *testing.T) {
 			`[{"name": "first"}, {"name": "a"}, {"name": "after-a"}, {"name": "b"}]`, `[{"name": "a"}, {"name": "b"}]`, `[{"name": "a"}, {"name": "c"}]`,
 			`[{"name": "first"}, {"name": "a"}, {"name": "after-a"}, {"name": "c"}]`,
 		},
-		"and outlast the list":         {`{"l": [{"name": "a"}, {"name": "x"}]}`, `{"l": [{"name": "a"}]}`, `{}`, `{"l": [{"name": "x"}]}`},
-		"an injected item can be ours": {`[{"name": "x", "v": 1}]`, `[]`, `[{"name": "x", "v": 2}]`, `[{"name": "x", "v": 2}]`},
+		"and outlast the list":                {`{"l": [{"name": "a"}, {"name": "x"}]}`, `{"l": [{"name": "a"}]}`, `{}`, `{"l": [{"name": "x"}]}`},
+		"an injected item can be ours":        {`[{"name": "x", "v": 1}]`, `[]`, `[{"name": "x", "v": 2}]`, `[{"name": "x", "v": 2}]`},
+		"a new item is not one that has more": {`[{"op": "Exists", "key": "k"}]`, `[]`, `[{"op": "Exists"}]`, `[{"op": "Exists", "key": "k"}, {"op": "Exists"}]`},
+		"nor is a second mount of a volume": {
+			`[{"name": "v", "mountPath": "/a"}]`, `[]`, `[{"name": "v", "mountPath": "/b"}]`, `[{"name": "v", "mountPath": "/a"}, {"name": "v", "mountPath": "/b"}]`,
+		},
+		"finalizers are a set":            {`{"finalizers": ["x", "a"]}`, `{"finalizers": ["a"]}`, `{"finalizers": ["b"]}`, `{"finalizers": ["x", "b"]}`},
+		"a data key of that name is text": {`{"finalizers": "a"}`, `{"finalizers": "a"}`, `{"finalizers": "b"}`, `{"finalizers": "b"}`},
 		"repeated names are told apart": {
 			`[{"name": "a", "v": 1}, {"name": "a", "v": 2}]`, `[{"name": "a", "v": 1}, {"name": "a", "v": 2}]`,
 			`[{"name": "a", "v": 1}, {"name": "a", "v": 3}]`, `[{"name": "a", "v": 1}, {"name": "a", "v": 3}]`,

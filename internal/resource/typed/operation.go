@@ -13,6 +13,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
@@ -46,6 +47,10 @@ func (k *kind) handler(action string, work func(*operation, context.Context) err
 		}
 		if err != nil {
 			return diagnose(ctx, func(context.Context) error { return err })
+		}
+		if sessions, ok := meta.(*session.Holder); ok && action == schema.TimeoutRead {
+			// A refresh that has no cluster to ask still shows that the plan which follows is the first.
+			sessions.Current().NoteRefreshed(ref)
 		}
 		return serve(ctx, d, meta, action, k.timeouts, func(ctx context.Context, r request) error {
 			return work(&operation{request: r, kind: k, ref: cmp.Or(ref, k.refIn(r.plan)), private: privateDataOf(ctx)}, ctx)

@@ -11,6 +11,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -166,6 +167,37 @@ func TestTheZerosOfAnIgnoredBlockWereNotWritten(t *testing.T) {
 	ignored, err := json.Marshal(map[string]any{"spec": r.state["spec"]})
 	require.NoError(t, err)
 	r.isSettled(string(ignored))
+}
+
+func TestAnUnsetArgumentWhoseZeroCountsIsNullForIgnoreChangesAndGeneratedConfiguration(t *testing.T) {
+	const security = "spec[0].template[0].spec[0].container[0].security_context[0]."
+	r := &resource{t: t, kind: deployment}
+	r.apply(workload(``, `container: [{name: a, image: "a:1", security_context: [{run_as_user: "1"}]}]`), `{}`)
+	assert.Equal(t, []string{security + "run_as_non_root"}, morph.Texts(deployment.arguments().NullPaths(r.state)))
+
+	for live, want := range map[string]any{`{storageClassName: ""}`: "", `{}`: nil} {
+		imported := persistentVolumeClaim.describe(tree(t, `{spec: `+live+`}`), nil, nil, layer{}, session.Settings{})
+		assert.Equal(t, want, morph.KnownPath("spec[0].storage_class_name").Get(persistentVolumeClaim.arguments().Configuration(imported)), live)
+	}
+}
+
+func TestWhatAdmissionAddedUnderAnEarlierProviderStaysWhetherOrNotItIsConfigured(t *testing.T) {
+	const ours = `{manager: HashiCorp, fieldsV1: {"f:metadata": {"f:labels": {"f:own": {}}},
+		"f:spec": {"f:containers": {'k:{"name":"a"}': {"f:name": {}, "f:image": {}, "f:workingDir": {}}}}}}`
+	config := func(labels, container, more string) string {
+		return `{metadata: [{name: it, labels: {` + labels + `}}], spec: [{container: [{name: a, image: "a:1", ` + container + `}` + more + `]}]}`
+	}
+	whole := config(`own: a, mesh: b`, `working_dir: /a, env: [{name: X, value: z}]`, `, {name: proxy}`)
+	r := &resource{t: t, kind: pod}
+	r.apply(whole, `{metadata: {managedFields: [`+ours+`]}}`)
+	r.memo = privateData{configured: configured{Admitted: pod.arguments().FindAdmitted(r.live, attr.AuthorsOf(r.live, isTypedManager))}}
+	r.isSettled(whole)
+	r.isSettled(config(`own: a`, `working_dir: /a`, ``))
+	assert.Equal(t, "spec[0].container[0].working_dir", replaced(r.plan(config(`own: a`, ``, ``))))
+
+	assert.Empty(t, replaced(r.apply(config(`own: c`, `working_dir: /a`, ``), `{}`)))
+	r.has("metadata.labels", `{"own": "c", "mesh": "b"}`)
+	r.isSettled(config(`own: c`, `working_dir: /a`, ``))
 }
 
 func TestDerivedValuesStayWithTheirItemAndFollowTheirSource(t *testing.T) {

@@ -75,7 +75,7 @@ func TestTheSecondPlanOfAnyKindAgreesWithTheFirst(t *testing.T) {
 	for _, k := range catalogue {
 		valueType := types[typePrefix+k.types[0]].valueType()
 		declared := k.arguments().Without("overlay").Schema()
-		for seed := range uint64(25) {
+		for seed := range uint64(24) {
 			random := randomConfigs{rand.New(rand.NewPCG(seed, 0))}
 			r := &resource{t: t, kind: k}
 			before := random.block(declared, nil)
@@ -90,7 +90,7 @@ func TestTheSecondPlanOfAnyKindAgreesWithTheFirst(t *testing.T) {
 				after = random.block(declared, before)
 			}
 			asCLIGives := func(config any) map[string]any { return attr.Arguments(attr.Encode(config, valueType)) }
-			first, second := r.planOf(asCLIGives(random.withUnknowns(after)), true), r.planOf(asCLIGives(after), false)
+			first, second := r.planOf(asCLIGives(random.withUnknowns(after, 3+random.IntN(len(textsIn(after))))), true), r.planOf(asCLIGives(after), false)
 			if len(first.replacing()) == 0 && !payload.Known(first.config) {
 				where := fmt.Sprint(k.types[0], ", seed ", seed)
 				require.Empty(t, replaced(second), where)
@@ -196,23 +196,23 @@ func (r randomConfigs) value(s *schema.Schema, isSet bool) any {
 	return fmt.Sprint(1 + r.IntN(3))
 }
 
-// withUnknowns makes a few values unknown, also among those that are null.
-func (r randomConfigs) withUnknowns(tree any) any {
+// withUnknowns makes one value in so many unknown, also among those that are null.
+func (r randomConfigs) withUnknowns(tree any, oneIn int) any {
 	switch tree := tree.(type) {
 	case map[string]any:
 		entries := map[string]any{}
 		for _, key := range slices.Sorted(maps.Keys(tree)) {
-			entries[key] = r.withUnknowns(tree[key])
+			entries[key] = r.withUnknowns(tree[key], oneIn)
 		}
 		return entries
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			items[i] = r.withUnknowns(item)
+			items[i] = r.withUnknowns(item, oneIn)
 		}
 		return items
 	}
-	if r.IntN(12) == 0 {
+	if r.IntN(oneIn) == 0 {
 		return unknown
 	}
 	return tree

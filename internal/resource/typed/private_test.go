@@ -32,6 +32,7 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 
 func TestStoredSignsOfTheLastRunOpenWhole(t *testing.T) {
 	const stored = `{"kubemorph_typed": {"cluster": "1a2b-3c4d", "lastWrite": {"time": "2026-12-30T10:00:00Z", "fields": 12}, "unrecordedWrite": true,
-		"mark": "abc", "adoptionID": "abc", "terminating": true, "run": "complete", "expired": true, "refreshSkipped": true, "part": {"items": [{"key": "pool"}]}}}`
+		"mark": "abc", "adoptionID": "abc", "terminating": true, "run": "complete", "expired": true, "refreshSkipped": true, "part": {"items": [{"key": "pool"}], "inOrder": true},
+		"admitted": {".spec.container[proxy]": true}, "writeOnly": true, "removals": {"recorded": true}}}`
 	assert.JSONEq(t, stored, string(decodePrivateData([]byte(stored)).into(nil)))
 }

@@ -69,3 +69,35 @@ func TestAKeyWithNoValueIsRefusedAndAWrittenNullIsNot(t *testing.T) {
 	require.NoError(t, parsed(t, "a: null\nb: ~\n").Check(subject, schema))
 	require.NoError(t, parsed(t, `a: ""`).Check(subject, schema))
 }
+
+func TestARemovedFieldThatReturnsIsDriftUnlessTheServerPutItBack(t *testing.T) {
+	o := parsed(t, `{a: null, b: null, items: [{name: one, value: null}]}`)
+	answer := parsed(t, `{b: default, items: [{name: one}]}`).tree
+	since, removals := o.Baseline(answer, schema), o.Removals(answer, schema)
+	for live, want := range map[string]string{
+		`{b: scaled, items: [{name: one}]}`:                         "",
+		`{a: back, items: [{name: one}]}`:                           "{a: back, b: null, items: [{name: one, value: null}]}",
+		`{items: [{name: other, value: p}, {name: one, value: q}]}`: "{a: null, b: null, items: [{name: one, value: q}]}",
+	} {
+		got, err := o.Drifted(parsed(t, live).tree, since, removals, schema)
+		require.NoError(t, err)
+		assert.Equal(t, parsed(t, want).tree, parsed(t, got).tree, live)
+	}
+}
+
+func TestASecretsOverlayIsComparedAsDataAndItsDriftIsHidden(t *testing.T) {
+	secret := func(data string) map[string]any {
+		return parsed(t, `{apiVersion: v1, kind: Secret, data: `+data+`}`).tree
+	}
+	o := parsed(t, `stringData: {mode: fast, old: null}`)
+	sent, err := o.Over(secret(`{old: eA==}`), nil)
+	require.NoError(t, err)
+	assert.Equal(t, secret(`{mode: ZmFzdA==}`), sent)
+	assert.Equal(t, secret(`{old: eA==}`), o.Under(sent, secret(`{old: eA==}`), nil))
+
+	drifted, err := o.Drifted(secret(`{mode: ZmFzdA==, old: eQ==}`), o.Baseline(sent, nil), o.Removals(sent, nil), nil)
+	require.NoError(t, err)
+	before, err := parsed(t, drifted).WithPlaceholders().Over(secret(`{}`), nil)
+	require.NoError(t, err)
+	assert.Equal(t, secret(`{mode: ZmFzdA==, old: "`+morph.Placeholder+`"}`), before)
+}
