@@ -46,12 +46,13 @@ func DryRunSuccessor(ctx context.Context, c Cluster, spec Spec, old Prior) Trial
 // The guess may be at fault, so the trial is a refusal only if the server objects to a value that is known.
 func DryRunKnownValues(ctx context.Context, c Cluster, spec Spec, old Prior) Trial {
 	_, in, fit, err := openForCheck(ctx, c, newIntent(spec, nil))
-	if !fit {
+	// An incomplete manifest does not mark its unknown values, so the server would refuse it for lacking them.
+	if !fit || spec.Incomplete {
 		return in.notTried(err)
 	}
 	guess := spec
 	guess.Manifest = payload.Object(fillIn(spec.Manifest, payload.Unknown{}, WithName(old.Manifest, old.Record.Ref)))
-	guess.WriteOnly, guess.Incomplete = nil, false
+	guess.WriteOnly = nil
 	r, in, err := open(ctx, c, newIntent(guess, nil))
 	if err == nil {
 		w := in.planWrite(nil)
