@@ -200,6 +200,13 @@ func TestWhatAdmissionAddedUnderAnEarlierProviderStaysWhetherOrNotItIsConfigured
 	r.isSettled(config(`own: c`, `working_dir: /a`, ``))
 }
 
+func TestAComputedMapWhoseEntriesAreAllNullIsLeftToTheServer(t *testing.T) {
+	config := `{metadata: [{name: it, labels: {team: null}}], ` + workload(``, app)[1:]
+	r := &resource{t: t, kind: job}
+	r.apply(config, `{metadata: {labels: {app: copied}}}`)
+	r.isSettled(config)
+}
+
 func TestDerivedValuesStayWithTheirItemAndFollowTheirSource(t *testing.T) {
 	r := &resource{t: t, kind: service}
 	r.apply(`{spec: [{type: NodePort, port: [{name: a, port: 80}, {name: b, port: 81}]}]}`,

@@ -1,6 +1,7 @@
 package attr
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/pairing"
@@ -76,6 +77,9 @@ func (fields Fields) anyUnwrittenIn(arguments map[string]any) bool {
 
 func (p planner) field(f Field, config any, scope Scope, at places) any {
 	prior := scope.Before[f.name]
+	if entries, isMap := config.(map[string]any); isMap {
+		config = withoutNulls(entries)
+	}
 	switch {
 	case f.writeOnly:
 		return nil
@@ -103,6 +107,13 @@ func (p planner) field(f Field, config any, scope Scope, at places) any {
 		return prior
 	}
 	return config
+}
+
+// withoutNulls returns a map's entries without those that are not set. A map that has no others is as good as an empty one.
+func withoutNulls(entries map[string]any) map[string]any {
+	entries = maps.Clone(entries)
+	maps.DeleteFunc(entries, func(_ string, value any) bool { return value == nil })
+	return entries
 }
 
 // isUnset reports whether a configured value asks for nothing, as the blanks do that modules pass.
@@ -203,9 +214,6 @@ func (p planner) zero(f Field, config, prior any, at places) any {
 func (p planner) entries(f Field, config any, scope Scope, at places) any {
 	priors, planned := payload.Object(scope.Before[f.name]), map[string]any{}
 	for key, value := range payload.Object(config) {
-		if value == nil {
-			continue
-		}
 		planned[key] = value
 		if priors[key] != nil && f.scalar.same(priors[key], value) {
 			planned[key] = priors[key]
