@@ -52,16 +52,18 @@ func TestARefusalNamesTheArgumentAndLeavesTheState(t *testing.T) {
 	s.Apply()
 	s.kubectl("create", "configmap", "taken")
 	s.kubectl("create", "configmap", "owned", "--from-literal=key=theirs")
-	s.Write("more.tf", resource("config_map_v1", "taken", "", "")+
-		resource("config_map_v1_data", "owned", "", `data = { key = "ours" }`)+
+	contested := resource("config_map_v1", "taken", "", "") + resource("config_map_v1_data", "owned", "", `data = { key = "ours" }`)
+	s.Write("more.tf", contested+
 		resource("secret_v1", "login", "", "type = \"kubernetes.io/dockerconfigjson\"\ndata = { \".dockerconfigjson\" = join(\"-\", [\"open\", \"sesame\"]) }"))
 
-	// The plan tries an update, with or without a refresh. It leaves the refusal of a create to the apply.
-	requireErrors(t, s.ApplyFails("-var", "step=1", "-refresh=false"), `Service \S+/web cannot be updated: spec\[0\].port\[0\].target_port: Invalid value`)
+	// The plan tries an update and a create, with or without a refresh. It leaves a name that is taken to the apply.
+	planned := s.PlanFails("-var", "step=1", "-refresh=false")
+	requireErrors(t, planned, `Service \S+/web cannot be updated: spec\[0\].port\[0\].target_port: Invalid value`, `Secret \S+/login cannot be created`)
+	assert.NotContains(t, planned.Output, "open-sesame")
+	s.Write("more.tf", contested)
 	result := s.ApplyFails()
-	requireErrors(t, result, `ConfigMap \S+/taken already exists.* import it\.`, `data.key: conflict with "kubectl-create"`, `Secret \S+/login cannot be created`)
-	assert.NotContains(t, result.Output, "open-sesame")
-	assert.NotContains(t, strings.Join(result.Errors, " "), "manifest")
+	requireErrors(t, result, `ConfigMap \S+/taken already exists.* import it\.`, `data.key: conflict with "kubectl-create"`)
+	assert.NotContains(t, strings.Join(append(planned.Errors, result.Errors...), " "), "manifest")
 	s.Write("more.tf", "")
 	s.RequireEmptyPlan("-refresh=false")
 }

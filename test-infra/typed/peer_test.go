@@ -27,8 +27,6 @@ func (s site) arguments() map[string]any {
 	for address, one := range s.state() {
 		shown[address] = withoutEmpty(one.Attributes)
 	}
-	// The peer gives this one the id "/".
-	delete(shown, "kubernetes_service_account_v1.each.missing")
 	return shown
 }
 

@@ -94,6 +94,56 @@ func TestWriteOnlyDataIsSentOncePerRevisionAndNeverStored(t *testing.T) {
 	})
 }
 
+func TestADriftedVariableIsNeverPrintedAndOutlastsAnUpdateThatIgnoresIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t, cli.New(t, "terraform"))
+	s.configure(resource("cron_job_v1", "report", "", `
+spec {
+  schedule = "0 3 29 2 *"
+  job_template {
+    metadata {}
+    spec {
+      template {
+        metadata {}
+        spec {
+          container {
+            name  = "a"
+            image = "example.test/app:${var.step}"
+            env {
+              name  = "OWN"
+              value = "initial"
+            }
+          }
+          container {
+            name  = "b"
+            image = "example.test/app:1"
+          }
+        }
+      }
+    }
+  }
+}
+lifecycle {
+  ignore_changes = [spec[0].job_template[0].spec[0].template[0].spec[0].container[0].env, spec[0].job_template[0].spec[0].template[0].spec[0].container[1].env]
+}`) + resource("env", "report", "", `
+api_version = "batch/v1"
+kind        = "CronJob"
+container   = var.step == "0" ? "a" : "b"
+depends_on  = [kubernetes_cron_job_v1.report]
+env {
+  name  = "PART"
+  value = "initial"
+}`))
+	s.Apply()
+	s.kubectl("set", "env", "cronjob/report", "--containers=a", "OWN=rotated")
+	assert.NotContains(t, s.Apply("-var", "step=1").Output, "rotated")
+	assert.NotContains(t, fmt.Sprint(s.state()), "rotated")
+	const containers = ".spec.jobTemplate.spec.template.spec.containers"
+	assert.Equal(t, "example.test/app:1", s.field("cronjob/report", containers+"[0].image"))
+	assert.JSONEq(t, `[{"name": "OWN", "value": "rotated"}]`, s.field("cronjob/report", containers+"[0].env"))
+	assert.JSONEq(t, `[{"name": "PART", "value": "initial"}]`, s.field("cronjob/report", containers+"[1].env"))
+}
+
 func TestWhatTheServerFillsInIsNoDrift(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, cli.New(t, "terraform"))

@@ -61,6 +61,9 @@ var deliberate = regexp.MustCompile(strings.Join([]string{
 	`Pod least .*volume(s|Mounts)\[0\]\.name`, `persistent_volume.*generate_name`,
 }, "|"))
 
+// nullIfUnset matches the arguments for which our state has a null where the peer has sent an unasked zero.
+var nullIfUnset = regexp.MustCompile(`\.(run_as_non_root|backoff_limit_per_index|max_failed_indexes|stabilization_window_seconds|ready|serving)$`)
+
 func assertSame(t *testing.T, when string, theirs, ours map[string]any) {
 	t.Helper()
 	theirs, ours = leaves(theirs), leaves(ours)
@@ -69,7 +72,8 @@ func assertSame(t *testing.T, when string, theirs, ours map[string]any) {
 	maps.Copy(either, ours)
 	var lines []string
 	for _, at := range slices.Sorted(maps.Keys(either)) {
-		if !deliberate.MatchString(at) && !assert.ObjectsAreEqual(theirs[at], ours[at]) {
+		isUnsetZero := nullIfUnset.MatchString(at) && ours[at] == nil && (theirs[at] == false || theirs[at] == 0.0)
+		if !deliberate.MatchString(at) && !isUnsetZero && !assert.ObjectsAreEqual(theirs[at], ours[at]) {
 			lines = append(lines, fmt.Sprintf("%s: theirs %v, ours %v", at, theirs[at], ours[at]))
 		}
 	}
