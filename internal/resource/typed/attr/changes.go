@@ -41,11 +41,16 @@ func (fields Fields) changes(config, state, plan map[string]any, outer Change) [
 		if f.isBlock() {
 			change.Replaces = change.Replaces || f.dropsOrAddsReplacing(olds, news)
 			// A block's OnceKnown is for what is in it, and not for its coming or going.
-			change.OnceKnown = change.OnceKnown && outer.OnceKnown
+			change.OnceKnown = change.OnceKnown && outer.OnceKnown && !f.holdsExemption()
 		}
 		all = append(all, change)
 	}
 	return all
+}
+
+// holdsExemption reports whether a block has an EvenIfUnknown field, for which the second plan would replace the object.
+func (f Field) holdsExemption() bool {
+	return slices.ContainsFunc(f.fields, func(inner Field) bool { return inner.ifUnknown == replaceAtOnce || inner.holdsExemption() })
 }
 
 // changeIn returns what a change of the field means inside a block whose arguments in the state are siblings.
