@@ -20,23 +20,12 @@ func hideDrift(live, known map[string]any) map[string]any {
 	for _, text := range textsIn(known) {
 		isKnown[text] = true
 	}
-	return payload.Object(morph.NewMask(live, nil).Replace(live, nil, func(_ morph.Path, hidden any) any { return hideTexts(hidden, isKnown) }))
-}
-
-func hideTexts(tree any, isKnown map[string]bool) any {
-	switch tree := tree.(type) {
-	case string:
-		if !isKnown[tree] {
+	return payload.Object(morph.NewMask(live, nil).Replace(live, nil, func(_ morph.Path, hidden any) any {
+		if text, isText := hidden.(string); isText && !isKnown[text] {
 			return morph.Placeholder
 		}
-	case map[string]any:
-		entries := make(map[string]any, len(tree))
-		for key, value := range tree {
-			entries[key] = hideTexts(value, isKnown)
-		}
-		return entries
-	}
-	return tree
+		return hidden
+	}))
 }
 
 func textsIn(tree any) []string {

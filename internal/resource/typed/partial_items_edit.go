@@ -63,12 +63,7 @@ func (s itemSetter) setItems(ctx context.Context, r request) (found []any, _ err
 			return nil, problem.New("Field manager conflict", "%s already has another value for %s in %s. To overwrite it, set force = true.",
 				cluster.RefOf(d.Live), payload.Text(item, s.identity[0]), path)
 		}
-		items := e.applyTo(live)
-		if at := slices.IndexFunc(items, hasPlaceholder); at >= 0 {
-			return nil, problem.New("The value is not known", "%s has no %s in %s, and the plan has only the placeholder for its value. Take it out of ignore_changes for one apply.",
-				cluster.RefOf(d.Live), payload.Text(items[at], s.identity[0]), path)
-		}
-		return withItems(d.Live, path, items), nil
+		return withItems(d.Live, path, e.applyTo(live)), nil
 	}
 	if _, err := edit.Run(ctx, r.client); err != nil {
 		return nil, err

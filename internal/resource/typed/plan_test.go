@@ -207,6 +207,24 @@ func TestAComputedMapWhoseEntriesAreAllNullIsLeftToTheServer(t *testing.T) {
 	r.isSettled(config)
 }
 
+func TestDroppingWhatTheServerWouldChooseAgainReplacesNothing(t *testing.T) {
+	config := func(pod, container string) string {
+		return `{spec: [{` + pod + `container: [{name: a, image: "a:1", ` + container + `}]}]}`
+	}
+	const limits = `limits: {cpu: "1"}`
+	for _, c := range []struct{ before, after, wants string }{
+		{config(``, `resources: [{}]`), config(``, ``), ""},
+		{config(``, `resources: [{`+limits+`, requests: {cpu: 1000m}}]`), config(``, `resources: [{`+limits+`}]`), ""},
+		{config(`service_account_name: default, `, `image_pull_policy: IfNotPresent`), config(``, ``), ""},
+		{config(``, `image_pull_policy: Always`), config(``, ``), "spec[0].container[0].image_pull_policy"},
+		{config(``, `resources: [{`+limits+`}]`), config(``, ``), "spec[0].container[0].resources"},
+	} {
+		r := &resource{t: t, kind: pod}
+		r.apply(c.before, `{}`)
+		assert.Equal(t, c.wants, replaced(r.plan(c.after)), c.before)
+	}
+}
+
 func TestDerivedValuesStayWithTheirItemAndFollowTheirSource(t *testing.T) {
 	r := &resource{t: t, kind: service}
 	r.apply(`{spec: [{type: NodePort, port: [{name: a, port: 80}, {name: b, port: 81}]}]}`,

@@ -36,7 +36,7 @@ func containerProcess() attr.Fields {
 		text("name", "The container's name, which is unique in the pod.").Required(),
 		text("image", "The image to run."),
 		choice("image_pull_policy", "When the image is pulled; the server chooses by its tag", "Always", "IfNotPresent", "Never").
-			Computed().Follows(pullPolicyFollowsImage),
+			Computed().Derived(defaultPullPolicy).Follows(pullPolicyFollowsImage),
 		attr.List("command", attr.String, "The program and its first arguments, in place of the image's entry point."),
 		attr.List("args", attr.String, "The arguments, in place of the image's."),
 		text("working_dir", "The working directory."),
@@ -49,13 +49,17 @@ func containerProcess() attr.Fields {
 	}
 }
 
+func defaultPullPolicy(container map[string]any) any {
+	if container["image"] == unknown {
+		return unknown
+	}
+	return kinds.DefaultPullPolicy(payload.Text(container, "image"))
+}
+
 // pullPolicyFollowsImage holds for a policy that the server chose for the old image, and would not choose for the new one.
 func pullPolicyFollowsImage(container attr.Scope) bool {
 	policy := container.Before["image_pull_policy"]
-	if policy != kinds.DefaultPullPolicy(payload.Text(container.Before, "image")) {
-		return false
-	}
-	return container.After["image"] == unknown || policy != kinds.DefaultPullPolicy(payload.Text(container.After, "image"))
+	return policy == defaultPullPolicy(container.Before) && policy != defaultPullPolicy(container.After)
 }
 
 func containerInputs() attr.Fields {

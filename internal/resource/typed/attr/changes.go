@@ -36,7 +36,8 @@ func (fields Fields) changes(config, state, plan map[string]any, outer Change) [
 			continue
 		}
 
-		isDerived := f.computed && f.follows != nil && f.isUnset(config[f.name]) && after == unknown
+		// Where the server's choice can be worked out, an unknown value is one that differs.
+		isDerived := f.computed && f.follows != nil && f.derive == nil && f.isUnset(config[f.name]) && after == unknown
 		change.Replaces = change.Replaces && !isDerived
 		if f.isBlock() {
 			change.Replaces = change.Replaces || f.dropsOrAddsReplacing(olds, news)

@@ -44,6 +44,7 @@ type Field struct {
 	assigned         bool
 	identities       [][]string
 	follows          func(Scope) bool
+	derive           func(siblings map[string]any) any
 	replaces         bool
 	replacesIf       func(before map[string]any) bool
 	mayReplace       bool
@@ -143,6 +144,9 @@ func (f Field) Assigned(exceptions ...any) Field {
 
 // Ordinarily names the values that the server mostly chooses for a computed field. Generated configuration leaves them out.
 func (f Field) Ordinarily(values ...any) Field { f.usual = values; return f }
+
+// Derived tells what the server chooses for a computed field, given the planned arguments before it.
+func (f Field) Derived(derive func(siblings map[string]any) any) Field { f.derive = derive; return f }
 
 // By names the arguments that identify an item of a repeated block, such as "name" or "metadata.name".
 // A second call gives another way to recognise the items that the first did not.

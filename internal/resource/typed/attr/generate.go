@@ -30,9 +30,13 @@ func (f Field) isDefault(value any) bool {
 		return value == nil
 	}
 	if f.fallback == nil {
-		return isEmpty(value) || slices.ContainsFunc(f.usual, func(usual any) bool { return payload.Equal(usual, value) })
+		return isEmpty(value) || f.isUsual(value)
 	}
 	return value == nil || value == f.fallback
+}
+
+func (f Field) isUsual(value any) bool {
+	return slices.ContainsFunc(f.usual, func(usual any) bool { return payload.Equal(usual, value) })
 }
 
 func (f Field) configuredItems(items []any) []any {

@@ -140,7 +140,7 @@ func (f Field) fromServer(scope Scope) any {
 func (p planner) leftToServer(f Field, config any, scope Scope, at places) any {
 	blankCounts := f.exact || f.shape == mapping
 	isBlankOnPurpose := config != nil && !f.isBlock() && blankCounts
-	dropped := scope.Before != nil && p.was[at.old]
+	dropped := scope.Before != nil && p.was[at.old] && !f.isServersChoice(scope)
 	startsExact := scope.Before == nil && f.exact
 	switch {
 	case isBlankOnPurpose && dropped, isBlankOnPurpose && startsExact:
@@ -156,6 +156,25 @@ func (p planner) leftToServer(f Field, config any, scope Scope, at places) any {
 		p.plan.ExplicitlySet[at.new] = false
 	}
 	return f.fromServer(scope)
+}
+
+// isServersChoice reports whether the server would choose the state's value again, so that dropping it changes and replaces nothing.
+func (f Field) isServersChoice(scope Scope) bool {
+	prior := scope.Before[f.name]
+	switch {
+	case f.isBlock():
+		return isBlank(prior)
+	case f.derive != nil:
+		return payload.Equal(prior, f.derive(scope.After))
+	case f.padding != nil:
+		for key, value := range payload.Object(prior) {
+			if !f.padding(key, value, scope.After) {
+				return false
+			}
+		}
+		return true
+	}
+	return f.isUsual(prior)
 }
 
 // empty is the value of a field that has none. The CLI takes no null for a block.
