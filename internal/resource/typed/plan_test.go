@@ -141,6 +141,14 @@ func TestAComputedArgumentGoesOnlyIfOurOwnConfigurationDropsIt(t *testing.T) {
 	r.has(podPath+".containers[0].resources", `null`)
 }
 
+func TestAnUpdateThatChangesNoArgumentStoresTheFlagsThatAnImportLacks(t *testing.T) {
+	const config = `{wait_until_bound: false, spec: [{access_modes: [ReadWriteOnce], resources: [{requests: {storage: 1Gi}}]}]}`
+	r := &resource{t: t, kind: persistentVolumeClaim}
+	r.apply(config, `{}`)
+	r.state["wait_until_bound"], r.memo = nil, privateData{RefreshSkipped: true}
+	assert.Equal(t, false, r.plan(config).plan["wait_until_bound"])
+}
+
 func TestAZeroIsSentOnlyWhileItIsWritten(t *testing.T) {
 	config := func(security string) string {
 		return workload(``, `container: [{name: a, image: "a:1", security_context: [{`+security+`}]}]`)

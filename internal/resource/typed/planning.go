@@ -63,6 +63,12 @@ func (p planning) unsettleResults() {
 	if !p.changesObject() && !p.private.needsApply() {
 		return
 	}
+	for name, value := range p.config {
+		// An import has stored no argument such as wait_until_bound, and the SDK's apply would fill in its default.
+		if _, isFlag := value.(bool); isFlag && p.plan[name] == nil {
+			p.set(name, value)
+		}
+	}
 	p.set("metadata[0].resource_version", unknown)
 	if attr.Digits(attr.In(p.state, "metadata")["generation"]) != "" {
 		p.set("metadata[0].generation", unknown)
