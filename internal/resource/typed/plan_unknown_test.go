@@ -31,6 +31,9 @@ func TestAnUnknownValueReplacesOnlyWhereHashicorpsProviderDoes(t *testing.T) {
 		claim = `volume_claim_template: [{metadata: [{name: d}], spec: [{resources: [{requests: {storage: 1Gi}}]}]}], `
 	)
 	set, task := workload(`service_name: s, `+claim, app), workload(``, app+`, volume: [{name: v, secret: [{secret_name: s}]}]`)
+	optional := func(value string) string {
+		return workload(``, `container: [{name: a, env_from: [{secret_ref: [{name: s, optional: `+value+`}]}]}]`)
+	}
 	for _, c := range []struct {
 		kind                *kind
 		config, late, wants string
@@ -40,6 +43,8 @@ func TestAnUnknownValueReplacesOnlyWhereHashicorpsProviderDoes(t *testing.T) {
 		{job, task, pods + "volume[0].secret[0].secret_name", ""},
 		{job, task, pods + "volume[0].name", ""},
 		{job, task, pods + "container[0].image", pods + "container[0].image"},
+		{job, optional("false"), pods + "container[0].env_from[0].secret_ref[0].optional", ""},
+		{job, optional("true"), pods + "container[0].env_from[0].secret_ref[0].optional", pods + "container[0].env_from[0].secret_ref[0].optional"},
 		{pod, `{spec: [{toleration: [{key: a}], ` + app + `}]}`, "spec[0].toleration[0].key", "spec[0].toleration[0].key"},
 		{storageClass, `{storage_provisioner: p, reclaim_policy: Retain}`, "reclaim_policy", ""},
 	} {

@@ -21,6 +21,12 @@ func withUnknownPolicy(spec attr.Fields) attr.Fields {
 	} {
 		spec = spec.Edit(attr.Field.OnceKnown, inContainers(path)...)
 	}
+	for _, path := range []string{
+		"env.value_from.config_map_key_ref.optional", "env.value_from.secret_key_ref.optional",
+		"env_from.config_map_ref.optional", "env_from.secret_ref.optional", "port.host_port", "security_context.run_as_non_root",
+	} {
+		spec = spec.Edit(attr.Field.OnceKnownIfZero, inContainers(path)...)
+	}
 	return spec.Edit(attr.Field.EvenIfUnknown,
 		"affinity.node_affinity."+mustHold+".node_selector_term.match_fields", "affinity.node_affinity."+shouldHold+".preference.match_fields",
 		"topology_spread_constraint.match_label_keys", "topology_spread_constraint.min_domains",

@@ -58,8 +58,13 @@ func (f Field) holdsExemption() bool {
 func (f Field) changeIn(outer Change, siblings map[string]any) Change {
 	replacesHere := f.replacesIf != nil && f.replacesIf(siblings)
 	onceKnown := outer.OnceKnown
-	if f.ifUnknown != asOuterBlock {
-		onceKnown = f.ifUnknown == replaceOnceKnown
+	switch f.ifUnknown {
+	case replaceAtOnce:
+		onceKnown = false
+	case replaceOnceKnown:
+		onceKnown = true
+	case replaceZeroOnceKnown:
+		onceKnown = onceKnown || isZero(siblings[f.name])
 	}
 	return Change{
 		Path:       outer.Path.Field(f.name),

@@ -18,6 +18,7 @@ const (
 	asOuterBlock unknownPolicy = iota
 	replaceAtOnce
 	replaceOnceKnown
+	replaceZeroOnceKnown
 )
 
 // Field is one argument or block. It is optional unless it says otherwise, and its methods return a changed copy.
@@ -171,6 +172,9 @@ func (f Field) MayReplace() Field { f.mayReplace = true; return f }
 // OnceKnown lets the value, or all that is in the block, replace the object only once it is known to differ.
 // It is for the arguments whose unknown value hashicorp/kubernetes plans as an update.
 func (f Field) OnceKnown() Field { f.ifUnknown = replaceOnceKnown; return f }
+
+// OnceKnownIfZero is OnceKnown for as long as the state has false, 0 or no value.
+func (f Field) OnceKnownIfZero() Field { f.ifUnknown = replaceZeroOnceKnown; return f }
 
 // EvenIfUnknown exempts a field from the OnceKnown of a block around it.
 func (f Field) EvenIfUnknown() Field { f.ifUnknown = replaceAtOnce; return f }
