@@ -287,7 +287,7 @@ func TestARenameIsRefusedForAKnownValueThatIsInvalid(t *testing.T) {
 	server := enginetest.NewServer(t, settings)
 	renamed := func(fields string) change.Request {
 		request := enginetest.Single(t, settings, "ConfigMap renamed "+fields)
-		request.Spec.Manifest["late"] = payload.Unknown{}
+		request.Spec.Manifest["data"] = map[string]any{"late": payload.Unknown{}}
 		return request
 	}
 	_, err := replace(t, plannerOn(server), renamed("invalid: 1"))

@@ -3,6 +3,7 @@ package object
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -46,8 +47,7 @@ func DryRunSuccessor(ctx context.Context, c Cluster, spec Spec, old Prior) Trial
 // The guess may be at fault, so the trial is a refusal only if the server objects to a value that is known.
 func DryRunKnownValues(ctx context.Context, c Cluster, spec Spec, old Prior) Trial {
 	_, in, fit, err := openForCheck(ctx, c, newIntent(spec, nil))
-	// An incomplete manifest does not mark its unknown values, so the server would refuse it for lacking them.
-	if !fit || spec.Incomplete {
+	if !fit {
 		return in.notTried(err)
 	}
 	guess := spec
@@ -58,20 +58,28 @@ func DryRunKnownValues(ctx context.Context, c Cluster, spec Spec, old Prior) Tri
 		w := in.planWrite(nil)
 		err = r.dryRunPost(ctx, w.sent, w.manager())
 	}
-	isKnownFault := func(cause apierror.Cause) bool { return blamesKnownValue(cause, spec.Manifest) }
+	isKnownFault := func(cause apierror.Cause) bool { return blamesKnownValue(cause, spec) }
 	if !apierror.Is(err, apierror.Invalid) || !slices.ContainsFunc(apierror.Of(err).Causes, isKnownFault) {
 		return Trial{Outcome: Untried}
 	}
 	return trialOf(c, in.subject(r), err, in.verb())
 }
 
-// blamesKnownValue reports whether a cause is about one value that the manifest has, and not about how that fits with others.
-func blamesKnownValue(cause apierror.Cause, manifest map[string]any) bool {
+// blamesKnownValue reports whether a cause is about one value that the manifest has, and not about how that fits with an unknown one.
+func blamesKnownValue(cause apierror.Cause, spec Spec) bool {
 	aboutOneValue := []metav1.CauseType{metav1.CauseTypeFieldValueInvalid, metav1.CauseTypeFieldValueNotSupported, metav1.CauseTypeTooLong}
-	value := cause.Path().Get(manifest)
+	path := cause.Path()
+	value := path.Get(spec.Manifest)
+	switch {
+	case len(path) == 0, value == nil, !payload.Known(value), !slices.Contains(aboutOneValue, cause.Type):
+		return false
+	case metadataPath.Covers(path):
+		return true
+	}
+	// An incomplete manifest leaves its unknown values out, so nothing tells which values have one beside them.
 	_, isScalar := payload.Spell(value)
-	isMetadata := metadataPath.Covers(cause.Path()) && value != nil
-	return slices.Contains(aboutOneValue, cause.Type) && payload.Known(value) && (isScalar || isMetadata)
+	siblings := payload.Object(path[:len(path)-1].Get(spec.Manifest))
+	return isScalar && !spec.Incomplete && !slices.ContainsFunc(slices.Collect(maps.Values(siblings)), isUnknown)
 }
 
 // dryRunInPlaceOf asks whether the server would create the object once old, which may be nil, has gone.
