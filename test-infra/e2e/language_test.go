@@ -69,7 +69,7 @@ func TestPathsPickListItemsByAFieldInEveryArgument(t *testing.T) {
 	s.Apply()
 	write(variables, `"`+env+`[name=\"LEVEL\"]"`)
 	s.Apply()
-	s.outputIs("values", `["info", null, null]`)
+	s.outputIs("values", `["info", "(hidden-see-sensitive_object)", "(hidden-see-sensitive_object)"]`)
 
 	// The new first variable moves the others, which the paths must follow.
 	s.kubectl("set", "env", "deployment/it", "LEVEL=trace", "TUNED=second", "KEY=secret-word")

@@ -52,7 +52,8 @@ func RefuseUnfilled(subject string, manifest map[string]any) error {
 
 // checkPlaceholders refuses a morph.Placeholder that the state does not have in the same place. Only there does it stand for the live value.
 func (in intent) checkPlaceholders() error {
-	if len(morph.Placeholders(in.body)) == 0 {
+	// An unknown value may yet change where the others stand. The apply then checks.
+	if !in.IsKnown() || len(morph.Placeholders(in.body)) == 0 {
 		return nil
 	}
 	if in.prior == nil {
