@@ -14,7 +14,9 @@ import (
 
 func TestANullInYAMLIsSentAsItsPlaceInTheSchemaAsks(t *testing.T) {
 	text := &openapi.Schema{Type: openapi.String}
-	mapOf := func(element *openapi.Schema) *openapi.Schema { return &openapi.Schema{Type: openapi.Object, Open: true, Element: element} }
+	mapOf := func(element *openapi.Schema) *openapi.Schema {
+		return &openapi.Schema{Type: openapi.Object, Open: true, Element: element}
+	}
 	schema := &openapi.Schema{Type: openapi.Object, Fields: map[string]*openapi.Schema{"spec": {Type: openapi.Object, Fields: map[string]*openapi.Schema{
 		"field": text, "nullable": {Type: openapi.String, Nullable: true}, "args": {Type: openapi.List, Element: text},
 		"selector": mapOf(text), "limits": mapOf(&openapi.Schema{Type: openapi.Quantity}), "values": mapOf(nil),
