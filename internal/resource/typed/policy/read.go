@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
@@ -43,7 +45,8 @@ func (s State) Refresh(ctx context.Context, c *session.Cluster) (*State, error) 
 }
 
 // showing returns the arguments that describe a live policy. What the overlay has set shows there, and nowhere else.
-// All of spec counts, since an added condition weakens a policy. Of labels and annotations, only the stored keys do.
+// All of spec counts, since an added condition weakens a policy. Of labels and annotations, only the stored keys do,
+// and those that a killed run has added.
 func (s State) showing(live map[string]any, schema *openapi.Schema) (Arguments, error) {
 	applied, err := overlay.Parse(s.Private.Overlay)
 	if err != nil {
@@ -54,9 +57,15 @@ func (s State) showing(live map[string]any, schema *openapi.Schema) (Arguments, 
 		own = withUnsentReasons(own, s.manifest())
 	}
 	metadata := Metadata.showFields(own["metadata"], s.Metadata)
+	var unrecorded ownership.Fields
+	if s.Record.UnrecordedWrite {
+		unrecorded = ownership.Owned(live, ownership.Named(manager)).Field("metadata")
+	}
 	for _, name := range []string{"labels", "annotations"} {
 		stored := payload.At(s.Metadata, name)
-		metadata[name] = entries(metadata[name], stored, func(key string) bool { return payload.At(stored, key) != nil })
+		metadata[name] = entries(metadata[name], stored, func(key string) bool {
+			return payload.At(stored, key) != nil || unrecorded.Field(name).Field(key).Any()
+		})
 	}
 	// hashicorp/kubernetes stores these and never sends them.
 	for _, name := range []string{"namespace", "generate_name"} {
