@@ -44,12 +44,9 @@ func clashOf(a, b session.Intention) clash {
 
 // pairWithOthers tells the session what the plan does with each object, and objects to what clashes with another resource's plan.
 func (k *checker) pairWithOthers(ctx context.Context, wanted []change.Step, deletes []inspected) error {
-	if k.cluster == nil {
-		return nil
-	}
 	clashes := map[clash][]string{}
 	for ref, own := range k.intentions(wanted, deletes) {
-		for _, other := range k.cluster.Intend(ref, own) {
+		for _, other := range k.session.Intend(k.cluster, ref, own) {
 			found := clashOf(own, other)
 			clashes[found] = append(clashes[found], ref.String())
 		}
@@ -58,7 +55,8 @@ func (k *checker) pairWithOthers(ctx context.Context, wanted []change.Step, dele
 		slices.Sort(clashes[found])
 	}
 
-	if names := clashes[managedTwice]; len(names) > 0 {
+	// Two connections that are not known may lead to two clusters.
+	if names := clashes[managedTwice]; len(names) > 0 && k.cluster != nil {
 		problem.Warn(ctx, problem.New("Two resources manage one object: "+names[0], "More than one resource of this state has %s, as after a second import. "+
 			"Each undoes the other's changes, and destroying either deletes the object. "+
 			"Take one of them out with a removed block that has destroy = false.", strings.Join(slices.Compact(names), ", ")))

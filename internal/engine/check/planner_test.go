@@ -351,3 +351,10 @@ func TestAnObjectIsNotDeletedForASuccessorThatHasAPlaceholder(t *testing.T) {
 		require.ErrorContains(t, err, "has a placeholder instead of a value")
 	}
 }
+
+func TestDataThatChangesHandsIsRefusedWithoutAConnectionToo(t *testing.T) {
+	planner, adopting := offline(), enginetest.Single(t, "", pvc)
+	adopting.Spec.AdoptionID = "new"
+	assert.Empty(t, create(t, planner, adopting))
+	assert.Regexp(t, "^Error: .*changes hands", destroy(t, planner, enginetest.Single(t, pvc, pvc)))
+}

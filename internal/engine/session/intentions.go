@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 )
 
@@ -35,14 +36,22 @@ type intentions struct {
 
 // Intend notes what a resource's plan does with an object, and returns what the plans before it do.
 // Resources are planned in any order, so whichever comes second is told of the first.
-func (c *Cluster) Intend(ref cluster.Ref, own Intention) (others []Intention) {
-	c.intentions.mu.Lock()
-	defer c.intentions.mu.Unlock()
-	if c.intentions.byObject == nil {
-		c.intentions.byObject = map[cluster.Ref][]Intention{}
+// The cluster is nil if the connection is not known. All such connections count as one.
+func (s *Session) Intend(c *Cluster, ref cluster.Ref, own Intention) (others []Intention) {
+	if c != nil {
+		return c.intentions.add(c.Placed(ref), own)
 	}
-	key := c.Placed(ref)
-	others = slices.Clone(c.intentions.byObject[key])
-	c.intentions.byObject[key] = append(c.intentions.byObject[key], own)
+	// The connection's namespace is not known either.
+	return s.intentions.add(change.Desired{Ref: ref}.Placed("default"), own)
+}
+
+func (i *intentions) add(ref cluster.Ref, own Intention) (others []Intention) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	if i.byObject == nil {
+		i.byObject = map[cluster.Ref][]Intention{}
+	}
+	others = slices.Clone(i.byObject[ref])
+	i.byObject[ref] = append(i.byObject[ref], own)
 	return others
 }

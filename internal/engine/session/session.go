@@ -64,6 +64,8 @@ type Session struct {
 	refreshed table[cluster.Ref, bool]
 	warned    table[string, bool]
 
+	// intentions are those of the plans that have no cluster.
+	intentions   intentions
 	firstCalls   table[string, *change.Request]
 	replacements table[string, *Replacements]
 	created      created

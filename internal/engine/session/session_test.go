@@ -68,9 +68,9 @@ func TestAnIntentionIsSeenByWhicheverResourceIsPlannedSecond(t *testing.T) {
 	other.Name = "other"
 
 	c := undialled(t, NewHolder("test").Current(), "127.0.0.1:1")
-	assert.Empty(t, c.Intend(web, DeletesData))
-	assert.Equal(t, []Intention{DeletesData}, c.Intend(written, Adopts))
-	assert.Empty(t, c.Intend(other, Holds))
+	assert.Empty(t, new(Session).Intend(c, web, DeletesData))
+	assert.Equal(t, []Intention{DeletesData}, new(Session).Intend(c, written, Adopts))
+	assert.Empty(t, new(Session).Intend(c, other, Holds))
 }
 
 func TestOnlyAPlanThatFollowsItsOwnRefreshIsTheFirst(t *testing.T) {

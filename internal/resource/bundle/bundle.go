@@ -47,6 +47,10 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 			return err
 		}
 		member, exists := prior[key], seen != nil
+		if exists && member.Recovered {
+			// A delete that failed has left the state without its private data, and so without the cluster.
+			seen.Record = seen.Record.InCluster(ctx, c, object.Record{})
+		}
 		if exists {
 			member.Recorded = member.Observed(seen.Result)
 			member = member.showing(seen.Manifest, options.Visibility())
