@@ -4,27 +4,19 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
-	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
-
-func jsonObject(t *testing.T, text string) map[string]any {
-	tree, err := payload.Parse([]byte(text))
-	require.NoError(t, err)
-	return payload.Object(tree)
-}
 
 func TestPathsExpandSetAndRemoveWithoutChangingTheTree(t *testing.T) {
 	const text = `{"a": [{"b": 1}, {"c": 2}, {"b": 3}], "d": null}`
-	object := jsonObject(t, text)
+	object := parsed(t, text)
 	assert.Equal(t, []string{"a[0].b", "a[2].b"}, Texts(KnownPath("a[*].b").Expand(object)))
 	assert.Empty(t, KnownPath("d").Expand(object))
-	assert.Equal(t, jsonObject(t, `{"a": [{}], "d": null}`), Remove(object, []Path{KnownPath("a[0]"), KnownPath("a[1]"), KnownPath("a[*].b")}))
+	assert.Equal(t, parsed(t, `{"a": [{}], "d": null}`), Remove(object, []Path{KnownPath("a[0]"), KnownPath("a[1]"), KnownPath("a[*].b")}))
 	assert.Equal(t, "x", KnownPath("a[1].e.f").Get(KnownPath("a[1].e.f").Set(object, "x")))
 	assert.Equal(t, object, KnownPath("a[3].e").Set(object, "x"))
-	assert.Equal(t, jsonObject(t, text), object)
+	assert.Equal(t, parsed(t, text), object)
 }
 
 var keyedLists = func() *openapi.Schema {
@@ -42,7 +34,7 @@ func TestAListHasDriftedOnlyIfOurItemsChangedPlacesAndThatMatters(t *testing.T) 
 		"another's item in front":      {"env", `{"name": "x"},` + a + "," + b + "," + c, ""},
 		"order without meaning":        {"volumes", b + "," + a + "," + c, ""},
 	} {
-		list := func(items string) map[string]any { return jsonObject(t, `{"`+row.key+`": [`+items+`]}`) }
+		list := func(items string) map[string]any { return parsed(t, `{"`+row.key+`": [`+items+`]}`) }
 		manifest, body := list(a+",null,"+b+","+c), list(a+","+b+","+c)
 		found := Reordered(body, list(row.live), keyedLists)
 		if row.want == "" {
@@ -54,7 +46,7 @@ func TestAListHasDriftedOnlyIfOurItemsChangedPlacesAndThatMatters(t *testing.T) 
 }
 
 func TestMergeGoesByKeyWhereTheSchemaDoes(t *testing.T) {
-	assert.Equal(t, jsonObject(t, `{"env": [{"name": "a", "x": 1, "y": 2}, {"name": "b"}], "args": [2], "kept": 1}`), Merge(
-		jsonObject(t, `{"env": [{"name": "a", "x": 1}], "args": [1], "kept": 1}`),
-		jsonObject(t, `{"env": [{"name": "b"}, {"name": "a", "y": 2}], "args": [2], "kept": "`+Placeholder+`"}`), keyedLists))
+	assert.Equal(t, parsed(t, `{"env": [{"name": "a", "x": 1, "y": 2}, {"name": "b"}], "args": [2], "kept": 1}`), Merge(
+		parsed(t, `{"env": [{"name": "a", "x": 1}], "args": [1], "kept": 1}`),
+		parsed(t, `{"env": [{"name": "b"}, {"name": "a", "y": 2}], "args": [2], "kept": "`+Placeholder+`"}`), keyedLists))
 }

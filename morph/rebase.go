@@ -57,9 +57,10 @@ func rebaseFields(live, before, after map[string]any) map[string]any {
 // rebaseSet is Rebase for a list of scalars to which several writers add their own.
 func rebaseSet(live, before, after any) any {
 	had, wanted := payload.List(before), payload.List(after)
-	items := slices.DeleteFunc(slices.Clone(payload.List(live)), func(item any) bool { return hasItem(had, item) && !hasItem(wanted, item) })
+	isDropped := func(item any) bool { return payload.Contains(had, item) && !payload.Contains(wanted, item) }
+	items := slices.DeleteFunc(slices.Clone(payload.List(live)), isDropped)
 	for _, item := range wanted {
-		if !hasItem(had, item) && !hasItem(items, item) {
+		if !payload.Contains(had, item) && !payload.Contains(items, item) {
 			items = append(items, item)
 		}
 	}
@@ -67,10 +68,6 @@ func rebaseSet(live, before, after any) any {
 		return nil
 	}
 	return items
-}
-
-func hasItem(items []any, item any) bool {
-	return slices.ContainsFunc(items, func(other any) bool { return payload.Equal(item, other) })
 }
 
 // rebaseItems gives the items after's order. One of somebody else's stays behind the item that it followed.

@@ -2,7 +2,6 @@ package morph
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -36,8 +35,8 @@ func withoutRepeats(tree any, schema *openapi.Schema) any {
 	return tree
 }
 
-// WithoutRepeated returns a live object without the items that share a key, where the body has an item of that key to take their place.
-func WithoutRepeated(live, body map[string]any, schema *openapi.Schema) map[string]any {
+// WithoutReplacedRepeats returns a live object without the items that share a key, where the body has an item of that key to take their place.
+func WithoutReplacedRepeats(live, body map[string]any, schema *openapi.Schema) map[string]any {
 	return Remove(live, repeatedPaths(live, body, schema, nil))
 }
 
@@ -51,9 +50,10 @@ func repeatedPaths(live, written any, schema *openapi.Schema, at Path) []Path {
 		return paths
 	}
 	items := payload.List(live)
+	count := schema.CountByIdentity(items)
 	for i, item := range items {
 		match := schema.Match(written, item)
-		if match != nil && schema.Find(slices.Delete(slices.Clone(items), i, i+1), item) >= 0 {
+		if match != nil && count[schema.Identify(item)] > 1 {
 			paths = append(paths, at.Item(i))
 		} else {
 			paths = append(paths, repeatedPaths(item, match, schema.Item(), at.Item(i))...)
@@ -89,10 +89,7 @@ func withRepeats(merged, written, live any, schema *openapi.Schema) any {
 
 // itemsWithRepeats also gives the items the written order, as server-side apply does.
 func itemsWithRepeats(merged, written, live []any, schema *openapi.Schema) []any {
-	count := map[string]int{}
-	for _, item := range written {
-		count[schema.Identify(item)]++
-	}
+	count := schema.CountByIdentity(written)
 	following, last := map[int][]any{}, -1
 	inMerged := schema.Counterparts(live, merged)
 	for i, at := range schema.Pair(live, written) {

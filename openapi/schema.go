@@ -123,6 +123,15 @@ func (s *Schema) Find(items []any, item any) int {
 	return -1
 }
 
+// CountByIdentity returns how many of the items have each identity; see [Schema.Identify].
+func (s *Schema) CountByIdentity(items []any) map[string]int {
+	count := map[string]int{}
+	for _, item := range items {
+		count[s.Identify(item)]++
+	}
+	return count
+}
+
 // Pair returns for each item its position in others, or -1. Items that share a key are paired from the last one back.
 func (s *Schema) Pair(items, others []any) []int {
 	free := map[string][]int{}

@@ -116,7 +116,7 @@ func allEqual(types []tftypes.Type, want tftypes.Type) bool {
 
 func distinct(items []any) bool {
 	for i, item := range items {
-		if slices.ContainsFunc(items[:i], func(earlier any) bool { return Equal(earlier, item) }) {
+		if Contains(items[:i], item) {
 			return false
 		}
 	}

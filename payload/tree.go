@@ -40,6 +40,11 @@ func HasNull(tree any) bool {
 	return tree == nil
 }
 
+// Contains reports whether one of the items is [Equal] to the tree.
+func Contains(items []any, tree any) bool {
+	return slices.ContainsFunc(items, func(item any) bool { return Equal(item, tree) })
+}
+
 // Equal reports whether two trees are certain to be the same.
 // An Unknown equals nothing, not even another Unknown.
 func Equal(a, b any) bool {

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/scalars"
-
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/scalars"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )

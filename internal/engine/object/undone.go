@@ -63,8 +63,6 @@ func (r rollout) isUndoneIn(live map[string]any) bool {
 
 // hasAllItemsOf reports whether a list has only gained items. It is false for any other value.
 func hasAllItemsOf(list, earlier any) bool {
-	isMissing := func(wanted any) bool {
-		return !slices.ContainsFunc(payload.List(list), func(item any) bool { return payload.Equal(item, wanted) })
-	}
+	isMissing := func(wanted any) bool { return !payload.Contains(payload.List(list), wanted) }
 	return payload.List(earlier) != nil && !slices.ContainsFunc(payload.List(earlier), isMissing)
 }

@@ -274,8 +274,9 @@ func (w write) predictObject(obstacles []morph.Path) map[string]any {
 		return payload.Object(morph.Merge(kept, w.sent, w.schema))
 	}
 	// An item that was repeated so far has one owner for all of it, so nothing tells which of its fields to prune.
-	kept = morph.WithoutRepeated(kept, w.appliable(), w.schema)
-	return morph.WithRepeats(payload.Object(morph.Merge(kept, w.appliable(), w.schema)), w.sent, w.live, w.schema)
+	appliable := w.appliable()
+	kept = morph.WithoutReplacedRepeats(kept, appliable, w.schema)
+	return morph.WithRepeats(payload.Object(morph.Merge(kept, appliable, w.schema)), w.sent, w.live, w.schema)
 }
 
 // conflictsAt returns a conflict with each other owner of the obstacles, at the part of the body that they are in.

@@ -2,7 +2,6 @@ package ownership
 
 import (
 	"maps"
-	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/pairing"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -99,7 +98,7 @@ func sharedParts(a, b any) (count int) {
 	for key, value := range payload.Object(a) {
 		other := payload.At(b, key)
 		for _, item := range payload.List(value) {
-			if slices.ContainsFunc(payload.List(other), func(candidate any) bool { return payload.Equal(item, candidate) }) {
+			if payload.Contains(payload.List(other), item) {
 				count++
 			}
 		}

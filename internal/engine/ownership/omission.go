@@ -113,10 +113,7 @@ func (o Omission) fields(p place, keys []string) any {
 }
 
 func (o Omission) items(p place, items []any) any {
-	count := map[string]int{}
-	for _, item := range items {
-		count[p.schema.Identify(item)]++
-	}
+	count := p.schema.CountByIdentity(items)
 	before, live := p.schema.Counterparts(items, payload.List(p.before)), p.schema.Counterparts(items, payload.List(p.live))
 	var sent []any
 	for i, item := range items {

@@ -8,13 +8,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/scalars"
-
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/scalars"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )

@@ -1,17 +1,13 @@
 package attr
 
-import (
-	"slices"
-
-	"github.com/kubemorph/terraform-provider-kubernetes/payload"
-)
+import "github.com/kubemorph/terraform-provider-kubernetes/payload"
 
 // Configuration returns the arguments that a person would write for a state: none that is a default, or the cluster's choice.
 func (fields Fields) Configuration(state map[string]any) map[string]any {
 	config := make(map[string]any, len(fields))
 	for _, f := range fields {
 		value := state[f.name]
-		isClusters := f.assigned && !slices.ContainsFunc(f.chosen, func(chosen any) bool { return payload.Equal(chosen, value) })
+		isClusters := f.assigned && !payload.Contains(f.chosen, value)
 		switch {
 		case f.readOnly, f.writeOnly:
 		case isClusters, !f.appliesBeside(state):
@@ -30,13 +26,9 @@ func (f Field) isDefault(value any) bool {
 		return value == nil
 	}
 	if f.fallback == nil {
-		return isEmpty(value) || f.isUsual(value)
+		return isEmpty(value) || payload.Contains(f.usual, value)
 	}
 	return value == nil || value == f.fallback
-}
-
-func (f Field) isUsual(value any) bool {
-	return slices.ContainsFunc(f.usual, func(usual any) bool { return payload.Equal(usual, value) })
 }
 
 func (f Field) configuredItems(items []any) []any {

@@ -174,7 +174,7 @@ func (f Field) isServersChoice(scope Scope) bool {
 		}
 		return true
 	}
-	return f.isUsual(prior)
+	return payload.Contains(f.usual, prior)
 }
 
 // empty is the value of a field that has none. The CLI takes no null for a block.

@@ -6,9 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
-
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/overlay"
