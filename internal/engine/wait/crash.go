@@ -58,10 +58,11 @@ func (c container) provingTime() time.Duration {
 	return lasted + marginPerRestart*time.Duration(min(c.number("restartCount"), mostRestarts))
 }
 
-// uptime returns how long a container has been running. The node's clock may differ from ours, so what was seen here counts first.
+// uptime returns how long a container has surely been running. The node's clock may differ from ours, so what was seen here counts first.
 func (s snapshot) uptime(c container) time.Duration {
 	state, seen := s.history.containers[c.key()]
-	uptime := s.now.Sub(c.time("state.running.startedAt"))
+	// The start is cut to whole seconds, so it may have been up to a second later.
+	uptime := s.now.Sub(c.time("state.running.startedAt").Add(time.Second))
 	switch {
 	case state.changed:
 		uptime = s.now.Sub(state.since)

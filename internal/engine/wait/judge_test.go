@@ -61,7 +61,7 @@ func TestRecordedCrashes(t *testing.T) {
 		"a crash in the first seconds": {want: failed, wantAt: 25, steps: []step{
 			{status: creating}, {at: 3, status: runs(3)}, {at: 5, status: after(heldFor("10s"), 1, 1, 3, 5)},
 		}},
-		"a first run that began before the wait": {want: succeeded, wantAt: 2, steps: []step{{status: runs(-3)}}},
+		"a first run that began before the wait, at any time in its second": {want: succeeded, wantAt: 3, steps: []step{{status: runs(-3)}}},
 		"a loop is not ready between its crashes, and fails at one": {want: failed, wantAt: 22, steps: []step{
 			{status: after(heldFor("10s"), 1, 1, -2, 0)}, {at: 8, status: after(runs(8), 2, 1, -2, 0)}, {at: 10, status: after(heldFor("10s"), 2, 1, 8, 10)},
 			{at: 19, status: after(runs(19), 3, 1, 8, 10)}, {at: 22, status: after(heldFor("20s"), 3, 1, 19, 22)},
@@ -82,7 +82,7 @@ func TestRecordedCrashes(t *testing.T) {
 			{status: after(heldFor("20s"), 2, 1, -602, -600)}, {at: 5, status: after(runs(-595), 3, 1, -602, -600)},
 		}},
 		"crashes of long ago":        {oldPod: true, want: succeeded, steps: []step{{status: after(runs(-600), 9, 1, -700, -698)}}},
-		"a restart after a long run": {oldPod: true, want: succeeded, wantAt: 4, steps: []step{{status: after(runs(-1), 1, 1, -800, -2)}}},
+		"a restart after a long run": {oldPod: true, want: succeeded, wantAt: 5, steps: []step{{status: after(runs(-1), 1, 1, -800, -2)}}},
 		"mended before the wait": {oldPod: true, want: succeeded, wantAt: 232, steps: []step{
 			{status: after(heldFor("5m0s"), 8, 1, -102, -100)}, {at: 200, status: after(runs(200), 9, 1, -102, -100)},
 		}},
@@ -181,8 +181,8 @@ func TestAPodIsReadyWhenItsNewImageRuns(t *testing.T) {
 	}{
 		"the old one runs":             {"app:2", "docker.io/library/app:1", runs(-60), "", 1, pending},
 		"the new one is being pulled":  {"app:2", "docker.io/library/app:1", runs(-60), "Killing: changed", 200, pending},
-		"the new one runs":             {"app", "docker.io/library/app:latest", after(runs(5), 1, exitTerminated, -60, 1), "Killing: changed", 10, succeeded},
-		"it runs under another name":   {"app:2", "mirror.test/app:stable", after(runs(5), 1, 0, -60, 1), "Killing: changed", 10, succeeded},
+		"the new one runs":             {"app", "docker.io/library/app:latest", after(runs(5), 1, exitTerminated, -60, 1), "Killing: changed", 11, succeeded},
+		"it runs under another name":   {"app:2", "mirror.test/app:stable", after(runs(5), 1, 0, -60, 1), "Killing: changed", 11, succeeded},
 		"the new one has crashed":      {"app:2", "app:2", after(runs(7), 2, 1, 5, 6), "Killing: changed", 8, pending},
 		"another digest":               {"app:1@sha256:bb", "app:1", runs(-60), "", 1, pending},
 		"the same digest":              {"app:1@sha256:aa", "sha256:cc", runs(-60), "", 1, succeeded},
