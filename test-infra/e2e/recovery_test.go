@@ -97,9 +97,54 @@ func TestWhatAKilledUpdateHasAddedIsKeptOrPruned(t *testing.T) {
 	survived()
 	s.object("v1", "ConfigMap", "reverted").isGone()
 	s.object("v1", "ConfigMap", "kept").has("data.a", `"2"`)
-	for _, name := range []string{"old", "kept"} {
-		s.object("v1", "ConfigMap", name).has("metadata.annotations", "null")
-	}
+	s.object("v1", "ConfigMap", "kept").has("metadata.annotations", "null")
+	s.object("v1", "ConfigMap", "old").has(`metadata.annotations["kubemorph/adding"]`, "null")
+	s.settles()
+}
+
+func TestWhatAFinishedUpdateHasAddedIsFoundAfterItsStateIsLost(t *testing.T) {
+	s := underOne(t)
+	s.bundle("b", "", mapDocument("old", "1"))
+	s.Apply()
+	s.bundle("b", "", mapDocument("old", "1"), mapDocument("kept", "1"), mapDocument("reverted", "1"))
+	s.losingState(func() { s.Apply() })
+	survived := s.remember("configmap/old", "configmap/kept")
+
+	s.bundle("b", "", mapDocument("old", "1"), mapDocument("kept", "2"))
+	assert.Contains(t, s.Apply().Flat(), s.fill("will delete 1 object, ConfigMap @NS@/reverted"))
+	survived()
+	s.object("v1", "ConfigMap", "reverted").isGone()
+	s.object("v1", "ConfigMap", "kept").has("data.a", `"2"`)
+	s.RequireEmptyPlan()
+
+	// The state has the keys that it had before the addition, and must not take the object back.
+	s.bundle("b", `deletion_policy = "keep"`, mapDocument("old", "1"))
+	s.Apply()
+	s.object("v1", "ConfigMap", "old").has("metadata.annotations", "null")
+	s.bundle("b", "", mapDocument("old", "1"))
+	s.settles()
+	survived()
+}
+
+func TestWhatAKilledInstallHasMadeIsPrunedOnceItHasLeftTheYAML(t *testing.T) {
+	s := underOne(t)
+	proxy := s.proxy()
+	const waits, dropped = "wait { ready = true }", "{apiVersion: v1, kind: Secret, metadata: {name: dropped}}"
+	s.config("")
+	s.Apply()
+	s.kubectl("create", "secret", "generic", "strangers")
+	proxy.Add(faults.Rule{Method: http.MethodPatch, Path: "fieldManager=kubemorph-marks", Fault: faults.Status(http.StatusForbidden, "no")})
+	s.bundle("b", waits, mapDocument("kept", "1"), dropped)
+	s.losingState(func() { s.Apply() })
+	proxy.Clear()
+	survived := s.remember("configmap/kept", "secret/strangers")
+
+	s.bundle("b", waits+"\nadopt = true", mapDocument("kept", "1"))
+	assert.Contains(t, s.Apply().Flat(), s.fill("A killed run has left objects, among them Secret @NS@/dropped"))
+	assert.NotNil(t, s.object("v1", "Secret", "dropped").get(), "no plan has named it yet")
+	assert.Contains(t, s.Apply().Flat(), s.fill("will delete 1 object, Secret @NS@/dropped"))
+	s.object("v1", "Secret", "dropped").isGone()
+	survived()
 	s.settles()
 }
 

@@ -137,7 +137,7 @@ func TestARevertDoesNotLearnOfACRDFromTheCRDsFolder(t *testing.T) {
 	for i, desired := range request.Objects {
 		request.Objects[i].InCRDsFolder = desired.Ref.Name == "widgets.a.test"
 	}
-	refs, _, _ := change.Build(request).Additions()
+	refs := change.Build(request).Additions()
 	require.Len(t, refs, 1)
 	assert.Equal(t, "added", refs[0].Name)
 }

@@ -79,8 +79,9 @@ type Request struct {
 	// ResetReplicas are the keys of the objects whose dropped replica count goes back to the default.
 	ResetReplicas []string
 
-	// unfinishedID is set by [Request.WithUnfinishedID].
+	// unfinishedID and installing are set by [Request.WithUnfinishedID].
 	unfinishedID string
+	installing   []cluster.Ref
 }
 
 // ForObject returns the request of a resource that is one object. Prior is nil for a new resource.
@@ -103,7 +104,7 @@ func (r Request) Words() object.Vocabulary { return r.Spec.Words.WithDefaults() 
 func (r Request) SpecFor(desired Desired) object.Spec {
 	spec := r.Spec
 	spec.Manifest, spec.SourceText = desired.Manifest, desired.SourceText
-	spec.UnfinishedID, spec.MarksUnfinished = r.unfinishedID, r.marksUnfinished()
+	spec.UnfinishedID, spec.MarksUnfinished, spec.Installing = r.unfinishedID, r.marksUnfinished(), r.installing
 	spec.ResetsReplicas = slices.Contains(r.ResetReplicas, desired.Key)
 	return spec
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
@@ -29,10 +30,33 @@ func (r Request) UnfinishedID() string {
 
 // WithUnfinishedID returns the request with that id in the spec of each object. A resource that is one object has none.
 func (r Request) WithUnfinishedID() Request {
-	if !r.Single {
-		r.unfinishedID = r.UnfinishedID()
+	if r.Single {
+		return r
+	}
+	r.unfinishedID = r.UnfinishedID()
+	if len(r.Recorded) == 0 {
+		r.installing = r.listCollections()
 	}
 	return r
+}
+
+// mostCollections bounds a list that is sent with every object of an install.
+const mostCollections = 100
+
+// listCollections returns the kinds and namespaces of the desired objects, as refs without a name.
+// It leaves out CRDs if any comes from a crds/ folder, since nothing in the cluster would tell that one from the others.
+func (r Request) listCollections() []cluster.Ref {
+	hasCRDsFolder := slices.ContainsFunc(r.Objects, func(desired Desired) bool { return desired.InCRDsFolder })
+	var collections []cluster.Ref
+	for _, desired := range r.Objects {
+		collection := desired.Ref
+		collection.Name = ""
+		isSpared := hasCRDsFolder && collection.GroupKind() == kinds.CRD
+		if !isSpared && len(collections) < mostCollections && !slices.Contains(collections, collection) {
+			collections = append(collections, collection)
+		}
+	}
+	return collections
 }
 
 // marksUnfinished reports whether new objects are marked, which costs a request each at the end of the apply.
@@ -44,27 +68,57 @@ func (r Request) marksUnfinished() bool {
 // mostNotedAdditions keeps the list well within the size that the server allows for annotations.
 const mostNotedAdditions = 500
 
-// Additions returns the objects that an update adds and a revert would prune, and the step of the recorded object on which they are to be listed.
-func (s Set) Additions() (refs []cluster.Ref, holder Step, found bool) {
-	var holders []Step
-	for _, step := range s.Steps(func(verb Verb) bool { return verb != RunHook && verb != Wait }) {
-		switch {
-		case step.Verb == Create && step.Key == "" && step.Object.Ref.Name != "" && !step.Object.InCRDsFolder:
+// isListable reports whether a revert would prune the object, and the next run could find it by its name.
+func (d Desired) isListable() bool { return d.Ref.Name != "" && !d.InCRDsFolder }
+
+// Additions returns the objects that an update is about to add.
+func (s Set) Additions() []cluster.Ref {
+	var refs []cluster.Ref
+	for _, step := range s.Steps(Verb.Writes) {
+		if step.Verb == Create && step.Key == "" && step.Object.isListable() {
 			refs = append(refs, step.Object.Ref)
-		case step.Verb != Create && step.Deletion.IsOthers() == "" && step.Recorded.canHoldList():
-			holders = append(holders, step)
 		}
 	}
-	if len(refs) == 0 || len(holders) == 0 {
-		return nil, Step{}, false
+	return refs[:min(len(refs), mostNotedAdditions)]
+}
+
+// AdditionIn returns which of the objects that an update has left are new to its state, or nil. An adopted object was not its to prune.
+func (r Request) AdditionIn(objects Inventory) *object.Addition {
+	isStored := map[string]bool{}
+	for _, desired := range r.Stored.Objects {
+		_, isStored[desired.Key] = r.Recorded[desired.Key]
+	}
+	var added []object.AddedObject
+	for _, desired := range r.Objects {
+		recorded := objects[desired.Key]
+		if recorded.Record.UID != "" && !isStored[desired.Key] && !recorded.Adopted && desired.isListable() {
+			added = append(added, object.AddedObject{Ref: desired.Ref, UID: recorded.Record.UID})
+		}
+	}
+	if len(added) == 0 {
+		return nil
+	}
+	return &object.Addition{To: r.unfinishedID, Objects: added[:min(len(added), mostNotedAdditions)]}
+}
+
+// ListHolder returns the step of the stored object on which an update lists the objects that it adds.
+func (r Request) ListHolder(s Set) (_ Step, found bool) {
+	isStored := map[string]bool{}
+	for _, desired := range r.Stored.Objects {
+		isStored[desired.Key] = true
+	}
+	holders := slices.DeleteFunc(s.Steps(func(verb Verb) bool { return verb != RunHook && verb != Wait && verb != Create }), func(step Step) bool {
+		return !isStored[step.Key] || step.Deletion.IsOthers() != "" || !step.Recorded.canHoldList()
+	})
+	if len(holders) == 0 || r.Operation != Apply || r.Single || r.Moved {
+		return Step{}, false
 	}
 	// The best holder outlasts the apply, and has no controller that acts on a new annotation.
 	rank := func(step Step) int {
 		isWorkload := step.Recorded.Record.Ref.GroupKind().Stage() >= kinds.Workloads
 		return slices.Index([]bool{step.Verb <= Update && !isWorkload, step.Verb <= Update, step.Verb.Writes(), true}, true)
 	}
-	holder = slices.MinFunc(holders, func(a, b Step) int { return cmp.Compare(rank(a), rank(b)) })
-	return refs[:min(len(refs), mostNotedAdditions)], holder, true
+	return slices.MinFunc(holders, func(a, b Step) int { return cmp.Compare(rank(a), rank(b)) }), true
 }
 
 // Annotated returns the record once only its object's marks have changed. Metadata is the server's answer.

@@ -71,7 +71,7 @@ func (k *checker) checkAdoption(ctx context.Context, p object.Preview) error {
 
 	if p.Adopts && p.LeftUnfinished {
 		problem.Warn(ctx, problem.New("Objects are left from a killed run", "%s was made by a run that was killed, for YAML that had other objects. "+
-			"Any of those that this YAML lacks stay in the cluster, with the annotation kubemorph/unfinished. Delete them with kubectl.", p.Ref))
+			"The apply looks for those that this YAML lacks, and the plan after it prunes them.", p.Ref))
 	}
 	var lines []string
 	for _, path := range changed {

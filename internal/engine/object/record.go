@@ -61,6 +61,10 @@ type Record struct {
 	MarkedUnfinished bool `json:"markedUnfinished,omitempty"`
 	// Adding are the objects that an apply was about to add to the resource, by the note that it left on this one.
 	Adding []cluster.Ref `json:"adding,omitempty"`
+	// Added is the note that the resource's last update has left on this object, or nil.
+	Added *Addition `json:"added,omitempty"`
+	// Install is the install that made the object, if it has the mark of one.
+	Install UnfinishedInstall `json:"-"`
 }
 
 // Prior is an object as the state knows it.

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -69,6 +70,8 @@ type Spec struct {
 	// MarksUnfinished says to leave that mark on a new object.
 	UnfinishedID    string
 	MarksUnfinished bool
+	// Installing is left beside the mark in an install; see [UnfinishedInstall].
+	Installing []cluster.Ref
 	// Partial says that the manifest is only a part of the object, and so says nothing of a list's order or its other items.
 	Partial bool
 	// WebhookPatience is how long a webhook that does not answer is waited for, beyond the retries of one request.

@@ -129,9 +129,7 @@ func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 	if restsOnLive {
 		sent = forVersionOf(w.live, sent)
 	}
-	if mark := w.unfinishedMark(); mark != "" {
-		sent = payload.With(sent, mark, "metadata", "annotations", unfinishedAnnotation)
-	}
+	sent = w.withUnfinishedMarks(sent)
 	switch mark := markOf(w.live); {
 	case w.liveStatus == foreign:
 		return withMark(sent, w.AdoptionID)

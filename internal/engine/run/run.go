@@ -27,7 +27,7 @@ type Outcome struct {
 	Action change.Action
 	// Result is the object of a resource that is one object, or nil if the apply did not get to it or left an expired Job alone.
 	Result *object.Result
-	// Unclaimed are objects that a replaced resource has left, and of which the new one wants none. They may be another's to take.
+	// Unclaimed are objects that a replaced resource or a killed install has left, and that this resource does not want. They may be another's to take.
 	Unclaimed change.Inventory
 }
 
@@ -49,8 +49,10 @@ func Create(ctx context.Context, c *session.Cluster, request change.Request) (Ou
 	maps.Copy(r.results, handOff.Results)
 	outcome, err := r.run(ctx)
 	if !isReplacement && !request.Single {
-		outcome.Unclaimed = c.Untaken(request.Type)
-		warnOfUnclaimed(ctx, outcome.Unclaimed)
+		untaken := c.Untaken(request.Type)
+		warnOfUnclaimed(ctx, untaken)
+		maps.Copy(untaken, outcome.Unclaimed)
+		outcome.Unclaimed = untaken
 	}
 	if err == nil {
 		return outcome, nil
@@ -143,17 +145,20 @@ func (r *runner) run(ctx context.Context) (Outcome, error) {
 		check.Prefetch(ctx, r.cluster, request, set)
 		r.noteAdditions(ctx, set)
 		err = check.Gathered(request, r.runStages(ctx, set))
-		r.markFinished(ctx)
 	}
 
 	outcome := Outcome{Began: began, Objects: r.objects, Action: request.Action}
+	if began && !request.Single {
+		outcome.Unclaimed = r.collectLeftovers(ctx)
+		r.markFinished(ctx, set)
+	}
 	if keys := r.objects.Keys(); request.Single && len(keys) > 0 {
 		outcome.Result = r.results[keys[0]]
 	}
 	return outcome, err
 }
 
-// announceToOthers keeps the run's other resources from deleting what this one is about to adopt.
+// announceToOthers keeps the run's other resources from deleting what this one is about to adopt, or has just imported.
 func (r *runner) announceToOthers(set change.Set) {
 	for _, step := range set.Steps(change.Verb.Writes) {
 		isNew := step.Verb == change.Create && step.Key == ""
@@ -162,6 +167,9 @@ func (r *runner) announceToOthers(set change.Set) {
 		}
 		if r.request.Spec.AdoptionID != "" && isNew {
 			r.cluster.MarkAdopting(step.Object.Ref)
+		}
+		if r.request.Single && r.request.Operation == change.Apply && step.Recorded.Record.Takeover {
+			r.cluster.MarkAdopting(step.Recorded.Record.Ref)
 		}
 	}
 }

@@ -2,6 +2,7 @@ package run
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -17,8 +18,9 @@ const unmarkLimit = 5 * time.Second
 // noteAdditions lists the objects that an update adds on one that the state knows. If the run is killed and its change is
 // reverted, the next refresh finds them by that list, and the next apply prunes them. The apply goes on without the list if need be.
 func (r *runner) noteAdditions(ctx context.Context, set change.Set) {
-	refs, holder, found := set.Additions()
-	if !found || r.request.Operation != change.Apply || r.request.Single || r.request.Moved {
+	refs := set.Additions()
+	holder, found := r.request.ListHolder(set)
+	if !found || len(refs) == 0 {
 		return
 	}
 	if holder.Verb == change.MayRecreate && !r.isAsPlanned(ctx, holder.Key, holder.Recorded) {
@@ -33,28 +35,38 @@ func (r *runner) noteAdditions(ctx context.Context, set change.Set) {
 }
 
 // markFinished removes the marks, also after a failure: the state is about to have the objects, and no other resource may take them for a killed run's.
-func (r *runner) markFinished(ctx context.Context) {
+// The state may yet be lost, so one stored object first gets the list of what was added.
+func (r *runner) markFinished(ctx context.Context, set change.Set) {
 	if ctx.Err() != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), unmarkLimit)
 		defer cancel()
 	}
-	marked := change.Inventory{}
-	for key, recorded := range r.objects {
-		if !r.request.Single && (recorded.Record.MarkedUnfinished || len(recorded.Record.Adding) > 0) {
-			marked[key] = recorded
-		}
-	}
-	_ = parallel.Each(ctx, r.cluster.Width, marked.Keys(), func(key string) error {
-		metadata, err := object.MarkFinished(ctx, r.cluster, marked[key].Record)
-		if err != nil {
-			// The server's words may quote a hidden value.
-			ref := marked[key].Record.Ref
-			problem.Warn(ctx, problem.New("An object keeps the mark of an unfinished apply: "+ref.String(),
-				"%s has the annotation kubemorph/unfinished or kubemorph/adding, which could not be removed. The next apply tries again.", ref))
-			return err
-		}
-		r.record(key, key, marked[key].Annotated(metadata), nil)
-		return nil
+	marked := maps.Clone(r.objects)
+	maps.DeleteFunc(marked, func(_ string, recorded change.Recorded) bool {
+		isOthers := change.Deletion{Record: recorded.Record, Ownership: r.request.Ownership}.IsOthers() != ""
+		return isOthers || !recorded.Record.HasMarks()
 	})
+
+	holder, hasHolder := r.request.ListHolder(set)
+	recorded, key, exists := r.current(holder)
+	if addition := r.request.AdditionIn(r.objects); hasHolder && exists && addition != nil {
+		_ = r.finishObject(ctx, key, recorded, addition)
+		delete(marked, key)
+	}
+	_ = parallel.Each(ctx, r.cluster.Width, marked.Keys(), func(key string) error { return r.finishObject(ctx, key, marked[key], nil) })
+}
+
+// finishObject warns of the error that it returns.
+func (r *runner) finishObject(ctx context.Context, key string, recorded change.Recorded, addition *object.Addition) error {
+	metadata, err := object.MarkFinished(ctx, r.cluster, recorded.Record, addition)
+	switch ref := recorded.Record.Ref; {
+	case err == nil:
+		r.record(key, key, recorded.Annotated(metadata), nil)
+	case recorded.Record.HasMarks():
+		// The server's words may quote a hidden value.
+		problem.Warn(ctx, problem.New("An object keeps the mark of an earlier apply: "+ref.String(),
+			"%s has an annotation that begins with kubemorph/, which could not be removed. The next apply tries again.", ref))
+	}
+	return err
 }

@@ -3,6 +3,7 @@ package bundle
 import (
 	"context"
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -11,7 +12,6 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/parallel"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
@@ -76,18 +76,17 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 	return fresh, err
 }
 
-// WithUnfinished returns the state with the objects that a killed update has added. The next apply goes on with them, or prunes them.
+// WithUnfinished returns the state with the objects that an update has added whose state was never stored. The next apply goes on with them, or prunes them.
 func (s State) WithUnfinished(ctx context.Context, c *session.Cluster, options object.Spec) (State, error) {
-	var refs []cluster.Ref
 	isMember := map[string]bool{}
 	for _, member := range s {
-		refs = append(refs, member.Record.Adding...)
 		isMember[member.Record.Ref.Key()] = true
 	}
 	var mu sync.Mutex
 	added := change.Inventory{}
-	err := parallel.Each(ctx, c.Width, refs, func(ref cluster.Ref) error {
-		found, err := object.FindUnfinished(ctx, c, Options(options), ref)
+	err := parallel.Each(ctx, c.Width, s.listUnrecorded(options.UnfinishedID), func(listed object.AddedObject) error {
+		ref := listed.Ref
+		found, err := object.FindUnfinished(ctx, c, Options(options), listed)
 		if found == nil && err == nil && ref.GroupKind() == kinds.Job && !isMember[ref.Key()] {
 			problem.Warn(ctx, problem.New("A Job may have run already: "+ref.String(), "%s was to be added by an apply that did not finish, and does not exist. "+
 				"If it has ttlSecondsAfterFinished, it may have run and removed itself. An apply whose yaml has it runs it again.", ref))
@@ -102,7 +101,24 @@ func (s State) WithUnfinished(ctx context.Context, c *session.Cluster, options o
 	return s.With(State{}.After(added, options.Visibility())), err
 }
 
-// Claim returns the state with those of a replaced bundle's objects that no other resource has taken. The next apply prunes them.
+// listUnrecorded returns the objects that the members' marks list as new to the state that has the id, and that it still lacks.
+func (s State) listUnrecorded(unfinishedID string) []object.AddedObject {
+	var listed []object.AddedObject
+	for _, member := range s {
+		for _, ref := range member.Record.Adding {
+			listed = append(listed, object.AddedObject{Ref: ref})
+		}
+		if addition := member.Record.Added; addition != nil && addition.To == unfinishedID {
+			listed = append(listed, addition.Objects...)
+		}
+	}
+	return slices.DeleteFunc(listed, func(added object.AddedObject) bool {
+		_, isMember := s[added.Ref.Key()]
+		return isMember
+	})
+}
+
+// Claim returns the state with those of the unclaimed objects that no other resource has taken. The next apply prunes them.
 func (s State) Claim(ctx context.Context, c *session.Cluster, options object.Spec, unclaimed map[string]Member) (State, error) {
 	left, err := Refresh(ctx, c, options, Open(unclaimed, nil, nil), false)
 	maps.DeleteFunc(left, func(_ string, member Member) bool { return !member.Record.HandedOff() || member.Record.Recreated })

@@ -28,8 +28,6 @@ type attempt struct {
 	errors  []string
 	// warnings are those of an apply that succeeded.
 	warnings []string
-	// lostState is the state that an interrupted apply had written, if that was thrown away.
-	lostState map[string]storedResource
 }
 
 // advice is the answer to an attempt's errors: the resources that got the allow_data_loss line which was given for them.
@@ -68,7 +66,10 @@ func (s *sequence) planAndApply(followed advice) attempt {
 	r.after = s.live
 	if r.applied && !s.step.destroysAll {
 		next := s.terraform.Run("plan", "-detailed-exitcode")
-		r.nextPlanFailed = next.ExitCode == 1
+		require.Equal(s.t, next.ExitCode == 1, len(next.Errors) > 0, next.Output)
+		for _, text := range next.Errors {
+			r.nextPlanRefuses = append(r.nextPlanRefuses, findAddress(text))
+		}
 		r.nextPlanChanges = listChangedAddresses(next)
 	}
 	deleted, written := s.world.readProviderWrites()
@@ -241,12 +242,13 @@ func (s *sequence) isInState(name key) bool {
 	return false
 }
 
-// updateDrifted forgets the drift that a refresh and an apply have corrected, and adds what went along with a delete.
+// updateDrifted forgets the drift that a refresh and an apply have corrected, and adds what went with another resource's delete.
 func (s *sequence) updateDrifted(r record) {
 	if r.applied && s.step.refreshes() {
 		s.drifted = nil
 	}
 	s.drifted = append(s.drifted, filter(r.listLost(), r.isOthersContent)...)
+	s.drifted = append(s.drifted, filter(r.listLost(), r.wasLostChangingHands)...)
 }
 
 // followAdvice gives each refused resource exactly the allow_data_loss line of its error, and returns those resources.

@@ -88,17 +88,13 @@ func addPostHook(s *sequence) string {
 func applyAndLoseState(s *sequence) attempt {
 	earlier := s.terraform.readStateFile()
 	s.terraform.Run("apply", planFile)
-	return attempt{outcome: stateLost, lostState: s.restoreState(earlier)}
+	return s.restoreState(earlier, stateLost)
 }
 
-// restoreState returns the state that it overwrites. The CLI takes an empty file for no state.
-func (s *sequence) restoreState(earlier []byte) map[string]storedResource {
-	var lost map[string]storedResource
-	if json.Valid(s.terraform.readStateFile()) {
-		lost = s.terraform.readState()
-	}
+// restoreState ends an attempt with the earlier state. The CLI takes an empty file for no state.
+func (s *sequence) restoreState(earlier []byte, ended outcome) attempt {
 	s.terraform.Write(stateFile, string(earlier))
-	return lost
+	return attempt{outcome: ended}
 }
 
 // applyAndKill kills the CLI and the provider at one of the apply's writes. To the cluster, a kill at a read is the same as one at the next write.
@@ -111,14 +107,14 @@ func applyAndKill(s *sequence) attempt {
 
 	result := s.terraform.RunUntil(trap.kill, "apply", planFile)
 	if result.ExitCode >= 0 {
-		return attempt{outcome: stateLost, lostState: s.restoreState(earlier)}
+		return s.restoreState(earlier, stateLost)
 	}
 	s.note("kill -9 at %s; that write arrives: %t; the state keeps the finished resources: %t", trap.request, trap.letsWriteArrive, keepsProgress)
 	// The kill may have come while the CLI was writing the file.
 	if keepsProgress && json.Valid(s.terraform.readStateFile()) {
 		return attempt{outcome: applyKilled}
 	}
-	return attempt{outcome: applyKilled, lostState: s.restoreState(earlier)}
+	return s.restoreState(earlier, applyKilled)
 }
 
 // estimateWrites counts the objects that are new, changed or dropped since the last successful apply, and the upgrade hooks.
@@ -239,7 +235,7 @@ func (s *sequence) dropInstallHooks(block *resource) {
 func (s *sequence) updateRecovery(r record, ended attempt) {
 	if ended.outcome.isInterrupted() {
 		s.recovery = &recovery{dueHooks: r.listAnnouncedHooks(), attempted: r.configured, before: r.before}
-		s.noteUnrecorded(r, ended.lostState)
+		s.noteUnrecorded(r)
 	}
 	if r.applied {
 		s.recovery = nil
@@ -270,7 +266,7 @@ func (r record) listAnnouncedHooks() []key {
 	return slices.Compact(hooks)
 }
 
-func (s *sequence) noteUnrecorded(r record, lostState map[string]storedResource) {
+func (s *sequence) noteUnrecorded(r record) {
 	for _, name := range r.written {
 		live, exists := r.after[name]
 		for _, block := range s.config.listHolders(name) {
@@ -278,22 +274,25 @@ func (s *sequence) noteUnrecorded(r record, lostState map[string]storedResource)
 			if !exists || live.isHook || slices.Contains(stored.objects, name) {
 				continue
 			}
-			lost := lostState[block.address()]
 			s.unrecorded[live.uid] = unrecordedObject{
 				address:        block.address(),
 				wasAdopted:     r.before[name].uid == live.uid,
-				byBundleUpdate: block.isBundle() && len(stored.objects) > 0,
-				wasFinished:    slices.Contains(lost.objects, name) && live.fields["metadata.annotations.kubemorph/unfinished"] == "",
+				byBundleUpdate: block.isBundle() && slices.ContainsFunc(stored.objects, func(held key) bool { return r.canTellOfAdditions(held, block.lists(held)) }),
 			}
 		}
 	}
+}
+
+// canTellOfAdditions reports whether a stored object of a bundle has outlasted the run as that bundle's own.
+func (r record) canTellOfAdditions(stored key, isStillDeclared bool) bool {
+	return isStillDeclared && r.existed(stored) && !r.isLost(stored) && !r.isAdoptedByOtherState(stored)
 }
 
 // listUnrecordedAdditions returns what an interrupted update has added to the bundle. The bundle's next refresh is to find those objects.
 func (s *sequence) listUnrecordedAdditions(live map[key]liveObject, address string) []key {
 	return filter(slices.Sorted(maps.Keys(live)), func(name key) bool {
 		how := s.unrecorded[live[name].uid]
-		return how.address == address && how.byBundleUpdate && !how.wasAdopted && !how.wasFinished
+		return how.address == address && how.byBundleUpdate && !how.wasAdopted
 	})
 }
 

@@ -55,8 +55,10 @@ func findViolations(r record) []violation {
 		check(!r.lostValuesByAdoption(object) || r.isAllowed(object), noDataAsSideEffect, string(object))
 		check(!r.applied || !r.isLeftBehind(object) || r.findLimit(object) != noLimit, nothingLeftBehind, string(object))
 	}
-	// Undoing drift that the first plan could not see may be refused, as when that deletes a protected PVC.
-	check(!r.nextPlanFailed || len(r.unseenDrift) > 0, nextPlanIsEmpty, "the plan failed")
+	for _, address := range r.nextPlanRefuses {
+		// Undoing drift that the first plan could not see may be refused, as when that deletes a protected PVC.
+		check(r.hasUnseenDrift(address), nextPlanIsEmpty, "the plan fails for "+address)
+	}
 	for _, address := range r.nextPlanChanges {
 		check(r.hasWorkLeft(address), nextPlanIsEmpty, address)
 	}
@@ -300,6 +302,12 @@ func hasKeptContent(objects map[key]liveObject, container key) bool {
 		}
 	}
 	return false
+}
+
+func (r record) hasUnseenDrift(address string) bool {
+	return r.anyResource(func(resource resourceRecord) bool {
+		return resource.address == address && slices.ContainsFunc(r.unseenDrift, resource.knows)
+	})
 }
 
 // hasWorkLeft reports whether the apply could not have finished one of the resource's objects.

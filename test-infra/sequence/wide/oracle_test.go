@@ -165,6 +165,14 @@ func leavesPrune(r *record) {
 	nextPlanChangesA(r)
 }
 
+// refusesAfterUnseenDrift has the next plan fail for a resource, after an object of resource "a" has drifted.
+func refusesAfterUnseenDrift(address string) change {
+	return func(r *record) {
+		first(resourceRecord{declared: keys(settings)})(r)
+		r.unseenDrift, r.nextPlanRefuses = keys(settings), []string{address}
+	}
+}
+
 func lacksConnection(r *record) { r.connectionIsUnknown = true }
 
 const handsWarning = "An object may be deleted while it changes hands: "
@@ -203,16 +211,16 @@ var harmless = map[string][]change{
 	},
 	"a move that loses an object, as the plan warned": {changesHands(settings), warns(handsWarning + "shop/settings")},
 
-	"a recovery that finishes":                       {colourWasAttempted(nil), settingsHave(fields{"size": "1", "default": "x"})},
-	"a recovery that fails":                          {follows(recovery{dueHooks: keys(migrate)}), settingsHave(nil), fails},
-	"a recovery that runs the due hook":              {follows(recovery{dueHooks: keys(migrate)}), writes(migrate)},
-	"a value from before the interrupted run":        {colourWasAttempted(fields{"colour": "red"}), settingsHave(fields{"size": "1", "colour": "red"})},
-	"an object of a resource that was never stored":  {settingsAreUnrecorded(unrecordedObject{})},
-	"an object of a bundle whose apply had finished": {settingsAreUnrecorded(unrecordedObject{byBundleUpdate: true, wasFinished: true})},
-	"an object that an interrupted run adopted":      {settingsAreUnrecorded(unrecordedObject{byBundleUpdate: true, wasAdopted: true})},
-	"a patch on another cluster":                     {onOtherCluster, writes(settings), func(r *record) { r.patched = keys(settings) }},
-	"a destroy under keep on another cluster":        {onOtherCluster, first(resourceRecord{held: keys(settings), keeps: true})},
-	"an object that is let go to a second state":     {settingsExist, secondStateHasSettings, first(resourceRecord{action: destroy, held: keys(settings)})},
+	"a recovery that finishes":                      {colourWasAttempted(nil), settingsHave(fields{"size": "1", "default": "x"})},
+	"a recovery that fails":                         {follows(recovery{dueHooks: keys(migrate)}), settingsHave(nil), fails},
+	"a recovery that runs the due hook":             {follows(recovery{dueHooks: keys(migrate)}), writes(migrate)},
+	"a value from before the interrupted run":       {colourWasAttempted(fields{"colour": "red"}), settingsHave(fields{"size": "1", "colour": "red"})},
+	"an object of a resource that was never stored": {settingsAreUnrecorded(unrecordedObject{})},
+	"a refusal to undo drift that no refresh saw":   {refusesAfterUnseenDrift("a")},
+	"an object that an interrupted run adopted":     {settingsAreUnrecorded(unrecordedObject{byBundleUpdate: true, wasAdopted: true})},
+	"a patch on another cluster":                    {onOtherCluster, writes(settings), func(r *record) { r.patched = keys(settings) }},
+	"a destroy under keep on another cluster":       {onOtherCluster, first(resourceRecord{held: keys(settings), keeps: true})},
+	"an object that is let go to a second state":    {settingsExist, secondStateHasSettings, first(resourceRecord{action: destroy, held: keys(settings)})},
 	"an object that is adopted back from a second state": {
 		settingsExist, secondStateHasSettings, writes(settings), first(resourceRecord{adopts: true, declared: keys(settings)}),
 	},
@@ -225,6 +233,10 @@ var harmful = map[string]struct {
 	"a silent prune": {
 		[]change{isDeleted(settings), first(resourceRecord{held: keys(settings)})},
 		violation{onlyWhatWasShown, string(settings)},
+	},
+	"a refusal that another resource's drift does not explain": {
+		[]change{refusesAfterUnseenDrift("b")},
+		violation{nextPlanIsEmpty, "the plan fails for b"},
 	},
 	"a silent recreation": {
 		[]change{vanishes(settings, liveObject{}), func(r *record) { r.after[settings] = liveObject{uid: "new"} }},
@@ -324,7 +336,7 @@ var harmful = map[string]struct {
 	},
 	"an object in no state":                        {[]change{isMade(settings, liveObject{})}, violation{nothingLeftBehind, string(settings)}},
 	"a next plan that has a change":                {[]change{nextPlanChangesA}, violation{nextPlanIsEmpty, "a"}},
-	"a next plan that has an error":                {[]change{func(r *record) { r.nextPlanFailed = true }}, violation{nextPlanIsEmpty, "the plan failed"}},
+	"a next plan that has an error":                {[]change{func(r *record) { r.nextPlanRefuses = []string{"a"} }}, violation{nextPlanIsEmpty, "the plan fails for a"}},
 	"a prune that is left by a plan that knew all": {[]change{leavesPrune}, violation{nextPlanIsEmpty, "a"}},
 	"advice that lifts no refusal": {
 		[]change{func(r *record) { r.advised = []string{"a"} }, func(r *record) { r.refusedResources = []string{"a"} }},

@@ -130,8 +130,9 @@ type record struct {
 	made map[string]bool
 
 	// applied says that the apply succeeded. The next plan is made only then.
-	applied         bool
-	nextPlanFailed  bool
+	applied bool
+	// nextPlanRefuses has the resource of each of its errors, or "" for an error that names none.
+	nextPlanRefuses []string
 	nextPlanChanges []string
 
 	// configured has the values of each declared object other than a hook, and of each patch.
@@ -164,8 +165,6 @@ type unrecordedObject struct {
 	address string
 	// wasAdopted says that the object existed before the run.
 	wasAdopted bool
-	// byBundleUpdate says that the resource is a bundle which the surviving state has.
+	// byBundleUpdate says that the resource is a bundle, and that the surviving state has one of the objects which the run has left to it.
 	byBundleUpdate bool
-	// wasFinished says that the resource's own apply had succeeded, and only its state was lost.
-	wasFinished bool
 }

@@ -61,7 +61,6 @@ type limit string
 const (
 	noLimit        limit = ""
 	neverStored    limit = "an object stays, since the state has no object of its resource that could tell of it"
-	marksAreGone   limit = "an object stays, since its bundle's apply had succeeded and removed its marks"
 	adoptionIsLost limit = "an object stays, since its adoption was never stored"
 )
 
@@ -75,8 +74,6 @@ func (r record) findLimit(object key) limit {
 		return adoptionIsLost
 	case !how.byBundleUpdate:
 		return neverStored
-	case how.wasFinished:
-		return marksAreGone
 	}
 	return noLimit
 }
