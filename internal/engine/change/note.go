@@ -20,6 +20,8 @@ type PlanNote struct {
 
 	// Requested says that the resource was not tainted, so that the replacement is no retry.
 	Requested bool `json:"requested,omitempty"`
+	// Matched says that the plan knew which resource is replaced, and so has said what becomes of its objects.
+	Matched bool `json:"matched,omitempty"`
 	// Forced says that a change in the configuration is the reason for the replacement.
 	Forced bool `json:"forced,omitempty"`
 	// ComparedWith are the keys of the old objects, if the server has accepted every new object in their place.

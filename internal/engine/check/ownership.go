@@ -114,7 +114,10 @@ func (k *checker) rereadOwnership(ctx context.Context) (hasRecordedUID bool, err
 		mu.Lock()
 		defer mu.Unlock()
 		hasRecordedUID = hasRecordedUID || payload.Meta(target.Live, "uid") == recorded.Record.UID
-		recorded.Record.AdoptionID = target.Record.AdoptionID
+		if target.Record.AdoptionID != "" || !recorded.Record.HandedOff() {
+			// An offer that has vanished was accepted by another resource. The delete tells that from the record.
+			recorded.Record.AdoptionID = target.Record.AdoptionID
+		}
 		if k.Operation != change.Apply || k.Action == change.Uninstall {
 			// An update has to find out for itself that an object was swapped since the plan, and stop.
 			recorded.Record.Recreated = target.Record.Recreated

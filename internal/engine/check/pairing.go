@@ -79,11 +79,12 @@ func changingHands(names []string) *problem.Problem {
 }
 
 // intentions returns what the plan does with each object.
-// Terraform may call twice for a replacement, or we may have taken another resource for a tainted one, so neither counts an object again.
+// Terraform may call twice for a replacement, or we may have taken another resource for a tainted one, so neither counts again an object that stays.
 func (k *checker) intentions(wanted []change.Step, deletes []inspected) map[cluster.Ref]session.Intention {
 	all := map[cluster.Ref]session.Intention{}
 	for _, d := range deletes {
-		isOwnDelete := k.Operation != change.Replace || (k.Single && k.Note.Forced && !k.KeepsName())
+		isTaintedPrune := d.Reason == change.Pruned && !k.Note.Requested
+		isOwnDelete := k.Operation != change.Replace || isTaintedPrune || (k.Single && k.Note.Forced && !k.KeepsName())
 		switch {
 		case k.Unknown && k.Operation == change.Apply && d.IsOthers() == "" && !d.Deletes():
 			all[d.Record.Ref] = session.Holds

@@ -198,6 +198,15 @@ func TestDataThatChangesHandsInOneApplyIsRefused(t *testing.T) {
 	assert.Regexp(t, "^Warning: Two resources manage one object", update(t, planner, enginetest.Bundle(t, lines{pvc}, lines{pvc})))
 }
 
+func TestWhatTheRetryOfATaintedBundlePrunesChangesHandsToo(t *testing.T) {
+	planner := plannerOn(enginetest.NewServer(t, settings, "Secret login"))
+	assert.Empty(t, update(t, planner, enginetest.Single(t, settings, settings)))
+	tainted := enginetest.Bundle(t, lines{settings, "Secret login"}, nil)
+	enginetest.Edit(tainted, "login", func(recorded *change.Recorded) { recorded.Tainted = true })
+	planner.Refreshed(tainted, []byte("{}"))
+	assert.Contains(t, create(t, planner, enginetest.Bundle(t, nil, lines{"Secret login"})), "changes hands: ConfigMap shop/settings")
+}
+
 func TestAnAdoptionNamesWhatItOverwritesAndKeepsASecretsValues(t *testing.T) {
 	server := enginetest.NewServer(t, settings+" data: {colour: pink, steady: same}", "Secret login data: {password: b2xk}")
 	adopting := func(line string) change.Request {

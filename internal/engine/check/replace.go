@@ -26,6 +26,7 @@ func (k *checker) planCreate(ctx context.Context, firstCall *change.Request) (Pl
 		}
 	}
 	if old != nil {
+		plan.Note.Matched = true
 		old.Note = plan.Note
 		k.Request = k.Replacing(*old)
 	}

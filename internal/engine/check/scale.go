@@ -40,11 +40,21 @@ func (k *checker) checkScaleDown(ctx context.Context, p object.Preview) error {
 	switch {
 	case len(protected) > 0:
 		return &ProtectedError{Object: p.Ref, Protected: protected, ScalesDown: true}
+	case k.isUnannouncedScaleDown(p.Ref, doomed):
+		what := fmt.Sprintf("%s has whenScaled: Delete, and scaling it down would delete %s. The plan could not tell, since the resource is tainted and its new objects were not known.",
+			p.Ref, joinRefs(doomed, nil))
+		return &DataLossError{Losses: []Loss{{Object: p.Ref, What: what}}}
 	case len(doomed) > 0:
 		problem.Warn(ctx, problem.New("Scaling down deletes PVCs of "+p.Ref.String(), "%s has whenScaled: Delete, so with its pods it deletes %s. "+
 			"To keep them, apply whenScaled: Retain first.", p.Ref, joinRefs(doomed, nil)))
 	}
 	return err
+}
+
+// isUnannouncedScaleDown reports whether the create of a replacement is about to lose PVCs that no plan has named, and that are not allowed to go.
+func (k *checker) isUnannouncedScaleDown(set cluster.Ref, doomed []cluster.Ref) bool {
+	losesData := !k.Allows(set) && slices.ContainsFunc(doomed, func(ref cluster.Ref) bool { return !k.Allows(ref) })
+	return losesData && k.isApplying() && k.Operation == change.Replace && !k.Note.Matched
 }
 
 // Pods is how every cluster serves pods.

@@ -1,6 +1,7 @@
 package run_test
 
 import (
+	"fmt"
 	"regexp"
 	"testing"
 
@@ -9,6 +10,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/enginetest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -91,6 +93,32 @@ func TestAFailedApplyLeavesNothingForAnotherStateToTake(t *testing.T) {
 	request := enginetest.Bundle(t, nil, lines{"Secret login", "Deployment web invalid: 1", enginetest.Hook("ConfigMap last", "post-install", "")})
 	require.ErrorContains(t, update(t, server, request), "it is too small")
 	require.ErrorContains(t, update(t, server, request), "Secret shop/login already exists")
+}
+
+func TestARetryThatNoPlanCouldCompareLosesNoPVCByAScaleDown(t *testing.T) {
+	set := func(replicas int) string {
+		return fmt.Sprintf("StatefulSet db spec: {replicas: %d, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, volumeClaimTemplates: [{metadata: {name: data}}]}", replicas)
+	}
+	retry := func(note change.PlanNote, allowed ...string) error {
+		_, c := enginetest.NewServer(t, set(2), "PersistentVolumeClaim data-db-1").Connect()
+		tainted, next := enginetest.Bundle(t, lines{set(1)}, nil), enginetest.Bundle(t, nil, lines{set(1)})
+		enginetest.Edit(tainted, "db", func(recorded *change.Recorded) { recorded.Tainted = true })
+		next.AllowDataLoss = allowed
+		require.NoError(t, run.Delete(t.Context(), c, tainted.Deleting(note)))
+		_, err := run.Create(t.Context(), c, next)
+		return err
+	}
+	require.ErrorContains(t, retry(change.PlanNote{}), `allow_data_loss = ["StatefulSet.apps/shop/db"]`)
+	require.NoError(t, retry(change.PlanNote{}, "StatefulSet.apps/shop/db"))
+	require.NoError(t, retry(change.PlanNote{Matched: true}))
+}
+
+func TestAnOfferThatAnotherResourceHasAcceptedIsNotMadeAgain(t *testing.T) {
+	server := enginetest.NewServer(t, settings)
+	request := enginetest.Bundle(t, lines{settings}, lines{enginetest.Hook("Secret seed", "pre-upgrade", "")})
+	enginetest.Edit(request, "settings", func(recorded *change.Recorded) { recorded.Record.AdoptionID = "released" })
+	require.NoError(t, update(t, server, request))
+	assert.Equal(t, lines{"write Secret shop/seed"}, server.Writes())
 }
 
 func TestACreateThatInheritsLosesNoData(t *testing.T) {
