@@ -46,6 +46,42 @@ func TestAFailedRolloutSaysWhyAndIsNotCalledDoneByTheNextApply(t *testing.T) {
 	s.RequireEmptyPlan()
 }
 
+func TestAJobIsReplacedForAKnownChangeAndNotForAnUnknownForEach(t *testing.T) {
+	t.Parallel()
+	cli.Each(t, func(t *testing.T, w *cli.Workspace) {
+		s := newSite(t, w)
+		configure := func(variables, container string) {
+			const env = "dynamic \"env\" {\nfor_each = terraform_data.late.output\ncontent { name = env.value }\n}\n"
+			s.configure(fmt.Sprintf("resource \"terraform_data\" \"late\" {\ninput = %s\ntriggers_replace = var.step\n}\n", variables) +
+				workload("job_v1", "task", image("example.test/app")+env+container, "parallelism = 0", "wait_for_completion = false"))
+		}
+		uid := func() string { return s.field("job/task", ".metadata.uid") }
+		preStop := func(command string) string {
+			return fmt.Sprintf("lifecycle {\npre_stop {\nexec { command = [%q] }\n}\n}", command)
+		}
+		configure(`["A"]`, preStop("a"))
+		s.Apply()
+		first := uid()
+		s.Apply("-var", "step=1")
+		assert.Equal(t, first, uid())
+		s.RequireEmptyPlan("-var", "step=1")
+
+		configure(`["A"]`, preStop("b"))
+		s.Apply("-var", "step=1", "-refresh=false")
+		second := uid()
+		assert.NotEqual(t, first, second)
+
+		configure(`["A", "B"]`, preStop("b"))
+		// OpenTofu does not tell the provider which plan is the second, and then stops the apply itself.
+		s.ToleratesFaults = strings.HasSuffix(t.Name(), "tofu")
+		assert.Regexp(t, "immutable|from Update to DeleteThenCreate", s.ApplyFails("-var", "step=1").Flat())
+		s.ToleratesFaults = false
+		assert.Equal(t, second, uid())
+		s.Apply("-var", "step=1")
+		assert.Equal(t, "A B", s.field("job/task", "..env[*].name"))
+	})
+}
+
 func TestAnOverlaySetsShowsAndRemovesFieldsThatHaveNoArgument(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, cli.New(t, "tofu"))

@@ -45,6 +45,15 @@ func (s *Session) BeginApplying() { s.applying.Store(true) }
 // Applying reports whether BeginApplying was called. It is false for the second plans that precede the first apply, which are then checked again.
 func (s *Session) Applying() bool { return s.applying.Load() }
 
+// NoteDeferralAllowed notes that a plan call has come with the client capability deferral_allowed.
+func (s *Session) NoteDeferralAllowed() { s.mayDefer.Store(true) }
+
+// IsSurelyApply is Applying, and also holds for Terraform's second plans that precede the first apply: Terraform allows deferral
+// in every call of an apply, and in none of a plan. OpenTofu allows it in neither, so its second plan can pass for one with -refresh=false.
+// A replacement that first appears in such a plan ends in the CLI's "inconsistent final plan", before the object is touched.
+// If a CLI allows deferral in a plan with -refresh=false, a replacement is planned as an update, which the server refuses.
+func (s *Session) IsSurelyApply() bool { return s.Applying() || s.mayDefer.Load() }
+
 // created is what the session's creates have said.
 type created struct {
 	mu      sync.Mutex

@@ -61,6 +61,7 @@ type Session struct {
 	stopped   context.Context
 	stop      context.CancelFunc
 	applying  atomic.Bool
+	mayDefer  atomic.Bool
 	refreshed table[cluster.Ref, bool]
 	warned    table[string, bool]
 

@@ -32,6 +32,8 @@ type kind struct {
 	timeouts timeouts
 	// deletion is how the object's dependents go.
 	deletion change.Policy
+	// mayTakeInPlace says that the server may accept an update of the arguments that are declared OnceKnown.
+	mayTakeInPlace bool
 	// lookup is set if the kind has a data source.
 	lookup *lookup
 
@@ -62,7 +64,7 @@ func (k *kind) namespaced() bool { return !k.groupKind().ClusterScoped() }
 // arguments returns all the resource's fields.
 func (k *kind) arguments() attr.Fields {
 	k.once.Do(func() {
-		k.declared = append(k.fields(),
+		k.declared = append(k.fields().DynamicOnceKnown(),
 			attr.Block("metadata", metadataDoc, k.metadata()...).Required(),
 			attr.Value("overlay", attr.String, "YAML or JSON that is merged over the object last, for fields that have no argument. Null removes a field.").Local())
 	})

@@ -36,7 +36,7 @@ var daemonSet = &kind{
 	timeouts: each(10 * time.Minute),
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods, and how they are rolled out.",
-			podSelector().OnceKnown(), podTemplate(templateMetadata(), podSpec()),
+			selector("selector", podSelectorDoc).Replaces().DynamicReplacesIfSet().OnceKnown(), podTemplate(templateMetadata(), podSpec()),
 			strategy("0", "1", "OnDelete").Key("updateStrategy"), minReadySeconds(), historyLimit().Default(10),
 		).Required(), rolloutWait()}
 	},
@@ -73,7 +73,7 @@ func claimsOfPods() attr.Fields {
 		attr.Blocks("volume_claim_template", "A claim that each pod gets.",
 			attr.Block("metadata", "The claims' name, labels and annotations.", metadata...).Required(),
 			attr.Block("spec", "The storage that is asked for.", templateClaimSpec()...).Required(),
-		).Key("volumeClaimTemplates").By("metadata.name").Replaces(),
+		).Key("volumeClaimTemplates").By("metadata.name").Replaces().DynamicReplaces(),
 		attr.Block("persistent_volume_claim_retention_policy", "When those claims are deleted.",
 			choice("when_deleted", "What a destroy does to them", "Retain", "Delete").Default("Retain"),
 			choice("when_scaled", "What scaling down does to them", "Retain", "Delete").Default("Retain"),
@@ -84,7 +84,7 @@ func claimsOfPods() attr.Fields {
 var replicationController = &kind{
 	types: twins("replication_controller"), apiVersion: "v1", kind: "ReplicationController", version: 1,
 	doc:      "A ReplicationController: keeps a number of like pods running. An apply waits until they exist. It rolls out nothing, so a change of their spec replaces it.",
-	timeouts: each(10 * time.Minute), deletion: change.Foreground,
+	timeouts: each(10 * time.Minute), deletion: change.Foreground, mayTakeInPlace: true,
 	fields: func() attr.Fields {
 		spec := podSpec().Edit(attr.Field.Computed,
 			"active_deadline_seconds", "dns_policy", "host_aliases", "host_ipc", "host_network", "host_pid", "node_selector",
@@ -106,8 +106,10 @@ func replicas() attr.Field {
 	return attr.Value("replicas", attr.IntText, "How many pods there are. Leave it out for an autoscaler to decide.").Sticky().Check(notNegative)
 }
 
+const podSelectorDoc = "Its pods. The template's labels must match."
+
 func podSelector() attr.Field {
-	return selector("selector", "Its pods. The template's labels must match.").Replaces()
+	return fixedSelector("selector", podSelectorDoc).Replaces().DynamicReplacesIfSet()
 }
 
 func minReadySeconds() attr.Field {

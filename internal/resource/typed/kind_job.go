@@ -17,6 +17,7 @@ var job = &kind{
 		spec := jobSpec().Edit(func(f attr.Field) attr.Field { return f.ServerDefault("NonIndexed") }, "completion_mode")
 		spec = spec.Edit(attr.Field.Replaces, "template", "selector", "completion_mode", "backoff_limit_per_index", "pod_failure_policy")
 		spec = spec.Edit(attr.Field.OnceKnown, "template.metadata.labels", "template.metadata.annotations", "pod_failure_policy")
+		spec = spec.Edit(attr.Field.DynamicReplacesIfSet, "template", "template.spec", "selector", "selector.match_expressions", "pod_failure_policy")
 		// An indexed Job may be scaled in place, which the server tells in the plan.
 		spec = spec.Edit(func(f attr.Field) attr.Field {
 			return f.ReplacesIf(func(spec map[string]any) bool { return !isIndexed(spec) }).MayReplace()

@@ -70,7 +70,7 @@ func bindingFields() attr.Fields {
 			attr.Value("api_group", attr.String, "Always "+rbacGroup+".").Check(attr.OneOf(rbacGroup)).Required(),
 			attr.Value("kind", attr.String, "Role or ClusterRole.").Check(attr.OneOf("Role", "ClusterRole")).Required(),
 			attr.Value("name", attr.String, "The role's name.").Required(),
-		).Required().Replaces(),
+		).Required().Replaces().DynamicReplacesIfSet(),
 		attr.Blocks("subject", "Who gets the role.",
 			attr.Value("kind", attr.String, "User, Group or ServiceAccount.").Required(),
 			attr.Value("name", attr.String, "The subject's name.").Required(),

@@ -64,7 +64,7 @@ func claimSpec() attr.Fields {
 			attr.Map("requests", attr.Quantity, "The least size, as storage. A claim can grow in place.").OnceKnown(),
 			attr.Map("limits", attr.Quantity, "The greatest size, as storage."),
 		).Required(),
-		selector("selector", "The volumes that may be bound."),
+		fixedSelector("selector", "The volumes that may be bound.").DynamicReplaces(),
 		attr.Value("storage_class_name", attr.String, `The StorageClass, if not the cluster's default. "" asks for none.`).Sticky().Exact(),
 		volumeMode().Sticky().Ordinarily("Filesystem"),
 		attr.Value("volume_name", attr.String, "The PersistentVolume to bind.").Assigned(),

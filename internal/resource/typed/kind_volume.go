@@ -27,7 +27,7 @@ var persistentVolume = &kind{
 			attr.Block("claim_ref", "The claim that it is bound to, or kept for.",
 				text("name", "The claim's name.").Required(), text("namespace", "The claim's namespace.").Default(defaultNamespace)).Assigned(),
 			attr.Block("node_affinity", "The nodes that can reach it. Once it is set, a change replaces the object.",
-				attr.Block("required", "What a node must meet.", nodeTerms().Required())).Sticky().ReplacesIf(hasAffinity),
+				attr.Block("required", "What a node must meet.", volumeNodeTerms()...)).Sticky().ReplacesIf(hasAffinity),
 			attr.Block("persistent_volume_source", "Where the data is.", volumeSources()...).Required().Inline().Replaces(),
 		).Required().Repeatable()}
 	},
@@ -45,6 +45,10 @@ var persistentVolume = &kind{
 		return o.await(ctx, wait.Block{Fields: map[string]string{"status.phase": "^(Available|Bound)$"}})
 	},
 	lookup: &lookup{allSettable: true},
+}
+
+func volumeNodeTerms() attr.Fields {
+	return attr.Fields{nodeTerms().Required()}.Edit(attr.Field.DynamicReplacesIfSet, "node_selector_term.match_expressions", "node_selector_term.match_fields")
 }
 
 // volumeSources are those of a PersistentVolume. An unknown value replaces it only where hashicorp/kubernetes does so too.

@@ -22,6 +22,9 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanR
 	if t == nil {
 		return s.GRPCProviderServer.PlanResourceChange(ctx, request)
 	}
+	if request.ClientCapabilities != nil && request.ClientCapabilities.DeferralAllowed {
+		s.sessions.Current().NoteDeferralAllowed()
+	}
 	response := &tfprotov5.PlanResourceChangeResponse{
 		PlannedState: request.ProposedNewState, PlannedPrivate: request.PriorPrivate, UnsafeToUseLegacyTypeSystem: true,
 	}

@@ -45,10 +45,17 @@ func (r *resource) plan(config string) planning { return r.planOf(r.arguments(co
 
 // planOf plans after a refresh, or as Terraform does during the apply.
 func (r *resource) planOf(config map[string]any, isRefreshed bool) planning {
-	p := planning{newDraft(r.kind.arguments(), config, r.state, r.memo), r.kind, session.NewHolder("test").Current()}
+	current := session.NewHolder("test").Current()
 	if isRefreshed {
-		p.session.NoteRefreshed(r.kind.refIn(r.state))
+		current.NoteRefreshed(r.kind.refIn(r.state))
+	} else {
+		current.NoteDeferralAllowed()
 	}
+	return r.planIn(current, config)
+}
+
+func (r *resource) planIn(current *session.Session, config map[string]any) planning {
+	p := planning{newDraft(r.kind.arguments(), config, r.state, r.memo), r.kind, current}
 	ctx, warnings := problem.Collect(r.t.Context())
 	require.NoError(r.t, p.complete(ctx))
 	r.warnings = warnings.List()

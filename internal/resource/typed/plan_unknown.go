@@ -5,6 +5,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
@@ -23,7 +24,7 @@ func (d *draft) allowForUnknowns(fields attr.Fields, adjust func(*draft)) {
 	for i, changed := range d.changes {
 		replacesUnknown := changed.Replaces && !changed.OnceKnown && !payload.Known(changed.Path.Get(d.config))
 		// No dry run can tell whether the server takes the change in place.
-		d.changes[i].Replaces = replacesUnknown || changed.MayReplace
+		d.changes[i].Replaces = replacesUnknown || (changed.MayReplace && !changed.OnceKnown)
 	}
 	for _, certain := range assumed.changes {
 		if certain.Replaces {
@@ -33,13 +34,19 @@ func (d *draft) allowForUnknowns(fields attr.Fields, adjust func(*draft)) {
 	}
 }
 
-// dropLateReplacements takes out of what may be the second plan the replacements that the first plan may have lacked.
-// Terraform would fail on them. The server refuses the update instead, and the next plan replaces the object.
+// dropLateReplacements takes the replacements out of a second plan, since Terraform fails on any that the first plan lacked.
+// The server refuses the update instead, and the next plan replaces the object.
+// A plan that may be either keeps them: without a refresh, no later plan would replace the object.
 func (p planning) dropLateReplacements() {
 	if p.session.PhaseOf(p.kind.refIn(p.state), false) == session.FirstPlan {
 		return
 	}
+	isSecondPlan := p.session.IsSurelyApply()
 	for i, changed := range p.changes {
-		p.changes[i].Replaces = changed.Replaces && !changed.OnceKnown
+		// An update under a new name would write to the old object.
+		mayBeTriedInPlace := isSecondPlan && !morph.PathOf("metadata").Covers(changed.Path)
+		if mayBeTriedInPlace || (changed.OnceKnown && p.kind.mayTakeInPlace) {
+			p.changes[i].Replaces = false
+		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -60,6 +61,53 @@ func TestAnUnknownValueReplacesOnlyWhereHashicorpsProviderDoes(t *testing.T) {
 	larger := r.arguments(strings.Replace(set, "1Gi", "2Gi", 1))
 	assert.Equal(t, size, replaced(r.planOf(withUnknown(larger, "spec[0].template[0].spec[0].container[0].image"), true)))
 	assert.Empty(t, replaced(r.planOf(larger, false)), "the second plan must add no replacement")
+}
+
+func TestAnUnknownForEachReplacesOnlyWhereHashicorpsProviderDoes(t *testing.T) {
+	const (
+		pods   = "spec[0].template[0].spec[0]."
+		volume = `{spec: [{persistent_volume_source: [{nfs: [{server: s, path: /}]}]}]}`
+	)
+	task := workload(``, `container: [{name: a, env: [{name: A, value: "1"}], volume_mount: [{name: v, mount_path: /v}]}], volume: [{name: v}]`)
+	for _, c := range []struct {
+		kind          *kind
+		config, block string
+		replaces      bool
+	}{
+		{job, task, pods + "container[0].env", false},
+		{job, task, pods + "container", false},
+		{job, task, pods + "volume", false},
+		{job, task, pods + "container[0].liveness_probe", false},
+		{job, task, pods + "container[0].volume_mount", true},
+		{job, task, "spec[0].template", true},
+		{replicationController, task, pods + "container[0].env", false},
+		{pod, `{spec: [{toleration: [{key: a}], ` + app + `}]}`, "spec[0].toleration", false},
+		{persistentVolume, volume, "spec[0].persistent_volume_source[0].nfs", false},
+		{statefulSet, workload(`service_name: s, `, app), "spec[0].volume_claim_template", true},
+	} {
+		r := &resource{t: t, kind: c.kind}
+		r.apply(c.config, `{}`)
+		assert.Equal(t, c.replaces, replaced(r.planOf(withUnknown(r.arguments(c.config), c.block), true)) != "", c.block)
+	}
+}
+
+func TestOnlyAPlanThatIsSurelyTheSecondLeavesOutAReplacement(t *testing.T) {
+	const retained = `{storage_provisioner: p, reclaim_policy: Retain}`
+	r := &resource{t: t, kind: storageClass}
+	r.apply(retained, `{}`)
+	changed := r.arguments(strings.Replace(retained, "Retain", "Delete", 1))
+	assert.Equal(t, "reclaim_policy", replaced(r.planIn(session.NewHolder("test").Current(), changed)))
+	assert.Empty(t, replaced(r.planOf(changed, false)))
+
+	renamed := r.arguments(`{metadata: [{name: other}], storage_provisioner: p, reclaim_policy: Retain}`)
+	assert.Equal(t, "metadata[0].name", replaced(r.planOf(renamed, false)))
+
+	withVolume := func(secret string) string {
+		return workload(``, app+`, volume: [{name: v, secret: [{secret_name: `+secret+`}]}]`)
+	}
+	r = &resource{t: t, kind: replicationController}
+	r.apply(withVolume("a"), `{}`)
+	assert.Empty(t, replaced(r.planIn(session.NewHolder("test").Current(), r.arguments(withVolume("b")))), "the server takes this update")
 }
 
 func TestAnUnknownValueLeavesTheKnownChangesInThePlan(t *testing.T) {

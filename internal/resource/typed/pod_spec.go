@@ -9,7 +9,7 @@ import (
 // The pod spec is declared once, here and in pod_*.go. A kind that differs edits the result.
 
 func podSpec() attr.Fields {
-	return withUnknownPolicy(slices.Concat(podProcesses(), podIdentity(), podNetwork(), podScheduling()))
+	return withDynamicPolicy(withUnknownPolicy(slices.Concat(podProcesses(), podIdentity(), podNetwork(), podScheduling())))
 }
 
 // withUnknownPolicy says which unknown values leave a Pod, a Job or a ReplicationController in place. It draws the line where hashicorp/kubernetes does.
@@ -32,6 +32,18 @@ func withUnknownPolicy(spec attr.Fields) attr.Fields {
 		"topology_spread_constraint.match_label_keys", "topology_spread_constraint.min_domains",
 		"topology_spread_constraint.node_affinity_policy", "topology_spread_constraint.node_taints_policy",
 		"volume.azure_file.secret_namespace", "volume.empty_dir", "volume.ephemeral.volume_claim_template.spec")
+}
+
+// withDynamicPolicy lists the blocks whose unknown for_each replaces a Pod, a Job or a ReplicationController, as with hashicorp/kubernetes.
+func withDynamicPolicy(spec attr.Fields) attr.Fields {
+	for _, path := range []string{
+		"lifecycle.post_start", "lifecycle.pre_stop", "liveness_probe", "readiness_probe", "startup_probe",
+		"resources", "security_context", "volume_device", "volume_mount",
+	} {
+		spec = spec.Edit(attr.Field.DynamicReplacesIfSet, inContainers(path)...)
+	}
+	return spec.Edit(attr.Field.DynamicReplacesIfSet, "affinity", "host_aliases",
+		"affinity.node_affinity."+mustHold+".node_selector_term.match_fields", "affinity.node_affinity."+shouldHold+".preference.match_fields")
 }
 
 func inContainers(path string) []string {

@@ -15,3 +15,8 @@ func selectorFields() attr.Fields {
 func selector(name, doc string) attr.Field { return attr.Block(name, doc, selectorFields()...) }
 
 var selectorOperators = attr.OneOf("In", "NotIn", "Exists", "DoesNotExist")
+
+// fixedSelector is a selector whose match_expressions replace the object for an unknown for_each, as with hashicorp/kubernetes.
+func fixedSelector(name, doc string) attr.Field {
+	return attr.Block(name, doc, selectorFields().Edit(attr.Field.DynamicReplacesIfSet, "match_expressions")...)
+}

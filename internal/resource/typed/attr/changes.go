@@ -44,9 +44,17 @@ func (fields Fields) changes(config, state, plan map[string]any, outer Change) [
 			// A block's OnceKnown is for what is in it, and not for its coming or going.
 			change.OnceKnown = change.OnceKnown && outer.OnceKnown && !f.holdsExemption()
 		}
+		if f.isBlock() && config[f.name] == unknown {
+			change.OnceKnown = f.awaitsForEach(olds)
+		}
 		all = append(all, change)
 	}
 	return all
+}
+
+// awaitsForEach reports whether a dynamic block leaves the object in place while its for_each is unknown. Olds are the state's blocks.
+func (f Field) awaitsForEach(olds []any) bool {
+	return f.ifDynamic == dynamicOnceKnown || (f.ifDynamic == dynamicReplacesIfSet && len(olds) == 0)
 }
 
 // holdsExemption reports whether a block has an EvenIfUnknown field, for which the second plan would replace the object.

@@ -74,6 +74,19 @@ func (fields Fields) Replacing(except ...string) Fields {
 	return fields
 }
 
+// DynamicOnceKnown returns the fields with no block, at any depth, replacing the object for an unknown for_each alone.
+// A block that declares otherwise stays as it is.
+func (fields Fields) DynamicOnceKnown() Fields {
+	fields = slices.Clone(fields)
+	for i, f := range fields {
+		if f.ifDynamic == dynamicUndeclared {
+			fields[i].ifDynamic = dynamicOnceKnown
+		}
+		fields[i].fields = f.fields.DynamicOnceKnown()
+	}
+	return fields
+}
+
 func (fields Fields) index(name string) int {
 	return slices.IndexFunc(fields, func(f Field) bool { return f.name == name })
 }

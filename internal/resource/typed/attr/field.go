@@ -21,6 +21,16 @@ const (
 	replaceZeroOnceKnown
 )
 
+// dynamicPolicy says whether a dynamic block with an unknown for_each replaces the object, where adding or removing the block does.
+type dynamicPolicy int
+
+const (
+	dynamicUndeclared dynamicPolicy = iota
+	dynamicOnceKnown
+	dynamicReplacesIfSet
+	dynamicReplaces
+)
+
 // Field is one argument or block. It is optional unless it says otherwise, and its methods return a changed copy.
 // Each member is described at the method that sets it.
 type Field struct {
@@ -50,6 +60,7 @@ type Field struct {
 	replacesIf       func(before map[string]any) bool
 	mayReplace       bool
 	ifUnknown        unknownPolicy
+	ifDynamic        dynamicPolicy
 
 	// How it is sent and shown.
 	exact, sendsZero bool
@@ -178,6 +189,12 @@ func (f Field) OnceKnownIfZero() Field { f.ifUnknown = replaceZeroOnceKnown; ret
 
 // EvenIfUnknown exempts a field from the OnceKnown of a block around it.
 func (f Field) EvenIfUnknown() Field { f.ifUnknown = replaceAtOnce; return f }
+
+// DynamicReplaces lets a block with an unknown for_each replace the object, in spite of [Fields.DynamicOnceKnown].
+func (f Field) DynamicReplaces() Field { f.ifDynamic = dynamicReplaces; return f }
+
+// DynamicReplacesIfSet is DynamicReplaces for as long as the state has such a block.
+func (f Field) DynamicReplacesIfSet() Field { f.ifDynamic = dynamicReplacesIfSet; return f }
 
 // Exact is for a field where false, 0 or "" means something else than absence. It is sent if it is written, and is null where the object lacks it.
 func (f Field) Exact() Field { f.exact = true; return f }
