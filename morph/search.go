@@ -99,6 +99,18 @@ func WithoutCredentials(manifest map[string]any) map[string]any {
 	return manifest
 }
 
+// WithoutEnvValues returns a manifest with Placeholder for the value of each environment variable of its containers.
+func WithoutEnvValues(manifest map[string]any) map[string]any {
+	hidden := manifest
+	walk(manifest, trailFrom(nil), func(value any, at trail) bool {
+		if text, _ := value.(string); text != "" && inEnvValue(Path(at)) {
+			hidden = payload.Object(at.path().Set(hidden, Placeholder))
+		}
+		return true
+	})
+	return hidden
+}
+
 // nameOf returns the name that the scalar at path goes by. That is its key, the name beside a `value`, or the flag before it.
 func nameOf(root any, path Path, text string) string {
 	last, parent := path[len(path)-1], path[:len(path)-1]

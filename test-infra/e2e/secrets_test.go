@@ -208,3 +208,18 @@ func TestAPolicyThatQuotesASecretInItsWarningsPrintsNone(t *testing.T) {
 		assertHidden(t, result.Output)
 	}
 }
+
+func TestTheImportOfAWorkloadPrintsNoEnvValueAndKeepsThem(t *testing.T) {
+	underBoth(t, func(t *testing.T, s *scene) {
+		s.kubectl("create", "deployment", "it", "--image=example.test/app:1", "--replicas=0")
+		s.kubectl("set", "env", "deployment/it", "PHRASE="+secretWord)
+		s.config(`import {
+  to = kubernetes_manifest.m
+  id = "apiVersion=apps/v1,kind=Deployment,namespace=@NS@,name=it"
+}`)
+		assertHidden(t, s.Plan("-generate-config-out=generated.tf").Output)
+		assertHidden(t, s.Apply().Output)
+		s.RequireEmptyPlan()
+		s.it("apps/v1", "Deployment").has("spec.template.spec.containers[0].env", `[{"name":"PHRASE","value":"`+secretWord+`"}]`)
+	})
+}

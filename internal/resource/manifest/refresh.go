@@ -32,7 +32,8 @@ func (s State) Refresh(ctx context.Context, c *session.Cluster, shape morph.Shap
 func (s State) observed(seen *object.Observation) State {
 	s.Manifest = seen.Manifest
 	if s.Stub {
-		s.Manifest, s.Stub = migrate.Extract(seen.Live, seen.Schema), false
+		// The plan of an import prints this manifest, and the refresh has no configuration that could show an env value.
+		s.Manifest, s.Stub = morph.WithoutEnvValues(migrate.Extract(seen.Live, seen.Schema)), false
 	}
 	s.Record, s.Pending = seen.Record, cmp.Or(s.Unfinished, seen.Record.Unsettled())
 	s.PendingCode, s.Run, s.Expired = "", change.ProgressOf(seen.Live), false
