@@ -29,6 +29,25 @@ func (m Mask) ExposureIn(stored any) Exposure {
 	return e
 }
 
+// ExposureAtUnknowns returns what a stored view shows where the manifest is unknown. An unknown sensitive value may be any of that.
+func ExposureAtUnknowns(manifest, stored any) Exposure {
+	var unknowns []Path
+	walk(manifest, trailFrom(nil), func(value any, at trail) bool {
+		if value == (payload.Unknown{}) {
+			unknowns = append(unknowns, at.path())
+		}
+		return true
+	})
+	e := Exposure{stored: stored}
+	walk(content(stored), trailFrom(nil), func(value any, at trail) bool {
+		if !isContainer(value) && !IsPlaceholder(value) && AnyCovers(unknowns, Path(at)) {
+			e.hidden = append(e.hidden, at.path())
+		}
+		return true
+	})
+	return e
+}
+
 // WithPredecessors adds the values that stood where the manifest has one of the sensitive values. A value
 // that is listed for the first time may change in the same plan, and nothing else tells what it was before.
 func (e Exposure) WithPredecessors(manifest any, values []string) Exposure {

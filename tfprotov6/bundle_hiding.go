@@ -30,6 +30,11 @@ func keepNewlyHidden(stored, values attributes, request change.Request) (attribu
 			faults = append(faults, hiding.RefuseToPrint(key, printed[key]))
 		}
 	}
+	if len(faults) == 0 && addsUnknownValue(stored, values) {
+		// The plan's texts are unknown, so it prints every stored one.
+		keys := slices.Concat(slices.Sorted(maps.Keys(stored.object("objects"))), slices.Sorted(maps.Keys(stored.object("hooks"))))
+		return values, hiding.RefuseUnknownValue("the bundle", keys)
+	}
 	return values, errors.Join(faults...)
 }
 

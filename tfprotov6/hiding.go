@@ -60,8 +60,21 @@ func addsSensitiveValues(before, after attributes) bool {
 	return len(payload.List(after.get("sensitive_values"))) > len(payload.List(before.get("sensitive_values")))
 }
 
+// addsUnknownValue reports whether sensitive_values gains an entry while some entry is unknown, which the state may then show anywhere.
+// A list that is unknown as a whole counts only where there was none.
+func addsUnknownValue(before, after attributes) bool {
+	if before == nil || after.known("sensitive_values") {
+		return false
+	}
+	return addsSensitiveValues(before, after) || len(payload.List(before.get("sensitive_values"))) == 0
+}
+
 func (s *server) writers() *hiding.Writers {
 	return session.Shared[hiding.Writers](&s.session().Slots)
+}
+
+func (s *server) hidingReplacements() *hiding.Replacements {
+	return session.Shared[hiding.Replacements](&s.session().Slots)
 }
 
 // noteWriter tells the run's waits what a resource hides of the object that its manifest names.

@@ -1,6 +1,7 @@
 package tfprotov6
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -26,8 +27,9 @@ func (r manifestResource) plan(ctx context.Context, prior instance, values attri
 	}
 	// There is private data if this is the second half of a replacement.
 	planned := plannedChange{values: plannedManifest(values, manifest.PlanCreate(config, r.session().Shape), plannedAdoptionID(values, nil)), private: prior.private}
-	plan, err := r.planner(values).Create(ctx, config.CreateRequest(), noteIn(prior.private))
-	return planned.following(plan), err
+	note := noteIn(prior.private)
+	plan, err := r.planner(values).Create(ctx, config.CreateRequest(), note)
+	return planned.following(plan), errors.Join(err, r.hidingReplacements().Refusal(note.FirstCall))
 }
 
 func (r manifestResource) planUpdate(ctx context.Context, prior instance, values attributes, config manifest.Config) (plannedChange, error) {
@@ -50,14 +52,27 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 	if plan.MustReplace {
 		planned.replace = forcing(prior.values, values)
 	}
-	return planned.following(plan), errors.Join(err, r.refuseToPrint(state, state.Exposure(config, changes), planned))
+	planned = planned.following(plan)
+	if r.session().Applying() {
+		// The plan of an apply is not printed.
+		return planned, err
+	}
+	exposure, subject := state.Exposure(config, changes), state.Record.Ref.String()
+	ifUpdated, ifReplaced := r.refuseToPrint(state, exposure, planned), hiding.RefuseToPrint(subject, exposure.Printed(unknown))
+	if addsUnknownValue(prior.values, values) {
+		suspects := morph.ExposureAtUnknowns(config.Manifest, state.Object)
+		ifUpdated = cmp.Or(ifUpdated, hiding.RefuseUnknownValue(subject, suspects.Printed(unknown)))
+		ifReplaced = cmp.Or(ifReplaced, hiding.RefuseUnknownValue(subject, []string{"object"}))
+	}
+	r.hidingReplacements().Note(plan.Note.FirstCall, ifReplaced)
+	return planned, errors.Join(err, ifUpdated)
 }
 
-// refuseToPrint stops a plan that would print a value which it begins to hide. The plan of an apply is not printed.
+// refuseToPrint stops a plan that would print a value which it begins to hide.
 func (r manifestResource) refuseToPrint(state manifest.State, exposure morph.Exposure, planned plannedChange) error {
 	ref, whole := state.Record.Ref, exposure.Printed(unknown)
 	switch {
-	case len(whole) == 0 || r.session().Applying():
+	case len(whole) == 0:
 		return nil
 	case r.imports().has(ref):
 		return problem.New("The import would print hidden values", "%s has values that the resource hides:\n\n%s\n\n"+

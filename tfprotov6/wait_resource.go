@@ -1,12 +1,15 @@
 package tfprotov6
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/hiding"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -75,19 +78,23 @@ func waitsAgain(prior instance, after attributes) bool {
 }
 
 func (r waitResource) plan(_ context.Context, prior instance, config attributes) (plannedChange, error) {
+	// A new wait, also that of a replacement, prints the whole stored view.
+	refusal := hiding.RefuseToPrint("the wait for "+awaitedRef(prior.values).String(), exposureOfWait(prior.values, config).Printed(unknown))
 	if waitsAgain(prior, config) {
 		planned := plannedChange{values: config.with(viewAttributes(morph.View{Object: unknown, Hidden: unknown}))}
 		if r.session().Applying() {
 			return planned, nil
 		}
-		return planned, hiding.RefuseToPrint("the wait for "+awaitedRef(prior.values).String(), exposureOfWait(prior.values, config).Printed(unknown))
+		return planned, cmp.Or(refusal, r.hidingReplacements().Refusal(noteIn(prior.private).FirstCall))
 	}
 	planned := config.keep(prior.values, "object", "sensitive_object")
 	if prior.values.same(config, "sensitive_fields") {
 		return plannedChange{values: planned}, nil
 	}
 	own, err := visibilityIn(config)
-	return plannedChange{values: planned.with(map[string]any{"sensitive_object": viewIn(prior.values).AlsoHiding(own).Hidden})}, err
+	note := change.PlanNote{FirstCall: rand.Text()}
+	r.hidingReplacements().Note(note.FirstCall, refusal)
+	return plannedChange{values: planned.with(map[string]any{"sensitive_object": viewIn(prior.values).AlsoHiding(own).Hidden}), note: note}, err
 }
 
 func (r waitResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {

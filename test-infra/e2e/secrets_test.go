@@ -223,3 +223,79 @@ func TestTheImportOfAWorkloadPrintsNoEnvValueAndKeepsThem(t *testing.T) {
 		s.it("apps/v1", "Deployment").has("spec.template.spec.containers[0].env", `[{"name":"PHRASE","value":"`+secretWord+`"}]`)
 	})
 }
+
+func TestWhatAReplacedBundleLeavesIsPrunedWithoutItsValues(t *testing.T) {
+	s := underOne(t)
+	configure := func(document, arguments string) {
+		s.config(`resource "terraform_data" "late" { input = sensitive(%q) }
+resource "kubernetes_bundle" "b" {
+  yaml      = terraform_data.late.output
+  namespace = "@NS@"
+  %s
+}`, document, arguments)
+	}
+	configure(mapDocument("old", secretWord), `sensitive_values = ["`+secretWord+`"]`)
+	s.Apply()
+	configure(mapDocument("new", "plain"), "")
+	assert.Contains(t, s.Apply("-replace=kubernetes_bundle.b").Flat(), "A replaced bundle has left objects")
+
+	assertHidden(t, s.Apply().Output)
+	assert.Empty(t, s.kubectl("get", "configmap", "old", "--ignore-not-found"))
+}
+
+func TestAReplacementIsRefusedInThePlanThatBeginsToHide(t *testing.T) {
+	underBoth(t, func(t *testing.T, s *scene) {
+		configure := func(hiding string) {
+			s.configMap(`{ phrase = sensitive("`+secretWord+`") }`, hiding)
+			s.file("wait.tf", `resource "kubernetes_wait" "w" {
+  api_version = "v1"
+  kind        = "ConfigMap"
+  namespace   = "@NS@"
+  name        = "theirs"
+  %s
+}`, hiding)
+		}
+		s.kubectl("create", "configmap", "theirs", "--from-literal=phrase="+secretWord)
+		configure("")
+		s.Apply()
+
+		configure(`sensitive_fields = ["data.phrase"]`)
+		for _, address := range []string{"kubernetes_manifest.m", "kubernetes_wait.w"} {
+			refused := s.PlanFails("-replace=" + address)
+			s.failsOnce(refused, `begins to hide.*data\.phrase`)
+			assertHidden(t, refused.Output)
+		}
+		assertHidden(t, s.Apply().Output)
+		assertHidden(t, s.Apply("-replace=kubernetes_manifest.m", "-replace=kubernetes_wait.w").Output)
+	})
+}
+
+func TestANewSensitiveValueThatIsUnknownDoesNotPrintWhatTheStateShows(t *testing.T) {
+	for name, resource := range map[string]string{
+		"manifest": manifest("v1", "ConfigMap", "data = { a = local.word }", "%s"),
+		"bundle": `resource "kubernetes_bundle" "b" {
+  yaml = jsonencode({ apiVersion = "v1", kind = "ConfigMap", metadata = { name = "it", namespace = "@NS@" }, data = { a = local.word } })
+  %s
+}`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := underOne(t)
+			configure := func(run int, hiding string) {
+				s.file("word.tf", `locals { word = sensitive(terraform_data.word.output) }
+resource "terraform_data" "word" {
+  input            = sensitive(%q)
+  triggers_replace = %d
+}`, secretWord, run)
+				s.config(resource, hiding)
+			}
+			configure(1, "")
+			s.Apply()
+
+			configure(2, "sensitive_values = [local.word]")
+			s.failsOnce(s.PlanFails(), `not known until apply.*-target`)
+			s.Apply("-target=terraform_data.word")
+			assertHidden(t, s.Apply().Output)
+			assertHidden(t, s.Plan("-refresh-only").Output)
+		})
+	}
+}

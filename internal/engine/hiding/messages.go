@@ -56,3 +56,14 @@ func RefuseToPrint(subject string, paths []string) error {
 		"and Terraform prints the old value of all that a plan changes:\n\n%s\n\n"+
 		"Apply the change of sensitive_fields, sensitive_values or visible_fields by itself first, and then the rest.", subject, problem.Indented(paths))
 }
+
+// RefuseUnknownValue returns the error for a plan that would print the old values at those paths or keys,
+// any of which may be a new entry of sensitive_values that is unknown. It is nil if there are none.
+func RefuseUnknownValue(subject string, printed []string) error {
+	if len(printed) == 0 {
+		return nil
+	}
+	return problem.New("The plan may print a value that it begins to hide", "sensitive_values gains an entry that is not known until apply, "+
+		"so the provider cannot tell whether the state of %s shows it. Terraform would print the old values of:\n\n%s\n\n"+
+		"Apply what the entry depends on first, with -target. If the value is new, you can also add the entry in the next apply.", subject, problem.Indented(printed))
+}

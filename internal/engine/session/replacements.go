@@ -1,7 +1,6 @@
 package session
 
 import (
-	"maps"
 	"slices"
 	"sync"
 
@@ -52,13 +51,18 @@ func (r *Replacements) Take(request change.Request) (_ HandOff, found bool) {
 }
 
 // Untaken returns the objects that resources of a type have left, and that no create has taken so far.
+// Each manifest has only the name, since the resource that is to prune the object does not know what the old one hid.
 func (r *Replacements) Untaken(resourceType string) change.Inventory {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	all := change.Inventory{}
 	for _, handOff := range r.handOffs {
-		if handOff.Type == resourceType && handOff.Policy != change.Keep {
-			maps.Copy(all, handOff.Recorded)
+		if handOff.Type != resourceType || handOff.Policy == change.Keep {
+			continue
+		}
+		for key, recorded := range handOff.Recorded {
+			recorded.Manifest, recorded.SourceText = object.WithName(nil, recorded.Record.Ref), nil
+			all[key] = recorded
 		}
 	}
 	return all
