@@ -32,8 +32,9 @@ type kind struct {
 	timeouts timeouts
 	// deletion is how the object's dependents go.
 	deletion change.Policy
-	// mayTakeInPlace says that the server may accept an update of the arguments that are declared OnceKnown.
-	mayTakeInPlace bool
+	// replacesOnceRefreshed says that the arguments declared OnceKnown replace the object only in a plan that has refreshed.
+	// It is for a kind that hashicorp/kubernetes updates even for a known change of them.
+	replacesOnceRefreshed bool
 	// lookup is set if the kind has a data source.
 	lookup *lookup
 

@@ -36,7 +36,7 @@ const tokenType = "kubernetes.io/service-account-token"
 var secret = &kind{
 	types: twins("secret"), apiVersion: "v1", kind: "Secret",
 	doc:      "A Secret. Its values are stored in the state, unless they are given as data_wo or binary_data_wo.",
-	timeouts: timeouts{schema.TimeoutCreate: time.Minute}, mayTakeInPlace: true,
+	timeouts: timeouts{schema.TimeoutCreate: time.Minute}, replacesOnceRefreshed: true,
 	fields: func() attr.Fields {
 		revision := func(name string) attr.Field {
 			return attr.Value(name+"_revision", attr.Int, "Change it to send "+name+" again.").Check(attr.Between(1, 1<<63-1).Or("0")).

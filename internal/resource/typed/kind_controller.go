@@ -44,7 +44,7 @@ var daemonSet = &kind{
 }
 
 var statefulSet = &kind{
-	types: twins("stateful_set"), apiVersion: "apps/v1", kind: "StatefulSet", version: 1,
+	types: twins("stateful_set"), apiVersion: "apps/v1", kind: "StatefulSet", version: 1, replacesOnceRefreshed: true,
 	doc: "A StatefulSet: runs pods that each keep their name and their claims. Replacing it keeps the claims.",
 	timeouts: timeouts{
 		schema.TimeoutCreate: 10 * time.Minute, schema.TimeoutRead: 10 * time.Minute,
@@ -84,7 +84,7 @@ func claimsOfPods() attr.Fields {
 var replicationController = &kind{
 	types: twins("replication_controller"), apiVersion: "v1", kind: "ReplicationController", version: 1,
 	doc:      "A ReplicationController: keeps a number of like pods running. An apply waits until they exist. It rolls out nothing, so a change of their spec replaces it.",
-	timeouts: each(10 * time.Minute), deletion: change.Foreground, mayTakeInPlace: true,
+	timeouts: each(10 * time.Minute), deletion: change.Foreground, replacesOnceRefreshed: true,
 	fields: func() attr.Fields {
 		spec := podSpec().Edit(attr.Field.Computed,
 			"active_deadline_seconds", "dns_policy", "host_aliases", "host_ipc", "host_network", "host_pid", "node_selector",

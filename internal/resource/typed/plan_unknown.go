@@ -36,7 +36,7 @@ func (d *draft) allowForUnknowns(fields attr.Fields, adjust func(*draft)) {
 
 // dropLateReplacements takes the replacements out of a second plan, since Terraform fails on any that the first plan lacked.
 // The server refuses the update instead, and the next plan replaces the object.
-// A plan that may be either keeps them: without a refresh, no later plan would replace the object.
+// A plan that may also be a first one with -refresh=false keeps those that hashicorp/kubernetes has.
 func (p planning) dropLateReplacements() {
 	if p.session.PhaseOf(p.kind.refIn(p.state), false) == session.FirstPlan {
 		return
@@ -45,7 +45,7 @@ func (p planning) dropLateReplacements() {
 	for i, changed := range p.changes {
 		// An update under a new name would write to the old object.
 		mayBeTriedInPlace := isSecondPlan && !morph.PathOf("metadata").Covers(changed.Path)
-		if mayBeTriedInPlace || (changed.OnceKnown && p.kind.mayTakeInPlace) {
+		if mayBeTriedInPlace || (changed.OnceKnown && p.kind.replacesOnceRefreshed) {
 			p.changes[i].Replaces = false
 		}
 	}

@@ -91,7 +91,7 @@ func TestAnUnknownForEachReplacesOnlyWhereHashicorpsProviderDoes(t *testing.T) {
 	}
 }
 
-func TestOnlyAPlanThatIsSurelyTheSecondLeavesOutAReplacement(t *testing.T) {
+func TestAPlanWithoutARefreshReplacesWhereHashicorpsProviderDoes(t *testing.T) {
 	const retained = `{storage_provisioner: p, reclaim_policy: Retain}`
 	r := &resource{t: t, kind: storageClass}
 	r.apply(retained, `{}`)
@@ -101,6 +101,11 @@ func TestOnlyAPlanThatIsSurelyTheSecondLeavesOutAReplacement(t *testing.T) {
 
 	renamed := r.arguments(`{metadata: [{name: other}], storage_provisioner: p, reclaim_policy: Retain}`)
 	assert.Equal(t, "metadata[0].name", replaced(r.planOf(renamed, false)))
+
+	set := workload(`service_name: s, volume_claim_template: [{metadata: [{name: d}], spec: [{resources: [{requests: {storage: 1Gi}}]}]}], `, app)
+	r = &resource{t: t, kind: statefulSet}
+	r.apply(set, `{}`)
+	assert.Empty(t, replaced(r.planIn(session.NewHolder("test").Current(), r.arguments(strings.Replace(set, "1Gi", "2Gi", 1)))))
 
 	withVolume := func(secret string) string {
 		return workload(``, app+`, volume: [{name: v, secret: [{secret_name: `+secret+`}]}]`)
