@@ -38,6 +38,12 @@ func keepNewlyHidden(stored, values attributes, request change.Request) (attribu
 	return values, errors.Join(faults...)
 }
 
+// noteRefusalToReplace leaves an error for the second call of a replacement, if that would print values which the configuration begins to hide.
+func (r bundleResource) noteRefusalToReplace(firstCall string, stored, config attributes, request change.Request) {
+	_, refusal := keepNewlyHidden(stored, config.with(map[string]any{"objects": unknown, "hooks": unknown}), request)
+	r.hidingReplacements().Note(firstCall, refusal)
+}
+
 func (r bundleResource) conceal(values attributes, from stateOrigin) attributes {
 	// The refresh reports a state that cannot be read.
 	visibility, _ := visibilityIn(values)

@@ -247,6 +247,7 @@ func TestAReplacementIsRefusedInThePlanThatBeginsToHide(t *testing.T) {
 	underBoth(t, func(t *testing.T, s *scene) {
 		configure := func(hiding string) {
 			s.configMap(`{ phrase = sensitive("`+secretWord+`") }`, hiding)
+			s.bundle("b", hiding, "{apiVersion: v1, kind: ConfigMap, metadata: {name: member}, data: {phrase: "+secretWord+"}}")
 			s.file("wait.tf", `resource "kubernetes_wait" "w" {
   api_version = "v1"
   kind        = "ConfigMap"
@@ -260,13 +261,13 @@ func TestAReplacementIsRefusedInThePlanThatBeginsToHide(t *testing.T) {
 		s.Apply()
 
 		configure(`sensitive_fields = ["data.phrase"]`)
-		for _, address := range []string{"kubernetes_manifest.m", "kubernetes_wait.w"} {
+		for _, address := range []string{"kubernetes_manifest.m", "kubernetes_wait.w", "kubernetes_bundle.b"} {
 			refused := s.PlanFails("-replace=" + address)
 			s.failsOnce(refused, `begins to hide.*data\.phrase`)
 			assertHidden(t, refused.Output)
 		}
 		assertHidden(t, s.Apply().Output)
-		assertHidden(t, s.Apply("-replace=kubernetes_manifest.m", "-replace=kubernetes_wait.w").Output)
+		assertHidden(t, s.Apply("-replace=kubernetes_manifest.m", "-replace=kubernetes_wait.w", "-replace=kubernetes_bundle.b").Output)
 	})
 }
 
