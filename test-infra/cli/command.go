@@ -106,7 +106,7 @@ func (c *Command) checkResult(err error) Result {
 		require.NoError(t, err, "the command was killed, or did not end within %s", commandLimit)
 	}
 	if !c.workspace.ToleratesFaults {
-		require.Empty(t, result.fault(), "the provider crashed or broke the protocol")
+		require.Empty(t, result.without(c.workspace.ExpectedFault).fault(), "the provider crashed or broke the protocol")
 	}
 	return result
 }

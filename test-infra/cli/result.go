@@ -2,6 +2,7 @@ package cli
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -49,6 +50,13 @@ func (r *Result) collectDiagnostics(stream string) {
 // fault returns the first sign of a provider bug that no test may accept as its expected failure.
 func (r Result) fault() string {
 	return faultLine.FindString(r.Output)
+}
+
+// without returns the result with the lines of Output that contain a text left out. An empty text leaves out none.
+func (r Result) without(text string) Result {
+	lines := slices.DeleteFunc(strings.Split(r.Output, "\n"), func(line string) bool { return text != "" && strings.Contains(line, text) })
+	r.Output = strings.Join(lines, "\n")
+	return r
 }
 
 func fold(text string) string {

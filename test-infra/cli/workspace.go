@@ -25,6 +25,8 @@ type Workspace struct {
 	CLI string
 	// ToleratesFaults lets a provider crash or break the protocol without failing the test. It is for another provider than ours.
 	ToleratesFaults bool
+	// ExpectedFault is the text of one fault that does not fail the test. It must be on the fault's own line, as it is with -json.
+	ExpectedFault string
 
 	t           testing.TB
 	program     string
