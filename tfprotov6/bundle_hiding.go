@@ -30,7 +30,18 @@ func keepNewlyHidden(stored, values attributes, request change.Request) (attribu
 			faults = append(faults, hiding.RefuseToPrint(key, printed[key]))
 		}
 	}
+	if len(faults) == 0 && addsUnknownValue(stored, values) {
+		// The plan's texts are unknown, so it prints every stored one.
+		keys := slices.Concat(slices.Sorted(maps.Keys(stored.object("objects"))), slices.Sorted(maps.Keys(stored.object("hooks"))))
+		return values, hiding.RefuseUnknownValue("the bundle", keys)
+	}
 	return values, errors.Join(faults...)
+}
+
+// noteRefusalToReplace leaves an error for the second call of a replacement, if that would print values which the configuration begins to hide.
+func (r bundleResource) noteRefusalToReplace(firstCall string, stored, config attributes, request change.Request) {
+	_, refusal := keepNewlyHidden(stored, config.with(map[string]any{"objects": unknown, "hooks": unknown}), request)
+	r.hidingReplacements().Note(firstCall, refusal)
 }
 
 func (r bundleResource) conceal(values attributes, from stateOrigin) attributes {
