@@ -93,7 +93,7 @@ func TestReplacingABundleWithUnknownYAMLOrphansNothing(t *testing.T) {
 	survived := s.remember("pvc/archive", "configmap/dropped")
 	s.lateBundle("", mapDocument("new", "1"))
 	assert.Regexp(t, s.fill(`were not deleted: ConfigMap @NS@/dropped PersistentVolumeClaim @NS@/archive The next plan prunes`), s.Apply("-replace=kubernetes_bundle.b").Flat())
-	s.failsOnce(s.PlanFails(), "PersistentVolumeClaim @NS@/archive has left yaml")
+	s.failsOnce(s.PlanFails(), "PersistentVolumeClaim @NS@/archive has left the configuration")
 	survived()
 
 	s.lateBundle(allowArchive, mapDocument("new", "1"))

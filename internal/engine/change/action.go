@@ -18,10 +18,13 @@ const (
 	Install   Action = "install"
 	Upgrade   Action = "upgrade"
 	Uninstall Action = "uninstall"
+	Rollback  Action = "rollback"
 )
 
 func (a Action) events() []Event {
-	return map[Action][]Event{Install: {preInstall, postInstall}, Upgrade: {preUpgrade, postUpgrade}, Uninstall: {preDelete, postDelete}}[a]
+	return map[Action][]Event{
+		Install: {preInstall, postInstall}, Upgrade: {preUpgrade, postUpgrade}, Uninstall: {preDelete, postDelete}, Rollback: {preRollback, postRollback},
+	}[a]
 }
 
 // ActionBetween compares the stored content with the wanted one. Unfinished is the action of the last apply, if that failed.
@@ -60,6 +63,7 @@ func (c Content) comparableBodies() map[string]any {
 func (r Request) PossibleActions() []Action {
 	mayBeElsewhere := r.Moved || r.RefreshSkipped
 	switch {
+	case r.IsRelease():
 	case r.Action == Install && r.Spec.AdoptionID != "":
 		return []Action{Install, Upgrade}
 	case mayBeElsewhere && r.Action != Install && r.Action != Uninstall:

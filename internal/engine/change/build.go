@@ -30,8 +30,14 @@ func (r Request) upgrade() Set {
 	set.add(inInstallOrder(early)...)
 	set.add(hookStage(preHooks))
 	set.add(inInstallOrder(late)...)
-	set.add(r.waitStage(writes))
-	set.add(inDeleteOrder(pruned)...)
+	if r.IsRelease() {
+		// Charts count on Helm's order: a renamed workload may need the volume or the host port of the old one.
+		set.add(inDeleteOrder(pruned)...)
+		set.add(r.waitStage(writes))
+	} else {
+		set.add(r.waitStage(writes))
+		set.add(inDeleteOrder(pruned)...)
+	}
 	set.add(hookStage(postHooks))
 	set.add(inInstallOrder(restores(writes, postHooks))...)
 	return set
@@ -116,6 +122,7 @@ func (r Request) splitForHooks(writes []Step, hooks []HookRun) (early, late []St
 		if r.Action == Install {
 			isNeeded = len(hooks) > 0 && kind.Stage() == kinds.NamespacesAndCRDs
 		}
+		isNeeded = isNeeded || step.Object.InCRDsFolder && r.IsRelease()
 		exists := kind == kinds.Namespace && step.Verb != Create
 		if isNeeded && !exists && !hasTwin(hooks, step.Object) {
 			early = append(early, step)
@@ -137,7 +144,7 @@ func hookStage(hooks []HookRun) Stage {
 func (r Request) waitStage(writes []Step) Stage {
 	var stage Stage
 	for _, step := range writes {
-		if r.Wait != nil && (r.Rewait || step.Verb != Unchanged) {
+		if r.Wait.Covers(step.Object.Ref.GroupKind()) && (r.Rewait || step.Verb != Unchanged) {
 			step.Verb = Wait
 			stage.Steps = append(stage.Steps, step)
 		}

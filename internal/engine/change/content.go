@@ -17,6 +17,8 @@ type Desired struct {
 	Key string
 	// Where is the object's place in the YAML, if it comes from YAML.
 	Where string
+	// Origin is the file of a chart that the object comes from, or "".
+	Origin string
 	// Ref lacks a namespace that is left to the connection, and a name that is to be generated.
 	Ref      cluster.Ref
 	Manifest map[string]any

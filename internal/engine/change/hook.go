@@ -31,12 +31,15 @@ const (
 	postUpgrade Event = "post-upgrade"
 	preDelete   Event = "pre-delete"
 	postDelete  Event = "post-delete"
+
+	preRollback  Event = "pre-rollback"
+	postRollback Event = "post-rollback"
 )
 
 var (
 	applyEvents = []Event{preInstall, postInstall, preUpgrade, postUpgrade, preDelete, postDelete}
-	// otherEvents are those that Helm knows, and that no apply brings.
-	otherEvents = []Event{"pre-rollback", "post-rollback", "test", "test-success"}
+	// otherEvents are those that Helm knows, and that no apply brings unless it fails.
+	otherEvents = []Event{preRollback, postRollback, "test", "test-success"}
 )
 
 // IsDelete reports whether the event belongs to an uninstall.

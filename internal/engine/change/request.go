@@ -2,6 +2,7 @@ package change
 
 import (
 	"slices"
+	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
@@ -54,6 +55,12 @@ type Request struct {
 	AllowDataLoss []string
 	// Wait is nil for no wait.
 	Wait *wait.Spec
+	// WaitLimit, if set, bounds each wait for readiness, for a hook or for a delete.
+	WaitLimit time.Duration
+	// Uncertain are the keys of the objects that may come out otherwise in the apply. The plan names them as if they were deleted.
+	Uncertain []string
+	// Unplanned are the keys of those that have come out otherwise without that. The apply neither prunes nor recreates them.
+	Unplanned []string
 
 	// Resend sends unchanged objects too, and Rewait waits for them too.
 	Resend, Rewait bool
@@ -97,6 +104,18 @@ func ForObject(resourceType string, spec object.Spec, prior *object.Prior) Reque
 	return r
 }
 
+// IsRelease reports whether the resource is a Helm release. Its record in the cluster then tells its action, and what a killed run has made.
+func (r Request) IsRelease() bool { return r.Spec.Release.Exists() }
+
+// IsBundle reports whether the resource has many objects, and no record of them but its state.
+func (r Request) IsBundle() bool { return !r.Single && !r.IsRelease() }
+
+// AwaitsDelete reports whether the apply waits until a deleted object is gone. A release without a wait does so only where it needs the name.
+func (r Request) AwaitsDelete(d Deletion) bool {
+	isForGood := d.Reason == Destroyed || d.Reason == Pruned
+	return !isForGood || !r.IsRelease() || r.Wait != nil
+}
+
 // Words returns the resource type's vocabulary.
 func (r Request) Words() object.Vocabulary { return r.Spec.Words.WithDefaults() }
 
@@ -105,6 +124,7 @@ func (r Request) SpecFor(desired Desired) object.Spec {
 	spec := r.Spec
 	spec.Manifest, spec.SourceText = desired.Manifest, desired.SourceText
 	spec.UnfinishedID, spec.MarksUnfinished, spec.Installing = r.unfinishedID, r.marksUnfinished(), r.installing
+	spec.Release.Shared = desired.InCRDsFolder
 	spec.ResetsReplicas = slices.Contains(r.ResetReplicas, desired.Key)
 	return spec
 }

@@ -28,9 +28,9 @@ func (r Request) UnfinishedID() string {
 	return fmt.Sprintf("%x", digest[:10])
 }
 
-// WithUnfinishedID returns the request with that id in the spec of each object. A resource that is one object has none.
+// WithUnfinishedID returns the request with that id in the spec of each object. Only a bundle has one.
 func (r Request) WithUnfinishedID() Request {
-	if r.Single {
+	if !r.IsBundle() {
 		return r
 	}
 	r.unfinishedID = r.UnfinishedID()
@@ -62,7 +62,7 @@ func (r Request) listCollections() []cluster.Ref {
 // marksUnfinished reports whether new objects are marked, which costs a request each at the end of the apply.
 // An install with neither a wait nor a hook goes without: it is over in moments, and adopting its objects finishes it.
 func (r Request) marksUnfinished() bool {
-	return !r.Single && (len(r.Recorded) > 0 || r.Wait != nil || len(r.Hooks) > 0)
+	return r.IsBundle() && (len(r.Recorded) > 0 || r.Wait != nil || len(r.Hooks) > 0)
 }
 
 // mostNotedAdditions keeps the list well within the size that the server allows for annotations.
@@ -110,7 +110,7 @@ func (r Request) ListHolder(s Set) (_ Step, found bool) {
 	holders := slices.DeleteFunc(s.Steps(func(verb Verb) bool { return verb != RunHook && verb != Wait && verb != Create }), func(step Step) bool {
 		return !isStored[step.Key] || step.Deletion.IsOthers() != "" || !step.Recorded.canHoldList()
 	})
-	if len(holders) == 0 || r.Operation != Apply || r.Single || r.Moved {
+	if len(holders) == 0 || r.Operation != Apply || !r.IsBundle() || r.Moved {
 		return Step{}, false
 	}
 	// The best holder outlasts the apply, and has no controller that acts on a new annotation.

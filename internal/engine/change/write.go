@@ -41,7 +41,7 @@ func (r Request) writes(pairs map[string]string, replaced []Step, preHooks []Hoo
 // verbFor says what is done to an object that is both desired and recorded.
 func (r Request) verbFor(step Step) Verb {
 	holdsData := step.Object.Ref.GroupKind().HoldsData()
-	mayDelete := step.Deletion.Deletes() && (!holdsData || step.Deletion.LossAllowed)
+	mayDelete := step.Deletion.Deletes() && (!holdsData || step.Deletion.LossAllowed) && !slices.Contains(r.Unplanned, step.Key)
 	switch {
 	case !r.needsSending(step.Object, step.Recorded):
 		return Unchanged

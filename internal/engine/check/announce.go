@@ -80,8 +80,6 @@ func (t tally) warnOfSpared(ctx context.Context) {
 	}
 }
 
-const keepAdvice = `To leave objects in the cluster as they leave the bundle, set deletion_policy = "keep".`
-
 // announceRemovals names what a create or an update deletes.
 func (k *checker) announceRemovals(ctx context.Context, deletes []inspected) {
 	if k.Single {
@@ -98,14 +96,19 @@ func (k *checker) announceRemovals(ctx context.Context, deletes []inspected) {
 	// The CLI shows the replacement of the others.
 	t := tallyOf(slices.DeleteFunc(slices.Clone(deletes), func(d inspected) bool { return d.Reason != change.Pruned }))
 	t.warnOfSpared(ctx)
+	words := k.Words()
+	keepAdvice := fmt.Sprintf("To leave objects in the cluster as they leave the %s, %s.", words.Resource, words.KeepDropped)
 	switch {
 	case t.isEmpty():
+	case k.MustReplace:
+		problem.Warn(ctx, problem.New("The old "+words.Resource+" is uninstalled first, which deletes "+t.heading(),
+			"The %s gets another name or namespace.\n\n%s\n\n%s", words.Resource, t.list(), keepAdvice))
 	case len(k.Objects) == 0:
-		problem.Warn(ctx, problem.New("The bundle is empty, and will delete all that it has: "+t.heading(),
-			"yaml holds no object. If that is a mistake, such as a template that rendered nothing, do not apply.\n\n%s\n\n%s", t.list(), keepAdvice))
+		problem.Warn(ctx, problem.New("The "+words.Resource+" is empty, and will delete all that it has: "+t.heading(),
+			"There is no object in %s. If that is a mistake, such as a template that rendered nothing, do not apply.\n\n%s\n\n%s", words.Source, t.list(), keepAdvice))
 	default:
-		problem.Warn(ctx, problem.New("The bundle will delete "+t.heading(),
-			"This plan deletes what has left yaml, which the CLI's summary does not count.\n\n%s\n\n%s", t.list(), keepAdvice))
+		problem.Warn(ctx, problem.New("The "+words.Resource+" will delete "+t.heading(),
+			"This plan deletes what has left %s, which the CLI's summary does not count.\n\n%s\n\n%s", words.Source, t.list(), keepAdvice))
 	}
 }
 
@@ -118,8 +121,8 @@ func (k *checker) announceDestroy(ctx context.Context, deletes []inspected) {
 	t := tallyOf(deletes)
 	t.warnOfSpared(ctx)
 	if len(t.data) > 0 {
-		problem.Warn(ctx, problem.New("Data will be deleted with the bundle's "+t.heading(), "%s\n\n"+
-			"If the bundle only has a new address, add a moved block. To keep its objects, %s.", tally{data: t.data}.list(), k.Words().Keep))
+		problem.Warn(ctx, problem.New("Data will be deleted with the "+k.Words().Resource+"'s "+t.heading(), "%s\n\n"+
+			"If the resource only has a new address, add a moved block. To keep its objects, %s.", tally{data: t.data}.list(), k.Words().Keep))
 	}
 }
 
@@ -139,10 +142,10 @@ func (k *checker) announceUnknownContent(ctx context.Context) []inspected {
 		}
 	}
 	if t := tallyOf(deletes); !t.isEmpty() {
-		problem.Warn(ctx, problem.New("The bundle may delete up to "+t.heading(),
-			"The bundle depends on values that are known only after apply. An object that turns out to have left it will be deleted, "+
-				"and one whose immutable fields change will be recreated. The apply stops before it loses data that allow_data_loss does not name.\n\n%s\n\n"+
-				"To see the changes first, apply what the bundle depends on with -target, and plan again.", t.list()))
+		problem.Warn(ctx, problem.New("The "+k.Words().Resource+" may delete up to "+t.heading(),
+			"The %[1]s depends on values that are known only after apply. An object that turns out to have left it will be deleted, "+
+				"and one whose immutable fields change will be recreated. The apply stops before it loses data that allow_data_loss does not name.\n\n%[2]s\n\n"+
+				"To see the changes first, apply what the %[1]s depends on with -target, and plan again.", k.Words().Resource, t.list()))
 	}
 	k.announceUnknownHooks(ctx)
 	k.warnOfUnmatchedKinds(ctx)
@@ -150,12 +153,12 @@ func (k *checker) announceUnknownContent(ctx context.Context) []inspected {
 }
 
 // announceUntried names the objects whose changes no dry run has shown to be possible in place.
-func announceUntried(ctx context.Context, objects []string) {
+func (k *checker) announceUntried(ctx context.Context, objects []string) {
 	if len(objects) == 0 {
 		return
 	}
 	slices.Sort(objects)
-	problem.Warn(ctx, problem.New("The bundle may recreate "+tally{others: objects}.heading(),
+	problem.Warn(ctx, problem.New("The "+k.Words().Resource+" may recreate "+tally{others: objects}.heading(),
 		"The plan could not try these changes by a dry run. If the server refuses one in place, the object will be deleted and recreated:\n\n%s\n\n"+
 			"To be sure, plan with every value known, and as a user who may patch the objects.", problem.IndentedInFull(objects)))
 }

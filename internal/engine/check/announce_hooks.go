@@ -31,7 +31,7 @@ func (k *checker) announceHooks(ctx context.Context, expected change.Action, pos
 		if expected == change.Upgrade && k.HasUnknownValues() {
 			verb, reason = "may", "If the values that are not known yet change an object, these run"
 		}
-		summary = fmt.Sprintf("The bundle %s run %s", verb, headingOf(hooks))
+		summary = fmt.Sprintf("The %s %s run %s", k.Words().Resource, verb, headingOf(hooks))
 		parts = append(parts, reason+" in turn:\n\n"+describeHooks(hooks))
 	}
 	for _, other := range possible {
@@ -110,26 +110,26 @@ func (k *checker) announceUnknownHooks(ctx context.Context) {
 	upgrade, uninstall := stored.hookRuns(change.Upgrade), stored.hookRuns(change.Uninstall)
 	var parts []string
 	if len(upgrade) > 0 {
-		parts = append(parts, "If they change it, the upgrade hooks of the new YAML run. So far those are:\n\n"+describeHooks(upgrade))
+		parts = append(parts, "If they change it, its new upgrade hooks run. So far those are:\n\n"+describeHooks(upgrade))
 	}
 	if len(uninstall) > 0 {
 		parts = append(parts, "If they empty it, these run:\n\n"+describeHooks(uninstall))
 	}
 	leftovers := k.listSpentHooks(ctx)
 	if len(leftovers) > 0 {
-		parts = append(parts, "A hook of the new YAML deletes an earlier hook's object that has its name, such as:\n\n"+problem.IndentedInFull(leftovers))
+		parts = append(parts, "A new hook deletes an earlier hook's object that has its name, such as:\n\n"+problem.IndentedInFull(leftovers))
 	}
 
 	var summary string
 	switch hooks := slices.Concat(upgrade, uninstall); {
 	case len(hooks) > 0:
-		summary = "The bundle may run " + headingOf(hooks)
+		summary = "The " + k.Words().Resource + " may run " + headingOf(hooks)
 	case len(leftovers) > 0:
-		summary = "A hook of the bundle may delete " + leftovers[0]
+		summary = "A hook of the " + k.Words().Resource + " may delete " + leftovers[0]
 	default:
 		return
 	}
-	problem.Warn(ctx, problem.New(summary, "The bundle depends on values that are known only after apply. %s", strings.Join(parts, "\n\n")))
+	problem.Warn(ctx, problem.New(summary, "The %s depends on values that are known only after apply. %s", k.Words().Resource, strings.Join(parts, "\n\n")))
 }
 
 // usualHooks are the kinds that charts use as hooks.

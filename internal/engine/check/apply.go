@@ -43,11 +43,11 @@ func (k *checker) checkBeforeApply(ctx context.Context) (change.Set, error) {
 	// The plan has said what there is to say.
 	quiet, _ := problem.Collect(ctx)
 	_, err := k.checkRemovals(quiet, set)
-	err = errors.Join(err, k.refusePlaceholders(set), k.refuseAdopted(set), k.checkHookDeletes(quiet, set))
+	err = errors.Join(err, k.refusePlaceholders(set), k.refuseAdopted(set), k.refuseUnplanned(set), k.checkHookDeletes(quiet, set))
 	if err == nil && k.Operation == change.Replace && len(set.Leading()) > 0 {
 		_, err = k.checkWrites(quiet, set, session.FirstPlan)
 	}
-	if err == nil && len(set.HookRuns()) > 0 {
+	if err == nil {
 		err = k.checkNamesAreFree(quiet, set)
 	}
 	return set, err
@@ -71,10 +71,10 @@ func (k *checker) prepare(ctx context.Context) error {
 }
 
 // checkNamesAreFree refuses a new object whose name is taken, before any hook has run.
-// Otherwise a forgotten adopt = true would run the install hooks against a live release.
+// Otherwise a forgotten adopt = true would run the install hooks against a live release. A Helm release must not record a stranger's object either.
 func (k *checker) checkNamesAreFree(ctx context.Context, set change.Set) error {
 	preHooks, _ := k.HookRuns(k.Action)
-	if len(preHooks) == 0 {
+	if len(preHooks) == 0 && !k.IsRelease() {
 		return nil
 	}
 	creates := set.Steps(func(verb change.Verb) bool { return verb == change.Create })

@@ -33,7 +33,7 @@ type DataLossError struct {
 var whyDeleted = map[change.DeleteReason]string{
 	change.Destroyed: "is destroyed",
 	change.Replaced:  "is replaced",
-	change.Pruned:    "has left yaml",
+	change.Pruned:    "has left the configuration",
 	change.Recreated: "cannot take its change in place",
 	change.ByHook:    "is a hook whose delete policy says so",
 }
@@ -67,7 +67,7 @@ func (e *DataLossError) Problem() *problem.Problem {
 
 	advice := "To keep the data, undo the change."
 	if reasons[change.Pruned] {
-		advice = `To keep the data, undo the change, or make it with deletion_policy = "keep", which leaves the objects in the cluster.`
+		advice = "To keep the data, undo the change. To leave the objects in the cluster as they are, " + e.Words.WithDefaults().KeepDropped + "."
 	}
 	if e.Words.LoseData != "" {
 		return problem.New(summary, "%s\n\n%s %s", facts, advice, e.Words.LoseData)

@@ -56,7 +56,7 @@ func (k *checker) checkHook(ctx context.Context, hook change.HookRun, isMade boo
 	action := k.ActionFor(hook, existing)
 	deletes := action == change.RecreateHook || (isMade && hook.Deletes.Before) || hook.Deletes.OnSuccess
 	if deletes && k.protected.Has(hook.Ref.GroupKind()) {
-		return hookIsProtected(hook)
+		return k.hookIsProtected(hook)
 	}
 	if err := k.checkHookDelete(ctx, hook, existing); err != nil {
 		return err
@@ -115,10 +115,10 @@ func (k *checker) checkHookDeletes(ctx context.Context, set change.Set) error {
 	})
 }
 
-func hookIsProtected(hook change.HookRun) error {
-	advice := fmt.Sprintf("Take the kind off that list, or give the hook the annotation %q = \"keep\" in patches, and it is updated in place.", change.ResourcePolicyAnnotation)
+func (k *checker) hookIsProtected(hook change.HookRun) error {
+	advice := fmt.Sprintf("Take the kind off that list, or give the hook the annotation %q = \"keep\", and it is updated in place.", change.ResourcePolicyAnnotation)
 	if hook.Executes() {
-		advice = "It cannot run again without that, so take the kind off that list, or the hook out of yaml."
+		advice = "It cannot run again without that, so take the kind off that list. To go on without the hook, " + k.Words().SkipHook + "."
 	}
 	return problem.New("The object is protected", "%s would be deleted as a %s hook, and the provider's protected_kinds has its kind. %s", hook.Name(), hook.Event, advice)
 }

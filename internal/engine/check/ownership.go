@@ -18,13 +18,22 @@ import (
 )
 
 // AdoptedError refuses a write to an object that another resource has adopted.
-type AdoptedError struct{ Object cluster.Ref }
+type AdoptedError struct {
+	Object cluster.Ref
+	// Adopter is the other resource's id.
+	Adopter string
+}
 
 // Problem words the error.
 func (e *AdoptedError) Problem() *problem.Problem {
 	target := strings.ToLower(strings.TrimSuffix(e.Object.Kind+"."+e.Object.GroupKind().Group, ".")) + " " + e.Object.Name
 	if e.Object.Namespace != "" {
 		target += " --namespace " + e.Object.Namespace
+	}
+	if release, isRelease := strings.CutPrefix(e.Adopter, object.ReleaseIDPrefix); isRelease {
+		return problem.New("Another release has taken the object", "%s belongs to the Helm release %s now, and so is not written to from here. "+
+			"Take it out of this configuration, which does not delete it.\n\nIf that release no longer exists, take the object back with:\n\n"+
+			"  kubectl annotate %s kubemorph/owner- meta.helm.sh/release-name- meta.helm.sh/release-namespace-", e.Object, release, target)
 	}
 	return problem.New("Another resource has adopted the object", "%s has been adopted by another resource, which may be in another state, and so is not written to from here. "+
 		"Take it out of this configuration, which does not delete it.\n\nIf the other resource no longer exists, take the object back with:\n\n  kubectl annotate %s kubemorph/owner-", e.Object, target)
@@ -46,12 +55,12 @@ func (k *checker) refuseAdopted(set change.Set) error {
 	for _, step := range set.Steps(isOrdinary) {
 		isTouched := step.Verb != change.Unchanged || len(set.HookRuns()) > 0
 		if isTouched && step.Verb != change.Create && !k.Moved && step.Deletion.IsAdoptedByAnother() {
-			faults = append(faults, &AdoptedError{Object: step.Recorded.Record.Ref})
+			faults = append(faults, &AdoptedError{Object: step.Recorded.Record.Ref, Adopter: step.Deletion.Record.AdoptionID})
 		}
 	}
 	for _, step := range set.Removals() {
 		if k.SuccessorMayAdopt(step.Recorded.Record) && step.Deletion.IsAdoptedByAnother() {
-			faults = append(faults, &AdoptedError{Object: step.Recorded.Record.Ref})
+			faults = append(faults, &AdoptedError{Object: step.Recorded.Record.Ref, Adopter: step.Deletion.Record.AdoptionID})
 		}
 	}
 	return errors.Join(faults...)
@@ -59,11 +68,10 @@ func (k *checker) refuseAdopted(set change.Set) error {
 
 // checkMark refuses a write that finds the mark of another resource on its object.
 func (k *checker) checkMark(p object.Preview) error {
-	mark := object.AdoptionIDOf(p.Live)
-	if p.Partial || mark == "" || mark == k.AdoptionID || mark == k.Predecessor.AdoptionID {
+	if p.Partial || p.Adopter == "" || p.Adopter == k.AdoptionID || p.Adopter == k.Predecessor.AdoptionID {
 		return nil
 	}
-	return &AdoptedError{Object: p.Ref}
+	return &AdoptedError{Object: p.Ref, Adopter: p.Adopter}
 }
 
 // checkCluster refuses an apply whose plan was made for another cluster. It reads the objects if it has to, or if asked.

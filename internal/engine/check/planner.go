@@ -181,6 +181,7 @@ func (k *checker) checkChange(ctx context.Context, phase session.Phase) (finding
 	deletes, deletesErr := k.checkRemovals(ctx, set)
 	if deletesErr == nil {
 		k.announceRemovals(ctx, deletes)
+		k.announceUncertain(ctx, set.Removals())
 	}
 	found, writesErr := k.checkWrites(ctx, set, phase)
 	if errors.Is(writesErr, cluster.ErrNoAccess) {

@@ -68,6 +68,6 @@ func (h *PortHolders) Explain(refusal error) error {
 		return refusal
 	}
 	fault := problem.List(refusal)[0]
-	return problem.New(fault.Summary, "%s\n\nThese have left the bundle, but are deleted last:\n\n%s\n\n"+
+	return problem.New(fault.Summary, "%s\n\nThese are no longer wanted, but are deleted last:\n\n%s\n\n"+
 		"If one of them holds it, take two applies: one that only removes that object, and one for the rest.", fault.Detail, problem.Indented(names)).Because(refusal)
 }

@@ -150,7 +150,7 @@ func resizedTemplates(before, after map[string]any) []string {
 // notOursToReplace refuses a replacement that would leave the old object alone, fail to create the new one, and so drop both from the state.
 func notOursToReplace(d change.Deletion) error {
 	if d.IsAdoptedByAnother() {
-		return &AdoptedError{Object: d.Record.Ref}
+		return &AdoptedError{Object: d.Record.Ref, Adopter: d.Record.AdoptionID}
 	}
 	return problem.New("The object was made anew outside Terraform", "%s cannot be replaced, because %s. "+
 		"If it is yours, as after a restore, first apply the configuration without this change, which takes the object over.", d.Record.Ref, d.IsOthers())

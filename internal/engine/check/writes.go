@@ -43,7 +43,7 @@ func (k *checker) checkWrites(ctx context.Context, set change.Set, phase session
 	} else {
 		err = w.checkByStage(ctx, set)
 	}
-	announceUntried(ctx, w.untried)
+	k.announceUntried(ctx, w.untried)
 	return w.found, err
 }
 

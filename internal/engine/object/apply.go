@@ -87,7 +87,7 @@ func (in intent) schemaTrails(again, redefined bool) bool {
 		return again || redefined
 	}
 	// Findings that outlasted one attempt are for the server to judge.
-	return !again && len(in.faults()) > 0
+	return !again && (len(in.faults()) > 0 || redefined && len(in.unknownFields) > 0)
 }
 
 // readAndPlanWrite reads the object, and refuses one that cannot be written to.
@@ -184,6 +184,7 @@ func (w write) result(r remote, answer map[string]any) *Result {
 // may be out of date, so there the server has the last word, as long as it keeps the values.
 func confirmFindings(ctx context.Context, r remote, w write, redefined bool) error {
 	w.warnOfText(ctx)
+	w.warnOfUnknownFields(ctx)
 	faults := w.faults()
 	if len(faults) == 0 {
 		return nil

@@ -67,7 +67,7 @@ func (in intent) driftIn(live map[string]any, record Record) (map[string]any, []
 
 // leftToOthers returns the paths of a body at which a change is no drift.
 func (in intent) leftToOthers(body, live map[string]any) []morph.Path {
-	return slices.Concat(morph.Resolve(in.Computed, body), ownership.Narrowed(body, live, in.schema, in.manager()))
+	return slices.Concat(morph.Resolve(in.Computed, body), ownership.Narrowed(body, live, in.schema, in.manager()), in.takenByControllers(body, live))
 }
 
 // withKeysOf returns the body's item at path with the keys of a live one, so that a plan shows just those going back.

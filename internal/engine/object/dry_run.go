@@ -162,6 +162,9 @@ func openForCheck(ctx context.Context, c Cluster, in intent) (_ remote, _ intent
 		return r, in, false, judge(c, in.subject(r), err, in.verb())
 	}
 	in.warnOfText(ctx)
+	if !c.Redefines(in.kind()) {
+		in.warnOfUnknownFields(ctx)
+	}
 	return r, in, len(in.faults()) == 0, in.judgeFindings(c.Redefines(in.kind()))
 }
 

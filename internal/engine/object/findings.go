@@ -30,6 +30,13 @@ func (in intent) warnOfText(ctx context.Context) {
 	}
 }
 
+func (in intent) warnOfUnknownFields(ctx context.Context) {
+	if len(in.unknownFields) > 0 && !in.AcceptsUnknownFields {
+		problem.Warn(ctx, problem.New("Fields are unknown to the cluster: "+in.ref.String(), "%s has fields that its kind lacks, and is applied without them:\n\n%s",
+			in.ref, problem.Indented(morph.Texts(in.unknownFields))))
+	}
+}
+
 func (in intent) findingsProblem() *problem.Problem {
 	faults := in.faults()
 	lines := make([]string, len(faults))

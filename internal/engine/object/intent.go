@@ -25,6 +25,8 @@ type intent struct {
 	// body is what the manifest asks for, and secret the same for the write-only values.
 	body, secret map[string]any
 	findings     []morph.Finding
+	// unknownFields are those that were left out of the body, since the kind lacks them.
+	unknownFields []morph.Path
 }
 
 // newIntent names the object. A generated name is chosen here, once, so that every attempt means the same object.
@@ -74,7 +76,7 @@ func (in intent) withSchema(ref cluster.Ref, schema *openapi.Schema) intent {
 		secret, findings := morph.Body(in.withOwnName(in.WriteOnly), schema)
 		in.secret, in.findings = withoutName(secret), append(in.findings, findings...)
 	}
-	return in
+	return in.withoutUnknownFields()
 }
 
 // asWritten returns a manifest with what only its YAML and the schema together can tell.
@@ -92,8 +94,8 @@ func (in intent) withOwnName(manifest map[string]any) map[string]any {
 
 // bodyOf converts a manifest of the prior state.
 func (in intent) bodyOf(manifest map[string]any) map[string]any {
-	body, _ := morph.Body(in.asWritten(manifest, in.prior.SourceText), in.schema)
-	return withoutClustersOwn(body)
+	in.body, in.findings = morph.Body(in.asWritten(manifest, in.prior.SourceText), in.schema)
+	return withoutClustersOwn(in.withoutUnknownFields().body)
 }
 
 // withoutClustersOwn drops what a manifest has only by accident, and what would fight the cluster

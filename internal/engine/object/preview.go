@@ -21,6 +21,8 @@ type Preview struct {
 	After func() map[string]any
 	// Manager is the name that the write is made under.
 	Manager string
+	// Adopter is the id of the resource that has adopted Live, or "".
+	Adopter string
 	// Adopts says that the object is somebody else's so far.
 	Adopts bool
 	// Inherits says that an earlier run has left the object for a create, and LeftUnfinished that such a run was killed.
@@ -38,8 +40,13 @@ func (w write) guard(ctx context.Context, r remote) error {
 	if w.Guard == nil || w.live == nil {
 		return nil
 	}
+	adopter := adopterOf(w.live, w.Release.ID())
+	if isHandOff(adopter) {
+		adopter = ""
+	}
 	return w.Guard(ctx, Preview{
-		Ref: w.ref, Schema: w.schema, Live: w.live, Manager: w.manager(), Adopts: w.liveStatus == foreign, Unrecorded: w.followsUnrecordedWrite(),
+		Adopter: adopter,
+		Ref:     w.ref, Schema: w.schema, Live: w.live, Manager: w.manager(), Adopts: w.liveStatus == foreign, Unrecorded: w.followsUnrecordedWrite(),
 		Inherits: w.liveStatus == inherited, LeftUnfinished: unfinishedMarkOf(w.live) != "",
 		After: sync.OnceValue(func() map[string]any { return w.preview(ctx, r) }),
 	})

@@ -21,6 +21,8 @@ type Record struct {
 	// UID is that of the object that was applied. A refresh never changes it.
 	UID     string `json:"uid,omitempty"`
 	Manager string `json:"manager,omitempty"`
+	// Release is the id of the Helm release that has the object, or "".
+	Release string `json:"release,omitempty"`
 	// Cluster is the one that has the object.
 	Cluster cluster.Identity `json:"cluster,omitempty"`
 	// Written is what managedFields said of our last write that the state knows. It is nil until the object has been seen.
@@ -109,7 +111,7 @@ func (r Record) withLiveState(handle cluster.Handle, live map[string]any) Record
 	r.Terminating = isTerminating(live)
 	r.DeletesPVCs = kinds.DeletesPVCs(live)
 	r.EarliestExpiry = earliestExpiryOf(live)
-	r.AdoptionID = markOf(live)
+	r.AdoptionID = adopterOf(live, r.Release)
 	r.UnrecordedWrite = r.Written != nil && !r.Recreated && !r.Takeover && ownership.LastWrite(live, r.Manager).IsLaterThan(*r.Written)
 	return r.WithMarksOf(live)
 }
@@ -121,7 +123,12 @@ func (r Record) resource() (_ cluster.Resource, known bool) {
 
 // Describes reports whether live is the recorded object, and not a stranger's of the same name.
 func (r Record) Describes(live map[string]any) bool {
-	if !r.Unconfirmed {
+	switch {
+	case r.Release != "" && (r.UID == "" || r.Unconfirmed):
+		return isMadeByHelm(live)
+	case r.Release != "" && ReleaseOf(live).ID() == r.Release:
+		return true
+	case !r.Unconfirmed:
 		return r.UID == "" || r.UID == payload.Meta(live, "uid") || r.isRestoredAs(live) || unfinishedMarkOf(live) == r.UID
 	}
 	// A manifest that holds only a name leaves no trace of its manager.

@@ -33,8 +33,8 @@ func (l Listing) Refresh(ctx context.Context, c Cluster, spec Spec, record Recor
 	switch {
 	case err != nil || live == nil:
 		return nil, in.subject(r).explain(err, "read")
-	case record.Unconfirmed && !record.Describes(live):
-		// Our create never arrived.
+	case (record.Unconfirmed || record.UID == "") && !record.Describes(live):
+		// Our create never arrived, and the object is a stranger's.
 		return nil, nil
 	case r.handle.Ref.APIVersion != record.Ref.APIVersion:
 		problem.Warn(ctx, problem.New("The API version is retired", "%s exists, but the cluster no longer serves it as %s, "+
@@ -54,6 +54,7 @@ func (l Listing) Refresh(ctx context.Context, c Cluster, spec Spec, record Recor
 
 func observe(r remote, in intent, record Record, live map[string]any) *Observation {
 	seen := &Observation{}
+	record = in.withFirstBaseline(record, live)
 	seen.Manifest, record.Drift = in.driftIn(live, record)
 	record.Applied = nil
 	if len(record.Drift) > 0 {

@@ -72,6 +72,10 @@ type Spec struct {
 	MarksUnfinished bool
 	// Installing is left beside the mark in an install; see [UnfinishedInstall].
 	Installing []cluster.Ref
+	// Release is the Helm release that the object belongs to, if any.
+	Release Release
+	// AcceptsUnknownFields leaves out the warning for fields that a release's object has and its kind lacks.
+	AcceptsUnknownFields bool
 	// Partial says that the manifest is only a part of the object, and so says nothing of a list's order or its other items.
 	Partial bool
 	// WebhookPatience is how long a webhook that does not answer is waited for, beyond the retries of one request.

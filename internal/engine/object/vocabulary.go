@@ -11,6 +11,12 @@ import (
 type Vocabulary struct {
 	// Configuration is the noun for what the user wrote: "manifest".
 	Configuration string
+	// Resource is the noun for a resource of many objects, and Source that for where its objects come from: "bundle" and "yaml".
+	Resource, Source string
+	// KeepDropped completes "To leave objects in the cluster as they leave the bundle, ...".
+	KeepDropped string
+	// SkipHook completes "To go on without the hook, ...".
+	SkipHook string
 	// ArgumentFor, if set, returns the path of the argument that sets a field of the object, or nil.
 	ArgumentFor func(field morph.Path) morph.Path
 	// Exists completes "To manage it here, ...".
@@ -34,6 +40,9 @@ type Vocabulary struct {
 // WithDefaults returns the vocabulary with nothing left empty that has a default.
 func (v Vocabulary) WithDefaults() Vocabulary {
 	v.Configuration = cmp.Or(v.Configuration, "manifest")
+	v.Resource, v.Source = cmp.Or(v.Resource, "bundle"), cmp.Or(v.Source, "yaml")
+	v.KeepDropped = cmp.Or(v.KeepDropped, `set deletion_policy = "keep"`)
+	v.SkipHook = cmp.Or(v.SkipHook, `take it out of yaml, or set its annotation "helm.sh/hook" to "test" in patches`)
 	v.Exists = cmp.Or(v.Exists, "import it or set adopt = true")
 	v.Replace = cmp.Or(v.Replace, "pass -replace with this resource's address")
 	v.Replan = cmp.Or(v.Replan, `A plan that refreshes the object and knows the new value replaces it, unless deletion_policy is "keep".`)

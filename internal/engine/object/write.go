@@ -18,7 +18,7 @@ const (
 	absent liveStatus = iota
 	// managed is the object that the state knows.
 	managed
-	// inherited is one that the resource's predecessor has released to it, or that a killed run of it has made.
+	// inherited is one that the resource's predecessor has released to it, that a killed run of it has made, or that has its release's marks.
 	inherited
 	// foreign is somebody else's, and can only be adopted.
 	foreign
@@ -29,7 +29,7 @@ func (in intent) liveStatusOf(live map[string]any) liveStatus {
 	switch {
 	case live == nil:
 		return absent
-	case in.prior == nil && (isHandOff(markOf(live)) || isLeftByKilledRun):
+	case in.prior == nil && (isHandOff(markOf(live)) || isLeftByKilledRun || in.Release.mayTake(live)):
 		return inherited
 	case in.prior == nil, in.prior.Moved && payload.Meta(live, "uid") != in.prior.Record.UID:
 		return foreign
@@ -64,7 +64,7 @@ func (in intent) planApply(live map[string]any) write {
 		in = in.withPlaceholdersFrom(in.bodyOf(in.prior.Applied()))
 	}
 	w := write{intent: in, live: live, liveStatus: in.liveStatusOf(live)}
-	w.policy = ownership.Policy{Manager: in.manager(), Force: in.Force, Yields: ownership.Yields, Arriving: w.liveStatus == foreign}
+	w.policy = ownership.Policy{Manager: in.manager(), Force: in.Force, Yields: ownership.Yields, Arriving: w.liveStatus == foreign, Predecessors: in.predecessors()}
 	if w.liveStatus == managed {
 		w.policy.Former, w.policy.Arriving = in.prior.Record.Manager, in.prior.Record.Takeover
 	}
@@ -116,7 +116,11 @@ func (in intent) sameItems(path morph.Path, other map[string]any) bool {
 }
 
 func (w write) bodyToSend(ours ownership.Fields) map[string]any {
-	omission := ownership.Omission{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: morph.Resolve(w.Computed, w.body), Held: w.held, Drifted: w.driftedPaths()}
+	computed := morph.Resolve(w.Computed, w.body)
+	if w.before != nil {
+		computed = append(computed, w.takenByControllers(w.body, w.live)...)
+	}
+	omission := ownership.Omission{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: computed, Held: w.held, Drifted: w.driftedPaths()}
 	body := w.body
 	if w.policy.Arriving {
 		// A placeholder's value, if left out, would go with the earlier tool's other fields.
@@ -195,8 +199,11 @@ func (w write) pathsToRemove(ours ownership.Fields) []morph.Path {
 func (w write) pathsToKeep() []morph.Path {
 	var paths []morph.Path
 	// What the cluster has assigned cannot be taken back, and these objects are not to be replaced for it.
-	if w.policy.Arriving || w.kind().HoldsData() {
+	if w.policy.Arriving || w.Release.Exists() || w.kind().HoldsData() {
 		paths = pathsIn(w.live, w.kind().Assigned())
+	}
+	if w.overwrites() {
+		paths = append(paths, pathsIn(w.live, lifelines)...)
 	}
 	if w.keepsReplicas() {
 		paths = append(paths, replicasPath)
@@ -244,7 +251,7 @@ func (w write) writeOnlyValues() any {
 
 // record describes the write, given the server's answer if there was one.
 func (w write) record(answer map[string]any) Record {
-	record := Record{Manager: w.manager(), WriteOnly: w.writeOnlyOutline(), Held: w.held, Padded: w.isPadded()}
+	record := Record{Manager: w.manager(), Release: w.Release.ID(), WriteOnly: w.writeOnlyOutline(), Held: w.held, Padded: w.isPadded()}
 	// A value that is left to another manager this time may still have such blocks.
 	record.EmptyBlocks = w.keepsEmptyBlocks || (w.before != nil && w.prior.Record.EmptyBlocks)
 	if answer == nil {

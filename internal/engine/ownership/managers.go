@@ -24,6 +24,22 @@ func Yields(name string) bool {
 
 func isKubectl(name string) bool { return name == "kubectl" || strings.HasPrefix(name, "kubectl-") }
 
+// HelmManager is the field manager of the helm program.
+const HelmManager = "helm"
+
+// IsHelm reports whether a manager is the helm program or a version of hashicorp/helm, which writes under its binary's name.
+func IsHelm(m Manager) bool {
+	return m.Subresource == "" && (m.Name == HelmManager || strings.HasPrefix(m.Name, "terraform-provider-helm"))
+}
+
+// editors are the managers of the consoles and editors with which people change objects. A browser's is its user agent.
+var editors = []string{"oc", "k9s", "dashboard", "headlamp", "rancher", "node-fetch", "Mozilla", "GoogleCloudConsole", "before-first-apply"}
+
+// IsPersonOrHelm reports whether a manager's value in a release's object is drift. That of any other is a controller's, and is left to it.
+func IsPersonOrHelm(name string) bool {
+	return isKubectl(name) || slices.Contains(editors, name) || IsHelm(Manager{Name: name}) || name == StandIn
+}
+
 // IsTool reports whether a manager deploys whole manifests, so that a manifest which takes its place answers for all its fields.
 func IsTool(m Manager) bool {
 	named := func(tool string) bool { return m.Name == tool || strings.HasPrefix(m.Name, tool+"-") }

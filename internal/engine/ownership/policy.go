@@ -16,6 +16,8 @@ type Policy struct {
 	Yields func(name string) bool
 	// Arriving says that the object's fields are still those of an earlier tool.
 	Arriving bool
+	// Predecessors, if set, picks further managers whose fields are to become ours.
+	Predecessors func(Manager) bool
 }
 
 // Forces reports whether every conflict is forced.
@@ -25,7 +27,8 @@ func (p Policy) Forces() bool { return p.Force != nil && *p.Force }
 func (p Policy) Replaces(m Manager) bool {
 	wasOurs := p.Former != "" && p.Former != p.Manager && Is(p.Former)(m)
 	isEarlierTool := p.Arriving && IsTool(m)
-	return wasOurs || isEarlierTool || m.Name == StandIn
+	isPredecessor := p.Predecessors != nil && p.Predecessors(m)
+	return wasOurs || isEarlierTool || isPredecessor || m.Name == StandIn
 }
 
 // Ours reports whether a manager's fields are ours, or are about to be.

@@ -82,13 +82,25 @@ func (r *runner) delete(ctx context.Context, step change.Step, listing object.Li
 		return nil
 	}
 	pending, err := r.beginDelete(ctx, step, listing)
-	if pending == nil || err != nil {
+	if pending == nil || err != nil || !r.request.AwaitsDelete(step.Deletion) {
 		return err
 	}
+	ctx, cancel := r.withWaitLimit(ctx)
+	defer cancel()
 	if err := pending.target.AwaitGone(ctx, r.cluster); err != nil {
 		return err
 	}
 	return r.deleteOrphanedPods(ctx, pending.pods)
+}
+
+// DeleteRecord deletes an object in which a resource keeps its own books, such as a Helm release's record.
+// Such an object is none of the user's, so no rule applies but that it has the uid.
+func DeleteRecord(ctx context.Context, handle cluster.Handle, uid string) error {
+	_, err := handle.Metadata().Delete(ctx, cluster.Precondition{UID: uid}, change.Background.Propagation())
+	if apierror.Is(err, apierror.NotFound, apierror.Missing, apierror.Stale) {
+		return nil
+	}
+	return object.Explain(err, handle.Ref, "deleted")
 }
 
 // pendingDelete is a delete that has been asked for.

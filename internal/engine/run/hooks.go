@@ -30,7 +30,7 @@ func (r *runner) runHooks(ctx context.Context, steps []change.Step) error {
 		result, err := r.runHook(ctx, step.Hook)
 		deletes := step.Hook.Deletes.OnSuccess
 		if err != nil {
-			deletes, failure = step.Hook.Deletes.OnFailure, hookFailed(step.Hook, err)
+			deletes, failure = step.Hook.Deletes.OnFailure, r.hookFailed(step.Hook, err)
 		}
 		if deletes && result != nil {
 			deletion := r.hookDeletion(result.Record)
@@ -86,6 +86,8 @@ func (r *runner) runHook(ctx context.Context, hook change.HookRun) (*object.Resu
 	if err != nil {
 		return result, err
 	}
+	ctx, cancel := r.withWaitLimit(ctx)
+	defer cancel()
 	return result, result.Await(ctx, done.WithGraceOf(r.request.Wait))
 }
 
@@ -182,11 +184,11 @@ func (r *runner) recordStandIn(hook change.HookRun, result *object.Result) {
 }
 
 // hookFailed adds to the explanation which hook it is about, and how to go on.
-func hookFailed(hook change.HookRun, err error) error {
+func (r *runner) hookFailed(hook change.HookRun, err error) error {
 	if errors.Is(err, cluster.ErrNoAccess) {
 		return err
 	}
-	skip := fmt.Sprintf("To go on without it, take it out of yaml, or set its annotation %q to \"test\" in patches", change.HookAnnotation)
+	skip := "To go on without it, " + r.request.Words().SkipHook
 	advice := "Nothing that follows the hook was done. The next apply runs the hooks again. " + skip + "."
 	if hook.Event.IsDelete() {
 		advice = "Nothing that follows the hook was done, and the next attempt runs it again. " + skip + ", and apply that first."

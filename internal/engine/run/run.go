@@ -36,6 +36,13 @@ func Update(ctx context.Context, c *session.Cluster, request change.Request) (Ou
 	return newRunner(c, request).run(ctx)
 }
 
+// UpdateAfter is Update for a resource that keeps its own record in the cluster. It calls record between the checks and the first write.
+func UpdateAfter(ctx context.Context, c *session.Cluster, request change.Request, record func() error) (Outcome, error) {
+	r := newRunner(c, request)
+	r.beforeWrites = record
+	return r.run(ctx)
+}
+
 // Create runs the steps of a new resource, which goes on from what the resource that it replaces has left.
 // After a failure, Terraform taints the resource and later deletes it, so the outcome then lacks what was merely adopted.
 func Create(ctx context.Context, c *session.Cluster, request change.Request) (Outcome, error) {
@@ -115,6 +122,8 @@ type runner struct {
 	// request is the one that the steps were built from.
 	request     change.Request
 	portHolders *check.PortHolders
+	// beforeWrites may be nil.
+	beforeWrites func() error
 
 	mu sync.Mutex
 	// objects are what the resource has at this moment, and results the last answer for each.
@@ -138,6 +147,9 @@ func (r *runner) run(ctx context.Context) (Outcome, error) {
 	request, set, err := check.BeforeApply(ctx, r.cluster, r.request)
 	r.request, r.objects = request, change.Inventory{}
 	maps.Copy(r.objects, request.Recorded)
+	if err == nil && r.beforeWrites != nil {
+		err = r.beforeWrites()
+	}
 	began := err == nil
 	if began {
 		r.portHolders = check.NewPortHolders(r.cluster, set)
@@ -148,7 +160,7 @@ func (r *runner) run(ctx context.Context) (Outcome, error) {
 	}
 
 	outcome := Outcome{Began: began, Objects: r.objects, Action: request.Action}
-	if began && !request.Single {
+	if began && request.IsBundle() {
 		outcome.Unclaimed = r.collectLeftovers(ctx)
 		r.markFinished(ctx, set)
 	}

@@ -10,14 +10,24 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-var errSiblingFailed = errors.New("another object of the bundle failed")
+var errSiblingFailed = errors.New("another object of the resource failed")
 
 // mostWaits is how many objects are watched at once.
 const mostWaits = 256
 
+// withWaitLimit bounds one wait, if the request has a limit for each.
+func (r *runner) withWaitLimit(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.request.WaitLimit <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return object.WithTimeout(ctx, "wait's", r.request.WaitLimit)
+}
+
 // awaitAll waits for all objects at once, so that a failure is seen at once. It then ends the other waits.
 func (r *runner) awaitAll(ctx context.Context, steps []change.Step) error {
-	waiting, stop := context.WithCancelCause(ctx)
+	limited, cancel := r.withWaitLimit(ctx)
+	defer cancel()
+	waiting, stop := context.WithCancelCause(limited)
 	defer stop(nil)
 	return parallel.Each(ctx, func() int { return mostWaits }, steps, func(step change.Step) error {
 		err := r.await(waiting, step)

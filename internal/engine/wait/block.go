@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
@@ -35,6 +36,8 @@ type Condition struct {
 type Spec struct {
 	goals  []goal
 	failIf *expression
+	// kinds are those that are waited for. It is nil for all.
+	kinds []kinds.Kind
 	// grace is nil if each fault has its own.
 	grace *time.Duration
 	// freeForm says that a goal may be about any field, so that a failure that is not final does not rule it out.
@@ -84,7 +87,7 @@ func (s Spec) WithGraceOf(other *Spec) *Spec {
 func (s *Spec) asksForReadiness() bool {
 	return slices.ContainsFunc(s.goals, func(g goal) bool {
 		_, isReadiness := g.(readyGoal)
-		return isReadiness
+		return isReadiness || g == helmGoal{}
 	})
 }
 

@@ -44,9 +44,9 @@ var (
 const gateway = "gateway.networking.k8s.io"
 
 var table = map[kinds.Kind]traits{
-	{Group: "apps", Name: "Deployment"}:  {observed: true, ready: deploymentReady, faults: deploymentFaults, pods: deploymentPods, related: withReplicaSets},
+	deploymentKind:                       {observed: true, ready: deploymentReady, faults: deploymentFaults, pods: deploymentPods, related: withReplicaSets},
 	{Group: "apps", Name: "StatefulSet"}: {observed: true, ready: statefulSetReady, pods: statefulSetPods, related: justPods, ordered: true, refusedInEvents: true},
-	{Group: "apps", Name: "DaemonSet"}:   {observed: true, ready: daemonSetReady, pods: daemonSetPods, related: withRevisions, refusedInEvents: true},
+	daemonSetKind:                        {observed: true, ready: daemonSetReady, pods: daemonSetPods, related: withRevisions, refusedInEvents: true},
 	{Group: "apps", Name: "ReplicaSet"}:  {observed: true, ready: byKstatus, faults: replicaFaults, pods: ownPods, related: justPods},
 	{Name: "ReplicationController"}:      {observed: true, ready: allAvailable, faults: replicaFaults, pods: ownPods, related: justPods},
 	{Group: "batch", Name: "Job"}:        {ready: jobComplete, faults: jobFaults, pods: ownPods, related: justPods, refusedInEvents: true, retries: true, finishes: true},

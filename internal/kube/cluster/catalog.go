@@ -6,6 +6,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
@@ -29,17 +31,7 @@ func (c *Client) Catalog(ctx context.Context, chosen func(group string) bool) (C
 	}
 	versions = slices.DeleteFunc(versions, func(apiVersion string) bool { return !chosen(kinds.Named(apiVersion, "").Group) })
 
-	served, failures := make([][]Resource, len(versions)), make([]error, len(versions))
-	var discoveries sync.WaitGroup
-	for i, apiVersion := range versions {
-		discoveries.Go(func() {
-			failures[i] = problem.Guard(func() (err error) {
-				served[i], err = c.servedSoon(ctx, apiVersion)
-				return err
-			})
-		})
-	}
-	discoveries.Wait()
+	served, failures := c.discoverAll(ctx, versions, time.Time{}, nil)
 
 	var catalog Catalog
 	seen := map[kinds.Kind]bool{}
@@ -60,6 +52,48 @@ func (c *Client) Catalog(ctx context.Context, chosen func(group string) bool) (C
 	return catalog, nil
 }
 
+// ServedKinds returns the kinds of every API version, as discovered no earlier than since. It leaves out a version whose discovery fails.
+// The limiter paces the requests.
+func (c *Client) ServedKinds(ctx context.Context, since time.Time, limiter *rate.Limiter) (map[string][]string, error) {
+	versions, err := c.apiVersions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	served, failures := c.discoverAll(ctx, versions, since, limiter)
+	all := make(map[string][]string, len(versions))
+	for i, apiVersion := range versions {
+		if failures[i] != nil && (apiVersion == "v1" || ctx.Err() != nil) {
+			return nil, failures[i]
+		}
+		for _, resource := range served[i] {
+			all[apiVersion] = append(all[apiVersion], resource.Kind)
+		}
+		slices.Sort(all[apiVersion])
+	}
+	return all, nil
+}
+
+// discoverAll discovers API versions side by side. The limiter may be nil.
+func (c *Client) discoverAll(ctx context.Context, versions []string, since time.Time, limiter *rate.Limiter) (served [][]Resource, failures []error) {
+	served, failures = make([][]Resource, len(versions)), make([]error, len(versions))
+	var discoveries sync.WaitGroup
+	for i, apiVersion := range versions {
+		discoveries.Go(func() {
+			failures[i] = problem.Guard(func() (err error) {
+				if limiter != nil {
+					err = limiter.Wait(ctx)
+				}
+				if err == nil {
+					served[i], err = c.servedSoon(ctx, apiVersion, since)
+				}
+				return err
+			})
+		})
+	}
+	discoveries.Wait()
+	return served, failures
+}
+
 func (c *Client) apiVersions(ctx context.Context) ([]string, error) {
 	groups, err := c.groups(ctx)
 	versions := []string{"v1"}
@@ -72,7 +106,7 @@ func (c *Client) apiVersions(ctx context.Context) ([]string, error) {
 }
 
 // servedSoon gives up early on any group but the core one, without which nothing works.
-func (c *Client) servedSoon(ctx context.Context, apiVersion string) ([]Resource, error) {
+func (c *Client) servedSoon(ctx context.Context, apiVersion string, since time.Time) ([]Resource, error) {
 	if c.renewer != nil {
 		// A slow sign-in is no sign that the group is down.
 		if _, err := c.renewer.credential(ctx, nil); err != nil {
@@ -84,5 +118,5 @@ func (c *Client) servedSoon(ctx context.Context, apiVersion string) ([]Resource,
 		ctx, cancel = context.WithTimeout(ctx, catalogPatience)
 		defer cancel()
 	}
-	return c.served(ctx, apiVersion, time.Time{})
+	return c.served(ctx, apiVersion, since)
 }

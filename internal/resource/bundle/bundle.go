@@ -16,7 +16,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// webhookPatience allows for the image of a webhook in the same bundle to be pulled.
+// webhookPatience allows for the image of a webhook among the same objects to be pulled.
 const webhookPatience = 2 * time.Minute
 
 var words = object.Vocabulary{
@@ -40,7 +40,7 @@ func Refresh(ctx context.Context, c *session.Cluster, options object.Spec, prior
 	fresh, inventory := maps.Clone(prior), prior.Inventory()
 	listing := object.PrepareRefresh(ctx, c, inventory.Records())
 	err := parallel.Each(ctx, c.Width, inventory.Keys(), func(key string) error {
-		spec := Options(options).WithVisibility(prior[key].hiding(options.Visibility()))
+		spec := options.WithVisibility(prior[key].hiding(options.Visibility()))
 		spec.Manifest, spec.SourceText = prior[key].Manifest, prior[key].SourceText
 		seen, err := listing.Refresh(ctx, c, spec, prior[key].Record)
 		if isRetired := seen != nil && seen.Retired; err != nil || isRetired {
@@ -86,7 +86,7 @@ func (s State) WithUnfinished(ctx context.Context, c *session.Cluster, options o
 	added := change.Inventory{}
 	err := parallel.Each(ctx, c.Width, s.listUnrecorded(options.UnfinishedID), func(listed object.AddedObject) error {
 		ref := listed.Ref
-		found, err := object.FindUnfinished(ctx, c, Options(options), listed)
+		found, err := object.FindUnfinished(ctx, c, options, listed)
 		if found == nil && err == nil && ref.GroupKind() == kinds.Job && !isMember[ref.Key()] {
 			problem.Warn(ctx, problem.New("A Job may have run already: "+ref.String(), "%s was to be added by an apply that did not finish, and does not exist. "+
 				"If it has ttlSecondsAfterFinished, it may have run and removed itself. An apply whose yaml has it runs it again.", ref))

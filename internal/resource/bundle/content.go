@@ -1,6 +1,7 @@
 package bundle
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -18,11 +19,15 @@ type Source struct {
 	NoHooks bool
 	// Unknown says that an argument other than Patches is not known yet.
 	Unknown bool
+	// Name is what messages call the YAML, if that is not the argument yaml.
+	Name string
 }
+
+func (s Source) name() string { return cmp.Or(s.Name, "yaml") }
 
 // Parse reads the text, gives the namespace to the objects that name none, merges the patches in, and sets the hooks apart.
 func (p *Parser) Parse(source Source) (change.Content, error) {
-	documents, textErr := p.documents(source)
+	documents, textErr := p.Documents(source)
 	patches, patchesKnown, patchesErr := parsePatches(source.Patches)
 	if err := errors.Join(textErr, patchesErr); err != nil {
 		return change.Content{}, err

@@ -35,7 +35,7 @@ func (h Hiding) Keep(stored map[string]any, planned any) (kept any, printed map[
 		after := parseText(texts[key])
 		if after != nil {
 			after = payload.Object(exposure.Keep(after))
-			texts[key] = asText(after)
+			texts[key] = Text(after)
 		}
 		if paths := exposure.Printed(after); len(paths) > 0 {
 			printed[key] = paths
@@ -56,7 +56,7 @@ func (h Hiding) Conceal(stored map[string]any) map[string]any {
 		if mask.ExposureIn(shown).IsEmpty() {
 			continue
 		}
-		texts[key] = asText(mask.Replace(shown, nil, func(_ morph.Path, value any) any {
+		texts[key] = Text(mask.Replace(shown, nil, func(_ morph.Path, value any) any {
 			if morph.IsPlaceholder(value) {
 				return value
 			}

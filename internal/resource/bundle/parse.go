@@ -54,16 +54,16 @@ func (p *Parser) CheckSeparators(text string) error {
 	return nil
 }
 
-// documents reads the YAML, and gives the namespace to the objects that name none.
-func (p *Parser) documents(source Source) ([]change.Desired, error) {
+// Documents reads the YAML, and gives the namespace to the objects that name none.
+func (p *Parser) Documents(source Source) ([]change.Desired, error) {
 	all, err := p.read(source.YAML)
 	if err != nil {
-		return nil, problem.New("Invalid YAML", "yaml: %s.", strings.TrimSuffix(err.Error(), "."))
+		return nil, problem.New("Invalid YAML", "%s: %s.", source.name(), strings.TrimSuffix(err.Error(), "."))
 	}
 	if len(all) > mostObjects {
-		return nil, problem.New("The bundle is too large", "yaml holds %d objects, and a bundle takes %d. Split it.", len(all), mostObjects)
+		return nil, problem.New("There are too many objects", "In %s there are %d objects, and one resource takes %d. Split it.", source.name(), len(all), mostObjects)
 	}
-	if err := checkNames(all); err != nil {
+	if err := checkNames(all, source.name()); err != nil {
 		return nil, err
 	}
 	clusterScoped := definedClusterScoped(all)
@@ -79,7 +79,7 @@ func (p *Parser) documents(source Source) ([]change.Desired, error) {
 			ref.Namespace = ""
 		}
 		documents[i] = change.Desired{
-			Key: change.KeyOf(ref, manifest), Where: document.Where(), Ref: ref,
+			Key: change.KeyOf(ref, manifest), Where: document.Where(), Origin: document.Origin, Ref: ref,
 			Manifest: object.WithName(manifest, ref), SourceText: payload.Object(document.SourceText),
 			InCRDsFolder: ref.GroupKind() == kinds.CRD && crdsFolder.MatchString(document.Origin),
 		}
@@ -123,13 +123,13 @@ func withoutRepeats(documents []change.Desired) []change.Desired {
 	return distinct
 }
 
-func checkNames(all []yamldoc.Document) error {
+func checkNames(all []yamldoc.Document, name string) error {
 	var faults []error
 	for _, source := range all {
 		if _, ok := source.Value.(map[string]any); !ok {
 			faults = append(faults, problem.New("Invalid manifest",
-				"In yaml, %s is not an object with apiVersion, kind and metadata. If it is a file's name, wrap it in file().", source.Where()))
-		} else if err := object.CheckName(source.Value, "In yaml, "+source.Where(), ""); err != nil {
+				"In %s, %s is not an object with apiVersion, kind and metadata. If it is a file's name, wrap it in file().", name, source.Where()))
+		} else if err := object.CheckName(source.Value, "In "+name+", "+source.Where(), ""); err != nil {
 			faults = append(faults, err)
 		}
 	}

@@ -69,10 +69,11 @@ func render(manifest map[string]any, revisions map[string]int, visibility morph.
 		}
 		return morph.CountedValue(revisions[path.String()] + 1)
 	})
-	return asText(shown)
+	return Text(shown)
 }
 
-func asText(shown any) string {
+// Text returns a tree as `objects` has it.
+func Text(shown any) string {
 	// A tree without unknowns always marshals.
 	text, _ := json.Marshal(shown)
 	return escapeUnlessNFC(string(text))

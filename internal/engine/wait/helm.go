@@ -1,0 +1,73 @@
+package wait
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+)
+
+// awaitedByHelm are the kinds that Helm 3 waits for. Charts rely on it to pass over all others, such as an Ingress that gets no address.
+var awaitedByHelm = []kinds.Kind{
+	kinds.Pod, kinds.PVC, kinds.CRD, kinds.StatefulSet, deploymentKind, daemonSetKind,
+	{Group: "apps", Name: "ReplicaSet"}, {Name: "ReplicationController"}, {Name: "Service"},
+}
+
+var (
+	deploymentKind = kinds.Kind{Group: "apps", Name: "Deployment"}
+	daemonSetKind  = kinds.Kind{Group: "apps", Name: "DaemonSet"}
+)
+
+// AsHelm returns the wait of a Helm release.
+func AsHelm(includesJobs bool) *Spec {
+	spec := &Spec{goals: []goal{helmGoal{}}, kinds: slices.Clone(awaitedByHelm)}
+	if includesJobs {
+		spec.kinds = append(spec.kinds, kinds.Job)
+	}
+	return spec
+}
+
+// Covers reports whether objects of a kind are waited for.
+func (s *Spec) Covers(kind kinds.Kind) bool {
+	return s != nil && (s.kinds == nil || slices.Contains(s.kinds, kind))
+}
+
+// helmGoal is readiness with Helm's allowances: a rollout that is held back is not waited for, and one that runs may be short by its maxUnavailable.
+type helmGoal struct{ readyGoal }
+
+func (g helmGoal) check(s snapshot) (progress, error) {
+	isHeldBack := s.get("spec.paused") == true || updatesOnDelete(s)
+	if isHeldBack || s.hasEnoughNewPods() {
+		return reached, nil
+	}
+	return g.readyGoal.check(s)
+}
+
+// hasEnoughNewPods demands one working pod even where maxUnavailable allows for none.
+func (s snapshot) hasEnoughNewPods() bool {
+	var wanted, spare int
+	switch kinds.Of(s.node) {
+	case deploymentKind:
+		wanted = int(s.number("spec.replicas"))
+		spare = scaled(s.text("spec.strategy.rollingUpdate.maxUnavailable"), wanted, false)
+	case daemonSetKind:
+		wanted = int(s.number("status.desiredNumberScheduled"))
+		spare = scaled(s.text("spec.updateStrategy.rollingUpdate.maxUnavailable"), wanted, true)
+	}
+	if spare == 0 {
+		return false
+	}
+	pods := s.revision().pods
+	isWorking := func(pod node) bool { return pod.condition("Ready", "True") != nil && s.doubtAbout(pod) == "" }
+	working := len(slices.DeleteFunc(slices.Clone(pods), func(pod node) bool { return !isWorking(pod) }))
+	// A DaemonSet must have replaced the pod on every node.
+	isPlaced := kinds.Of(s.node) == deploymentKind || len(pods) >= wanted
+	return isPlaced && working >= max(1, wanted-spare)
+}
+
+// scaled returns a count, or a percentage of the total. It is 0 for a value that is not set.
+func scaled(countOrPercentage string, total int, roundsUp bool) int {
+	count, _ := intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(countOrPercentage)), total, roundsUp)
+	return count
+}
