@@ -43,8 +43,8 @@ bench: ## Time plan, apply, second plan and destroy beside the two peer provider
 	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test-infra/bench $(TESTFLAGS) \
 		-workload '$(WORKLOAD)' -objects '$(OBJECTS)' -latency '$(LATENCY)ms' -contenders '$(CONTENDERS)'
 
-build: ## Build bin/terraform-provider-kubernetes
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/$(BINARY) .
+build: ## Build bin/terraform-provider-kubernetes and bin/terraform-provider-helm
+	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ . ./cmd/...
 
 # Each CLI puts its own host before a short source address, and both search PLUGIN_DIR's default.
 install: build ## Install the provider where terraform init and tofu init find it

@@ -74,6 +74,15 @@ func (a attributes) known(names ...string) bool {
 // bind decodes an attribute into a Go value by its JSON tags. What is unknown counts as unset.
 func (a attributes) bind(name string, into any) error { return bindTree(a.get(name), into) }
 
+// trees returns the attributes' values by name.
+func (a attributes) trees() map[string]any {
+	trees := make(map[string]any, len(a))
+	for name := range a {
+		trees[name] = a.get(name)
+	}
+	return trees
+}
+
 // bindBlock is bind for a block that occurs at most once.
 func (a attributes) bindBlock(name string, into any) error {
 	if blocks, _ := a.get(name).([]any); len(blocks) > 0 {

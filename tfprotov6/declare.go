@@ -45,6 +45,13 @@ func optionalObject(name, description string, members ...*declared) *declared {
 	return attribute
 }
 
+// optionalObjects declares a list of objects.
+func optionalObjects(name, description string, members ...*declared) *declared {
+	attribute := optionalObject(name, description, members...)
+	attribute.NestedType.Nesting = proto.SchemaObjectNestingModeList
+	return attribute
+}
+
 func sensitive(attribute *declared) *declared {
 	attribute.Sensitive = true
 	return attribute

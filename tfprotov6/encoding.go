@@ -124,14 +124,16 @@ func exactValue(stored []byte, declared tftypes.Type) (_ attribute, ok bool) {
 	return attribute{tree: tree}, err == nil && value.Type().Equal(declared)
 }
 
-// encode fills in what is absent as Terraform would: a list of blocks as an empty one, anything else as null.
+// encode fills in what is absent as Terraform would: a list or set of blocks as an empty one, anything else as null.
 func (a attributes) encode(schema *proto.Schema) (*proto.DynamicValue, error) {
 	var parts map[string]msgpack.RawMessage
 	if a != nil {
 		parts = map[string]msgpack.RawMessage{}
 		for name, declared := range attributeTypes(schema) {
 			value := a[name]
-			isList := func(b *nested) bool { return b.TypeName == name && b.Nesting == proto.SchemaNestedBlockNestingModeList }
+			isList := func(b *nested) bool {
+				return b.TypeName == name && b.Nesting != proto.SchemaNestedBlockNestingModeSingle
+			}
 			if value.tree == nil && slices.ContainsFunc(schema.Block.BlockTypes, isList) {
 				value = attribute{tree: []any{}}
 			}

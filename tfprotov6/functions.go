@@ -38,9 +38,9 @@ var functions = map[string]function{
 	},
 }
 
-func functionDefinitions() map[string]*proto.Function {
+func (s *server) functionDefinitions() map[string]*proto.Function {
 	definitions := map[string]*proto.Function{}
-	for name, f := range functions {
+	for name, f := range s.functions {
 		definitions[name] = &proto.Function{
 			Summary: f.summary, Description: f.summary, DescriptionKind: proto.StringKindMarkdown,
 			Parameters: []*proto.FunctionParameter{{Name: "manifest", Type: f.takes, Description: f.parameter}},
@@ -51,11 +51,11 @@ func functionDefinitions() map[string]*proto.Function {
 }
 
 func (s *server) GetFunctions(context.Context, *proto.GetFunctionsRequest) (*proto.GetFunctionsResponse, error) {
-	return &proto.GetFunctionsResponse{Functions: functionDefinitions()}, nil
+	return &proto.GetFunctionsResponse{Functions: s.functionDefinitions()}, nil
 }
 
 func (s *server) CallFunction(_ context.Context, request *proto.CallFunctionRequest) (*proto.CallFunctionResponse, error) {
-	f, ok := functions[request.Name]
+	f, ok := s.functions[request.Name]
 	if !ok || len(request.Arguments) != 1 {
 		return nil, fmt.Errorf("this provider has no function %q of %d arguments", request.Name, len(request.Arguments))
 	}

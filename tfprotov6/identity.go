@@ -24,10 +24,14 @@ var manifestIdentity = &proto.ResourceIdentitySchema{Version: 1, IdentityAttribu
 	&proto.ResourceIdentitySchemaAttribute{Name: "namespace", Type: tftypes.String, OptionalForImport: true, Description: "The object's namespace, if its kind has them."},
 )}
 
-// identified is an object's name, and the schema to send it in.
+// identified is the parts of a resource's name, and the schema that says which of them to send.
 type identified struct {
 	schema *proto.ResourceIdentitySchema
-	ref    cluster.Ref
+	parts  map[string]string
+}
+
+func identifyObject(schema *proto.ResourceIdentitySchema, ref cluster.Ref) *identified {
+	return &identified{schema, map[string]string{"api_version": ref.APIVersion, "kind": ref.Kind, "name": ref.Name, "namespace": ref.Namespace}}
 }
 
 // identity is a cluster.Ref under the identity's attribute names.
@@ -41,7 +45,7 @@ type identity struct {
 func (s *server) GetResourceIdentitySchemas(context.Context, *proto.GetResourceIdentitySchemasRequest) (*proto.GetResourceIdentitySchemasResponse, error) {
 	schemas := map[string]*proto.ResourceIdentitySchema{}
 	for name, r := range s.resources {
-		if r, hasIdentity := r.(objectResource); hasIdentity {
+		if r, isImported := r.(objectResource); isImported && r.identitySchema() != nil {
 			schemas[name] = r.identitySchema()
 		}
 	}
@@ -59,9 +63,9 @@ func (s *server) UpgradeResourceIdentity(ctx context.Context, request *proto.Upg
 		if err != nil {
 			return err
 		}
-		var stored identity
+		var stored map[string]string
 		if err = json.Unmarshal(request.RawIdentity.JSON, &stored); err == nil {
-			response.UpgradedIdentity, err = (&identified{r.identitySchema(), cluster.Ref(stored)}).encode()
+			response.UpgradedIdentity, err = (&identified{r.identitySchema(), stored}).encode()
 		}
 		return err
 	})
@@ -69,13 +73,12 @@ func (s *server) UpgradeResourceIdentity(ctx context.Context, request *proto.Upg
 }
 
 func (i *identified) encode() (*proto.ResourceIdentityData, error) {
-	if i == nil {
+	if i == nil || i.schema == nil {
 		return nil, nil
 	}
-	all := map[string]any{"api_version": i.ref.APIVersion, "kind": i.ref.Kind, "name": i.ref.Name, "namespace": orNull(i.ref.Namespace)}
 	tree := map[string]any{}
 	for _, attribute := range i.schema.IdentityAttributes {
-		tree[attribute.Name] = all[attribute.Name]
+		tree[attribute.Name] = orNull(i.parts[attribute.Name])
 	}
 	value, err := payload.EncodeLike(tree, i.schema.ValueType())
 	if err != nil {
@@ -86,15 +89,19 @@ func (i *identified) encode() (*proto.ResourceIdentityData, error) {
 }
 
 func decodeIdentity(encoded *proto.ResourceIdentityData, schema *proto.ResourceIdentitySchema) (cluster.Ref, error) {
+	var given identity
+	err := bindIdentity(encoded, schema, &given)
+	return cluster.Ref(given), err
+}
+
+func bindIdentity(encoded *proto.ResourceIdentityData, schema *proto.ResourceIdentitySchema, into any) error {
 	value, err := encoded.IdentityData.Unmarshal(schema.ValueType())
 	if err != nil {
-		return cluster.Ref{}, err
+		return err
 	}
 	tree, err := payload.Decode(value)
 	if err != nil {
-		return cluster.Ref{}, err
+		return err
 	}
-	var given identity
-	err = bindTree(tree, &given)
-	return cluster.Ref(given), err
+	return bindTree(tree, into)
 }

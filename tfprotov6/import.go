@@ -11,9 +11,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// objectResource is a resource that stands for one object, and so has an identity and can be imported and moved to.
+// objectResource is a resource that stands for one named thing, and so can be imported and moved to.
 type objectResource interface {
 	resource
+	// identitySchema is nil if the provider that is stood in for stores no identity.
 	identitySchema() *proto.ResourceIdentitySchema
 	imported(ctx context.Context, request *proto.ImportResourceStateRequest) (instance, error)
 	// generated returns the configuration to write for an imported state.

@@ -37,11 +37,7 @@ func (s *server) openList(name string, encoded *proto.DynamicValue) (listResourc
 	if err != nil {
 		return nil, query.Request{}, err
 	}
-	arguments := map[string]any{}
-	for name := range config {
-		arguments[name] = config.get(name)
-	}
-	request, err := r.listRequest(arguments)
+	request, err := r.listRequest(config.trees())
 	return r, request, err
 }
 
@@ -83,7 +79,7 @@ func (s *server) list(ctx context.Context, request *proto.ListResourceRequest, y
 		if found.Warning != nil {
 			result.Diagnostics = []*proto.Diagnostic{diagnostic(proto.DiagnosticSeverityWarning, found.Warning)}
 		}
-		result.Identity, err = (&identified{r.identitySchema(), found.Ref()}).encode()
+		result.Identity, err = identifyObject(r.identitySchema(), found.Ref()).encode()
 		if err != nil {
 			return err
 		}

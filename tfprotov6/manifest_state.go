@@ -75,7 +75,7 @@ func closeManifest(values attributes, state manifest.State) (instance, error) {
 
 func sealManifest(values attributes, private manifest.Private) (instance, error) {
 	sealedState, err := sealed(values, private)
-	sealedState.identity = &identified{manifestIdentity, private.Record.Ref}
+	sealedState.identity = identifyObject(manifestIdentity, private.Record.Ref)
 	return sealedState, err
 }
 

@@ -64,7 +64,7 @@ func openPolicy(stored instance) (policy.State, error) {
 
 func closePolicy(values attributes, state policy.State) (instance, error) {
 	result, err := sealed(withPolicy(values, state.Arguments), state.Private)
-	result.identity = &identified{policyIdentity, state.Record.Ref}
+	result.identity = identifyObject(policyIdentity, state.Record.Ref)
 	return result, err
 }
 

@@ -1,7 +1,6 @@
 package tfprotov6
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -32,10 +31,7 @@ func providerArguments() []*declared {
 	arguments := []*declared{
 		optional("ignore_annotations", stringList, fmt.Sprintf(ignored, "annotations")),
 		optional("ignore_labels", stringList, fmt.Sprintf(ignored, "labels")),
-		optional("protected_kinds", stringList, "Kinds that no resource may delete, each as `Kind` or `Kind.group`, such as `PersistentVolumeClaim` or "+
-			"`StatefulSet.apps`. A plan that would delete such an object, itself or along with another, is an error."),
-		optional("moved_to_clusters", stringList, "Clusters to which the state's objects have been moved, each by the id that the error about another cluster gives. "+
-			"Objects of the same names there are taken over. Remove it after one apply."),
+		protectedKindsArgument(), movedToClustersArgument(),
 		objectShapeArgument(),
 	}
 	for _, s := range settings {
@@ -45,33 +41,35 @@ func providerArguments() []*declared {
 	return arguments
 }
 
-func (s *server) ValidateProviderConfig(ctx context.Context, request *proto.ValidateProviderConfigRequest) (*proto.ValidateProviderConfigResponse, error) {
-	diagnostics := s.run(ctx, func(context.Context) error {
-		config, err := decode(request.Config, providerSchema)
-		if err != nil {
-			return err
-		}
-		if plugins, _ := config.get("exec").([]any); len(plugins) > 1 {
-			return problem.New("Invalid connection settings", "There are %d exec blocks. Keep one.", len(plugins)).At("exec[1]")
-		}
-		_, err = sessionSettings(config)
-		return err
-	})
-	return &proto.ValidateProviderConfigResponse{PreparedConfig: request.Config, Diagnostics: diagnostics}, nil
+func protectedKindsArgument() *declared {
+	return optional("protected_kinds", stringList, "Kinds that no resource may delete, each as `Kind` or `Kind.group`, such as `PersistentVolumeClaim` or "+
+		"`StatefulSet.apps`. A plan that would delete such an object, itself or along with another, is an error.")
 }
 
-func (s *server) ConfigureProvider(ctx context.Context, request *proto.ConfigureProviderRequest) (*proto.ConfigureProviderResponse, error) {
-	return &proto.ConfigureProviderResponse{Diagnostics: s.run(ctx, func(context.Context) error {
-		config, err := decode(request.Config, providerSchema)
-		if err != nil {
-			return err
-		}
-		settings, err := sessionSettings(config)
-		if err != nil {
-			return err
-		}
-		return configureConnection(s.sessions.Begin(settings), config)
-	})}, nil
+func movedToClustersArgument() *declared {
+	return optional("moved_to_clusters", stringList, "Clusters to which the state's objects have been moved, each by the id that the error about another cluster gives. "+
+		"Objects of the same names there are taken over. Remove it after one apply.")
+}
+
+// kubernetesBlock is the provider block of the Kubernetes provider.
+type kubernetesBlock struct{ sessions *session.Holder }
+
+func (kubernetesBlock) schema() *proto.Schema { return providerSchema }
+
+func (kubernetesBlock) validate(config attributes) error {
+	if plugins, _ := config.get("exec").([]any); len(plugins) > 1 {
+		return problem.New("Invalid connection settings", "There are %d exec blocks. Keep one.", len(plugins)).At("exec[1]")
+	}
+	_, err := sessionSettings(config)
+	return err
+}
+
+func (b kubernetesBlock) configure(config attributes) error {
+	settings, err := sessionSettings(config)
+	if err != nil {
+		return err
+	}
+	return configureConnection(b.sessions.Begin(settings), config)
 }
 
 // configureConnection leaves the connection unknown if any of its settings is.

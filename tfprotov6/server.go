@@ -15,9 +15,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
 )
 
-// server is the half of the provider that owns the provider block, the raw resources, the generic data sources, the ephemeral and list resources and the functions.
+// server serves one provider's types. In the Kubernetes provider it is the half that owns the provider block,
+// the raw resources, the generic data sources, the ephemeral and list resources and the functions.
 type server struct {
 	sessions    *session.Holder
+	block       providerBlock
+	functions   map[string]function
 	resources   map[string]resource
 	dataSources map[string]dataSource
 	ephemerals  map[string]dataSource
@@ -29,7 +32,7 @@ func New(sessions *session.Holder) proto.ProviderServer { return NewWithLists(se
 
 // NewWithLists is New for a server that also answers the queries for those types of the SDK half.
 func NewWithLists(sessions *session.Holder, typed map[string]query.Type) proto.ProviderServer {
-	s := &server{sessions: sessions}
+	s := &server{sessions: sessions, block: kubernetesBlock{sessions}, functions: functions}
 	s.resources = map[string]resource{
 		manifestType:       manifestResource{s},
 		policyType:         policyResource{s},
@@ -75,7 +78,7 @@ func (s *server) GetMetadata(context.Context, *proto.GetMetadataRequest) (*proto
 	for _, name := range slices.Sorted(maps.Keys(s.lists)) {
 		response.ListResources = append(response.ListResources, proto.ListResourceMetadata{TypeName: name})
 	}
-	for _, name := range slices.Sorted(maps.Keys(functions)) {
+	for _, name := range slices.Sorted(maps.Keys(s.functions)) {
 		response.Functions = append(response.Functions, proto.FunctionMetadata{Name: name})
 	}
 	return response, nil
@@ -84,12 +87,12 @@ func (s *server) GetMetadata(context.Context, *proto.GetMetadataRequest) (*proto
 func (s *server) GetProviderSchema(context.Context, *proto.GetProviderSchemaRequest) (*proto.GetProviderSchemaResponse, error) {
 	response := &proto.GetProviderSchemaResponse{
 		ServerCapabilities:       capabilities,
-		Provider:                 providerSchema,
+		Provider:                 s.block.schema(),
 		ResourceSchemas:          map[string]*proto.Schema{},
 		DataSourceSchemas:        map[string]*proto.Schema{},
 		EphemeralResourceSchemas: map[string]*proto.Schema{},
 		ListResourceSchemas:      map[string]*proto.Schema{},
-		Functions:                functionDefinitions(),
+		Functions:                s.functionDefinitions(),
 	}
 	for name, resource := range s.resources {
 		response.ResourceSchemas[name] = resource.schema()

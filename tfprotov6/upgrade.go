@@ -9,7 +9,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// UpgradeResourceState needs no cluster. Every stored version so far, hashicorp/kubernetes' too, lacks at most some attributes.
+// UpgradeResourceState needs no cluster. Most stored versions, hashicorp/kubernetes' too, lack at most some attributes.
 func (s *server) UpgradeResourceState(ctx context.Context, request *proto.UpgradeResourceStateRequest) (*proto.UpgradeResourceStateResponse, error) {
 	r, err := s.resource(request.TypeName)
 	if err != nil {
@@ -17,7 +17,7 @@ func (s *server) UpgradeResourceState(ctx context.Context, request *proto.Upgrad
 	}
 	response := &proto.UpgradeResourceStateResponse{}
 	response.Diagnostics = s.run(ctx, func(context.Context) error {
-		values, err := decodeStored(request.RawState, r.schema())
+		values, err := decodeVersion(r, request.RawState, request.Version)
 		if err != nil {
 			return err
 		}
@@ -28,6 +28,18 @@ func (s *server) UpgradeResourceState(ctx context.Context, request *proto.Upgrad
 		return err
 	})
 	return response, nil
+}
+
+// reshaped is a resource whose earlier schema versions have other types.
+type reshaped interface {
+	decodeVersion(stored *proto.RawState, version int64) (attributes, error)
+}
+
+func decodeVersion(r resource, stored *proto.RawState, version int64) (attributes, error) {
+	if r, isReshaped := r.(reshaped); isReshaped {
+		return r.decodeVersion(stored, version)
+	}
+	return decodeStored(stored, r.schema())
 }
 
 // concealer is a resource whose state may still show values that are hidden by now; see [morph.Exposure].
