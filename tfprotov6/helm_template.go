@@ -1,7 +1,6 @@
 package tfprotov6
 
 import (
-	"cmp"
 	"context"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
@@ -38,7 +37,7 @@ func (t templateSource) read(ctx context.Context, config attributes) (map[string
 		return err
 	})
 	return map[string]any{
-		"id": a.Name, "namespace": a.Namespace, "version": cmp.Or(a.Version, rendered.Version),
+		"id": a.Name, "namespace": a.Namespace, "version": orNull(a.Version),
 		"manifest": rendered.Manifest, "manifests": textTree(rendered.Manifests), "crds": listOf(rendered.CRDs), "notes": rendered.Notes,
 	}, err
 }

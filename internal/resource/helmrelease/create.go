@@ -45,7 +45,7 @@ func (r *release) planFirstRevision(ctx context.Context, planner check.Planner, 
 	found, err := r.fetchForPlan(ctx, a, r.sourceForCreate(a))
 	var d *draft
 	if found != nil && err == nil {
-		d, err = r.renderForPlan(ctx, a, found, nil, isReplacement && r.history.latest().status == Deployed)
+		d, err = r.renderForPlan(ctx, a, found, nil, isReplacement && r.history.isReplaceable())
 	}
 	if err != nil {
 		return err
@@ -104,8 +104,9 @@ func (r *release) checkNameIsFree(a Arguments) error {
 		"or set upgrade_install = true. Otherwise choose another name.", r.ref(), a.Namespace+"/"+a.Name)
 }
 
-// Create installs a release, or goes on from one that an earlier run has left. With an error the state is nil if the cluster has no record.
+// Create installs a release, or goes on from one that an earlier run has left. With an error the state is nil if no release is this resource's.
 func (p *Provider) Create(ctx context.Context, c *session.Cluster, a Arguments) (*State, error) {
+	defer p.applying.lock(a.release())()
 	r, err := p.openForCreate(ctx, c, a)
 	if err == nil {
 		err = r.checkNameIsFree(a)
@@ -117,5 +118,15 @@ func (p *Provider) Create(ctx context.Context, c *session.Cluster, a Arguments) 
 		return nil, err
 	}
 	r.prior.Private.Owner = object.NewAdoptionID()
-	return r.deploy(ctx, a, r.sourceForCreate(a), deployment{startsOver: p.madeWay.has(a.release()) && r.history.latest().status == Deployed})
+	isReplacement := p.madeWay.has(a.release())
+	state, failure := r.deploy(ctx, a, r.sourceForCreate(a), deployment{startsOver: isReplacement && r.history.isReplaceable()})
+	if state == nil && isReplacement && r.history.exists() {
+		// The replaced resource has left the release, which would be in no state.
+		state, failure = r.conclude(ctx, a, nil, failure)
+	}
+	if state != nil && failure != nil {
+		// Terraform stores the arguments, although they have not been applied.
+		state.Private.Unrecorded = true
+	}
+	return state, failure
 }

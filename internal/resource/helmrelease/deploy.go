@@ -80,7 +80,7 @@ func (r *release) renderLive(ctx context.Context, a Arguments, source chart.Sour
 		d.options.Capabilities = *r.prior.Private.Capabilities
 	}
 	d.options.Lookup = r.lookUpLive
-	return d, r.render(ctx, d)
+	return d, r.renderAndTrace(ctx, d)
 }
 
 // takeOutcome makes members of the objects that an apply has left. The crds/ folders are no part of the release.

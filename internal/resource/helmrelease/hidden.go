@@ -96,7 +96,7 @@ func (r *release) inferNote(foreign *record) recordNote {
 	// The stored arguments were valid when they were applied.
 	stored, _ := r.Library.MergeValues(r.prior.Inputs)
 	known, recorded := asTree(stored.Stored), asTree(foreign.values())
-	note := recordNote{Hidden: chart.Leaves(stored.Sensitive)}
+	note := recordNote{Hidden: chart.Leaves(stored.Sensitive), Inferred: true}
 	for _, path := range chart.Leaves(recorded) {
 		if path.Get(recorded) == path.Get(known) {
 			continue
@@ -129,6 +129,9 @@ func shownValues(read *revision, a Arguments, hidden []string) string {
 	return string(text)
 }
 
+// singleQuoting escapes a value as the errors of values.schema.json do.
+var singleQuoting = strings.NewReplacer(`\`, `\\`, `'`, `\'`)
+
 // redact returns a text without the values. A line that has one in another spelling, such as base64, goes whole.
 func redact(text string, values []string) string {
 	values = slices.Concat(values, morph.Credentials(text))
@@ -136,7 +139,7 @@ func redact(text string, values []string) string {
 	var pairs, fragments []string
 	for _, value := range values {
 		if strings.TrimSpace(value) != "" {
-			pairs, fragments = append(pairs, value, "\x00"), append(fragments, value)
+			pairs, fragments = append(pairs, value, "\x00"), append(fragments, value, singleQuoting.Replace(value))
 		}
 		for line := range strings.Lines(value) {
 			if trimmed := strings.TrimSpace(line); len(trimmed) >= shortestGuess {

@@ -26,6 +26,12 @@ type recordNote struct {
 	// Hidden and WriteOnly are paths in the record's values.
 	Hidden    []morph.Path `json:"hidden,omitempty"`
 	WriteOnly []morph.Path `json:"writeOnly,omitempty"`
+	// Derived are the places in the revision's output that have something made of a write-only value.
+	Derived []morph.Path `json:"derived,omitempty"`
+	// Inferred says that the paths are a guess at another program's values.
+	Inferred bool `json:"inferred,omitempty"`
+	// UndoesCreate marks the rollback after a create whose upgrade of the release has failed.
+	UndoesCreate bool `json:"undoesCreate,omitempty"`
 }
 
 // ownerMadeWay is the owner of a release that a replaced resource has left for the next create.
@@ -74,6 +80,12 @@ func (h history) deployed() int {
 		return active[0].revision
 	}
 	return 0
+}
+
+// isReplaceable reports whether the replacement of a resource starts the release over. One that follows a failed create only tries that again.
+func (h history) isReplaceable() bool {
+	latest := h.latest()
+	return latest.status == Deployed && (latest.note == nil || !latest.note.UndoesCreate)
 }
 
 // base returns the number of the revision that an upgrade starts from, or 0.

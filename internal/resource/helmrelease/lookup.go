@@ -8,6 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/chart"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -61,4 +62,11 @@ func (r *release) lookUpForPlan(ctx context.Context, apiVersion, kind, namespace
 		}
 	}
 	return r.lookUpLive(ctx, apiVersion, kind, namespace, name)
+}
+
+// rendersWithLiveLookups reports whether a chart that fails with the record's answers gets by with the cluster's, which have what others have added.
+func (r *release) rendersWithLiveLookups(ctx context.Context, d draft) bool {
+	d.options.Lookup = r.lookUpLive
+	quiet, _ := problem.Collect(ctx)
+	return len(r.members) > 0 && r.render(quiet, &d) == nil
 }

@@ -179,7 +179,7 @@ func (p *Provider) fetchForPlan(ctx context.Context, a Arguments, source chart.S
 	return found, err
 }
 
-// renderForPlan returns nil, with a warning or an error, if the chart fails. Capabilities may be nil, and the cluster is then asked.
+// renderForPlan returns nil if the chart fails, with an error unless the apply may fare better. Capabilities may be nil, and the cluster is then asked.
 func (r *release) renderForPlan(ctx context.Context, a Arguments, found chart.Chart, capabilities *chart.Capabilities, startsOver bool) (*draft, error) {
 	d, err := r.newDraft(a, found, startsOver)
 	if err == nil && capabilities == nil && found.Facts().ReadsCapabilities {
@@ -192,9 +192,12 @@ func (r *release) renderForPlan(ctx context.Context, a Arguments, found chart.Ch
 		d.options.Capabilities = *capabilities
 	}
 	d.options.Lookup = r.lookUpForPlan
-	err = r.render(ctx, d)
+	err = r.renderAndTrace(ctx, d)
 	if refusal, isRefusal := errors.AsType[*chart.RenderError](err); isRefusal && refusal.RestsOnCluster {
 		return nil, object.Report(ctx, object.Doubt(err))
+	}
+	if err != nil && r.rendersWithLiveLookups(ctx, *d) {
+		return nil, nil
 	}
 	if err != nil {
 		return nil, err

@@ -82,23 +82,34 @@ func (r *release) predict(ctx context.Context, d *draft) prediction {
 	return found
 }
 
-// renderStandIns returns nil if the chart does not take the stand-ins. A write-only value gets one too, since an ephemeral value differs between the plans.
+// renderStandIns also has stand-ins for the write-only values that are sent, since an ephemeral value differs between the plans.
 func (r *release) renderStandIns(ctx context.Context, d draft, draws chart.Draws) *draft {
 	if d.values.sendsWriteOnly {
-		d.values.writeOnly = payload.Object(mapLeaves(d.values.writeOnly, func(leaf any) any {
-			if _, isFlag := leaf.(bool); isFlag || leaf == nil {
-				return leaf
-			}
-			return writeOnlyStandIns[draws]
-		}))
+		return r.renderWith(ctx, d, d.values.withStandIns(draws), draws)
 	}
-	d.options.Values, d.options.Draws, d.options.SkipsSchema = d.values.all(r.Library), draws, true
-	d.rendering, d.revision = nil, nil
+	return r.renderWith(ctx, d, d.values, draws)
+}
+
+// renderWith returns nil if the chart does not take the values or the draws.
+func (r *release) renderWith(ctx context.Context, d draft, values chosenValues, draws chart.Draws) *draft {
+	d.values, d.rendering, d.revision = values, nil, nil
+	d.options.Values, d.options.Draws, d.options.SkipsSchema = values.all(r.Library), draws, true
 	quiet, _ := problem.Collect(ctx)
 	if r.render(quiet, &d) != nil {
 		return nil
 	}
 	return &d
+}
+
+// withStandIns returns the values with a constant for each write-only string and number.
+func (v chosenValues) withStandIns(draws chart.Draws) chosenValues {
+	v.derived, v.writeOnly = nil, payload.Object(mapLeaves(v.writeOnly, func(leaf any) any {
+		if _, isFlag := leaf.(bool); isFlag || leaf == nil {
+			return leaf
+		}
+		return writeOnlyStandIns[draws]
+	}))
+	return v
 }
 
 var writeOnlyStandIns = map[chart.Draws]string{chart.FirstStandIns: "awriteonlyvalueb", chart.SecondStandIns: "WRITEONLYSTANDIN"}

@@ -80,7 +80,7 @@ func (r *release) refresh(ctx context.Context) (*State, error) {
 	fresh := r.describe(ctx, r.prior.Arguments, generatedIn)
 	fresh.Private.Unrecorded = r.prior.Private.Unrecorded || r.hasUnrecordedRevision()
 	if fresh.Private.Unrecorded {
-		fresh.Results.Pending = "a revision was written by a run that did not store its state"
+		fresh.Results.Pending = "an apply has failed, or has not stored its state"
 	}
 	installed := fresh.Results.Metadata.Version
 	if !r.continuesState() && r.prior.SelectsVersion() && !r.Library.Satisfies(installed, r.prior.Version) {

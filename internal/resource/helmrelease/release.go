@@ -156,7 +156,7 @@ func (r *release) revisionOf(found stored, note *recordNote) (*revision, error) 
 	if err == nil {
 		read.content, err = r.contentOf(r.store.id, found.Manifest, hooks)
 	}
-	read.hidden = hiddenValues(found.values(), read.note, read.content)
+	read.hidden = slices.Concat(hiddenValues(found.values(), read.note, read.content), read.derivedValues())
 	return read, err
 }
 

@@ -47,7 +47,7 @@ type Private struct {
 	Cluster   cluster.Identity `json:"cluster,omitempty"`
 	// Owner is the id that this resource's records have, or "".
 	Owner string `json:"owner,omitempty"`
-	// Unrecorded says that a run has written a revision and not stored its state, which therefore does not tell what was applied.
+	// Unrecorded says that the stored arguments do not tell what was applied: a create has failed, or a run has not stored its state.
 	Unrecorded bool `json:"unrecorded,omitempty"`
 	// PendingCode says that the refresh was skipped.
 	PendingCode  object.Pending `json:"pending,omitempty"`

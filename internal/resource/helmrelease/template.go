@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,7 +33,6 @@ type Template struct {
 	Manifests map[string]string
 	CRDs      []string
 	Notes     string
-	Version   string
 }
 
 // Template renders a chart as for an install. The cluster is nil unless the arguments ask for it.
@@ -62,9 +62,7 @@ func (p *Provider) Template(ctx context.Context, c *session.Cluster, a TemplateA
 	if err != nil {
 		return Template{}, explainRendering(err, a.Arguments, hiddenValues(options.Values, values.note(), change.Content{}))
 	}
-	template, err := a.print(rendering)
-	template.Version = found.Facts().Version
-	return template, err
+	return a.print(rendering)
 }
 
 func (a TemplateArguments) print(rendering *chart.Rendering) (Template, error) {
@@ -85,10 +83,20 @@ func (a TemplateArguments) print(rendering *chart.Rendering) (Template, error) {
 	documents, err := a.shown(documents)
 	template.Manifest = chart.Join(documents)
 	for _, document := range documents {
-		template.Manifests[belowRoot(document.Path)] += chart.Join([]chart.File{document})
+		// As in hashicorp/helm, what follows a separator in a file of crds/ has no path. Configurations have these keys in their for_each.
+		parts := separator.Split(chart.Join([]chart.File{document}), -1)
+		key := belowRoot(document.Path)
+		for _, part := range parts {
+			if part = strings.TrimSpace(part); part != "" {
+				template.Manifests[key] += "---\n" + part + "\n"
+				key = ""
+			}
+		}
 	}
 	return template, err
 }
+
+var separator = regexp.MustCompile(`(?m)^---`)
 
 func belowRoot(file string) string {
 	_, below, _ := strings.Cut(file, "/")

@@ -47,6 +47,7 @@ func (r *release) rollBack(ctx context.Context, request change.Request, outcome 
 	copied := *target.record
 	copied.Revision = r.history.latest().revision + 1
 	next := &revision{stored: stored{record: &copied}, content: target.content, note: target.note, hidden: target.hidden}
+	next.note.UndoesCreate = r.prior.Results.Status == ""
 	if err := r.addRevision(ctx, next, pendingRollback); err != nil {
 		return err
 	}

@@ -17,6 +17,8 @@ type chosenValues struct {
 	sendsWriteOnly bool
 	reused         *chart.Reused
 	hidden         []morph.Path
+	// derived is set once the chart has been rendered; see [recordNote].
+	derived []morph.Path
 }
 
 // chooseValues merges the arguments' values with what an upgrade keeps of the base revision, which is nil for an install.
@@ -31,7 +33,7 @@ func chooseValues(library chart.Library, a Arguments, storedRevision int, base *
 	case base == nil, a.WriteOnlyRevision > storedRevision:
 		chosen.writeOnly, chosen.sendsWriteOnly = given.WriteOnly, len(given.WriteOnly) > 0
 	default:
-		chosen.writeOnly = base.valuesAt(slices.Concat(base.note.WriteOnly, chart.Leaves(given.WriteOnly)))
+		chosen.writeOnly = base.valuesAt(slices.Concat(base.note.writeOnlyBeside(given.Stored), chart.Leaves(given.WriteOnly)))
 	}
 
 	hasNoValues := len(chosen.plain)+len(chosen.writeOnly) == 0
@@ -56,6 +58,11 @@ func chooseValues(library chart.Library, a Arguments, storedRevision int, base *
 		}
 	}
 	return chosen, nil
+}
+
+// writeOnlyBeside returns the paths that are known to have write-only values, and for which the other arguments give none.
+func (n recordNote) writeOnlyBeside(given map[string]any) []morph.Path {
+	return slices.DeleteFunc(slices.Clone(n.WriteOnly), func(path morph.Path) bool { return n.Inferred || path.Get(given) != nil })
 }
 
 // valuesAt returns the part of the record's values at some paths. A list comes whole, as set_wo has made it, and an integer keeps its digits.
@@ -113,5 +120,5 @@ func (v chosenValues) all(library chart.Library) map[string]any {
 }
 
 func (v chosenValues) note() recordNote {
-	return recordNote{Hidden: v.hidden, WriteOnly: chart.Leaves(v.writeOnly)}
+	return recordNote{Hidden: v.hidden, WriteOnly: chart.Leaves(v.writeOnly), Derived: v.derived}
 }

@@ -3,9 +3,10 @@ package helmlib
 import (
 	"context"
 	"fmt"
+	"math"
 	"reflect"
 	"runtime/metrics"
-	"slices"
+	"strings"
 	"text/template"
 	"time"
 
@@ -57,32 +58,61 @@ const (
 	longestText = 64 * mebibyte
 )
 
-// countingFunctions make as much as their numbers say, and growingFunctions are those with which a loop can grow a text or a list.
-var (
-	countingFunctions = []string{"until", "untilStep", "seq", "repeat", "indent", "nindent", "randAlphaNum", "randAlpha", "randNumeric", "randAscii", "randBytes"}
-	growingFunctions  = []string{"cat", "concat", "replace", "join", "b64enc", "quote"}
-)
+// growingFunctions are those with which a loop can grow a text or a list.
+var growingFunctions = []string{"cat", "concat", "replace", "join", "b64enc", "quote", "printf", "print"}
+
+// A demand tells from a call's arguments what share of a limit its result would take. It counts in floats, which do not overflow.
+type demand func(arguments []reflect.Value) float64
+
+// demands has the functions that make as much as their numbers say.
+func demands() map[string]demand {
+	number := func(argument reflect.Value) float64 { return float64(argument.Int()) }
+	count := func(arguments []reflect.Value) float64 { return math.Abs(number(arguments[0])) / largestCount }
+	steps := func(from, to, step float64) float64 { return math.Abs(to-from) / max(1, math.Abs(step)) / largestCount }
+	indentation := func(arguments []reflect.Value) float64 {
+		return number(arguments[0]) * float64(1+strings.Count(arguments[1].String(), "\n")) / longestText
+	}
+	return map[string]demand{
+		"until": count, "randAlphaNum": count, "randAlpha": count, "randNumeric": count, "randAscii": count, "randBytes": count,
+		"indent": indentation, "nindent": indentation,
+		"repeat": func(arguments []reflect.Value) float64 {
+			return number(arguments[0]) * float64(arguments[1].Len()) / longestText
+		},
+		"untilStep": func(arguments []reflect.Value) float64 {
+			return steps(number(arguments[0]), number(arguments[1]), number(arguments[2]))
+		},
+		"seq": func(arguments []reflect.Value) float64 {
+			switch given := arguments[0]; given.Len() {
+			case 1:
+				return steps(1, number(given.Index(0)), 1)
+			case 2:
+				return steps(number(given.Index(0)), number(given.Index(1)), 1)
+			case 3:
+				return steps(number(given.Index(0)), number(given.Index(2)), number(given.Index(1)))
+			}
+			return 0
+		},
+	}
+}
 
 // withBounds returns the functions, and beside them those of the stock that can use up memory, each refusing to.
 func withBounds(ctx context.Context, functions, stock template.FuncMap) template.FuncMap {
 	stock["printf"], stock["print"] = fmt.Sprintf, fmt.Sprint
-	wrap := func(name string, counts bool) {
+	all := demands()
+	for _, name := range growingFunctions {
+		all[name] = func([]reflect.Value) float64 { return 0 }
+	}
+	for name, demanded := range all {
 		if functions[name] == nil {
 			functions[name] = stock[name]
 		}
-		functions[name] = bounded(ctx, name, reflect.ValueOf(functions[name]), counts)
-	}
-	for _, name := range countingFunctions {
-		wrap(name, true)
-	}
-	for _, name := range append([]string{"printf", "print"}, growingFunctions...) {
-		wrap(name, false)
+		functions[name] = bounded(ctx, reflect.ValueOf(functions[name]), demanded)
 	}
 	return functions
 }
 
 // bounded refuses by a panic, which text/template turns into the call's error.
-func bounded(ctx context.Context, name string, function reflect.Value, counts bool) any {
+func bounded(ctx context.Context, function reflect.Value, demanded demand) any {
 	call := function.Call
 	if function.Type().IsVariadic() {
 		call = function.CallSlice
@@ -91,37 +121,14 @@ func bounded(ctx context.Context, name string, function reflect.Value, counts bo
 		if ctx.Err() != nil {
 			panic(context.Cause(ctx))
 		}
-		if counts && asksForTooMuch(name, arguments) {
+		if demanded(arguments) > 1 {
 			panic(fmt.Errorf("it is asked for more than the limit of %d items or %d MiB", largestCount, longestText/mebibyte))
 		}
 		results := call(arguments)
-		if results[0].Len() > longestText {
+		// A result may be declared as an interface.
+		if reflect.ValueOf(results[0].Interface()).Len() > longestText {
 			panic(fmt.Errorf("its result is longer than the limit of %d MiB", longestText/mebibyte))
 		}
 		return results
 	}).Interface()
-}
-
-func asksForTooMuch(name string, arguments []reflect.Value) bool {
-	var numbers []int
-	for _, argument := range arguments {
-		switch value := argument.Interface().(type) {
-		case int:
-			numbers = append(numbers, value)
-		case []int:
-			numbers = append(numbers, value...)
-		}
-	}
-	if len(numbers) == 0 {
-		return false
-	}
-	if name == "repeat" {
-		return numbers[0] > longestText/max(1, arguments[1].Len())
-	}
-	// One number is a count, and several have the two ends of a range among them.
-	span := slices.Max(numbers) - slices.Min(numbers)
-	if len(numbers) == 1 {
-		span = max(numbers[0], -numbers[0])
-	}
-	return span > largestCount || span < 0
 }

@@ -1,11 +1,13 @@
 package helmlib
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"maps"
 	"path"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"text/template"
@@ -26,12 +28,14 @@ type functions struct {
 	// templates are the files that are being rendered, the outermost first. One may include another, as for a checksum.
 	templates []string
 	unsettled map[string]bool
+	// mayShare has each traced file, and whether it may leave what it looks up where the others read it.
+	mayShare map[string]bool
 	// lookupErr is kept whole, since a template's error is only text.
 	lookupErr error
 }
 
 func newFunctions(ctx context.Context, options chart.Options) *functions {
-	return &functions{ctx: ctx, options: options, unsettled: map[string]bool{}}
+	return &functions{ctx: ctx, options: options, unsettled: map[string]bool{}, mayShare: map[string]bool{}}
 }
 
 func (f *functions) funcMap() template.FuncMap {
@@ -66,6 +70,11 @@ func (f *functions) lookup(apiVersion, kind, namespace, name string) (map[string
 	found, isSettled, err := f.options.Lookup(f.ctx, apiVersion, kind, namespace, name)
 	if !isSettled && len(f.templates) > 0 {
 		f.unsettled[f.templates[0]] = true
+		if f.mayShare[f.templates[0]] {
+			for name := range f.mayShare {
+				f.unsettled[name] = true
+			}
+		}
 	}
 	f.lookupErr = err
 	return found, err
@@ -77,17 +86,25 @@ const (
 	leaveTemplate = "kubemorphLeave"
 )
 
+// editsValues matches a call that changes what all templates read. The text is searched, since the call may be made only once the lookup finds something.
+var editsValues = regexp.MustCompile(`\b(set|unset|(?:must)?[mM]erge(?:Overwrite)?)\s+(\$\s|[$.\w]*\.(Values|Release)\b)`)
+
 // traceTemplates wraps each template in calls that print nothing and add no line. The engine does not tell a function which file calls it.
-func traceTemplates(c *helm.Chart) {
+func (f *functions) traceTemplates(c *helm.Chart) {
+	hasSharingLookup := slices.ContainsFunc(c.Templates, func(file *common.File) bool {
+		return bytes.Contains(file.Data, []byte("lookup")) && editsValues.Match(file.Data)
+	})
 	c.Templates = slices.Clone(c.Templates)
 	for i, file := range c.Templates {
 		if !strings.HasPrefix(path.Base(file.Name), "_") {
-			text := fmt.Appendf(nil, "{{%s %q}}%s{{%s}}", enterTemplate, path.Join(c.ChartFullPath(), file.Name), file.Data, leaveTemplate)
+			name := path.Join(c.ChartFullPath(), file.Name)
+			f.mayShare[name] = hasSharingLookup || editsValues.Match(file.Data)
+			text := fmt.Appendf(nil, "{{%s %q}}%s{{%s}}", enterTemplate, name, file.Data, leaveTemplate)
 			c.Templates[i] = &common.File{Name: file.Name, Data: text}
 		}
 	}
 	for _, subchart := range c.Dependencies() {
-		traceTemplates(subchart)
+		f.traceTemplates(subchart)
 	}
 }
 

@@ -55,7 +55,7 @@ func (l *loaded) render(ctx context.Context, options chart.Options) (*chart.Rend
 
 	functions := newFunctions(ctx, options)
 	if options.Lookup != nil && (mentions(c, "lookup") || mentions(c, "tpl")) {
-		traceTemplates(c)
+		functions.traceTemplates(c)
 	}
 	files, err := execute(c, options, seen, functions)
 	if functions.lookupErr != nil {
