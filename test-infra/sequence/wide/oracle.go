@@ -56,8 +56,8 @@ func findViolations(r record) []violation {
 		check(!r.applied || !r.isLeftBehind(object) || r.findLimit(object) != noLimit, nothingLeftBehind, string(object))
 	}
 	for _, address := range r.nextPlanRefuses {
-		// Undoing drift that the first plan could not see may be refused, as when that deletes a protected PVC.
-		check(r.hasUnseenDrift(address), nextPlanIsEmpty, "the plan fails for "+address)
+		// Work that the first plan could not see may be refused, as when it deletes a PVC.
+		check(r.hasUnseenWork(address), nextPlanIsEmpty, "the plan fails for "+address)
 	}
 	for _, address := range r.nextPlanChanges {
 		check(r.hasWorkLeft(address), nextPlanIsEmpty, address)
@@ -210,7 +210,7 @@ func (r record) isOthersContent(object key) bool {
 
 func (r record) mayLoseData(object key) bool {
 	switch {
-	case r.isAllowed(object), r.isWarnedScaleDown(object):
+	case r.isAllowed(object), r.isWarnedScaleDown(object), r.isShownAsReplaced(object):
 		return true
 	case r.isMoved(object):
 		return false
@@ -218,6 +218,13 @@ func (r record) mayLoseData(object key) bool {
 		return true
 	}
 	return slices.ContainsFunc(r.listCauses(object), r.mayTakeDataAlong)
+}
+
+// isShownAsReplaced reports whether the CLI showed the replacement of a resource that has the object before and after.
+func (r record) isShownAsReplaced(object key) bool {
+	return r.anyResource(func(resource resourceRecord) bool {
+		return resource.action == replace && slices.Contains(resource.held, object) && slices.Contains(resource.declared, object)
+	})
 }
 
 // mayTakeDataAlong reports whether the CLI showed that the object goes for good. An object that is only
@@ -255,7 +262,16 @@ func (r record) isAllowed(object key) bool {
 func (r record) isWarnedScaleDown(object key) bool {
 	live := r.before[object]
 	replicas, isSet := r.replicas[live.statefulSet]
+	if !isSet && r.isSaidToGoBackToOneReplica(live.statefulSet) {
+		replicas, isSet = 1, true
+	}
 	return isSet && live.ordinal >= replicas && r.isNamedByWarning(object)
+}
+
+func (r record) isSaidToGoBackToOneReplica(set key) bool {
+	return slices.ContainsFunc(r.warnings, func(warning string) bool {
+		return strings.Contains(warning, "The replica count goes back to 1") && namesObject(warning, set)
+	})
 }
 
 func (r record) isProtected(object key) bool {
@@ -304,9 +320,9 @@ func hasKeptContent(objects map[key]liveObject, container key) bool {
 	return false
 }
 
-func (r record) hasUnseenDrift(address string) bool {
+func (r record) hasUnseenWork(address string) bool {
 	return r.anyResource(func(resource resourceRecord) bool {
-		return resource.address == address && slices.ContainsFunc(r.unseenDrift, resource.knows)
+		return resource.address == address && (slices.ContainsFunc(r.unseenDrift, resource.knows) || r.hasPrunesLeft(resource))
 	})
 }
 

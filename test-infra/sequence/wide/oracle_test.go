@@ -194,6 +194,17 @@ var harmless = map[string][]change{
 	"an allowed replacement of a Namespace": {
 		shopTakesSettings, first(resourceRecord{action: replace, held: keys(shop), allowed: keys(shop)}),
 	},
+	"a scale-down to the default, which is said": {
+		scalesDownToOne, func(r *record) { r.replicas = nil }, warns("The replica count goes back to 1: shop/db"), warns("deletes data-db-1"),
+	},
+	"a replacement of a PVC that a spare resource lets go of": {
+		isDeleted(ledger), first(resourceRecord{action: destroy, held: keys(ledger)}), second(resourceRecord{action: replace, held: keys(ledger), declared: keys(ledger)}),
+	},
+	"a refusal of the prune that a replacement has left": {
+		leavesPrune, func(r *record) {
+			r.connectionIsUnknown, r.nextPlanChanges, r.nextPlanRefuses = true, nil, []string{"a"}
+		},
+	},
 	"a scale-down that is named":                        {scalesDownToOne, warns("deletes data-db-1")},
 	"a scale-down with a pattern, without a connection": {scalesDownToOne, warns("may delete data-db-*"), lacksConnection},
 	"a prune that is left, without a connection":        {leavesPrune, lacksConnection},
@@ -305,6 +316,10 @@ var harmful = map[string]struct {
 			second(resourceRecord{held: keys(ledger), declared: keys(ledger), yamlIsUnknown: true}),
 		},
 		violation{noDataAsSideEffect, string(ledger)},
+	},
+	"a scale-down to the default, which is not said": {
+		[]change{scalesDownToOne, func(r *record) { r.replicas = nil }, warns("deletes data-db-1")},
+		violation{noDataAsSideEffect, string(replica)},
 	},
 	"a PVC that goes without a scale-down": {
 		[]change{scalesDownToOne, warns("deletes data-db-1"), func(r *record) { r.replicas[set] = 2 }},
