@@ -38,17 +38,31 @@ var (
 	// defaultHosts are what each CLI puts before a short source address. Neither is contacted.
 	defaultHosts = []string{"registry.terraform.io", "registry.opentofu.org"}
 
-	ownProvider = sync.OnceValues(buildOwnProvider)
+	ownProvider, ownHelmProvider = buildOnce(tools.OwnProvider), buildOnce(tools.OwnHelmProvider)
 	// buildFolder is held until the process ends, which is what removes it.
-	buildFolder *tether.Group
+	buildFolder = sync.OnceValues(func() (*tether.Group, error) { return tether.New("provider") })
 )
 
-func buildOwnProvider() (binary string, err error) {
-	buildFolder, err = tether.New("provider")
-	if err != nil {
-		return "", err
-	}
-	return tools.OwnProvider(context.Background(), buildFolder.Dir)
+func buildOnce(build func(ctx context.Context, dir string) (string, error)) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		folder, err := buildFolder()
+		if err != nil {
+			return "", err
+		}
+		return build(context.Background(), folder.Dir)
+	})
+}
+
+// OfferOwnHelm makes this checkout's Helm provider installable under a source address, at this version alone.
+func (w *Workspace) OfferOwnHelm(source, version string) {
+	w.t.Helper()
+	binary, err := ownHelmProvider()
+	require.NoError(w.t, err)
+	// The provider takes its major version from the name that it is started under.
+	named := w.private("terraform-provider-helm_v" + version)
+	require.NoError(w.t, os.RemoveAll(named))
+	require.NoError(w.t, os.Symlink(binary, named))
+	w.mirror(source, version, named)
 }
 
 // UseProvider rewrites providers.tf so that "kubernetes" is the given source, on the shared cluster.

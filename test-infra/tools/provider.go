@@ -36,13 +36,21 @@ func OwnProvider(ctx context.Context, dir string) (string, error) {
 		}
 		return filepath.Abs(given)
 	}
+	return build(ctx, ".", filepath.Join(dir, "terraform-provider-kubernetes"))
+}
+
+// OwnHelmProvider builds the checkout's Helm provider into dir.
+func OwnHelmProvider(ctx context.Context, dir string) (string, error) {
+	return build(ctx, "./cmd/terraform-provider-helm", filepath.Join(dir, "terraform-provider-helm"))
+}
+
+func build(ctx context.Context, mainPackage, binary string) (string, error) {
 	root, err := moduleRoot()
 	if err != nil {
 		return "", err
 	}
-	binary := filepath.Join(dir, "terraform-provider-kubernetes")
 	// The release flags would compile every dependency again; these share the cache with go test.
-	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, ".")
+	cmd := exec.CommandContext(ctx, "go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", binary, mainPackage)
 	cmd.Dir = root
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building the provider: %w\n%s", err, output)
