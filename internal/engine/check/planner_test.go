@@ -13,6 +13,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/enginetest"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -366,4 +367,12 @@ func TestDataThatChangesHandsIsRefusedWithoutAConnectionToo(t *testing.T) {
 	adopting.Spec.AdoptionID = "new"
 	assert.Empty(t, create(t, planner, adopting))
 	assert.Regexp(t, "^Error: .*changes hands", destroy(t, planner, enginetest.Single(t, pvc, pvc)))
+}
+
+func TestAnAdoptingCreateWhoseNameIsUnknownMayWantAnyObject(t *testing.T) {
+	request := change.ForObject("kubernetes_manifest", object.Spec{AdoptionID: "new"}, nil)
+	plan, err := plannerOn(enginetest.NewServer(t)).Create(t.Context(), request, change.PlanNote{})
+	require.NoError(t, err)
+	assert.True(t, plan.Note.Adopts)
+	assert.Nil(t, plan.Note.Wanted)
 }

@@ -47,7 +47,8 @@ func (k *checker) noteForDelete(firstCall *change.Request) change.PlanNote {
 	note := change.PlanNote{AllowDataLoss: k.AllowDataLoss, Successor: k.Successor(), MayMove: k.cluster == nil}
 	note.KeepsDropped = k.Policy == change.Keep
 	note.Adopts = k.Spec.AdoptionID != ""
-	if note.Adopts && !k.Unknown {
+	knowsNames := !k.Unknown && (!k.Single || note.Successor.Name != "")
+	if note.Adopts && knowsNames {
 		note.Wanted = k.NameKeys()
 	}
 	if firstCall == nil {
