@@ -80,6 +80,11 @@ linters:
           deny:
             - {pkg: github.com/hashicorp/terraform-plugin-sdk, desc: the handlers speak the protocol directly}
             - {pkg: github.com/hashicorp/terraform-plugin-framework, desc: the handlers speak the protocol directly}
+        helm:
+          files: ["$all", "!**/internal/source/chart/helmlib/*.go", "!**/cmd/terraform-provider-helm/*.go", "!$test"]
+          deny:
+            - {pkg: helm.sh/helm, desc: only the Helm provider links Helm}
+            - {pkg: github.com/kubemorph/terraform-provider-kubernetes/internal/source/chart/helmlib, desc: only the Helm provider links Helm}
         pure:
           files: ["${config-path}/morph/**", "${config-path}/payload/**", "!$test"]
           deny:

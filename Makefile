@@ -11,7 +11,7 @@ PLATFORMS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 wi
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 MIRROR_DIR ?= $(HOME)/.local/share/kubemorph/mirror
 
-BINARY       := terraform-provider-kubernetes
+PROVIDERS    := kubernetes helm
 PLATFORM      = $(shell go env GOOS)_$(shell go env GOARCH)
 TOOL         := go run ./test-infra/cmd/tool
 WITH_CLUSTER := go run ./test-infra/cmd/with-cluster
@@ -34,7 +34,7 @@ test: ## Run the tests (narrow them with PACKAGES=./morph TESTFLAGS='-run Name -
 
 # The CLI-driven packages run the provider in another process, where the detector does not reach.
 test-race: ## Run the in-process tests with the race detector
-	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|test-infra/typed|differential|wide|cli|bench)$$' | tr '\n' ' ')"
+	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|test-infra/typed|test-infra/helm|differential|wide|releases|cli|bench)$$' | tr '\n' ' ')"
 
 test-matrix: ## Run the end-to-end tests on old and new CLIs and Kubernetes releases
 	scripts/matrix.sh
@@ -47,17 +47,17 @@ build: ## Build bin/terraform-provider-kubernetes and bin/terraform-provider-hel
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ . ./cmd/...
 
 # Each CLI puts its own host before a short source address, and both search PLUGIN_DIR's default.
-install: build ## Install the provider where terraform init and tofu init find it
-	@set -e; for host in registry.terraform.io registry.opentofu.org; do \
-		folder="$(PLUGIN_DIR)/$$host/kubemorph/kubernetes/$(VERSION)/$(PLATFORM)"; \
+install: build ## Install the providers where terraform init and tofu init find them
+	@set -e; for host in registry.terraform.io registry.opentofu.org; do for name in $(PROVIDERS); do \
+		folder="$(PLUGIN_DIR)/$$host/kubemorph/$$name/$(VERSION)/$(PLATFORM)"; \
 		mkdir -p "$$folder"; \
-		install bin/$(BINARY) "$$folder/$(BINARY)_v$(VERSION)"; \
-	done
-	@echo 'Installed kubemorph/kubernetes $(VERSION) in $(PLUGIN_DIR).'
+		install "bin/terraform-provider-$$name" "$$folder/terraform-provider-$${name}_v$(VERSION)"; \
+	done; done
+	@echo 'Installed kubemorph/kubernetes and kubemorph/helm $(VERSION) in $(PLUGIN_DIR).'
 	@echo 'Where an earlier build was in use, remove its entry from .terraform.lock.hcl and run init again.'
 
-mirror: build ## Offer the provider as hashicorp/kubernetes, for modules that pin that (AS_VERSION=2.99.0, MIRROR_DIR)
-	@scripts/mirror.sh bin/$(BINARY) '$(AS_VERSION)' '$(MIRROR_DIR)'
+mirror: build ## Offer the providers under hashicorp's names, for modules that pin those (AS_VERSION=2.99.0, HELM_AS_VERSION=3.99.0, MIRROR_DIR)
+	@scripts/mirror.sh '$(MIRROR_DIR)' bin/terraform-provider-kubernetes '$(AS_VERSION)' bin/terraform-provider-helm '$(HELM_AS_VERSION)'
 
 dist: ## Build the release zips, checksums and manifest into dist/, a filesystem mirror
 	rm -rf dist

@@ -1,4 +1,4 @@
-// Command release builds the provider for every platform into a folder that
+// Command release builds the providers for every platform into a folder that
 // serves as a filesystem mirror, and that holds the files of a registry release.
 package main
 
@@ -16,28 +16,35 @@ import (
 	"time"
 )
 
-const (
-	project  = "terraform-provider-kubernetes"
-	manifest = `{"version":1,"metadata":{"protocol_versions":["6.0"]}}` + "\n"
-)
+const manifest = `{"version":1,"metadata":{"protocol_versions":["6.0"]}}` + "\n"
+
+// A provider is one binary, which a registry takes as a release of its own.
+type provider struct{ name, mainPackage string }
+
+var providers = []provider{{"kubernetes", "."}, {"helm", "./cmd/terraform-provider-helm"}}
+
+func (p provider) project() string { return "terraform-provider-" + p.name }
 
 // hosts are what each CLI puts before a short source address.
 var hosts = []string{"registry.terraform.io", "registry.opentofu.org"}
 
 type release struct {
+	provider
 	version, folder string
 	sums            bytes.Buffer
 }
 
 func main() {
-	var r release
-	flag.StringVar(&r.version, "version", "", "the version, such as 0.1.0")
-	flag.StringVar(&r.folder, "folder", "dist", "where the files go")
+	version := flag.String("version", "", "the version, such as 0.1.0")
+	folder := flag.String("folder", "dist", "where the files go")
 	platforms := flag.String("platforms", "", "the platforms, such as 'linux_amd64 darwin_arm64'")
 	flag.Parse()
-	if err := r.make(strings.Fields(*platforms)); err != nil {
-		fmt.Fprintln(os.Stderr, "release:", err)
-		os.Exit(1)
+	for _, p := range providers {
+		r := release{provider: p, version: *version, folder: *folder}
+		if err := r.make(strings.Fields(*platforms)); err != nil {
+			fmt.Fprintln(os.Stderr, "release:", err)
+			os.Exit(1)
+		}
 	}
 }
 
@@ -68,11 +75,11 @@ func (r *release) build(platform string) ([]byte, error) {
 	}
 	defer os.RemoveAll(scratch)
 	system, architecture, _ := strings.Cut(platform, "_")
-	name := project + "_v" + r.version
+	name := r.project() + "_v" + r.version
 	if system == "windows" {
 		name += ".exe"
 	}
-	command := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags", "-s -w -X main.version="+r.version, "-o", filepath.Join(scratch, name), ".")
+	command := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags", "-s -w -X main.version="+r.version, "-o", filepath.Join(scratch, name), r.mainPackage)
 	command.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+architecture)
 	command.Stderr = os.Stderr
 	if err := command.Run(); err != nil {
@@ -115,10 +122,10 @@ func zipped(files ...file) ([]byte, error) {
 
 // publish writes one file of the release under each host, and notes its checksum.
 func (r *release) publish(suffix string, content []byte) error {
-	name := project + "_" + r.version + "_" + suffix
+	name := r.project() + "_" + r.version + "_" + suffix
 	fmt.Fprintf(&r.sums, "%x  %s\n", sha256.Sum256(content), name)
 	for _, host := range hosts {
-		folder := filepath.Join(r.folder, host, "kubemorph", "kubernetes")
+		folder := filepath.Join(r.folder, host, "kubemorph", r.name)
 		if err := errors.Join(os.MkdirAll(folder, 0o755), os.WriteFile(filepath.Join(folder, name), content, 0o644)); err != nil {
 			return err
 		}

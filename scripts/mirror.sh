@@ -1,44 +1,62 @@
 #!/usr/bin/env bash
-# mirror.sh BINARY VERSION FOLDER: offers the provider as hashicorp/kubernetes in a filesystem mirror, and prints the remaining steps.
-# Run it with `make mirror`. It writes only inside FOLDER.
+# mirror.sh FOLDER BINARY VERSION [BINARY VERSION]: offers each provider that has a version under hashicorp's address in a filesystem mirror,
+# and prints the remaining steps. Run it with `make mirror`. It writes only inside FOLDER.
 set -euo pipefail
-binary=$1 version=$2
+target_folder=$1
+shift
 
-if [[ ! $version =~ ^[0-9]+\.[0-9]+\.[0-9]+$ ]]; then
-  echo "Choose a version that every module's constraint on hashicorp/kubernetes accepts: make mirror AS_VERSION=2.99.0" >&2
-  echo "\`terraform providers\` lists the constraints." >&2
+refuse() {
+  echo "Choose a version that every module's constraint on the provider accepts:" >&2
+  echo "  make mirror AS_VERSION=2.99.0        for hashicorp/kubernetes" >&2
+  echo "  make mirror HELM_AS_VERSION=3.99.0   for hashicorp/helm, where 2.99.0 has the syntax of version 2" >&2
+  echo "Give both for both. \`terraform providers\` lists the constraints." >&2
   exit 2
-fi
-mkdir -p "$3"
-folder=$(cd "$3" && pwd)
-platform=$(go env GOOS)_$(go env GOARCH)
+}
 
-# Each CLI puts its own host before a short source address.
-for host in registry.terraform.io registry.opentofu.org; do
-  target=$folder/$host/hashicorp/kubernetes/$version/$platform
-  mkdir -p "$target"
-  install "$binary" "$target/terraform-provider-kubernetes_v$version"
+binaries=() versions=()
+while (($#)); do
+  if [[ -n $2 ]]; then
+    [[ $2 =~ ^[0-9]+\.[0-9]+\.[0-9]+$ ]] || refuse
+    binaries+=("$1") versions+=("$2")
+  fi
+  shift 2
+done
+((${#binaries[@]})) || refuse
+
+mkdir -p "$target_folder"
+folder=$(cd "$target_folder" && pwd)
+platform=$(go env GOOS)_$(go env GOARCH)
+sources='' unlock=''
+for i in "${!binaries[@]}"; do
+  name=${binaries[i]##*terraform-provider-} version=${versions[i]}
+  # Each CLI puts its own host before a short source address.
+  for host in registry.terraform.io registry.opentofu.org; do
+    target=$folder/$host/hashicorp/$name/$version/$platform
+    mkdir -p "$target"
+    install "${binaries[i]}" "$target/terraform-provider-${name}_v$version"
+    sources+="${sources:+, }\"$host/hashicorp/$name\""
+  done
+  unlock+="${unlock:+; }/^provider \".*\\/hashicorp\\/$name\"/,/^}/d"
+  echo "Installed kubemorph as hashicorp/$name $version in $folder."
 done
 
-sources='["registry.terraform.io/hashicorp/kubernetes", "registry.opentofu.org/hashicorp/kubernetes"]'
 cat >"$folder/cli.tfrc" <<HCL
 provider_installation {
   filesystem_mirror {
     path    = "$folder"
-    include = $sources
+    include = [$sources]
   }
   direct {
-    exclude = $sources
+    exclude = [$sources]
   }
 }
 HCL
 
 cat <<TEXT
-Installed kubemorph as hashicorp/kubernetes $version in $folder.
 In each root module, run this, with tofu for terraform if you use OpenTofu:
 
   export TF_CLI_CONFIG_FILE=$(printf %q "$folder/cli.tfrc")
-  test ! -e .terraform.lock.hcl || sed -i.before-kubemorph '/^provider ".*\/hashicorp\/kubernetes"/,/^}/d' .terraform.lock.hcl
+  test ! -e .terraform.lock.hcl || sed -i.before-kubemorph '$unlock' .terraform.lock.hcl
   terraform init
   terraform plan
 

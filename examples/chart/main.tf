@@ -1,12 +1,11 @@
-# Installs the chart in ./shop as a bundle. Its migration runs before the install and before each upgrade:
+# Installs the chart in ./shop as a release. Its migration runs before the install and before each upgrade:
 #
 #   terraform apply -var kubeconfig=FILE
 #   terraform apply -var kubeconfig=FILE -var schema_version=2
 
 terraform {
   required_providers {
-    kubernetes = { source = "kubemorph/kubernetes" }
-    helm       = { source = "hashicorp/helm", version = "~> 3.0" }
+    helm = { source = "kubemorph/helm" }
   }
 }
 
@@ -16,9 +15,9 @@ variable "kubeconfig" {
 }
 
 variable "namespace" {
-  description = "A namespace that exists."
+  description = "The release's namespace, which is created if need be."
   type        = string
-  default     = "default"
+  default     = "shop"
 }
 
 variable "schema_version" {
@@ -27,35 +26,20 @@ variable "schema_version" {
   default     = 1
 }
 
-provider "kubernetes" {
-  config_path = var.kubeconfig
+provider "helm" {
+  kubernetes = {
+    config_path = var.kubeconfig
+  }
 }
 
-# This only renders, and needs no cluster.
-data "helm_template" "shop" {
-  name      = "shop"
-  namespace = var.namespace
-  chart     = "${path.module}/shop"
-  values    = [yamlencode({ schemaVersion = var.schema_version })]
+resource "helm_release" "shop" {
+  name             = "shop"
+  namespace        = var.namespace
+  create_namespace = true
+  chart            = "${path.module}/shop"
+  values           = [yamlencode({ schemaVersion = var.schema_version })]
 }
 
-resource "kubernetes_bundle" "shop" {
-  yaml      = data.helm_template.shop.manifest
-  namespace = var.namespace
-
-  # What the chart has no value for.
-  patches = [{
-    apiVersion = "apps/v1"
-    kind       = "Deployment"
-    metadata   = { name = "shop" }
-    spec = {
-      replicas = 2
-      template = { spec = {
-        tolerations = [{ key = "spot", operator = "Exists" }]
-        containers  = [{ name = "web", env = [{ name = "TZ", value = "Europe/Oslo" }] }]
-      } }
-    }
-  }]
-
-  wait { ready = true }
+output "revision" {
+  value = helm_release.shop.metadata.revision
 }

@@ -2,8 +2,6 @@ package e2e
 
 import (
 	"fmt"
-	"io/fs"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -80,7 +78,7 @@ func (s *scene) history(namespace string) func() []string {
 // onlyMarksDiffer reports whether an event is just about the marks of an unfinished apply, for which Helm has its release record.
 func onlyMarksDiffer(before, after *unstructured.Unstructured) bool {
 	marks := func(object *unstructured.Unstructured) string {
-		return object.GetAnnotations()["kubemorph/unfinished"] + object.GetAnnotations()["kubemorph/adding"]
+		return object.GetAnnotations()["kubemorph/unfinished"] + object.GetAnnotations()["kubemorph/adding"] + object.GetAnnotations()["kubemorph/added"]
 	}
 	return marks(before) != marks(after) && assert.ObjectsAreEqual(before.Object["data"], after.Object["data"])
 }
@@ -117,36 +115,30 @@ func TestARenderedChartDoesWhatHelmDoes(t *testing.T) {
 	compare("uninstall")
 }
 
-func TestTheChartExampleAdoptsHelmsReleaseAndUpgradesIt(t *testing.T) {
+func TestABundleAdoptsHelmsReleaseAndUpgradesIt(t *testing.T) {
 	s := underOne(t)
-	s.UsePeer("hashicorp/helm", "3.1.2")
-	require.NoError(t, fs.WalkDir(os.DirFS(filepath.Join(examples, "chart", "shop")), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			s.Write(filepath.Join("shop", name), example(t, "chart", "shop", name))
-		}
-		return err
-	}))
-	s.Write("providers.tf", example(t, "chart", "main.tf"))
-	s.Setenv("TF_VAR_kubeconfig", s.cluster.Kubeconfig)
-	s.Setenv("TF_VAR_namespace", s.ns)
+	chart := filepath.Join(examples, "chart", "shop")
 	nodes := kubelet.Run(t, s.cluster, s.ns)
 	nodes.SetImage("busybox", kubelet.Image{Exits: true})
-	s.mustHelm(s.ns, "install", "shop", filepath.Join(examples, "chart", "shop"))
+	s.mustHelm(s.ns, "install", "shop", chart)
 	shop := s.object("apps/v1", "Deployment", "shop")
 	template := shop.at("spec.template")
 
 	// A hook that ran now would fail.
 	nodes.SetImage("busybox", kubelet.Image{Exits: true, ExitCode: 1})
-	s.Write("adopt_override.tf", "resource \"kubernetes_bundle\" \"shop\" {\n adopt = true\n patches = []\n}\n")
+	s.bundle("b", "adopt = true", s.mustHelm(s.ns, "template", "shop", chart))
 	adopted := s.Apply().Flat()
 	assert.Contains(t, adopted, "runs no hook")
 	assert.Contains(t, adopted, `removes metadata.annotations["meta.helm.sh/release-name"]`)
 	assert.Equal(t, template, shop.at("spec.template"))
 
 	nodes.SetImage("busybox", kubelet.Image{Exits: true})
-	s.Write("adopt_override.tf", "")
-	s.warnsOnce(s.Apply("-var", "schema_version=2"), "will run 1 hook")
+	const patched = `patches = [{ apiVersion = "apps/v1", kind = "Deployment", metadata = { name = "shop" },
+  spec = { replicas = 2, template = { spec = { containers = [{ name = "web", env = [{ name = "TZ", value = "Europe/Oslo" }] }] } } } }]
+  wait { ready = true }`
+	s.bundle("b", patched, s.mustHelm(s.ns, "template", "shop", chart, "--set", "schemaVersion=2"))
+	s.warnsOnce(s.Apply(), "will run 1 hook")
 	shop.has("spec.replicas", "2")
 	shop.has("spec.template.spec.containers[0].env", `[{"name": "SCHEMA_VERSION", "value": "2"}, {"name": "TZ", "value": "Europe/Oslo"}]`)
-	s.RequireEmptyPlan("-var", "schema_version=2")
+	s.RequireEmptyPlan()
 }

@@ -48,7 +48,7 @@ func TestTheMirrorsStepsSwitchModulesThatPinThePeerAndTheWayBackWorks(t *testing
 	binary, err := tools.OwnProvider(t.Context(), t.TempDir())
 	require.NoError(t, err)
 	folder := filepath.Join(t.TempDir(), "a mirror")
-	printed, err := exec.CommandContext(t.Context(), mirrorScript, binary, "2.99.0", folder).Output()
+	printed, err := exec.CommandContext(t.Context(), mirrorScript, folder, binary, "2.99.0").Output()
 	require.NoError(t, err)
 
 	underBoth(t, func(t *testing.T, s *scene) {
@@ -82,7 +82,7 @@ resource "kubernetes_config_map" "typed" { metadata { name = "typed"; namespace 
 }
 
 func TestAMirrorNeedsAVersion(t *testing.T) {
-	output, err := exec.CommandContext(t.Context(), mirrorScript, "unused", "", t.TempDir()).CombinedOutput()
+	output, err := exec.CommandContext(t.Context(), mirrorScript, t.TempDir(), "unused", "").CombinedOutput()
 	require.Error(t, err)
 	assert.Contains(t, string(output), "make mirror AS_VERSION=")
 }

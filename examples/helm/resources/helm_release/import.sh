@@ -1,0 +1,1 @@
+terraform import helm_release.shop NAMESPACE/NAME
