@@ -135,3 +135,10 @@ func TestASavedPlanForOneObjectIsRefusedInAnotherCluster(t *testing.T) {
 	server.Put(settings)
 	require.NoError(t, update(t, server, request), "the recorded uid outranks the identity")
 }
+
+func TestAnObjectThatLeavesTheBundleAndStaysKeepsNoList(t *testing.T) {
+	server := enginetest.NewServer(t, settings+" metadata: {annotations: {helm.sh/resource-policy: keep}}")
+	require.NoError(t, update(t, server, enginetest.Bundle(t, lines{settings}, lines{"Secret added"})))
+	require.NotNil(t, server.Get(settings))
+	assert.Nil(t, payload.At(server.Get(settings), "metadata", "annotations", "kubemorph/adding"))
+}

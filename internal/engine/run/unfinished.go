@@ -54,6 +54,10 @@ func (r *runner) markFinished(ctx context.Context, set change.Set) {
 		_ = r.finishObject(ctx, key, recorded, addition)
 		delete(marked, key)
 	}
+	if hasHolder && !exists && len(set.Additions()) > 0 {
+		// The object has left the resource. If it has stayed in the cluster, the list would mislead whoever has it now.
+		_, _ = object.MarkFinished(ctx, r.cluster, holder.Recorded.Record, nil)
+	}
 	_ = parallel.Each(ctx, r.cluster.Width, marked.Keys(), func(key string) error { return r.finishObject(ctx, key, marked[key], nil) })
 }
 

@@ -222,7 +222,11 @@ var harmless = map[string][]change{
 	},
 	"a move that loses an object, as the plan warned": {changesHands(settings), warns(handsWarning + "shop/settings")},
 
-	"a recovery that finishes":                      {colourWasAttempted(nil), settingsHave(fields{"size": "1", "default": "x"})},
+	"a recovery that finishes": {colourWasAttempted(nil), settingsHave(fields{"size": "1", "default": "x"})},
+	"a value of an adoption that was never stored": {
+		colourWasAttempted(nil), settingsHave(fields{"size": "1", "colour": "red"}),
+		func(r *record) { r.unrecorded = map[string]unrecordedObject{r.after[settings].uid: {wasAdopted: true}} },
+	},
 	"a recovery that fails":                         {follows(recovery{dueHooks: keys(migrate)}), settingsHave(nil), fails},
 	"a recovery that runs the due hook":             {follows(recovery{dueHooks: keys(migrate)}), writes(migrate)},
 	"a value from before the interrupted run":       {colourWasAttempted(fields{"colour": "red"}), settingsHave(fields{"size": "1", "colour": "red"})},

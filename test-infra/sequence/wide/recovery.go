@@ -44,6 +44,10 @@ func (r record) findWrongValues(object key) []violation {
 			found = append(found, violation{valuesAreThere, string(object) + " " + path})
 		}
 	}
+	if r.unrecorded[live.uid].wasAdopted {
+		// The values are those of a resource that no state has; see adoptionIsLost.
+		return found
+	}
 	attempted := r.recovery.attempted[object]
 	for _, path := range slices.Sorted(maps.Keys(attempted)) {
 		_, isConfigured := configured[path]
