@@ -235,3 +235,21 @@ func TestThePeersSecretIsHiddenBeforeAnyRefresh(t *testing.T) {
 	assert.NotContains(t, values["object"].String(), "s3cr3t")
 	assert.Contains(t, values["sensitive_object"].String(), "s3cr3t")
 }
+
+func TestAStoredReleaseOpensWhole(t *testing.T) {
+	text, err := os.ReadFile("testdata/helm-release-state-2.json")
+	require.NoError(t, err)
+	s := NewHelm(session.NewHolder("test"), nil, 3)
+	schemas, err := s.GetProviderSchema(t.Context(), &proto.GetProviderSchemaRequest{})
+	require.NoError(t, err)
+	valueType := schemas.ResourceSchemas["helm_release"].ValueType()
+	want, err := proto.RawState{JSON: text}.Unmarshal(valueType)
+	require.NoError(t, err)
+
+	response, err := s.UpgradeResourceState(t.Context(), &proto.UpgradeResourceStateRequest{TypeName: "helm_release", Version: 2, RawState: &proto.RawState{JSON: text}})
+	require.NoError(t, err)
+	require.Empty(t, response.Diagnostics)
+	got, err := response.UpgradedState.Unmarshal(valueType)
+	require.NoError(t, err)
+	assert.True(t, want.Equal(got), got)
+}
