@@ -14,6 +14,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/policy"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/chart/helmlib"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -239,7 +240,7 @@ func TestThePeersSecretIsHiddenBeforeAnyRefresh(t *testing.T) {
 func TestAStoredReleaseOpensWhole(t *testing.T) {
 	text, err := os.ReadFile("testdata/helm-release-state-2.json")
 	require.NoError(t, err)
-	s := NewHelm(session.NewHolder("test"), nil, 3)
+	s := NewHelm(session.NewHolder("test"), helmlib.New(helmlib.DefaultLimits), 3)
 	schemas, err := s.GetProviderSchema(t.Context(), &proto.GetProviderSchemaRequest{})
 	require.NoError(t, err)
 	valueType := schemas.ResourceSchemas["helm_release"].ValueType()

@@ -87,8 +87,8 @@ func (a TemplateArguments) print(rendering *chart.Rendering) (Template, error) {
 		parts := separator.Split(chart.Join([]chart.File{document}), -1)
 		key := belowRoot(document.Path)
 		for _, part := range parts {
-			if part = strings.TrimSpace(part); part != "" {
-				template.Manifests[key] += "---\n" + part + "\n"
+			if text := strings.TrimSpace(part); text != "" {
+				template.Manifests[key] += "---\n" + text + "\n"
 				key = ""
 			}
 		}

@@ -193,10 +193,8 @@ func (s *sequence) takeStep() {
 	switch {
 	case s.chance(25):
 		s.disturb()
-	case isInstalled && s.chance(15):
-		flags = []string{"-replace=helm_release.it"}
-	case isInstalled && s.chance(15):
-		flags = []string{"-refresh=false"}
+	case isInstalled && s.chance(30):
+		flags = []string{pick(s, "-replace=helm_release.it", "-refresh=false")}
 	}
 	// Terraform cannot tell a provider of a release that is in no state, once that has been installed.
 	accident := pick(s, "", "", "", "kill", "lose the state")

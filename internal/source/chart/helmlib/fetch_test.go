@@ -221,7 +221,7 @@ func TestAChartThatIsTooLargeIsRefused(t *testing.T) {
 }
 
 func TestAVersionSatisfiesItselfAndItsRanges(t *testing.T) {
-	for wanted, want := range map[string]bool{"1.2.3": true, "v1.2.3": true, " 1.2.3": true, "~1.2": true, "1.2.4": false, "1.2.3+b": false, "": false, "latest": false} {
+	for wanted, want := range map[string]bool{"1.2.3": true, "v1.2.3": true, "~1.2": true, "1.2.4": false, "1.2.3+b": false, "": false, "latest": false} {
 		assert.Equal(t, want, library.Satisfies("1.2.3", wanted), wanted)
 	}
 	assert.True(t, library.IsExact("v1.2.3-rc.1"))

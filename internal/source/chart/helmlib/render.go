@@ -101,7 +101,7 @@ func execute(c *helm.Chart, options chart.Options, seen capabilities, functions 
 		"Name": options.Name, "Namespace": options.Namespace, "Service": "Helm",
 		"Revision": options.Revision, "IsInstall": !options.IsUpgrade, "IsUpgrade": options.IsUpgrade,
 	}}
-	return engine.Engine{CustomTemplateFuncs: functions.funcMap()}.Render(c, top)
+	return engine.Engine{CustomTemplateFuncs: functions.funcMap()}.RenderWithContext(functions.ctx, c, top)
 }
 
 // failsForWantOfAPIs reports whether a chart gets further on a cluster that has every API.

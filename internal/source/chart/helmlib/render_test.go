@@ -128,8 +128,9 @@ func TestEachDrawDiffersBetweenTheStandInsAndIsTheSameEveryTime(t *testing.T) {
 			return rendering
 		}
 		assert.True(t, render(chart.RealDraws).HasDraws, call)
-		assert.Equal(t, render(chart.FirstStandIns).Notes, render(chart.FirstStandIns).Notes, call)
-		assert.NotEqual(t, render(chart.FirstStandIns).Notes, render(chart.SecondStandIns).Notes, call)
+		first := render(chart.FirstStandIns).Notes
+		assert.Equal(t, first, render(chart.FirstStandIns).Notes, call)
+		assert.NotEqual(t, first, render(chart.SecondStandIns).Notes, call)
 	}
 	assert.Equal(t, "[a b c] [1 2 3]", printed(t, `{{ $d := dict "c" 3 "a" 1 "b" 2 }}{{ keys $d }} {{ values $d }}`, chart.Options{}, nil))
 }
