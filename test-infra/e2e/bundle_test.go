@@ -147,7 +147,9 @@ func TestPartlyFailedBundleLosesNothing(t *testing.T) {
 		proxy.Clear()
 		s.warnsOnce(s.Apply(), s.fill("will delete 1 object, ConfigMap @NS@/old"))
 		s.RequireEmptyPlan()
-		assert.Equal(t, []string{"refused"}, writes(proxy, http.MethodPatch))
+		// The second write only takes off the list of what the failed apply had added.
+		assert.Equal(t, []string{"refused", "adopted"}, writes(proxy, http.MethodPatch))
+		assert.NotContains(t, s.kubectl("get", "configmap", "adopted", "-o", "yaml"), "kubemorph/added")
 		s.object("v1", "ConfigMap", "old").isGone()
 	})
 }

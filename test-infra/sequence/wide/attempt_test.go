@@ -230,6 +230,12 @@ func (s *sequence) updateMade(written []key, stateBefore map[string]storedResour
 				delete(s.made, s.live[name].uid)
 			}
 		}
+		for name, live := range s.live {
+			// The policy also holds for what an interrupted run has added to the resource.
+			if keeps && s.unrecorded[live.uid].address == address && !s.isInState(name) {
+				delete(s.made, live.uid)
+			}
+		}
 	}
 }
 
