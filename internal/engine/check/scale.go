@@ -40,6 +40,10 @@ func (k *checker) checkScaleDown(ctx context.Context, p object.Preview) error {
 	switch {
 	case len(protected) > 0:
 		return &ProtectedError{Object: p.Ref, Protected: protected, ScalesDown: true}
+	case p.Adopts && k.losesDataBy(p.Ref, doomed):
+		// An apply cannot tell whether its plan knew the object, so a warning would not do.
+		what := fmt.Sprintf("%s has whenScaled: Delete, and adopting it with fewer replicas would delete %s.", p.Ref, joinRefs(doomed, nil))
+		return &DataLossError{Losses: []Loss{{Object: p.Ref, What: what}}}
 	case k.isUnannouncedScaleDown(p.Ref, doomed):
 		what := fmt.Sprintf("%s has whenScaled: Delete, and scaling it down would delete %s. The plan could not tell, since the resource is tainted and its new objects were not known.",
 			p.Ref, joinRefs(doomed, nil))
@@ -53,8 +57,11 @@ func (k *checker) checkScaleDown(ctx context.Context, p object.Preview) error {
 
 // isUnannouncedScaleDown reports whether the create of a replacement is about to lose PVCs that no plan has named, and that are not allowed to go.
 func (k *checker) isUnannouncedScaleDown(set cluster.Ref, doomed []cluster.Ref) bool {
-	losesData := !k.Allows(set) && slices.ContainsFunc(doomed, func(ref cluster.Ref) bool { return !k.Allows(ref) })
-	return losesData && k.isApplying() && k.Operation == change.Replace && !k.Note.Matched
+	return k.losesDataBy(set, doomed) && k.isApplying() && k.Operation == change.Replace && !k.Note.Matched
+}
+
+func (k *checker) losesDataBy(set cluster.Ref, doomed []cluster.Ref) bool {
+	return !k.Allows(set) && slices.ContainsFunc(doomed, func(ref cluster.Ref) bool { return !k.Allows(ref) })
 }
 
 // Pods is how every cluster serves pods.

@@ -113,6 +113,21 @@ func TestARetryThatNoPlanCouldCompareLosesNoPVCByAScaleDown(t *testing.T) {
 	require.NoError(t, retry(change.PlanNote{Matched: true}))
 }
 
+func TestAnAdoptionLosesNoPVCByAScaleDown(t *testing.T) {
+	const set = "StatefulSet db spec: {replicas: %d, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, volumeClaimTemplates: [{metadata: {name: data}}]}"
+	server := enginetest.NewServer(t, fmt.Sprintf(set, 2), "PersistentVolumeClaim data-db-1")
+	adopt := func(allowed ...string) error {
+		_, c := server.Connect()
+		request := enginetest.Bundle(t, nil, lines{fmt.Sprintf(set, 1)})
+		request.Spec.AdoptionID, request.AllowDataLoss = "ours", allowed
+		_, err := run.Create(t.Context(), c, request)
+		return err
+	}
+	require.ErrorContains(t, adopt(), `allow_data_loss = ["StatefulSet.apps/shop/db"]`)
+	assert.Empty(t, server.Writes())
+	require.NoError(t, adopt("StatefulSet.apps/shop/db"))
+}
+
 func TestAnOfferThatAnotherResourceHasAcceptedIsNotMadeAgain(t *testing.T) {
 	server := enginetest.NewServer(t, settings)
 	request := enginetest.Bundle(t, lines{settings}, lines{enginetest.Hook("Secret seed", "pre-upgrade", "")})
