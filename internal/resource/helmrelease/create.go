@@ -106,7 +106,8 @@ func (r *release) checkNameIsFree(a Arguments) error {
 
 // Create installs a release, or goes on from one that an earlier run has left. With an error the state is nil if no release is this resource's.
 func (p *Provider) Create(ctx context.Context, c *session.Cluster, a Arguments) (*State, error) {
-	defer p.applying.lock(a.release())()
+	// When a block is renamed, Terraform creates and destroys its release at once.
+	defer c.Lock(refOf(a.release()))()
 	r, err := p.openForCreate(ctx, c, a)
 	if err == nil {
 		err = r.checkNameIsFree(a)

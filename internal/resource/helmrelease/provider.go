@@ -32,8 +32,6 @@ type Provider struct {
 	capabilities memo[*session.Cluster, *chart.Capabilities]
 	// What this run has done with each release.
 	refreshed, deployed, madeWay releaseSet
-	// applying keeps apart two resources of one release, as when a block is renamed and Terraform creates and destroys at once.
-	applying releaseLocks
 }
 
 // helmVersion is what the charts are told by the Helm that hashicorp/helm links.
@@ -89,13 +87,4 @@ func (s *releaseSet) add(id object.Release) { s.members.Store(id, true) }
 func (s *releaseSet) has(id object.Release) bool {
 	_, found := s.members.Load(id)
 	return found
-}
-
-type releaseLocks struct{ locks sync.Map }
-
-func (l *releaseLocks) lock(id object.Release) (unlock func()) {
-	stored, _ := l.locks.LoadOrStore(id, &sync.Mutex{})
-	mu, _ := stored.(*sync.Mutex)
-	mu.Lock()
-	return mu.Unlock
 }

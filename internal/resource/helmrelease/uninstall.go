@@ -53,7 +53,7 @@ func (p *Provider) planRename(ctx context.Context, planner check.Planner, prior 
 // Delete uninstalls a release. If the plan's note says that a resource of the same name follows, it only leaves the release to that one.
 func (p *Provider) Delete(ctx context.Context, c *session.Cluster, prior State, note change.PlanNote) error {
 	id := prior.release()
-	defer p.applying.lock(id)()
+	defer c.Lock(refOf(id))()
 	r, err := p.openForRemoval(ctx, c, prior)
 	switch {
 	case err != nil:

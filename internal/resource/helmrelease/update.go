@@ -36,7 +36,7 @@ func (r *release) planIsForOtherCluster() error {
 // Update upgrades a release or corrects its drift. Planned is the plan's `objects`.
 // With an error, the state is nil if the prior one still holds.
 func (p *Provider) Update(ctx context.Context, c *session.Cluster, prior State, a Arguments, planned any) (*State, error) {
-	defer p.applying.lock(prior.release())()
+	defer c.Lock(refOf(prior.release()))()
 	wasAnnounced, err := p.needsRevision(ctx, c, prior, a)
 	if err != nil {
 		return nil, err
