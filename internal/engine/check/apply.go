@@ -48,7 +48,7 @@ func (k *checker) checkBeforeApply(ctx context.Context) (change.Set, error) {
 		_, err = k.checkWrites(quiet, set, session.FirstPlan)
 	}
 	if err == nil {
-		err = k.checkNamesAreFree(quiet, set)
+		err = errors.Join(k.checkNamesAreFree(quiet, set), k.checkAllOrphanedPods(quiet, set))
 	}
 	return set, err
 }

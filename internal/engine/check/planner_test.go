@@ -238,13 +238,19 @@ func TestAScaleDownNamesThePVCsThatItDeletes(t *testing.T) {
 	assert.Regexp(t, "Scaling down may delete .*shop/data-db-0, PersistentVolumeClaim shop/data-db-1", update(t, plannerOn(server), unknown))
 }
 
-func TestANewStatefulSetNamesThePVCsOfTheOrphanedPodsThatItDeletes(t *testing.T) {
+func TestANewStatefulSetLosesThePVCsOfOrphanedPodsOnlyIfThatIsAllowed(t *testing.T) {
 	request := enginetest.Single(t, "", "StatefulSet db spec: {replicas: 1, persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, volumeClaimTemplates: [{metadata: {name: data}}]}")
 	claims := lines{"PersistentVolumeClaim data-db-0", "PersistentVolumeClaim data-db-1"}
 	server := enginetest.NewServer(t, append(claims, "Pod db-0", "Pod db-1")...)
-	assert.Regexp(t, `^Warning: .* it deletes PersistentVolumeClaim shop/data-db-1\. `, create(t, plannerOn(server), request))
+	const refusal = `With fewer than 2 replicas it deletes PersistentVolumeClaim shop/data-db-1\. `
+	assert.Regexp(t, "^Error: .*"+refusal, create(t, plannerOn(server), request))
+	_, _, err := check.BeforeApply(t.Context(), plannerOn(server).Cluster, request)
+	assert.Regexp(t, refusal, err, "the plan may not have known the manifest")
 	assert.Regexp(t, `^Error: .*protected_kinds: PersistentVolumeClaim shop/data-db-1 `, create(t, plannerOn(server, "PersistentVolumeClaim"), request))
 	assert.Empty(t, create(t, plannerOn(enginetest.NewServer(t, append(claims, "Pod db-0", "Pod db-other-1")...)), request))
+
+	request.AllowDataLoss = []string{"PersistentVolumeClaim/shop/data-db-1"}
+	assert.Empty(t, create(t, plannerOn(server), request))
 }
 
 // A destroy begins with such a plan, and must get past it.

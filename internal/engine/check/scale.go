@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -22,24 +21,10 @@ func (k *checker) checkScaleDown(ctx context.Context, p object.Preview) error {
 	if p.Ref.GroupKind() != kinds.StatefulSet || (p.Replaces && object.ReplicasOf(p.After()) == "") {
 		return nil
 	}
-	doomed := scaledAwayPVCs(p.Live, p.After())
-	if len(doomed) == 0 {
-		return nil
-	}
-	var (
-		protected []cluster.Ref
-		err       error
-	)
-	if k.cluster != nil {
-		doomed = k.existingPVCs(ctx, doomed)
-		protected, err = k.listReclaimedVolumes(ctx, doomed)
-	}
-	if k.protected.Has(kinds.PVC) {
-		protected = doomed
-	}
+	doomed, err := k.findScaledAwayPVCs(ctx, p.Ref, p.Live, p.After())
 	switch {
-	case len(protected) > 0:
-		return &ProtectedError{Object: p.Ref, Protected: protected, ScalesDown: true}
+	case err != nil:
+		return err
 	case p.Adopts && k.losesDataBy(p.Ref, doomed):
 		// An apply cannot tell whether its plan knew the object, so a warning would not do.
 		what := fmt.Sprintf("%s has whenScaled: Delete, and adopting it with fewer replicas would delete %s.", p.Ref, joinRefs(doomed, nil))
@@ -52,7 +37,30 @@ func (k *checker) checkScaleDown(ctx context.Context, p object.Preview) error {
 		problem.Warn(ctx, problem.New("Scaling down deletes PVCs of "+p.Ref.String(), "%s has whenScaled: Delete, so with its pods it deletes %s. "+
 			"To keep them, apply whenScaled: Retain first.", p.Ref, joinRefs(doomed, nil)))
 	}
-	return err
+	return nil
+}
+
+// findScaledAwayPVCs returns the existing PVCs that a StatefulSet deletes on its way from one manifest to another. It refuses protected ones.
+func (k *checker) findScaledAwayPVCs(ctx context.Context, set cluster.Ref, before, after map[string]any) ([]cluster.Ref, error) {
+	doomed := scaledAwayPVCs(before, after)
+	if len(doomed) == 0 {
+		return nil, nil
+	}
+	var (
+		protected []cluster.Ref
+		err       error
+	)
+	if k.cluster != nil {
+		doomed = k.existingPVCs(ctx, doomed)
+		protected, err = k.listReclaimedVolumes(ctx, doomed)
+	}
+	if k.protected.Has(kinds.PVC) {
+		protected = doomed
+	}
+	if len(protected) > 0 {
+		return nil, &ProtectedError{Object: set, Protected: protected, ScalesDown: true}
+	}
+	return doomed, err
 }
 
 // isUnannouncedScaleDown reports whether the create of a replacement is about to lose PVCs that no plan has named, and that are not allowed to go.
@@ -62,33 +70,6 @@ func (k *checker) isUnannouncedScaleDown(set cluster.Ref, doomed []cluster.Ref) 
 
 func (k *checker) losesDataBy(set cluster.Ref, doomed []cluster.Ref) bool {
 	return !k.Allows(set) && slices.ContainsFunc(doomed, func(ref cluster.Ref) bool { return !k.Allows(ref) })
-}
-
-// Pods is how every cluster serves pods.
-var Pods = cluster.Resource{APIVersion: "v1", Kind: kinds.Pod.Name, Plural: "pods", Namespaced: true}
-
-// checkOrphanedPods is checkScaleDown for a new StatefulSet. It adopts the pods that an earlier one has left, as in a run that
-// was killed halfway through a replacement, and then deletes those that it has no use for.
-func (k *checker) checkOrphanedPods(ctx context.Context, step change.Step) error {
-	ref, manifest := step.Object.Placed(k.Namespace), step.Object.Manifest
-	if step.Verb != change.Create || ref.GroupKind() != kinds.StatefulSet || ref.Name == "" || !deletesWhenScaled(manifest) {
-		return nil
-	}
-	if replicas := payload.At(manifest, "spec", "replicas"); !payload.Known(replicas) {
-		return nil
-	}
-	// A user who may not list pods learns nothing, as of any scale-down that others make.
-	existing, _ := k.listMetadata(ctx, Pods, ref.Namespace)
-	count := 0
-	for _, pod := range existing {
-		suffix, isNamedSo := strings.CutPrefix(payload.Meta(pod, "name"), ref.Name+"-")
-		if ordinal, err := strconv.Atoi(suffix); isNamedSo && err == nil && payload.List(pod, "metadata", "ownerReferences") == nil {
-			count = max(count, ordinal+1)
-		}
-	}
-	before := payload.With(object.WithName(manifest, ref), json.Number(strconv.Itoa(count)), "spec", "replicas")
-	before = payload.Without(before, "spec", "ordinals")
-	return k.checkScaleDown(ctx, object.Preview{Ref: ref, Live: before, After: func() map[string]any { return manifest }})
 }
 
 // scaledAwayPVCs returns the PVCs of the pods that a StatefulSet has before a write and not after it, if its policy deletes those.

@@ -171,7 +171,7 @@ func (r *runner) listOrphanedPods(ctx context.Context, owner map[string]any) ([]
 	for key, value := range payload.Object(owner, "spec", "selector", "matchLabels") {
 		selector[key] = payload.Text(value)
 	}
-	selected, err := r.cluster.List(ctx, check.Pods, cluster.Selection{Namespace: ref.Namespace, Labels: selector.String(), MetadataOnly: true})
+	selected, err := r.cluster.List(ctx, cluster.Pods, cluster.Selection{Namespace: ref.Namespace, Labels: selector.String(), MetadataOnly: true})
 	if apierror.Is(err, apierror.Forbidden) {
 		warnOfOrphans(ctx, ref, "pods")
 		return nil, nil
@@ -180,7 +180,7 @@ func (r *runner) listOrphanedPods(ctx context.Context, owner map[string]any) ([]
 	var records []object.Record
 	for _, pod := range selected {
 		if slices.ContainsFunc(payload.List(pod, "metadata", "ownerReferences"), isOwner) {
-			records = append(records, object.Record{Ref: cluster.RefOf(pod), Plural: check.Pods.Plural, UID: payload.Meta(pod, "uid")})
+			records = append(records, object.Record{Ref: cluster.RefOf(pod), Plural: cluster.Pods.Plural, UID: payload.Meta(pod, "uid")})
 		}
 	}
 	return records, object.Explain(err, ref, "deleted")

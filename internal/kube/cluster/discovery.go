@@ -170,3 +170,6 @@ func (c *Client) getInto(ctx context.Context, path string, into any) error {
 	}
 	return err
 }
+
+// Pods is how every cluster serves pods.
+var Pods = Resource{APIVersion: "v1", Kind: "Pod", Plural: "pods", Namespaced: true}

@@ -9,7 +9,6 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/run"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
@@ -65,14 +64,14 @@ func (r *release) listPods(ctx context.Context, objects []change.Desired) (chang
 		if len(selector) == 0 {
 			continue
 		}
-		selected, err := r.cluster().List(ctx, check.Pods, cluster.Selection{Namespace: desired.Ref.Namespace, Labels: selector.String(), MetadataOnly: true})
+		selected, err := r.cluster().List(ctx, cluster.Pods, cluster.Selection{Namespace: desired.Ref.Namespace, Labels: selector.String(), MetadataOnly: true})
 		if err != nil {
 			return nil, object.Explain(err, desired.Ref, "searched for pods")
 		}
 		for _, pod := range selected {
-			ref := cluster.Ref{APIVersion: check.Pods.APIVersion, Kind: check.Pods.Kind, Namespace: desired.Ref.Namespace, Name: payload.Meta(pod, "name")}
+			ref := cluster.Ref{APIVersion: cluster.Pods.APIVersion, Kind: cluster.Pods.Kind, Namespace: desired.Ref.Namespace, Name: payload.Meta(pod, "name")}
 			if isMadeBy(pod, desired.Ref) {
-				pods[ref.Key()] = change.Recorded{Record: object.Record{Ref: ref, Plural: check.Pods.Plural, UID: payload.Meta(pod, "uid")}}
+				pods[ref.Key()] = change.Recorded{Record: object.Record{Ref: ref, Plural: cluster.Pods.Plural, UID: payload.Meta(pod, "uid")}}
 			}
 		}
 	}
