@@ -82,6 +82,42 @@ func TestAJobIsReplacedForAKnownChangeAndNotForAnUnknownForEach(t *testing.T) {
 	})
 }
 
+func TestDynamicMetadataReplacesOnlyForANewName(t *testing.T) {
+	t.Parallel()
+	cli.Each(t, func(t *testing.T, w *cli.Workspace) {
+		s := newSite(t, w)
+		configure := func(name, tier string) {
+			s.configure(fmt.Sprintf(`resource "terraform_data" "late" { input = [{ name = %q, tier = %q }] }
+resource "kubernetes_config_map_v1" "it" {
+  dynamic "metadata" {
+    for_each = terraform_data.late.output
+    content {
+      name      = metadata.value.name
+      namespace = %q
+      labels    = { tier = metadata.value.tier }
+    }
+  }
+}`, name, tier, s.namespace))
+		}
+		configure("first", "a")
+		s.Apply()
+		uid := s.field("configmap/first", ".metadata.uid")
+
+		configure("first", "b")
+		s.Apply()
+		assert.Equal(t, uid+" b", s.field("configmap/first", ".metadata.uid")+" "+s.field("configmap/first", ".metadata.labels.tier"))
+		s.RequireEmptyPlan()
+
+		configure("second", "c")
+		s.ToleratesFaults = strings.HasSuffix(t.Name(), "tofu")
+		assert.Regexp(t, "name has turned out to be another|from Update to DeleteThenCreate", s.ApplyFails().Flat())
+		s.ToleratesFaults = false
+		assert.Equal(t, "b", s.field("configmap/first", ".metadata.labels.tier"))
+		s.Apply()
+		assert.Equal(t, "c", s.field("configmap/second", ".metadata.labels.tier"))
+	})
+}
+
 func TestAnOverlaySetsShowsAndRemovesFieldsThatHaveNoArgument(t *testing.T) {
 	t.Parallel()
 	s := newSite(t, cli.New(t, "tofu"))

@@ -66,7 +66,7 @@ func (k *kind) namespaced() bool { return !k.groupKind().ClusterScoped() }
 func (k *kind) arguments() attr.Fields {
 	k.once.Do(func() {
 		k.declared = append(k.fields().DynamicOnceKnown(),
-			attr.Block("metadata", metadataDoc, k.metadata()...).Required(),
+			attr.Block("metadata", metadataDoc, k.metadata()...).Required().DynamicOnceKnown(),
 			attr.Value("overlay", attr.String, "YAML or JSON that is merged over the object last, for fields that have no argument. Null removes a field.").Local())
 	})
 	return k.declared

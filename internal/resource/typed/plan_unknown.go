@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -37,16 +38,21 @@ func (d *draft) allowForUnknowns(fields attr.Fields, adjust func(*draft)) {
 // dropLateReplacements takes the replacements out of a second plan, since Terraform fails on any that the first plan lacked.
 // The server refuses the update instead, and the next plan replaces the object.
 // A plan that may also be a first one with -refresh=false keeps those that hashicorp/kubernetes has.
-func (p planning) dropLateReplacements() {
+func (p planning) dropLateReplacements() error {
 	if p.session.PhaseOf(p.kind.refIn(p.state), false) == session.FirstPlan {
-		return
+		return nil
 	}
 	isSecondPlan := p.session.IsSurelyApply()
 	for i, changed := range p.changes {
 		// An update under a new name would write to the old object.
-		mayBeTriedInPlace := isSecondPlan && !morph.PathOf("metadata").Covers(changed.Path)
-		if mayBeTriedInPlace || (changed.OnceKnown && p.kind.replacesOnceRefreshed) {
+		isRename := changed.Replaces && morph.PathOf("metadata").Covers(changed.Path)
+		if isSecondPlan && isRename {
+			return problem.New("The name has turned out to be another", "%s gets a new value in %s, which the plan did not know. The object was not changed. "+
+				"Plan again, with refreshing on, and the plan shows its replacement.", p.kind.refIn(p.state), changed.Path)
+		}
+		if isSecondPlan || (changed.OnceKnown && p.kind.replacesOnceRefreshed) {
 			p.changes[i].Replaces = false
 		}
 	}
+	return nil
 }

@@ -100,7 +100,11 @@ func TestAPlanWithoutARefreshReplacesWhereHashicorpsProviderDoes(t *testing.T) {
 	assert.Empty(t, replaced(r.planOf(changed, false)))
 
 	renamed := r.arguments(`{metadata: [{name: other}], storage_provisioner: p, reclaim_policy: Retain}`)
-	assert.Equal(t, "metadata[0].name", replaced(r.planOf(renamed, false)))
+	assert.Equal(t, "metadata[0].name", replaced(r.planIn(session.NewHolder("test").Current(), renamed)))
+	applying := session.NewHolder("test").Current()
+	applying.BeginApplying()
+	late := planning{newDraft(r.kind.arguments(), renamed, r.state, r.memo), r.kind, applying}
+	assert.ErrorContains(t, late.complete(t.Context()), "metadata[0].name, which the plan did not know")
 
 	set := workload(`service_name: s, volume_claim_template: [{metadata: [{name: d}], spec: [{resources: [{requests: {storage: 1Gi}}]}]}], `, app)
 	r = &resource{t: t, kind: statefulSet}
@@ -148,8 +152,9 @@ func TestTheSecondPlanOfAnyKindAgreesWithTheFirst(t *testing.T) {
 				after = random.block(declared, before)
 			}
 			asCLIGives := func(config any) map[string]any { return attr.Arguments(attr.Encode(config, valueType)) }
-			first, second := r.planOf(asCLIGives(random.withUnknowns(after, 3+random.IntN(len(textsIn(after))))), true), r.planOf(asCLIGives(after), false)
+			first := r.planOf(asCLIGives(random.withUnknowns(after, 3+random.IntN(len(textsIn(after))))), true)
 			if len(first.replacing()) == 0 && !payload.Known(first.config) {
+				second := r.planOf(asCLIGives(after), false)
 				where := fmt.Sprint(k.types[0], ", seed ", seed)
 				require.Empty(t, replaced(second), where)
 				require.Empty(t, findDisagreement(attr.Encode(first.plan, valueType), attr.Encode(second.plan, valueType)), where)

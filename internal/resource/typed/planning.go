@@ -29,7 +29,9 @@ func (p planning) complete(ctx context.Context) error {
 		quiet, _ := problem.Collect(ctx)
 		planning{assumed, p.kind, p.session}.adjust(quiet)
 	})
-	p.dropLateReplacements()
+	if err := p.dropLateReplacements(); err != nil {
+		return err
+	}
 	p.unsettleResults()
 	return p.planUpdate(ctx)
 }

@@ -190,6 +190,9 @@ func (f Field) OnceKnownIfZero() Field { f.ifUnknown = replaceZeroOnceKnown; ret
 // EvenIfUnknown exempts a field from the OnceKnown of a block around it.
 func (f Field) EvenIfUnknown() Field { f.ifUnknown = replaceAtOnce; return f }
 
+// DynamicOnceKnown lets a block with an unknown for_each leave the object in place.
+func (f Field) DynamicOnceKnown() Field { f.ifDynamic = dynamicOnceKnown; return f }
+
 // DynamicReplaces lets a block with an unknown for_each replace the object, in spite of [Fields.DynamicOnceKnown].
 func (f Field) DynamicReplaces() Field { f.ifDynamic = dynamicReplaces; return f }
 
