@@ -122,10 +122,8 @@ func (r bundleResource) plan(ctx context.Context, prior instance, config attribu
 	planner := r.planner(config)
 	if prior.values == nil {
 		plan, err = planner.Create(ctx, request, note)
-		err = errors.Join(err, r.hidingReplacements().Refusal(note.FirstCall))
 	} else {
 		plan, err = planner.Update(ctx, request, state.ownership(), false)
-		r.noteRefusalToReplace(plan.Note.FirstCall, prior.values, config, request)
 	}
 	if planner.Cluster != nil && !request.Unknown && !r.session().Applying() {
 		bundle.CheckFields(ctx, planner.Cluster, request)

@@ -38,10 +38,31 @@ func keepNewlyHidden(stored, values attributes, request change.Request) (attribu
 	return values, errors.Join(faults...)
 }
 
-// noteRefusalToReplace leaves an error for the second call of a replacement, if that would print values which the configuration begins to hide.
-func (r bundleResource) noteRefusalToReplace(firstCall string, stored, config attributes, request change.Request) {
+// mayReplace holds if the new bundle has at least half of the stored one's objects.
+// While its own are not known, it may replace any bundle whose last apply did not finish.
+func (r bundleResource) mayReplace(stored, config attributes) bool {
+	if !namesHiddenValues(config, hidingArguments...) {
+		return false
+	}
+	// The plan reports a text that cannot be read.
+	content, _ := r.contentOf(config)
+	if content.Unknown {
+		return stored.get("pending") != nil
+	}
+	shared := 0
+	for _, desired := range content.Objects {
+		if stored.object("objects")[desired.Key] != nil {
+			shared++
+		}
+	}
+	return shared > 0 && 2*shared >= len(stored.object("objects"))
+}
+
+func (r bundleResource) refuseToPrintState(stored, config attributes) error {
+	// The plan reports a configuration that cannot be read.
+	_, request, _ := r.requestFor(instance{}, config)
 	_, refusal := keepNewlyHidden(stored, config.with(map[string]any{"objects": unknown, "hooks": unknown}), request)
-	r.hidingReplacements().Note(firstCall, refusal)
+	return refusal
 }
 
 func (r bundleResource) conceal(values attributes, from stateOrigin) attributes {

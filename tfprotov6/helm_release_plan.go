@@ -116,6 +116,17 @@ func (r releaseResource) keepNewlyHiddenInRelease(prior, planned attributes, a h
 	return planned.with(map[string]any{"objects": kept, "metadata": r.major.asMetadata(metadata)}), errors.Join(faults...)
 }
 
+func (releaseResource) mayReplace(stored, config attributes) bool {
+	return namesHiddenValues(config, "set_sensitive", "sensitive_values") && stored.same(withDefaults(config, helmDefaults()), "name", "namespace")
+}
+
+func (r releaseResource) refuseToPrintState(stored, config attributes) error {
+	// The plan reports a configuration that cannot be read.
+	a, _ := r.major.argumentsIn(config)
+	_, refusal := r.keepNewlyHiddenInRelease(stored, r.plannedArguments(stored, config).with(map[string]any{"objects": unknown}), a)
+	return refusal
+}
+
 // asPlanned returns the planned values with their unknowns filled in. The next refresh corrects what has come out otherwise.
 func asPlanned(planned attributes, results map[string]any) attributes {
 	filled := map[string]any{}

@@ -73,10 +73,6 @@ func (s *server) writers() *hiding.Writers {
 	return session.Shared[hiding.Writers](&s.session().Slots)
 }
 
-func (s *server) hidingReplacements() *hiding.Replacements {
-	return session.Shared[hiding.Replacements](&s.session().Slots)
-}
-
 // noteWriter tells the run's waits what a resource hides of the object that its manifest names.
 func (s *server) noteWriter(spec object.Spec, hasWriteOnly bool) {
 	s.writers().Note(cluster.RefOf(spec.Manifest), hiding.Writer{

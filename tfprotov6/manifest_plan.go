@@ -8,6 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/hiding"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -27,9 +28,8 @@ func (r manifestResource) plan(ctx context.Context, prior instance, values attri
 	}
 	// There is private data if this is the second half of a replacement.
 	planned := plannedChange{values: plannedManifest(values, manifest.PlanCreate(config, r.session().Shape), plannedAdoptionID(values, nil)), private: prior.private}
-	note := noteIn(prior.private)
-	plan, err := r.planner(values).Create(ctx, config.CreateRequest(), note)
-	return planned.following(plan), errors.Join(err, r.hidingReplacements().Refusal(note.FirstCall))
+	plan, err := r.planner(values).Create(ctx, config.CreateRequest(), noteIn(prior.private))
+	return planned.following(plan), err
 }
 
 func (r manifestResource) planUpdate(ctx context.Context, prior instance, values attributes, config manifest.Config) (plannedChange, error) {
@@ -57,15 +57,29 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 		// The plan of an apply is not printed.
 		return planned, err
 	}
-	exposure, subject := state.Exposure(config, changes), state.Record.Ref.String()
-	ifUpdated, ifReplaced := r.refuseToPrint(state, exposure, planned), hiding.RefuseToPrint(subject, exposure.Printed(unknown))
+	refusal := r.refuseToPrint(state, state.Exposure(config, changes), planned)
 	if addsUnknownValue(prior.values, values) {
 		suspects := morph.ExposureAtUnknowns(config.Manifest, state.Object)
-		ifUpdated = cmp.Or(ifUpdated, hiding.RefuseUnknownValue(subject, suspects.Printed(unknown)))
-		ifReplaced = cmp.Or(ifReplaced, hiding.RefuseUnknownValue(subject, []string{"object"}))
+		refusal = cmp.Or(refusal, hiding.RefuseUnknownValue(state.Record.Ref.String(), suspects.Printed(unknown)))
 	}
-	r.hidingReplacements().Note(plan.Note.FirstCall, ifReplaced)
-	return planned, errors.Join(err, ifUpdated)
+	return planned, errors.Join(err, refusal)
+}
+
+func (manifestResource) mayReplace(stored, config attributes) bool {
+	return namesHiddenValues(config, hidingArguments...) &&
+		cluster.RefOf(stored.object("manifest")).AnyVersion() == cluster.RefOf(config.object("manifest")).AnyVersion()
+}
+
+func (r manifestResource) refuseToPrintState(stored, values attributes) error {
+	// The plan reports a state or a configuration that cannot be read.
+	state, _ := openManifest(instance{values: stored}, r.session().Shape)
+	config, _ := manifestConfig(values, values)
+	subject := state.Record.Ref.String()
+	refusal := hiding.RefuseToPrint(subject, state.Exposure(config, manifestChanges(stored, values)).Printed(unknown))
+	if addsUnknownValue(stored, values) {
+		return cmp.Or(refusal, hiding.RefuseUnknownValue(subject, []string{"object"}))
+	}
+	return refusal
 }
 
 // refuseToPrint stops a plan that would print a value which it begins to hide.

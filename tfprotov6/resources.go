@@ -163,6 +163,7 @@ func (s *server) planChange(ctx context.Context, r resource, request *proto.Plan
 		response.PlannedIdentity = nil
 	}
 	planned, err := r.plan(ctx, prior, config)
+	err = errors.Join(err, s.checkPrintedPredecessor(request.TypeName, prior, config, planned))
 	if err != nil {
 		return err
 	}

@@ -24,6 +24,9 @@ func (s *server) UpgradeResourceState(ctx context.Context, request *proto.Upgrad
 		if c, hasHiddenValues := r.(concealer); hasHiddenValues && values != nil {
 			values = c.conceal(values, originOf(request.RawState))
 		}
+		if _, isHider := r.(hider); isHider && values != nil {
+			s.storedStates().add(request.TypeName, values)
+		}
 		response.UpgradedState, err = values.encode(r.schema())
 		return err
 	})

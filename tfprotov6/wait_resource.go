@@ -1,7 +1,6 @@
 package tfprotov6
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -78,14 +77,13 @@ func waitsAgain(prior instance, after attributes) bool {
 }
 
 func (r waitResource) plan(_ context.Context, prior instance, config attributes) (plannedChange, error) {
-	// A new wait, also that of a replacement, prints the whole stored view.
-	refusal := hiding.RefuseToPrint("the wait for "+awaitedRef(prior.values).String(), exposureOfWait(prior.values, config).Printed(unknown))
 	if waitsAgain(prior, config) {
 		planned := plannedChange{values: config.with(viewAttributes(morph.View{Object: unknown, Hidden: unknown}))}
 		if r.session().Applying() {
 			return planned, nil
 		}
-		return planned, cmp.Or(refusal, r.hidingReplacements().Refusal(noteIn(prior.private).FirstCall))
+		// A new wait prints the whole stored view.
+		return planned, r.refuseToPrintState(prior.values, config)
 	}
 	planned := config.keep(prior.values, "object", "sensitive_object")
 	if prior.values.same(config, "sensitive_fields") {
@@ -93,8 +91,15 @@ func (r waitResource) plan(_ context.Context, prior instance, config attributes)
 	}
 	own, err := visibilityIn(config)
 	note := change.PlanNote{FirstCall: rand.Text()}
-	r.hidingReplacements().Note(note.FirstCall, refusal)
 	return plannedChange{values: planned.with(map[string]any{"sensitive_object": viewIn(prior.values).AlsoHiding(own).Hidden}), note: note}, err
+}
+
+func (waitResource) mayReplace(stored, config attributes) bool {
+	return namesHiddenValues(config, "sensitive_fields") && stored.same(config, "api_version", "kind", "name", "namespace", "wait")
+}
+
+func (waitResource) refuseToPrintState(stored, config attributes) error {
+	return hiding.RefuseToPrint("the wait for "+awaitedRef(stored).String(), exposureOfWait(stored, config).Printed(unknown))
 }
 
 func (r waitResource) apply(ctx context.Context, prior instance, planned, _ attributes) (*instance, error) {

@@ -265,6 +265,12 @@ func TestAReplacementIsRefusedInThePlanThatBeginsToHide(t *testing.T) {
 			refused := s.PlanFails("-replace=" + address)
 			s.failsOnce(refused, `begins to hide.*data\.phrase`)
 			assertHidden(t, refused.Output)
+
+			s.Run("taint", address)
+			refused = s.PlanFails()
+			s.failsOnce(refused, `begins to hide.*data\.phrase.*terraform untaint`)
+			assertHidden(t, refused.Output)
+			s.Run("untaint", address)
 		}
 		assertHidden(t, s.Apply().Output)
 		assertHidden(t, s.Apply("-replace=kubernetes_manifest.m", "-replace=kubernetes_wait.w", "-replace=kubernetes_bundle.b").Output)

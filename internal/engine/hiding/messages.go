@@ -54,7 +54,8 @@ func RefuseToPrint(subject string, paths []string) error {
 	}
 	return problem.New("The plan would print values that it begins to hide", "The state of %s still shows these values, "+
 		"and Terraform prints the old value of all that a plan changes:\n\n%s\n\n"+
-		"Apply the change of sensitive_fields, sensitive_values or visible_fields by itself first, and then the rest.", subject, problem.Indented(paths))
+		"Apply the change of sensitive_fields, sensitive_values or visible_fields by itself first, and then the rest. "+
+		"If the resource is tainted, run `terraform untaint` before that, and use -replace afterwards.", subject, problem.Indented(paths))
 }
 
 // RefuseUnknownValue returns the error for a plan that would print the old values at those paths or keys,
