@@ -69,3 +69,44 @@ func TestWhatAChartMakesOfAWriteOnlyValueIsInNoState(t *testing.T) {
 	}
 	assert.Equal(t, "gold-4712", s.field("configmap/parts", ".data.inner"))
 }
+
+func TestAWriteOnlyValueIsInNoStateAfterASwitchHoweverItIsSpelt(t *testing.T) {
+	s := under(t, "terraform", `{apiVersion: v1, kind: ConfigMap, metadata: {name: parts}, data: {loud: {{ upper .Values.word }}, short: {{ upper .Values.pin }},
+  inner: {{ (b64dec .Values.blob | fromYaml).licence | default "none" }}, plain: readable}}`)
+	const writeOnly = `set_wo = [{ name = "word", value = "hush-4711" }, { name = "pin", value = "zq-x" }, { name = "blob", value = base64encode("licence: gold-4712") }]`
+	s.use(real3, "")
+	s.release("value: one", writeOnly, "set_wo_revision = 1")
+	s.Apply()
+	s.use(own3, "")
+	for _, value := range []string{"one", "two"} {
+		s.release("value: "+value, writeOnly, "set_wo_revision = 1")
+		assertHidden(t, s.Apply().Output+s.state()+s.privateData(), "HUSH-4711", "gold-4712", "ZQ-X")
+		assert.Contains(t, s.state(), "readable")
+		s.RequireEmptyPlan()
+	}
+	assert.Equal(t, "ZQ-X", s.field("configmap/parts", ".data.short"))
+}
+
+func TestAWriteOnlyValueIsRefusedAsANameOrAKey(t *testing.T) {
+	s := under(t, "terraform", `{apiVersion: v1, kind: ConfigMap, metadata: {name: "of-{{ .Values.name | default "none" }}"}, data: { {{ .Values.key | default "none" }}: a}}`)
+	for _, name := range []string{"name", "key"} {
+		s.release("", fmt.Sprintf(`set_wo = [{ name = %q, value = lower("HUSH") }]`, name), "set_wo_revision = 1")
+		refused := s.ApplyFails().Flat()
+		assert.Contains(t, refused, "a map's key of the write-only value "+name)
+		assertHidden(t, refused, "hush")
+	}
+	assert.False(t, s.exists("configmap/settings"))
+}
+
+func TestAReplacedReleaseDoesNotPrintWhatItBeginsToHide(t *testing.T) {
+	s := under(t, "terraform", paper)
+	s.Write("chart/values.yaml", "licence: "+licences[0])
+	s.release("")
+	s.Apply()
+	s.release("", fmt.Sprintf("sensitive_values = [%q]", licences[0]))
+	printed := s.PlanFails("-replace=" + address).Output
+	s.Run("taint", address)
+	printed += s.PlanFails().Output
+	s.Run("untaint", address)
+	assertHidden(t, printed+s.Apply().Output+s.Apply("-replace="+address).Output, licences[0])
+}

@@ -156,6 +156,9 @@ func (r *release) revisionOf(found stored, note *recordNote) (*revision, error) 
 	if err == nil {
 		read.content, err = r.contentOf(r.store.id, found.Manifest, hooks)
 	}
+	if note == nil {
+		read.note.Derived = read.guessDerived()
+	}
 	read.hidden = slices.Concat(hiddenValues(found.values(), read.note, read.content), read.derivedValues())
 	return read, err
 }
