@@ -43,6 +43,15 @@ func (a attributes) with(trees map[string]any) attributes {
 	return changed
 }
 
+// withUnknown returns a copy in which those attributes are unknown.
+func (a attributes) withUnknown(names ...string) attributes {
+	trees := make(map[string]any, len(names))
+	for _, name := range names {
+		trees[name] = unknown
+	}
+	return a.with(trees)
+}
+
 // edit returns a copy with a new tree for an argument, keeping the user's types as far as they fit.
 func (a attributes) edit(name string, tree any) attributes {
 	if payload.Equal(a.get(name), tree) {

@@ -2,6 +2,7 @@ package tfprotov6
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
@@ -37,6 +38,11 @@ var settings = []setting{
 	{"config_context_cluster", tftypes.String, "KUBE_CTX_CLUSTER", "The kubeconfig's cluster to use instead of the context's."},
 	{"token", tftypes.String, "KUBE_TOKEN", "A bearer token."},
 	{"proxy_url", tftypes.String, "KUBE_PROXY_URL", "An http, https or socks5 proxy for all requests."},
+}
+
+// asArgument declares the setting for a provider block.
+func (s setting) asArgument() *declared {
+	return optional(s.name, s.t, s.description+" Defaults to `"+strings.Join(strings.Fields(s.variables), "` or `")+"`.")
 }
 
 // mayComeFromEnvironment reports whether the setting's variable stands in for an argument that the provider block leaves out.

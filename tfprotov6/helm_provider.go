@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
-	"strings"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -48,8 +47,7 @@ func (h *helmServer) settings() *helmSettings {
 func (m helmMajor) providerSchema() *proto.Schema {
 	var connection []*declared
 	for _, s := range settings {
-		variables := strings.Join(strings.Fields(s.variables), "` or `")
-		connection = append(connection, optional(s.name, s.t, s.description+" Defaults to `"+variables+"`."))
+		connection = append(connection, s.asArgument())
 	}
 	parts := helmParts{attributes: []*declared{
 		optional("helm_driver", tftypes.String, "Where a release's records are kept: `secret` or `configmap`. Defaults to `HELM_DRIVER`, else `secret`."),

@@ -7,6 +7,7 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
@@ -94,7 +95,11 @@ func (r manifestResource) moved(request *proto.MoveResourceStateRequest) (instan
 		if err != nil {
 			return instance{}, err
 		}
-		return closeManifest(attributes{}, manifest.Arriving(source, shape))
+		values := attributes{}
+		if source.IsKept {
+			values = values.with(map[string]any{"deletion_policy": string(change.Keep)})
+		}
+		return closeManifest(values, manifest.Arriving(source, shape))
 	}
 	values, err := decodeStored(request.SourceState, manifestSchema)
 	if err != nil {

@@ -37,6 +37,7 @@ func (r manifestResource) planUpdate(ctx context.Context, prior instance, values
 	if err != nil {
 		return plannedChange{}, err
 	}
+	state.WarnOfLostApplyOnly(ctx, config)
 	changes := manifestChanges(prior.values, values)
 	planned := plannedChange{private: prior.private}
 	if state.Settled(config, changes) {

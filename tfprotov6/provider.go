@@ -35,8 +35,7 @@ func providerArguments() []*declared {
 		objectShapeArgument(),
 	}
 	for _, s := range settings {
-		variables := strings.Join(strings.Fields(s.variables), "` or `")
-		arguments = append(arguments, optional(s.name, s.t, s.description+" Defaults to `"+variables+"`."))
+		arguments = append(arguments, s.asArgument())
 	}
 	return arguments
 }
@@ -75,8 +74,16 @@ func (b kubernetesBlock) configure(config attributes) error {
 // configureConnection leaves the connection unknown if any of its settings is.
 func configureConnection(run *session.Session, config attributes) error {
 	stated, err := statedSettings(config)
-	if err != nil || !payload.Known(stated) || !config.known("exec") {
+	if err != nil {
 		return err
+	}
+	return connectAsStated(run, stated, config)
+}
+
+// connectAsStated is configureConnection for settings that the caller has gathered. Only the exec block comes from config.
+func connectAsStated(run *session.Session, stated map[string]any, config attributes) error {
+	if !payload.Known(stated) || !config.known("exec") {
+		return nil
 	}
 	var connection cluster.Settings
 	if err := errors.Join(bindTree(stated, &connection), config.bindBlock("exec", &connection.Exec)); err != nil {

@@ -131,6 +131,10 @@ func (s *server) PlanResourceChange(ctx context.Context, request *proto.PlanReso
 	}
 	response := &proto.PlanResourceChangeResponse{
 		PlannedState: request.ProposedNewState, PlannedPrivate: request.PriorPrivate, PlannedIdentity: request.PriorIdentity,
+		UnsafeToUseLegacyTypeSystem: s.standsInForSDK,
+	}
+	if request.ClientCapabilities != nil && request.ClientCapabilities.DeferralAllowed {
+		s.session().NoteDeferralAllowed()
 	}
 	response.Diagnostics = s.run(ctx, func(ctx context.Context) error { return s.planChange(ctx, r, request, response) })
 	return response, nil
@@ -182,7 +186,10 @@ func (s *server) ApplyResourceChange(ctx context.Context, request *proto.ApplyRe
 	}
 	s.session().BeginApplying()
 	// Until the work says otherwise the answer is the prior state, so that no error or panic loses it or leaks an unknown.
-	response := &proto.ApplyResourceChangeResponse{NewState: request.PriorState, Private: request.PlannedPrivate, NewIdentity: request.PlannedIdentity}
+	response := &proto.ApplyResourceChangeResponse{
+		NewState: request.PriorState, Private: request.PlannedPrivate, NewIdentity: request.PlannedIdentity,
+		UnsafeToUseLegacyTypeSystem: s.standsInForSDK,
+	}
 	response.Diagnostics = s.run(ctx, func(ctx context.Context) error {
 		result, err := applyChange(ctx, r, request)
 		if result != nil {

@@ -25,6 +25,8 @@ type server struct {
 	dataSources map[string]dataSource
 	ephemerals  map[string]dataSource
 	lists       map[string]listResource
+	// standsInForSDK says that the resources plan defaults for arguments that are merely optional, as the plugin SDK does.
+	standsInForSDK bool
 }
 
 // New returns the server. It begins the sessions, which the SDK half shares.

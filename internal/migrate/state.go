@@ -21,6 +21,8 @@ type Source struct {
 	Manager string
 	// Padded says that it was a typed workload.
 	Padded bool
+	// IsKept says that a destroy was to leave it in the cluster.
+	IsKept bool
 }
 
 // FromState reads the stored attributes of kubectl_manifest, or of a typed resource that stands for one object.
@@ -71,13 +73,14 @@ func fromKubectl(attributes []byte) (Source, error) {
 		OverrideNamespace string   `json:"override_namespace"`
 		FieldManager      string   `json:"field_manager"`
 		YAML              string   `json:"yaml_body"`
+		ApplyOnly         bool     `json:"apply_only"`
 		SensitiveFields   []string `json:"sensitive_fields"`
 	}
 	if err := json.Unmarshal(attributes, &state); err != nil {
 		return Source{}, err
 	}
 	// That provider puts an object without a namespace into default, whatever the context says.
-	source := Source{Manager: state.FieldManager, Ref: cluster.Ref{
+	source := Source{Manager: state.FieldManager, IsKept: state.ApplyOnly, Ref: cluster.Ref{
 		APIVersion: state.APIVersion, Kind: state.Kind, Name: state.Name,
 		Namespace: cmp.Or(state.OverrideNamespace, state.Namespace, "default"),
 	}}

@@ -38,7 +38,9 @@ var (
 	// defaultHosts are what each CLI puts before a short source address. Neither is contacted.
 	defaultHosts = []string{"registry.terraform.io", "registry.opentofu.org"}
 
-	ownProvider, ownHelmProvider = buildOnce(tools.OwnProvider), buildOnce(tools.OwnHelmProvider)
+	ownProvider = buildOnce(tools.OwnProvider)
+	// furtherProviders are this checkout's others, by type.
+	furtherProviders = map[string]func() (string, error){"helm": buildProgramOnce("terraform-provider-helm"), "kubectl": buildProgramOnce("terraform-provider-kubectl")}
 	// buildFolder is held until the process ends, which is what removes it.
 	buildFolder = sync.OnceValues(func() (*tether.Group, error) { return tether.New("provider") })
 )
@@ -53,13 +55,17 @@ func buildOnce(build func(ctx context.Context, dir string) (string, error)) func
 	})
 }
 
-// OfferOwnHelm makes this checkout's Helm provider installable under a source address, at this version alone.
-func (w *Workspace) OfferOwnHelm(source, version string) {
+func buildProgramOnce(name string) func() (string, error) {
+	return buildOnce(func(ctx context.Context, dir string) (string, error) { return tools.OwnProgram(ctx, name, dir) })
+}
+
+// OfferOwn makes this checkout's Helm or kubectl provider installable under a source address, at this version alone.
+func (w *Workspace) OfferOwn(source, version string) {
 	w.t.Helper()
-	binary, err := ownHelmProvider()
+	binary, err := furtherProviders[path.Base(source)]()
 	require.NoError(w.t, err)
 	// The provider takes its major version from the name that it is started under.
-	named := w.private("terraform-provider-helm_v" + version)
+	named := w.private("terraform-provider-" + path.Base(source) + "_v" + version)
 	require.NoError(w.t, os.RemoveAll(named))
 	require.NoError(w.t, os.Symlink(binary, named))
 	w.mirror(source, version, named)

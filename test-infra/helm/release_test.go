@@ -165,7 +165,7 @@ func TestTheExamplesWork(t *testing.T) {
 		require.NoError(t, err)
 		return string(text)
 	}
-	s.OfferOwnHelm("kubemorph/helm", "0.0.1")
+	s.OfferOwn("kubemorph/helm", "0.0.1")
 	s.Write("providers.tf", read("helm/provider/provider.tf"))
 	s.Write("main.tf", read("helm/resources/helm_release/resource.tf")+read("helm/data-sources/helm_template/data-source.tf"))
 	assert.Empty(t, s.Run("validate").Errors)

@@ -82,7 +82,7 @@ func (s *site) connect(version, configPath, arguments string) {
 	if version == real2 || version == real3 {
 		s.UsePeer(source, version)
 	} else {
-		s.OfferOwnHelm(source, version)
+		s.OfferOwn(source, version)
 	}
 	equals := map[bool]string{true: "="}[strings.HasPrefix(version, "3")]
 	require.NoError(s.t, os.RemoveAll(filepath.Join(s.Dir, ".terraform.lock.hcl")))

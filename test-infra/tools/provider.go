@@ -39,9 +39,9 @@ func OwnProvider(ctx context.Context, dir string) (string, error) {
 	return build(ctx, ".", filepath.Join(dir, "terraform-provider-kubernetes"))
 }
 
-// OwnHelmProvider builds the checkout's Helm provider into dir.
-func OwnHelmProvider(ctx context.Context, dir string) (string, error) {
-	return build(ctx, "./cmd/terraform-provider-helm", filepath.Join(dir, "terraform-provider-helm"))
+// OwnProgram builds one of the checkout's programs under cmd into dir.
+func OwnProgram(ctx context.Context, name, dir string) (string, error) {
+	return build(ctx, "./cmd/"+name, filepath.Join(dir, name))
 }
 
 func build(ctx context.Context, mainPackage, binary string) (string, error) {

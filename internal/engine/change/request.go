@@ -57,6 +57,8 @@ type Request struct {
 	Wait *wait.Spec
 	// WaitLimit, if set, bounds each wait for readiness, for a hook or for a delete.
 	WaitLimit time.Duration
+	// SkipsDeleteWait ends a destroy or a prune as soon as the server has accepted the delete.
+	SkipsDeleteWait bool
 	// Uncertain are the keys of the objects that may come out otherwise in the apply. The plan names them as if they were deleted.
 	Uncertain []string
 	// Unplanned are the keys of those that have come out otherwise without that. The apply neither prunes nor recreates them.
@@ -110,10 +112,10 @@ func (r Request) IsRelease() bool { return r.Spec.Release.Exists() }
 // IsBundle reports whether the resource has many objects, and no record of them but its state.
 func (r Request) IsBundle() bool { return !r.Single && !r.IsRelease() }
 
-// AwaitsDelete reports whether the apply waits until a deleted object is gone. A release without a wait does so only where it needs the name.
+// AwaitsDelete reports whether the apply waits until a deleted object is gone. It always does where it needs the name.
 func (r Request) AwaitsDelete(d Deletion) bool {
 	isForGood := d.Reason == Destroyed || d.Reason == Pruned
-	return !isForGood || !r.IsRelease() || r.Wait != nil
+	return !isForGood || !r.SkipsDeleteWait
 }
 
 // Words returns the resource type's vocabulary.

@@ -54,21 +54,30 @@ func (k *checker) refuseAdopted(set change.Set) error {
 	var faults []error
 	for _, step := range set.Steps(isOrdinary) {
 		isTouched := step.Verb != change.Unchanged || len(set.HookRuns()) > 0
-		if isTouched && step.Verb != change.Create && !k.Moved && step.Deletion.IsAdoptedByAnother() {
+		if isTouched && step.Verb != change.Create && !k.Moved && k.isLockedOut(step.Deletion) {
 			faults = append(faults, &AdoptedError{Object: step.Recorded.Record.Ref, Adopter: step.Deletion.Record.AdoptionID})
 		}
 	}
 	for _, step := range set.Removals() {
-		if k.SuccessorMayAdopt(step.Recorded.Record) && step.Deletion.IsAdoptedByAnother() {
+		if k.SuccessorMayAdopt(step.Recorded.Record) && k.isLockedOut(step.Deletion) {
 			faults = append(faults, &AdoptedError{Object: step.Recorded.Record.Ref, Adopter: step.Deletion.Record.AdoptionID})
 		}
 	}
 	return errors.Join(faults...)
 }
 
+// isLockedOut reports whether the mark of another resource keeps this one from writing to a recorded object.
+func (k *checker) isLockedOut(d change.Deletion) bool {
+	return d.IsAdoptedByAnother() && k.heedsMark(d.Record.AdoptionID)
+}
+
+func (k *checker) heedsMark(mark string) bool {
+	return k.Spec.Adoption != object.Visit && !object.IsSharedID(mark)
+}
+
 // checkMark refuses a write that finds the mark of another resource on its object.
 func (k *checker) checkMark(p object.Preview) error {
-	if p.Partial || p.Adopter == "" || p.Adopter == k.AdoptionID || p.Adopter == k.Predecessor.AdoptionID {
+	if p.Partial || p.Adopter == "" || !k.heedsMark(p.Adopter) || p.Adopter == k.AdoptionID || p.Adopter == k.Predecessor.AdoptionID {
 		return nil
 	}
 	return &AdoptedError{Object: p.Ref, Adopter: p.Adopter}

@@ -261,7 +261,8 @@ func (w *writeCheck) warnOfDrift(ctx context.Context, step change.Step) {
 		return
 	}
 	prior := object.Prior{Record: step.Recorded.Record, Moved: w.Moved}
-	if w.Single {
+	if prior.Record.Applied != nil {
+		// The refresh has written the drift into the stored manifest.
 		prior.Manifest = step.Recorded.Manifest
 	}
 	if spec := w.SpecForStep(step); spec.Manifest != nil {

@@ -31,7 +31,7 @@ func (in intent) warnOfText(ctx context.Context) {
 }
 
 func (in intent) warnOfUnknownFields(ctx context.Context) {
-	if len(in.unknownFields) > 0 && !in.AcceptsUnknownFields {
+	if len(in.unknownFields) > 0 && in.UnknownFields == WarnOfUnknownFields {
 		problem.Warn(ctx, problem.New("Fields are unknown to the cluster: "+in.ref.String(), "%s has fields that its kind lacks, and is applied without them:\n\n%s",
 			in.ref, problem.Indented(morph.Texts(in.unknownFields))))
 	}
@@ -71,4 +71,22 @@ func undeclared(manifest map[string]any, schema *openapi.Schema) []string {
 		}
 	}
 	return fields
+}
+
+// withoutUnknownFields returns the intent with the fields that its kind lacks set aside, unless they are to be refused.
+func (in intent) withoutUnknownFields() intent {
+	in.unknownFields = nil
+	if in.UnknownFields == RefuseUnknownFields {
+		return in
+	}
+	var others []morph.Finding
+	for _, finding := range in.findings {
+		if finding.Issue == morph.UnknownField {
+			in.unknownFields = append(in.unknownFields, finding.Path)
+		} else {
+			others = append(others, finding)
+		}
+	}
+	in.body, in.findings = morph.Remove(in.body, in.unknownFields), others
+	return in
 }

@@ -19,6 +19,15 @@ var markPath = morph.PathOf("metadata", "annotations", markAnnotation)
 // NewAdoptionID returns a random id for Spec.AdoptionID.
 func NewAdoptionID() string { return strings.ToLower(rand.Text()) }
 
+// sharedPrefix begins the mark of a resource that joins the object's other writers. It is a stored format.
+const sharedPrefix = "shared:"
+
+// NewSharedID is NewAdoptionID for [Join].
+func NewSharedID() string { return sharedPrefix + NewAdoptionID() }
+
+// IsSharedID reports whether a mark lets other resources go on writing to its object.
+func IsSharedID(mark string) bool { return strings.HasPrefix(mark, sharedPrefix) }
+
 func markOf(live map[string]any) string { return payload.Text(live, markPath.Keys()...) }
 
 func isHandOff(mark string) bool { return mark == handOffMark }

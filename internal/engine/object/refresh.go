@@ -6,6 +6,7 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/writeonly"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 // Observation is what a refresh found.
@@ -17,6 +18,26 @@ type Observation struct {
 	Retired bool
 	// LostWriteOnly says that a write-only value is no longer in the object.
 	LostWriteOnly bool
+
+	// body is what the applied manifest asks for.
+	body map[string]any
+}
+
+// WithFirstBaseline returns the record of an object that another program has written, with the baseline that no answer of ours gave.
+// IsAnswer says whether a difference from the manifest is the server's answer to that write. The others stay drift.
+func (o *Observation) WithFirstBaseline(isAnswer func(Drift) bool) Record {
+	record := o.Record
+	for _, drift := range record.Drift {
+		if drift.How == Reordered && isAnswer(drift) {
+			record.Unordered = append(record.Unordered, drift.Path)
+		}
+	}
+	record.Drift = slices.DeleteFunc(slices.Clone(record.Drift), isAnswer)
+	record.Baseline = morph.NewBaseline(o.body, o.Live, o.Schema)
+	record.Baseline.Differences = slices.DeleteFunc(record.Baseline.Differences, func(difference morph.Difference) bool {
+		return slices.ContainsFunc(record.Drift, func(drift Drift) bool { return slices.Equal(drift.Path, difference.Path) })
+	})
+	return record
 }
 
 // Refresh reads an object and finds its drift from spec.Manifest, which is the stored one.
@@ -53,7 +74,7 @@ func (l Listing) Refresh(ctx context.Context, c Cluster, spec Spec, record Recor
 }
 
 func observe(r remote, in intent, record Record, live map[string]any) *Observation {
-	seen := &Observation{}
+	seen := &Observation{body: in.body}
 	record = in.withFirstBaseline(record, live)
 	seen.Manifest, record.Drift = in.driftIn(live, record)
 	record.Applied = nil

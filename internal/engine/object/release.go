@@ -125,21 +125,3 @@ func (in intent) withFirstBaseline(record Record, live map[string]any) Record {
 	}
 	return record
 }
-
-// withoutUnknownFields returns the intent of a release's object with the fields that its kind lacks set aside, since Helm 3 installs such an object.
-func (in intent) withoutUnknownFields() intent {
-	in.unknownFields = nil
-	if !in.Release.Exists() {
-		return in
-	}
-	var others []morph.Finding
-	for _, finding := range in.findings {
-		if finding.Issue == morph.UnknownField {
-			in.unknownFields = append(in.unknownFields, finding.Path)
-		} else {
-			others = append(others, finding)
-		}
-	}
-	in.body, in.findings = morph.Remove(in.body, in.unknownFields), others
-	return in
-}

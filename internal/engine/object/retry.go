@@ -28,7 +28,7 @@ func retry(ctx context.Context, c Cluster, in intent, attempt func(again bool) (
 			return nil, earlier
 		}
 		earlier = err
-		if !backoff.Wait(ctx, in.patienceFor(err, c.Redefines(in.kind()))) {
+		if !backoff.Wait(ctx, max(in.patienceFor(err, c.Redefines(in.kind())), in.askedPatienceFor(err))) {
 			return nil, err
 		}
 	}
@@ -52,4 +52,14 @@ func (in intent) patienceFor(err error, redefined bool) time.Duration {
 		return cluster.Patience
 	}
 	return 0
+}
+
+// askedPatienceFor returns the spec's own patience, unless the fault is a verdict of ours or calls for a new object.
+func (in intent) askedPatienceFor(err error) time.Duration {
+	_, isRefusal := errors.AsType[*apierror.Error](err)
+	mayPass := isRefusal || errors.Is(err, cluster.ErrNoKind) || errors.Is(err, cluster.ErrNoAccess)
+	if !mayPass || errors.Is(err, ErrImmutable) {
+		return 0
+	}
+	return in.Patience
 }

@@ -26,6 +26,30 @@ const (
 	CreateOrPatch
 )
 
+// UnknownFields says what becomes of the fields that an object has and its kind lacks.
+type UnknownFields int
+
+// The ways of treating unknown fields.
+const (
+	RefuseUnknownFields UnknownFields = iota
+	// WarnOfUnknownFields and DropUnknownFields send the object without them.
+	WarnOfUnknownFields
+	DropUnknownFields
+)
+
+// Adoption is how a resource takes an object that exists.
+type Adoption int
+
+// The ways of adopting.
+const (
+	// TakeOver answers for all that an earlier tool has set, and so removes what the manifest lacks.
+	TakeOver Adoption = iota
+	// Join leaves all other fields as they are. Its mark keeps other resources from deleting the object, and not from writing to it.
+	Join
+	// Visit is Join for a resource that never deletes. It neither leaves a mark nor heeds one.
+	Visit
+)
+
 // Spec is what the user wants of one object.
 type Spec struct {
 	Manifest map[string]any
@@ -66,6 +90,9 @@ type Spec struct {
 	Force *bool
 	// AdoptionID, if set, allows adopting an object that exists, and is the mark left on it.
 	AdoptionID string
+	Adoption   Adoption
+	// ClientSide gives a write the effects of kubectl's client-side apply; see client_side.go.
+	ClientSide bool
 	// UnfinishedID is the mark by which a create knows an object that a killed run of the same resource has made.
 	// MarksUnfinished says to leave that mark on a new object.
 	UnfinishedID    string
@@ -73,14 +100,15 @@ type Spec struct {
 	// Installing is left beside the mark in an install; see [UnfinishedInstall].
 	Installing []cluster.Ref
 	// Release is the Helm release that the object belongs to, if any.
-	Release Release
-	// AcceptsUnknownFields leaves out the warning for fields that a release's object has and its kind lacks.
-	AcceptsUnknownFields bool
+	Release       Release
+	UnknownFields UnknownFields
 	// Partial says that the manifest is only a part of the object, and so says nothing of a list's order or its other items.
 	Partial bool
 	// WebhookPatience is how long a webhook that does not answer is waited for, beyond the retries of one request.
 	WebhookPatience time.Duration
-	Words           Vocabulary
+	// Patience is the same for any other refusal that a later attempt may get past.
+	Patience time.Duration
+	Words    Vocabulary
 }
 
 func (s Spec) manager() string { return cmp.Or(s.Manager, DefaultManager) }

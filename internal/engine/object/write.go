@@ -64,11 +64,12 @@ func (in intent) planApply(live map[string]any) write {
 		in = in.withPlaceholdersFrom(in.bodyOf(in.prior.Applied()))
 	}
 	w := write{intent: in, live: live, liveStatus: in.liveStatusOf(live)}
-	w.policy = ownership.Policy{Manager: in.manager(), Force: in.Force, Yields: ownership.Yields, Arriving: w.liveStatus == foreign, Predecessors: in.predecessors()}
+	w.policy = ownership.Policy{Manager: in.manager(), Force: in.Force, Yields: ownership.Yields, Predecessors: in.predecessors()}
 	if w.liveStatus == managed {
-		w.policy.Former, w.policy.Arriving = in.prior.Record.Manager, in.prior.Record.Takeover
+		w.policy.Former = in.prior.Record.Manager
 	}
-	if w.liveStatus == managed && !w.policy.Arriving {
+	w.policy.Arriving = w.isFirstToOthersObject() && in.Adoption == TakeOver
+	if w.liveStatus == managed && !w.isFirstToOthersObject() {
 		w.before, w.held = in.bodyOf(in.prior.Applied()), in.heldPaths()
 	}
 	ours := ownership.Owned(live, w.policy.Ours)
@@ -82,7 +83,15 @@ func (in intent) planApply(live map[string]any) write {
 	if live != nil {
 		w.remove, w.keep = w.pathsToRemove(ours), w.pathsToKeep()
 	}
+	if in.ClientSide {
+		return w.asClientSide()
+	}
 	return w
+}
+
+// isFirstToOthersObject reports whether the write adopts the object, or is the first since an import or a move.
+func (w write) isFirstToOthersObject() bool {
+	return w.liveStatus == foreign || w.liveStatus == managed && w.prior.Record.Takeover
 }
 
 // heldPaths finds the values that came from a refresh, as under ignore_changes. They may be stale by now.
@@ -135,7 +144,7 @@ func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 	}
 	sent = w.withUnfinishedMarks(sent)
 	switch mark := markOf(w.live); {
-	case w.liveStatus == foreign:
+	case w.liveStatus == foreign && w.Adoption != Visit:
 		return withMark(sent, w.AdoptionID)
 	case !isHandOff(mark):
 		return withMark(sent, mark)
@@ -209,7 +218,7 @@ func (w write) pathsToKeep() []morph.Path {
 		paths = append(paths, replicasPath)
 	}
 	// An imported Secret's manifest leaves its values out, and must not thereby delete them.
-	if w.policy.Arriving && w.kind() == kinds.Secret {
+	if w.isFirstToOthersObject() && w.kind() == kinds.Secret {
 		paths = append(paths, morph.PathOf("data"))
 	}
 	// An import changes no content, and removing kubectl's copy would give a Deployment a new generation. A Secret's holds its values.

@@ -24,6 +24,9 @@ func Yields(name string) bool {
 
 func isKubectl(name string) bool { return name == "kubectl" || strings.HasPrefix(name, "kubectl-") }
 
+// ClientSideManager is the name under which the kubectl providers make a client-side apply.
+const ClientSideManager = "HashiCorp"
+
 // HelmManager is the field manager of the helm program.
 const HelmManager = "helm"
 

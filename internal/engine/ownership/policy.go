@@ -36,7 +36,8 @@ func (p Policy) Ours(m Manager) bool { return Is(p.Manager)(m) || p.Replaces(m) 
 
 // StopsAt reports whether a conflict with the manager of that name stops a write.
 func (p Policy) StopsAt(live map[string]any, name string) bool {
-	if p.Forces() || p.dispossesses(live, name) {
+	wasOurs := name == p.Former && name != p.Manager
+	if p.Forces() || wasOurs || p.dispossesses(live, name) {
 		return false
 	}
 	return p.Force != nil || !p.Yields(name)

@@ -49,6 +49,33 @@ func differing(sent any, p part) []morph.Path {
 	return paths
 }
 
+// Dropped returns the parts that an earlier body had and the present one lacks, whoever owns them.
+// Of a map whose keys anybody may choose, such as the labels, those are the earlier body's keys alone.
+func Dropped(before, body, live map[string]any, schema *openapi.Schema) []morph.Path {
+	return dropped(before, body, whole(live, schema))
+}
+
+func dropped(before, body any, p part) []morph.Path {
+	var paths []morph.Path
+	for _, inner := range p.parts() {
+		had, has := inner.in(before), inner.in(body)
+		switch {
+		case had == nil:
+		case has == nil && !inner.isShared():
+			paths = append(paths, inner.path)
+		default:
+			paths = append(paths, dropped(had, has, inner)...)
+		}
+	}
+	return paths
+}
+
+// isShared reports whether p is a map or a list to which others may add entries of their own.
+func (p part) isShared() bool {
+	isMap := p.schema.Is(openapi.Object) && len(p.schema.Fields) == 0 && p.schema.Element != nil && !p.schema.Atomic
+	return isMap || p.schema.Merges() || slices.ContainsFunc(sharedMaps, func(path morph.Path) bool { return slices.Equal(path, p.path) })
+}
+
 // StaleMirrors returns the copies that the server keeps of a field which body has changed or dropped.
 // Left in place, a copy brings the old value back.
 func StaleMirrors(body, live map[string]any, ours Fields) []morph.Path {

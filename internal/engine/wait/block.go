@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 // Block is the wait block as configured. Values that are not known yet are zero.
@@ -24,6 +26,14 @@ type Block struct {
 	Grace      string            `json:"grace"`
 	// Steady asks that no container is crashing. It is no argument of the block.
 	Steady bool `json:"-"`
+	// Matches are further fields, which the caller has parsed.
+	Matches []Match `json:"-"`
+}
+
+// Match asks for a field whose text matches a pattern.
+type Match struct {
+	Path    morph.Path
+	Pattern *regexp.Regexp
 }
 
 // Condition asks for an entry of status.conditions. An empty Status means "True".
@@ -54,6 +64,9 @@ func Compile(block Block) (*Spec, error) {
 	}
 	if block.Steady {
 		spec.goals = append(spec.goals, steadyGoal{})
+	}
+	for _, match := range block.Matches {
+		spec.goals, spec.freeForm = append(spec.goals, fieldGoal{match.Path, match.Pattern}), true
 	}
 	spec.addConditions(block.Conditions)
 	err := errors.Join(spec.addFields(block.Fields), spec.addUntil(block.Until), spec.setFailIf(block.FailIf), spec.setGrace(block.Grace))

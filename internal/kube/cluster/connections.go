@@ -54,8 +54,8 @@ func (c *Connections) Configure(settings Settings, empty bool) {
 			}
 		}
 		return nil, problem.New("No cluster is configured",
-			"Set config_path or host in the provider block, or KUBE_CONFIG_PATH in the environment, or kube_config on the resource. "+
-				"KUBECONFIG and ~/.kube/config are never read unasked.").Because(ErrNotConfigured)
+			"The provider block names no cluster, and reads neither KUBECONFIG nor ~/.kube/config. Set config_path or host in it, "+
+				"or KUBE_CONFIG_PATH in the environment, or kube_config on a resource that has that argument.").Because(ErrNotConfigured)
 	}))
 }
 

@@ -118,7 +118,7 @@ func (s Settings) kubeconfigPaths() ([]string, error) {
 	}
 	var paths []string
 	for _, path := range named {
-		path = expandHome(path)
+		path = ExpandHome(path)
 		if _, err := os.ReadFile(path); err == nil {
 			paths = append(paths, path)
 		} else if !errors.Is(err, fs.ErrNotExist) {
@@ -132,7 +132,8 @@ func (s Settings) kubeconfigPaths() ([]string, error) {
 	return paths, nil
 }
 
-func expandHome(path string) string {
+// ExpandHome puts the home folder in place of a leading ~.
+func ExpandHome(path string) string {
 	home, err := os.UserHomeDir()
 	if err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
 		return filepath.Join(home, path[1:])

@@ -186,15 +186,19 @@ func (r *release) request(a Arguments) change.Request {
 func newRequest(a Arguments, hidden []string) change.Request {
 	id := a.release()
 	spec := bundle.Options(object.Spec{
-		Manager: ownership.HelmManager, Force: new(true), Release: id, SensitiveValues: hidden, AcceptsUnknownFields: a.NoValidation,
+		Manager: ownership.HelmManager, Force: new(true), Release: id, SensitiveValues: hidden, UnknownFields: object.WarnOfUnknownFields,
 	})
 	spec.Words = words
+	if a.NoValidation {
+		// Helm 3 installs an object with unknown fields either way.
+		spec.UnknownFields = object.DropUnknownFields
+	}
 	if a.TakeOwnership {
 		spec.AdoptionID = id.ID()
 	}
 	request := change.Request{
 		Type: resourceType, Spec: spec, Ownership: change.Ownership{AdoptionID: id.ID()}, AllowDataLoss: a.AllowDataLoss,
-		WaitLimit: time.Duration(a.TimeoutSeconds) * time.Second,
+		WaitLimit: time.Duration(a.TimeoutSeconds) * time.Second, SkipsDeleteWait: !a.Wait && !a.Atomic,
 	}
 	if a.Wait || a.Atomic {
 		request.Wait = wait.AsHelm(a.WaitForJobs)

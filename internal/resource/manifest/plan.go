@@ -1,9 +1,12 @@
 package manifest
 
 import (
+	"context"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -60,4 +63,12 @@ func (s State) planChanges(config Config, changes Changes) morph.View {
 		Recreated: changes.Cluster || s.PendingCode == object.UnknownCluster || s.Record.Terminating || s.Expired,
 	}
 	return morph.PlanUpdate(update, config.viewOptions(s.Shape))
+}
+
+// WarnOfLostApplyOnly says that an object which a moved block brings from a kubectl_manifest with apply_only will no longer outlast a destroy.
+func (s State) WarnOfLostApplyOnly(ctx context.Context, config Config) {
+	if s.Record.Takeover && s.Policy == change.Keep && config.Policy != change.Keep {
+		problem.Warn(ctx, problem.New("A destroy will delete the object: "+s.Record.Ref.String(), "%s had apply_only = true, so a destroy left it in the cluster. "+
+			`To keep it that way, set deletion_policy = "keep" in this resource.`, s.Record.Ref))
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
+	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
@@ -24,6 +25,14 @@ type Source struct {
 	AllowRemote bool
 	// AllowOutside lets a kustomization read files outside its own folder.
 	AllowOutside bool
+	// AddsManagedBy labels each object as Kustomize's.
+	AddsManagedBy bool
+}
+
+// layout is how a build's objects are ordered and written.
+type layout struct {
+	order krusty.ReorderOption
+	write func(*resource.Resource) (string, error)
 }
 
 // building admits one build at a time, since the library keeps its schemas in package variables.
@@ -31,64 +40,86 @@ var building = make(chan struct{}, 1)
 
 // Build returns the objects as a YAML text.
 func Build(ctx context.Context, source Source) (string, error) {
+	documents, err := buildInTurn(ctx, source, layout{krusty.ReorderOptionUnspecified, writeExactly})
+	return strings.Join(documents, "---\n"), err
+}
+
+// BuildEach returns each object as Kustomize's library prints it, and in the order of the kustomization.
+// It is for a caller whose texts must not differ from another program's, although they spell 1.10 as 1.1.
+func BuildEach(ctx context.Context, source Source) ([]string, error) {
+	return buildInTurn(ctx, source, layout{krusty.ReorderOptionNone, write})
+}
+
+func buildInTurn(ctx context.Context, source Source, how layout) ([]string, error) {
 	interrupted := func() error {
 		return problem.New("The build was interrupted", "The kustomization was not built: %w.", context.Cause(ctx))
 	}
 	select {
 	case building <- struct{}{}:
 	case <-ctx.Done():
-		return "", interrupted()
+		return nil, interrupted()
 	}
 	// The library takes no context, and waits for a remote file without limit.
-	var text string
+	var documents []string
 	done := make(chan error, 1)
 	go func() {
 		defer func() { <-building }()
 		done <- problem.Guard(func() (err error) {
-			text, err = build(source)
+			documents, err = build(source, how)
 			return err
 		})
 	}()
 	select {
 	case err := <-done:
-		return text, err
+		return documents, err
 	case <-ctx.Done():
-		return "", interrupted()
+		return nil, interrupted()
 	}
 }
 
-func build(source Source) (string, error) {
+func build(source Source, how layout) ([]string, error) {
 	files, err := newFileSystem(source)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
 	if err := check(files, source); err != nil {
-		return "", err
+		return nil, err
 	}
-	objects, err := run(files, files.root)
+	options := optionsFor(files)
+	options.Reorder, options.AddManagedbyLabel = how.order, source.AddsManagedBy
+	objects, err := runWith(options, files, files.root)
 	if err != nil {
-		return "", explain(err, files, files.root)
+		return nil, explain(err, files, files.root)
 	}
 	var documents []string
 	for _, object := range objects.Resources() {
-		text, err := write(object)
+		text, err := how.write(object)
 		if err != nil {
-			return "", explain(fmt.Errorf("%s %s cannot be written: %w", object.GetKind(), object.GetName(), err), files, files.root)
+			return nil, explain(fmt.Errorf("%s %s cannot be written: %w", object.GetKind(), object.GetName(), err), files, files.root)
 		}
 		documents = append(documents, text)
 	}
-	return strings.Join(documents, "---\n"), nil
+	return documents, nil
 }
 
-// run builds one folder with kubectl's options, which allow only the built-in plugins.
-func run(files *fileSystem, folder string) (objects resmap.ResMap, err error) {
-	// The schema that an earlier kustomization named would otherwise go on deciding how lists merge.
-	openapi.ResetOpenAPI()
+// optionsFor returns kubectl's options, which allow only the built-in plugins.
+func optionsFor(files *fileSystem) *krusty.Options {
 	options := krusty.MakeDefaultOptions()
 	options.Reorder = krusty.ReorderOptionUnspecified
 	if files.allowOutside {
 		options.LoadRestrictions = types.LoadRestrictionsNone
 	}
+	return options
+}
+
+// run builds one folder.
+func run(files *fileSystem, folder string) (resmap.ResMap, error) {
+	return runWith(optionsFor(files), files, folder)
+}
+
+func runWith(options *krusty.Options, files *fileSystem, folder string) (objects resmap.ResMap, err error) {
+	// The schema that an earlier kustomization named would otherwise go on deciding how lists merge.
+	openapi.ResetOpenAPI()
 	defer func() {
 		// The library panics on some malformed input.
 		if cause := recover(); cause != nil {

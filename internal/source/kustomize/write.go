@@ -19,7 +19,7 @@ import (
 // managedBy names the release of Kustomize that has the library in go.mod.
 const managedBy = "kustomize-v5.8.2"
 
-// write returns an object as `kubectl kustomize` prints it, but for the scalars that would not reach the cluster as they were written.
+// write returns an object as `kubectl kustomize` prints it.
 func write(object *resource.Resource) (string, error) {
 	// The library takes the version of the program that links it, which is ours and may not be a valid label.
 	if object.GetLabels()[konfig.ManagedbyLabelKey] == "kustomize-"+provenance.GetProvenance().Semver() {
@@ -27,10 +27,16 @@ func write(object *resource.Resource) (string, error) {
 			return "", err
 		}
 	}
+	text, err := object.AsYAML()
+	return string(text), err
+}
+
+// writeExactly is write, but for the scalars that would not reach the cluster as they were written.
+func writeExactly(object *resource.Resource) (string, error) {
 	kept := keptScalars{marker: "x" + rand.Text()}
 	kept.collect(object.YNode())
-	text, err := object.AsYAML()
-	return strings.NewReplacer(kept.replacements...).Replace(string(text)), err
+	text, err := write(object)
+	return strings.NewReplacer(kept.replacements...).Replace(text), err
 }
 
 // keptScalars go through the library as placeholders, since it cannot be given finished text.

@@ -93,7 +93,7 @@ func TestEverySequenceOfAReleaseDeletesOnlyWhatTheRulesAllow(t *testing.T) {
 
 func (s *sequence) play() {
 	kubelet.Run(s.t, s.cluster, s.namespace)
-	s.OfferOwnHelm("kubemorph/helm", "0.0.1")
+	s.OfferOwn("kubemorph/helm", "0.0.1")
 	s.Write("chart/Chart.yaml", "{apiVersion: v2, name: store, version: 1.0.0}")
 	s.Write("chart/templates/all.yaml", template)
 	for _, kind := range []string{"map", "secret", "claim"} {
