@@ -46,3 +46,6 @@ done
 
 render helm examples/helm
 publish "$scratch/helm/docs" docs/helm
+
+render kubectl examples/kubectl
+publish "$scratch/kubectl/docs" docs/kubectl

@@ -29,7 +29,7 @@ func kubectlManifestSchema(major kubectl.Major) *proto.Schema {
 			optional("apply_only", tftypes.Bool, "Never delete the object, neither in a destroy nor in a replacement. A change takes effect once applied."),
 			optional("ignore_fields", stringList, "Dotted paths that show no drift, such as `spec.replicas` or `spec.template.spec.containers.0.resources`."),
 			optional("sensitive_fields", stringList, "Dotted paths to mask in `yaml_body_parsed`. A Secret's values, env values and credentials are masked anyway."),
-			optional("validate_schema", tftypes.Bool, "Whether a field that the kind lacks is an error. Defaults to true; false leaves such a field out."),
+			optional("validate_schema", tftypes.Bool, "Whether a field that the kind lacks gets a warning, or under `server_side_apply` an error. Defaults to true; false leaves such a field out in silence."),
 			optional("wait_for_rollout", tftypes.Bool, "Wait until a Deployment, DaemonSet, StatefulSet or APIService is ready. Defaults to true. "+
 				"In place of gavinbunney/kubectl, DaemonSets and StatefulSets are not waited for."),
 			optional("wait", tftypes.Bool, "Make a destroy wait until the object is gone."),

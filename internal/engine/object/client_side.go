@@ -67,3 +67,24 @@ func nulledValues(manifest, live map[string]any, at morph.Path) []morph.Path {
 	}
 	return paths
 }
+
+// withoutNullFields drops each key whose value is null, as a client-side apply does. A null item of a list stays.
+func withoutNullFields(tree any) any {
+	switch tree := tree.(type) {
+	case map[string]any:
+		fields := make(map[string]any, len(tree))
+		for key, value := range tree {
+			if value != nil {
+				fields[key] = withoutNullFields(value)
+			}
+		}
+		return fields
+	case []any:
+		items := make([]any, len(tree))
+		for i, item := range tree {
+			items[i] = withoutNullFields(item)
+		}
+		return items
+	}
+	return tree
+}

@@ -82,6 +82,9 @@ func (in intent) withSchema(ref cluster.Ref, schema *openapi.Schema) intent {
 // asWritten returns a manifest with what only its YAML and the schema together can tell.
 func (in intent) asWritten(manifest, sourceText map[string]any) map[string]any {
 	manifest = morph.AsWritten(manifest, sourceText, in.schema)
+	if in.ClientSide {
+		manifest = payload.Object(withoutNullFields(manifest))
+	}
 	if in.KeepsNulls && in.kind() != kinds.CRD {
 		manifest = morph.KeepingNulls(manifest, in.schema)
 	}

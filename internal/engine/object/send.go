@@ -51,7 +51,9 @@ func (w write) conflicts(refused *apierror.Error) ownership.Conflicts {
 	// A selector that has changed is sent, and the cluster narrows it again.
 	narrowed := ownership.Narrowed(w.before, w.live, w.schema, w.manager())
 	for _, c := range refused.Conflicts() {
-		if !containsPath(narrowed, ownership.Locate(c.Field, w.before, w.schema)) {
+		// The mark is ours to move, under whichever manager it was left.
+		isMark := slices.Equal(ownership.Locate(c.Field, w.sent, w.schema), markPath)
+		if !isMark && !containsPath(narrowed, ownership.Locate(c.Field, w.before, w.schema)) {
 			all = append(all, ownership.Conflict{Path: ownership.Locate(c.Field, w.body, w.schema), Field: c.Field, Manager: c.Manager})
 		}
 	}

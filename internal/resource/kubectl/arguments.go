@@ -9,6 +9,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/ownership"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/scalars"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -109,15 +111,19 @@ func (a Arguments) policy() change.Policy {
 // spec returns what the arguments ask of the object. The adoption id is the resource's own, or "".
 func (p Provider) spec(a Arguments, adoptionID string) (object.Spec, error) {
 	spec := object.Spec{
-		Manager: a.manager(), Force: new(a.ForceConflicts || !a.ServerSideApply), ClientSide: !a.ServerSideApply, KeepsNulls: a.ServerSideApply,
+		Manager: a.manager(), Force: new(a.ForceConflicts || !a.ServerSideApply), ClientSide: !a.ServerSideApply, KeepsNulls: true,
 		AdoptionID: cmp.Or(adoptionID, object.NewSharedID()), Adoption: object.Join,
 		Incomplete: a.OptionsAreUnknown, Patience: p.patience(), Words: words,
 	}
 	if a.ApplyOnly {
 		spec.Adoption = object.Visit
 	}
-	if !a.ValidateSchema {
+	switch {
+	case !a.ValidateSchema:
 		spec.UnknownFields = object.DropUnknownFields
+	case !a.ServerSideApply:
+		// The peers' client-side apply lets the server drop them.
+		spec.UnknownFields = object.WarnOfUnknownFields
 	}
 	manifest, err := a.manifest()
 	if manifest == nil || err != nil {
@@ -125,6 +131,9 @@ func (p Provider) spec(a Arguments, adoptionID string) (object.Spec, error) {
 	}
 	// The manifest has just been read.
 	read, _ := readBody(a.YAML)
+	if a.ServerSideApply {
+		manifest = payload.Object(scalars.WithKnownTexts(yamldoc.Document{Value: manifest}))
+	}
 	spec.Manifest, spec.SourceText = withDefaultNamespace(manifest), read.sourceText
 	// A Secret's stringData is sent as data, and a path may name either.
 	sent, _ := morph.Body(manifest, nil)

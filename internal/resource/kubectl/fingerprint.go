@@ -69,6 +69,10 @@ func flatten(into map[string]string, prefix string, tree any) {
 	case []any:
 		into[prefix+"#"] = strconv.Itoa(len(tree))
 		for i, item := range tree {
+			if item == nil {
+				// The server stores "" for it in a list of strings.
+				item = ""
+			}
 			flatten(into, prefix+strconv.Itoa(i)+".", item)
 		}
 	default:

@@ -1,0 +1,1 @@
+terraform import kubectl_manifest.settings v1//ConfigMap//settings//default
