@@ -172,3 +172,11 @@ func validateShared(config attributes) error {
 	_, lossErr := allowedLosses(config)
 	return errors.Join(specErr, policyErr, lossErr, timeoutsErr, waitErr, validateKubeConfig(config))
 }
+
+// checkChoice refuses a known value that is none of the choices.
+func checkChoice(config attributes, name string, choices ...string) error {
+	if value := config.text(name); value != "" && !slices.Contains(choices, value) {
+		return problem.New("Invalid "+name, `%s is %q. Write "%s".`, name, value, strings.Join(choices, `" or "`)).At(name)
+	}
+	return nil
+}

@@ -27,7 +27,7 @@ type bundleResource struct {
 
 var bundleSchema = &proto.Schema{Version: 1, Block: body(
 	"Manages all the objects of a YAML text, such as an add-on's install file, in the right order and as one resource.",
-	[]*declared{
+	append(restartArguments(),
 		sensitive(required("yaml", tftypes.String, "Any number of YAML or JSON documents, up to 10,000 objects.")),
 		optional("namespace", tftypes.String, "The namespace of the objects that name none. Defaults to the context's, else `default`."),
 		sensitive(optional("patches", dynamic, "A list of changes to the text's objects. Each names one by `apiVersion`, `kind`, `metadata.name` and, if need be, "+
@@ -36,18 +36,18 @@ var bundleSchema = &proto.Schema{Version: 1, Block: body(
 		computed("hooks", stringMap, "Each install, upgrade and delete hook as in `objects`, under a key such as `Job.batch/shop/migrate (pre-upgrade)`. Null if there is none."),
 		computed("objects", stringMap, "Each object as JSON text, under a key such as `Deployment.apps/shop/web`. "+
 			"A CRD's schema shows as a digest, and a hidden value as a placeholder that counts its changes."),
+		optional("on_failure", tftypes.String, "`rollback` takes back an update that fails: it restores the objects, and deletes those that were added and hold no data. The apply still fails."),
 		adoptArgument(), computedFieldsArgument(), sensitiveFieldsArgument(), sensitiveValuesArgument(), visibleFieldsArgument(),
 		deletionPolicyArgument(), allowDataLossArgument(), kubeConfigArgument(), pendingAttribute(), ownerAttribute(),
-	},
-	applyManagerBlock(), timeoutsBlock("create", "update", "delete"),
-	block("wait", "What to wait for, in every object that an apply sends. The wait fails at once if one of them has failed.", readyArguments()),
+	),
+	applyManagerBlock(), timeoutsBlock("create", "update", "delete"), bundleWaitBlock(),
 )}
 
 func (bundleResource) schema() *proto.Schema { return bundleSchema }
 
 func (r bundleResource) validate(_ context.Context, config attributes) error {
 	_, err := r.contentOf(config)
-	return errors.Join(err, r.parser.CheckSeparators(config.text("yaml")), validateShared(config))
+	return errors.Join(err, r.parser.CheckSeparators(config.text("yaml")), validateShared(config), validateRules(config), checkChoice(config, "on_failure", "rollback"))
 }
 
 // contentOf attaches no attribute to its errors: the CLI would quote the configuration, which may spell out the text.
@@ -113,6 +113,10 @@ func (r bundleResource) plan(ctx context.Context, prior instance, config attribu
 	if !request.Unknown && config.known(hidingArguments...) {
 		planned.values = planned.values.with(state.plannedTexts(request, prior.values == nil && note.FirstCall != ""))
 	}
+	planned.values = planned.values.with(map[string]any{"restarts": countRestarts(prior.values, request.Restarts())})
+	if mayRestart(prior.values, config) && (request.Unknown || request.HasUnknownValues() || !config.known("restart_on_config_change")) {
+		planned.values = planned.values.withUnknown("restarts")
+	}
 	planned.values, err = keepNewlyHidden(prior.values, planned.values, request)
 	if err != nil && !r.session().Applying() {
 		return plannedChange{}, err
@@ -159,6 +163,10 @@ func (r bundleResource) apply(ctx context.Context, prior instance, planned, _ at
 	keepsText := failure != nil && request.Action == change.Uninstall && len(request.Stored.Hooks) > 0
 	if !outcome.Began || keepsText {
 		return nil, failure
+	}
+	if isInterrupted := ctx.Err() != nil; failure != nil && request.RollsBack && !isInterrupted {
+		result, err := r.rollBack(ctx, state, planned, request, outcome)
+		return result, errors.Join(failure, err)
 	}
 	state.applied(planned, request, outcome, failure)
 	result, err := closed(state.close())

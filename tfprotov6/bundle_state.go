@@ -129,6 +129,10 @@ func (b bundleState) requestFor(after attributes, content change.Content) (chang
 		Resend:    b.private.Resend || b.private.PendingCode != "" || moved || !b.values.same(after, "field_manager", "computed_fields"),
 		Rewait:    b.values.get("pending") != nil || !b.values.same(after, "wait"),
 		Moved:     moved, RefreshSkipped: b.private.PendingCode.SkipsRefresh(),
+
+		RestartsOnConfigChange: after.get("restart_on_config_change") == true,
+		// Another cluster has no earlier objects to go back to.
+		RollsBack: after.get("on_failure") == "rollback" && b.values != nil && !moved,
 	}
 	if after.get("helm_hooks") == false && request.Action == change.Uninstall {
 		request.Stored.Hooks = nil

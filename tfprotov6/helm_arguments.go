@@ -52,7 +52,7 @@ func (m helmMajor) bindHelm(values attributes, into any, a *helmrelease.Argument
 	return nil
 }
 
-var helmResults = []string{"id", "status", "pending", "metadata", "objects", "manifest", "manifests", "resources", "crds", "notes"}
+var helmResults = []string{"id", "status", "pending", "metadata", "objects", "manifest", "manifests", "resources", "crds", "notes", "restarts"}
 
 func (m helmMajor) argumentsIn(values attributes) (helmrelease.Arguments, error) {
 	var a helmrelease.Arguments

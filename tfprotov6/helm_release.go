@@ -107,6 +107,7 @@ func (r releaseResource) apply(ctx context.Context, prior instance, planned, con
 	}
 
 	results := r.resultsOf(applied)
+	results["restarts"] = countRestarts(prior.values, applied.Results.Restarted)
 	values := asPlanned(planned, results)
 	switch {
 	case failure != nil && prior.values != nil:

@@ -19,6 +19,10 @@ func (r releaseResource) plannedValues(prior, config attributes, a helmrelease.A
 	if prior == nil {
 		planned = planned.with(map[string]any{"id": unknown})
 	}
+	planned = planned.with(map[string]any{"restarts": countRestarts(prior, plan.Restarts)})
+	if mayRestart(prior, config) && (!payload.Known(plan.Objects) || !config.known("restart_on_config_change")) {
+		planned = planned.withUnknown("restarts")
+	}
 	if plan.MayMakeRevision {
 		planned = planned.with(map[string]any{"metadata": r.major.asMetadata(unknownMetadata(planned))})
 	}

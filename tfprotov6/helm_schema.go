@@ -189,6 +189,7 @@ func (m helmMajor) releaseSchema() *proto.Schema {
 			"A CRD's schema shows as a digest, a hidden value as a placeholder that counts its changes, and a value that the chart draws as `(generated)`."),
 		computed("manifest", tftypes.String, "Null, or with the provider's `experiments.manifest` all of `objects` as one JSON text."),
 	)
+	parts.attributes = append(parts.attributes, restartArguments()...)
 	parts.addValueArguments(m, m == helm3)
 
 	metadata := optionalObject("metadata", "What the latest revision's record says.", metadataMembers()...)

@@ -2,8 +2,6 @@ package tfprotov6
 
 import (
 	"errors"
-	"slices"
-	"strings"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -104,14 +102,6 @@ func kubectlArgumentsIn(values attributes) (kubectl.Arguments, error) {
 		delete(trees, name)
 	}
 	return a, bindTree(trees, &a)
-}
-
-// checkChoice refuses a known value that is none of the choices.
-func checkChoice(config attributes, name string, choices ...string) error {
-	if value := config.text(name); value != "" && !slices.Contains(choices, value) {
-		return problem.New("Invalid "+name, `%s is %q. Write "%s".`, name, value, strings.Join(choices, `" or "`)).At(name)
-	}
-	return nil
 }
 
 // validateKubectlWait checks the blocks wait_for and timeouts.

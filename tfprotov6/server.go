@@ -13,6 +13,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/query"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/bundle"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/cleanup"
 )
 
 // server serves one provider's types. In the Kubernetes provider it is the half that owns the provider block,
@@ -36,11 +37,12 @@ func New(sessions *session.Holder) proto.ProviderServer { return NewWithLists(se
 func NewWithLists(sessions *session.Holder, typed map[string]query.Type) proto.ProviderServer {
 	s := &server{sessions: sessions, block: kubernetesBlock{sessions}, functions: functions}
 	s.resources = map[string]resource{
-		manifestType:       manifestResource{s},
-		policyType:         policyResource{s},
-		bundleType:         bundleResource{s, new(bundle.Parser)},
-		"kubernetes_patch": patchResource{s},
-		"kubernetes_wait":  waitResource{s},
+		manifestType:         manifestResource{s},
+		policyType:           policyResource{s},
+		bundleType:           bundleResource{s, new(bundle.Parser)},
+		cleanup.ResourceType: cleanupResource{s},
+		"kubernetes_patch":   patchResource{s},
+		"kubernetes_wait":    waitResource{s},
 	}
 	s.dataSources = map[string]dataSource{
 		"kubernetes_kustomization":  kustomizationSource{},

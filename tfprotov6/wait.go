@@ -2,12 +2,15 @@ package tfprotov6
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/wait"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 func readyArguments() []*declared {
@@ -16,6 +19,25 @@ func readyArguments() []*declared {
 		optional("grace", tftypes.String, "How long a fault that often heals may last, such as `2m`. "+
 			"Defaults to one minute for image pulls, and three for crash loops, missing configuration and refused pods."),
 	}
+}
+
+func bundleWaitBlock() *nested {
+	return block("wait", "What to wait for, in every object that an apply sends. The wait fails at once if one of them has failed.", readyArguments(),
+		blocks("rule", "The wait's own CEL expressions for the objects of one kind.", []*declared{
+			required("kind", tftypes.String, "The kind, as `Kind` or `Kind.group`."),
+			optional("until", tftypes.String, "Says when such an object is ready, in place of the built-in rules, such as `status.phase == 'Ready'`."),
+			optional("fail_if", tftypes.String, "Fails the wait when it is true."),
+		}))
+}
+
+// validateRules refuses a rule that says nothing.
+func validateRules(config attributes) error {
+	for i, rule := range payload.List(oneObject(config.get("wait")), "rule") {
+		if rule != unknown && morph.IsZero(payload.At(rule, "until")) && morph.IsZero(payload.At(rule, "fail_if")) {
+			return problem.New("Invalid wait block", "wait.rule[%d] has no expression. Set until, fail_if or both.", i).At(fmt.Sprintf("wait[0].rule[%d]", i))
+		}
+	}
+	return nil
 }
 
 func waitBlock() *nested {

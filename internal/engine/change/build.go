@@ -1,6 +1,8 @@
 package change
 
 import (
+	"slices"
+
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
 
@@ -11,6 +13,8 @@ func Build(r Request) Set {
 		return r.makeWay()
 	case r.Operation == Destroy:
 		return r.uninstall(Destroyed)
+	case r.Operation == CleanUp:
+		return r.uninstall(Cleaned)
 	case r.Action == Uninstall:
 		return r.uninstall(Pruned)
 	}
@@ -24,18 +28,20 @@ func (r Request) upgrade() Set {
 	preHooks, postHooks := r.HookRuns(r.Action)
 	writes := r.writes(pairs, replaced, preHooks)
 	early, late := r.splitForHooks(writes, preHooks)
+	restarts := r.restartStage(writes)
 
 	var set Set
 	set.add(inDeleteOrder(replaced)...)
 	set.add(inInstallOrder(early)...)
 	set.add(hookStage(preHooks))
 	set.add(inInstallOrder(late)...)
+	set.add(restarts)
 	if r.IsRelease() {
 		// Charts count on Helm's order: a renamed workload may need the volume or the host port of the old one.
 		set.add(inDeleteOrder(pruned)...)
-		set.add(r.waitStage(writes))
+		set.add(r.waitStage(writes, restarts))
 	} else {
-		set.add(r.waitStage(writes))
+		set.add(r.waitStage(writes, restarts))
 		set.add(inDeleteOrder(pruned)...)
 	}
 	set.add(hookStage(postHooks))
@@ -141,10 +147,11 @@ func hookStage(hooks []HookRun) Stage {
 	return stage
 }
 
-func (r Request) waitStage(writes []Step) Stage {
+func (r Request) waitStage(writes []Step, restarts Stage) Stage {
 	var stage Stage
 	for _, step := range writes {
-		if r.Wait.Covers(step.Object.Ref.GroupKind()) && (r.Rewait || step.Verb != Unchanged) {
+		isRestarted := slices.ContainsFunc(restarts.Steps, func(restart Step) bool { return restart.Key == step.Key })
+		if r.Wait.Covers(step.Object.Ref.GroupKind()) && (r.Rewait || step.Verb != Unchanged || isRestarted) {
 			step.Verb = Wait
 			stage.Steps = append(stage.Steps, step)
 		}

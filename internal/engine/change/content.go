@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
@@ -110,4 +111,13 @@ func CheckDistinct(objects []Desired, identify func(Desired) string) error {
 			"In yaml, %s and %s are both %s, and they differ. Remove or rename one.", earlier.Where, desired.Where, desired.Ref))
 	}
 	return errors.Join(faults[:min(len(faults), mostDuplicates)]...)
+}
+
+// Kinds returns the kind of each ordinary object.
+func (c Content) Kinds() []kinds.Kind {
+	all := make([]kinds.Kind, len(c.Objects))
+	for i, desired := range c.Objects {
+		all[i] = desired.Ref.GroupKind()
+	}
+	return all
 }

@@ -48,6 +48,8 @@ const (
 	Pruned DeleteReason = "pruned"
 	// Recreated is for a change that only a new object can take.
 	Recreated DeleteReason = "recreated"
+	// Cleaned is by a cleanup, whose object it never was.
+	Cleaned DeleteReason = "cleaned"
 	// ByHook is by a hook's delete policy.
 	ByHook DeleteReason = "hook"
 )

@@ -29,6 +29,8 @@ type Recorded struct {
 	Kept bool `json:"kept,omitempty"`
 	// Displaced says that a hook of the same name has been written over the object.
 	Displaced bool `json:"displaced,omitempty"`
+	// OwesRestart says that an apply has failed before it could restart the workload for its new configuration.
+	OwesRestart bool `json:"owesRestart,omitempty"`
 	// InCRDsFolder is as in Desired.
 	InCRDsFolder bool `json:"crdsFolder,omitempty"`
 

@@ -23,6 +23,8 @@ const (
 	Replace
 	// MakeWay is the first half of a replacement. Terraform calls it a delete, and gives it no configuration.
 	MakeWay
+	// CleanUp deletes the recorded objects, which others have made.
+	CleanUp
 )
 
 // Ownership is what decides whether and how a resource deletes its objects.
@@ -63,6 +65,11 @@ type Request struct {
 	Uncertain []string
 	// Unplanned are the keys of those that have come out otherwise without that. The apply neither prunes nor recreates them.
 	Unplanned []string
+
+	// RestartsOnConfigChange restarts the workloads that use a ConfigMap or a Secret whose data changes.
+	RestartsOnConfigChange bool
+	// RollsBack says that the resource undoes an update which fails, so that the plan can say what that would delete.
+	RollsBack bool
 
 	// Resend sends unchanged objects too, and Rewait waits for them too.
 	Resend, Rewait bool
@@ -110,7 +117,7 @@ func ForObject(resourceType string, spec object.Spec, prior *object.Prior) Reque
 func (r Request) IsRelease() bool { return r.Spec.Release.Exists() }
 
 // IsBundle reports whether the resource has many objects, and no record of them but its state.
-func (r Request) IsBundle() bool { return !r.Single && !r.IsRelease() }
+func (r Request) IsBundle() bool { return !r.Single && !r.IsRelease() && r.Operation != CleanUp }
 
 // AwaitsDelete reports whether the apply waits until a deleted object is gone. It always does where it needs the name.
 func (r Request) AwaitsDelete(d Deletion) bool {

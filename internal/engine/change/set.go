@@ -23,6 +23,8 @@ const (
 	RunHook
 	// Wait waits for the object.
 	Wait
+	// Restart replaces a workload's pods, unless its own write has done so.
+	Restart
 )
 
 // Writes reports whether the verb sends an ordinary object.

@@ -1,9 +1,12 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // Undo is how much of a failed apply is taken back.
@@ -38,6 +41,11 @@ func (r Request) Undoing(how Undo, objects Inventory, spared []string) (undo Req
 			// The old CRD might lack fields that objects have by now, and a PVC cannot shrink.
 			left[key] = recorded
 		default:
+			// The plan has named the recreation of an object only for the failed apply's sake.
+			if isRestored[key] && recorded.Record.UID == r.Recorded[key].Record.UID {
+				undo.Unplanned = append(undo.Unplanned, key)
+			}
+			recorded.OwesRestart = r.Recorded[key].OwesRestart
 			undo.Recorded[key] = recorded
 		}
 	}
@@ -53,6 +61,19 @@ func (r Request) Undoing(how Undo, objects Inventory, spared []string) (undo Req
 			_, isLeft := left[desired.Key]
 			return isLeft
 		})
+		for i, desired := range undo.Objects {
+			undo.Objects[i].Manifest = withoutScaleDown(desired.Manifest, objects[desired.Key].Manifest)
+		}
 	}
 	return undo, left
+}
+
+// withoutScaleDown returns a StatefulSet's earlier manifest with the failed one's replica count, where going back would delete PVCs.
+func withoutScaleDown(earlier, failed map[string]any) map[string]any {
+	before, _ := cmp.Or(object.ReplicasOf(earlier), "1").Int64()
+	now, _ := object.ReplicasOf(failed).Int64()
+	if now <= before || !kinds.DeletesPVCsWhenScaled(earlier) {
+		return earlier
+	}
+	return payload.With(earlier, object.ReplicasOf(failed), replicasPath.Keys()...)
 }

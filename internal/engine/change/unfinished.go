@@ -107,7 +107,7 @@ func (r Request) ListHolder(s Set) (_ Step, found bool) {
 	for _, desired := range r.Stored.Objects {
 		isStored[desired.Key] = true
 	}
-	holders := slices.DeleteFunc(s.Steps(func(verb Verb) bool { return verb != RunHook && verb != Wait && verb != Create }), func(step Step) bool {
+	holders := slices.DeleteFunc(s.Steps(func(verb Verb) bool { return verb == Unchanged || verb.Removes() || verb.Writes() && verb != Create }), func(step Step) bool {
 		return !isStored[step.Key] || step.Deletion.IsOthers() != "" || !step.Recorded.canHoldList()
 	})
 	if len(holders) == 0 || r.Operation != Apply || !r.IsBundle() || r.Moved {

@@ -147,6 +147,10 @@ func (k *checker) announceUnknownContent(ctx context.Context) []inspected {
 				"and one whose immutable fields change will be recreated. The apply stops before it loses data that allow_data_loss does not name.\n\n%[2]s\n\n"+
 				"To see the changes first, apply what the %[1]s depends on with -target, and plan again.", k.Words().Resource, t.list()))
 	}
+	if k.RestartsOnConfigChange && len(k.Recorded) > 0 {
+		problem.Warn(ctx, problem.New("The "+k.Words().Resource+" may restart its workloads",
+			"restart_on_config_change is set, and the plan cannot tell which ConfigMaps and Secrets change."))
+	}
 	k.announceUnknownHooks(ctx)
 	k.warnOfUnmatchedKinds(ctx)
 	return deletes

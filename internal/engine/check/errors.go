@@ -35,6 +35,7 @@ var whyDeleted = map[change.DeleteReason]string{
 	change.Replaced:  "is replaced",
 	change.Pruned:    "has left the configuration",
 	change.Recreated: "cannot take its change in place",
+	change.Cleaned:   "matches the cleanup",
 	change.ByHook:    "is a hook whose delete policy says so",
 }
 
@@ -68,6 +69,9 @@ func (e *DataLossError) Problem() *problem.Problem {
 	advice := "To keep the data, undo the change."
 	if reasons[change.Pruned] {
 		advice = "To keep the data, undo the change. To leave the objects in the cluster as they are, " + e.Words.WithDefaults().KeepDropped + "."
+	}
+	if reasons[change.Cleaned] {
+		advice = "To keep the data, narrow the cleanup's objects. A destroy goes by the arguments that were last applied, so apply any change first."
 	}
 	if e.Words.LoseData != "" {
 		return problem.New(summary, "%s\n\n%s %s", facts, advice, e.Words.LoseData)

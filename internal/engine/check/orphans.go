@@ -22,7 +22,7 @@ import (
 // the manifest, so a warning would not do. A replacement in this run has had its scale-down checked against the old StatefulSet.
 func (k *checker) checkOrphanedPods(ctx context.Context, step change.Step) error {
 	ref, manifest := step.Object.Placed(k.Namespace), step.Object.Manifest
-	if step.Verb != change.Create || ref.GroupKind() != kinds.StatefulSet || ref.Name == "" || !deletesWhenScaled(manifest) {
+	if step.Verb != change.Create || ref.GroupKind() != kinds.StatefulSet || ref.Name == "" || !kinds.DeletesPVCsWhenScaled(manifest) {
 		return nil
 	}
 	followsDelete := k.cluster.PriorReplicas(step.Object.Ref) != change.PriorReplicas{}

@@ -188,6 +188,9 @@ func (k *checker) checkChange(ctx context.Context, phase session.Phase) (finding
 		return found, writesErr
 	}
 	k.warnOfUnmatchedKinds(ctx)
+	k.warnOfUnusedRules(ctx)
+	k.announceRestarts(ctx, set)
+	k.announceRollback(ctx, set)
 
 	var pairingErr error
 	if !found.mustReplace {

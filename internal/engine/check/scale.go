@@ -74,7 +74,7 @@ func (k *checker) losesDataBy(set cluster.Ref, doomed []cluster.Ref) bool {
 
 // scaledAwayPVCs returns the PVCs of the pods that a StatefulSet has before a write and not after it, if its policy deletes those.
 func scaledAwayPVCs(before, after map[string]any) []cluster.Ref {
-	if !deletesWhenScaled(after) {
+	if !kinds.DeletesPVCsWhenScaled(after) {
 		return nil
 	}
 	first, end := ordinalsOf(before)
@@ -116,7 +116,7 @@ func (k *checker) checkUntriedScaleDown(ctx context.Context, step change.Step, s
 	ref := step.Recorded.Record.Ref
 	policy := payload.At(spec.Manifest, "spec", "persistentVolumeClaimRetentionPolicy")
 	isOpen := payload.Object(spec.Manifest, "spec") == nil || !payload.Known(policy)
-	mayDeletePVCs := isOpen || deletesWhenScaled(spec.Manifest)
+	mayDeletePVCs := isOpen || kinds.DeletesPVCsWhenScaled(spec.Manifest)
 	if step.Verb == change.Create || ref.GroupKind() != kinds.StatefulSet || !mayDeletePVCs {
 		return nil
 	}
@@ -160,8 +160,4 @@ func (k *checker) warnOfPossibleScaleDown(ctx context.Context, set change.Record
 		problem.Warn(ctx, problem.New("Scaling down may delete PVCs of "+ref.String(), "The plan cannot tell whether %s loses replicas. "+
 			"If it does, and has whenScaled: Delete, the PVCs of those pods are deleted. Its PVCs are %s.", ref, strings.Join(names, ", ")))
 	}
-}
-
-func deletesWhenScaled(set map[string]any) bool {
-	return payload.Text(set, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled") == "Delete"
 }

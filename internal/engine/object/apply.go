@@ -170,7 +170,7 @@ func resultFromResponse(ctx context.Context, r remote, w write, answer map[strin
 		return nil, terminatingProblem(w.ref, answer)
 	}
 	result := w.result(r, answer)
-	result.answer, result.rollout = answer, w.rolloutOf(answer)
+	result.answer, result.rollout, result.isNew = answer, w.rolloutOf(answer), w.live == nil
 	return result, nil
 }
 

@@ -26,6 +26,7 @@ type Result struct {
 	// answer is the server's to the apply, whole, for as long as it is the latest word on the object.
 	answer  map[string]any
 	rollout rollout
+	isNew   bool
 }
 
 func newResult(r remote, in intent, live map[string]any, record Record) *Result {

@@ -156,6 +156,7 @@ func (r *runner) run(ctx context.Context) (Outcome, error) {
 		r.announceToOthers(set)
 		check.Prefetch(ctx, r.cluster, request, set)
 		r.noteAdditions(ctx, set)
+		r.noteOwedRestarts(set)
 		err = check.Gathered(request, r.runStages(ctx, set))
 	}
 
@@ -204,6 +205,8 @@ func (r *runner) runStage(ctx context.Context, steps []change.Step) error {
 		return r.runHooks(ctx, steps)
 	case verb == change.Wait:
 		return r.awaitAll(ctx, steps)
+	case verb == change.Restart:
+		return parallel.Each(ctx, r.cluster.Width, steps, func(step change.Step) error { return r.restart(ctx, step) })
 	case verb.Removes():
 		return r.removeAll(ctx, steps)
 	}

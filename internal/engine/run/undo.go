@@ -4,20 +4,23 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/check"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// Undo takes back a failed apply, whose outcome is given. It never loses data: an object that holds any stays in the outcome, with a warning.
-func Undo(ctx context.Context, c *session.Cluster, how change.Undo, failed change.Request, outcome Outcome) (Outcome, error) {
-	request, left := failed.Undoing(how, outcome.Objects, nil)
+// Undo takes back a failed apply, whose outcome is given. Spared are the keys of objects that it does not delete.
+// It never loses data: an object that holds any, or that is protected, stays in the outcome with a warning.
+func Undo(ctx context.Context, c *session.Cluster, how change.Undo, failed change.Request, outcome Outcome, spared ...string) (Outcome, error) {
+	request, left := failed.Undoing(how, outcome.Objects, spared)
 	undone, err := Update(ctx, c, request)
-	if loss, losesData := errors.AsType[*check.DataLossError](err); losesData && !undone.Began {
-		// Only the cluster tells which custom objects own PVCs.
-		request, left = failed.Undoing(how, outcome.Objects, keysOfLosses(outcome.Objects, loss))
+	if refused := keysOfRefused(outcome.Objects, err); len(refused) > 0 && !undone.Began {
+		// Only the cluster tells which objects own PVCs or protected objects.
+		request, left = failed.Undoing(how, outcome.Objects, slices.Concat(spared, refused))
 		undone, err = Update(ctx, c, request)
 	}
 	maps.Copy(undone.Objects, left)
@@ -28,19 +31,23 @@ func Undo(ctx context.Context, c *session.Cluster, how change.Undo, failed chang
 	})
 	if names := namesOf(left); len(names) > 0 {
 		problem.Warn(ctx, problem.New("Objects of the failed apply were kept, among them "+names[0],
-			"These were not deleted, because they may hold data or existed before:\n\n%s\n\nThe next apply that has them goes on with them.", problem.Indented(names)))
+			"These were not deleted, because they may hold data, are protected or existed before:\n\n%s\n\nThe next apply that has them goes on with them.", problem.Indented(names)))
 	}
 	return undone, err
 }
 
-func keysOfLosses(objects change.Inventory, refusal *check.DataLossError) []string {
-	var keys []string
-	for key, recorded := range objects {
-		for _, loss := range refusal.Losses {
-			if loss.Object == recorded.Record.Ref {
-				keys = append(keys, key)
+// keysOfRefused returns the keys of the objects whose delete the checks have refused.
+func keysOfRefused(objects change.Inventory, refusal error) []string {
+	isRefused := map[cluster.Ref]bool{}
+	for _, fault := range problem.Split(refusal) {
+		if protected, isProtected := errors.AsType[*check.ProtectedError](fault); isProtected {
+			isRefused[protected.Object] = true
+		}
+		if lost, losesData := errors.AsType[*check.DataLossError](fault); losesData {
+			for _, loss := range lost.Losses {
+				isRefused[loss.Object] = true
 			}
 		}
 	}
-	return keys
+	return slices.DeleteFunc(objects.Keys(), func(key string) bool { return !isRefused[objects[key].Record.Ref] })
 }

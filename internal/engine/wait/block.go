@@ -24,6 +24,7 @@ type Block struct {
 	Until      string            `json:"until"`
 	FailIf     string            `json:"fail_if"`
 	Grace      string            `json:"grace"`
+	Rules      []Rule            `json:"rule"`
 	// Steady asks that no container is crashing. It is no argument of the block.
 	Steady bool `json:"-"`
 	// Matches are further fields, which the caller has parsed.
@@ -46,6 +47,7 @@ type Condition struct {
 type Spec struct {
 	goals  []goal
 	failIf *expression
+	rules  []rule
 	// kinds are those that are waited for. It is nil for all.
 	kinds []kinds.Kind
 	// grace is nil if each fault has its own.
@@ -69,7 +71,7 @@ func Compile(block Block) (*Spec, error) {
 		spec.goals, spec.freeForm = append(spec.goals, fieldGoal{match.Path, match.Pattern}), true
 	}
 	spec.addConditions(block.Conditions)
-	err := errors.Join(spec.addFields(block.Fields), spec.addUntil(block.Until), spec.setFailIf(block.FailIf), spec.setGrace(block.Grace))
+	err := errors.Join(spec.addFields(block.Fields), spec.addUntil(block.Until), spec.setFailIf(block.FailIf), spec.setGrace(block.Grace), spec.addRules(block.Rules))
 	if err != nil {
 		return nil, err
 	}
@@ -135,9 +137,7 @@ func (s *Spec) addUntil(source string) error {
 }
 
 func (s *Spec) setFailIf(source string) (err error) {
-	if strings.TrimSpace(source) != "" {
-		s.failIf, err = compileExpression("fail_if", source)
-	}
+	s.failIf, err = compileIfGiven("fail_if", source)
 	return err
 }
 

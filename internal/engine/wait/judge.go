@@ -95,7 +95,7 @@ func (spec *Spec) checkFailIf(s snapshot) error {
 		return err
 	}
 	v := failure(phrase(spec.failIf.describe(s)+" is true", result.seen))
-	v.attribute = "wait[0].fail_if"
+	v.attribute = "wait[0]." + spec.failIf.argument
 	return v
 }
 

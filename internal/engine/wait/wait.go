@@ -69,6 +69,7 @@ func (s *Spec) For(ctx context.Context, h cluster.Handle, o Options) (last map[s
 	if s.incomplete != nil {
 		return nil, s.incomplete
 	}
+	s = s.forKind(h.Ref.GroupKind())
 	w := &waiter{
 		spec: s, reader: &reader{handle: h, options: o},
 		uid: o.UID, history: history{began: time.Now()}, progress: make([]progress, len(s.goals)),

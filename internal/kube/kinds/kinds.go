@@ -137,3 +137,8 @@ func NodePorts(object map[string]any) []int {
 	}
 	return ports
 }
+
+// DeletesPVCsWhenScaled reports whether a StatefulSet deletes the PVCs of the replicas that it loses.
+func DeletesPVCsWhenScaled(set map[string]any) bool {
+	return payload.Text(set, "spec", "persistentVolumeClaimRetentionPolicy", "whenScaled") == "Delete"
+}

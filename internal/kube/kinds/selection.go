@@ -34,6 +34,9 @@ var version = regexp.MustCompile(`^v\d+((alpha|beta)\d+)?(\.|$)`)
 // String returns the selector as it is written.
 func (s Selector) String() string { return strings.TrimSuffix(s.name+"."+s.group, ".") }
 
+// HasGroup reports whether the selector names a group.
+func (s Selector) HasGroup() bool { return s.group != "" }
+
 // Selection is the kinds that any of some selectors picks.
 type Selection []Selector
 

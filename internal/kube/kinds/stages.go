@@ -38,7 +38,7 @@ var stages = map[Kind]Stage{
 	{network, "IngressClass"}: Accounts, {"node.k8s.io", "RuntimeClass"}: Accounts, {"scheduling.k8s.io", "PriorityClass"}: Accounts,
 	{storage, "CSIDriver"}: Accounts, {storage, "StorageClass"}: Accounts, {storage, "VolumeAttributesClass"}: Accounts,
 
-	{"", "ConfigMap"}: WorkloadDependencies, Secret: WorkloadDependencies, {"", "Service"}: WorkloadDependencies,
+	ConfigMap: WorkloadDependencies, Secret: WorkloadDependencies, {"", "Service"}: WorkloadDependencies,
 	{"", "PersistentVolume"}: WorkloadDependencies, {"", "PersistentVolumeClaim"}: WorkloadDependencies,
 	{rbac, "ClusterRoleBinding"}: WorkloadDependencies, {rbac, "RoleBinding"}: WorkloadDependencies, {network, "NetworkPolicy"}: WorkloadDependencies,
 

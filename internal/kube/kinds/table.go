@@ -37,7 +37,7 @@ var table = map[Kind]traits{
 		bulky:   []string{"spec.versions[*].schema.openAPIV3Schema"},
 		derived: []Derivation{{"spec.conversion", []string{"spec.conversion"}}}},
 
-	{"", "ConfigMap"}:             {topLevel: "binaryData data immutable"},
+	ConfigMap:                     {topLevel: "binaryData data immutable"},
 	{"", "Endpoints"}:             {topLevel: "subsets"},
 	{"", "LimitRange"}:            {topLevel: "spec", derived: []Derivation{{"spec.limits", []string{"spec.limits"}}}},
 	{"", "Node"}:                  {clusterScoped: true},

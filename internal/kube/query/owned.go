@@ -43,12 +43,12 @@ func isMarked(live map[string]any) bool {
 
 // reserved has patterns of namespace/name for what stays the cluster's own, even after a person has edited it.
 var reserved = map[kinds.Kind][]string{
-	kinds.Namespace:     {"/default", "/kube-system", "/kube-public", "/kube-node-lease"},
-	kinds.Service:       {"default/kubernetes"},
-	{Name: "ConfigMap"}: {"*/kube-root-ca.crt"},
-	{Name: "Event"}:     {"*/*"},
-	{Name: "Node"}:      {"/*"},
-	serviceAccount:      {"*/default"},
+	kinds.Namespace: {"/default", "/kube-system", "/kube-public", "/kube-node-lease"},
+	kinds.Service:   {"default/kubernetes"},
+	kinds.ConfigMap: {"*/kube-root-ca.crt"},
+	{Name: "Event"}: {"*/*"},
+	{Name: "Node"}:  {"/*"},
+	serviceAccount:  {"*/default"},
 
 	{Group: "coordination.k8s.io", Name: "Lease"}:       {"*/*"},
 	{Group: "events.k8s.io", Name: "Event"}:             {"*/*"},

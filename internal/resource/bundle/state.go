@@ -122,6 +122,9 @@ func (s State) Unsettled() string {
 		if reason := s[key].Record.Unsettled(); reason != "" {
 			return reason
 		}
+		if s[key].OwesRestart {
+			return s[key].Record.Ref.String() + " has yet to be restarted"
+		}
 	}
 	return ""
 }

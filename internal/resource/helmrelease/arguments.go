@@ -45,6 +45,8 @@ type Arguments struct {
 	UpgradeInstall bool `json:"upgrade_install"`
 	TakeOwnership  bool `json:"take_ownership"`
 
+	RestartOnConfigChange bool `json:"restart_on_config_change"`
+
 	AllowDataLoss   []string `json:"allow_data_loss"`
 	SensitiveValues []string `json:"sensitive_values"`
 

@@ -52,6 +52,7 @@ func (r *release) deploy(ctx context.Context, a Arguments, source chart.Source, 
 		return nil, failure
 	}
 	r.deployed.add(r.store.id)
+	r.restarted = request.Restarts()
 	if failure == nil && a.RecreatePods && d.action == change.Upgrade {
 		failure = r.recreatePods(ctx, request, outcome)
 	}

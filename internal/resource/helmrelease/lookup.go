@@ -55,7 +55,7 @@ func (r *release) readForLookup(ctx context.Context, ref cluster.Ref) (map[strin
 func (r *release) lookUpForPlan(ctx context.Context, apiVersion, kind, namespace, name string) (map[string]any, bool, error) {
 	ref := cluster.Ref{APIVersion: apiVersion, Kind: kind, Namespace: namespace, Name: name}
 	member, isMember := r.members[ref.Key()]
-	holdsOnlyData := ref.GroupKind() == kinds.Secret || ref.GroupKind() == kinds.Kind{Name: "ConfigMap"}
+	holdsOnlyData := ref.GroupKind() == kinds.Secret || ref.GroupKind() == kinds.ConfigMap
 	if isMember && holdsOnlyData && len(member.Record.Drift) == 0 {
 		if body, _ := morph.Body(member.Manifest, nil); len(payload.Object(body, "data")) > 0 {
 			return payload.Object(withGoNumbers(body)), true, nil

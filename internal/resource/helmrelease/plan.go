@@ -22,6 +22,8 @@ type Plan struct {
 	ChartVersion string
 	// Objects has each object's text, which may be unknown. It is unknown as a whole if the keys are, and nil if the state has none and keeps it so.
 	Objects any
+	// Restarts are the keys of the workloads that are restarted. That is not known unless all of Objects is.
+	Restarts []string
 	// MustReplace says that the release has another name or namespace.
 	MustReplace bool
 	Note        change.PlanNote
@@ -108,6 +110,9 @@ func (p *Provider) planRepair(ctx context.Context, planner check.Planner, prior 
 		maps.DeleteFunc(texts, func(_ string, text any) bool { return text == "" })
 		plan.Objects = texts
 	}
+	if a.RestartOnConfigChange {
+		plan.Restarts = prior.Private.RepairRestarts
+	}
 	hasWork := len(prior.Private.Restored) > 0 || prior.Results.Pending != ""
 	if !hasWork || planner.Cluster == nil || planner.Session.Applying() {
 		return plan, nil
@@ -156,7 +161,9 @@ func (p *Provider) planUpgrade(ctx context.Context, planner check.Planner, prior
 	if !isSettled || !knowsCluster || a.isFiltered() {
 		predicted.texts = nil
 	} else if predicted.texts != nil {
-		plan.Objects = predicted.texts
+		request := r.request(a)
+		request.Content = predicted.content
+		plan.Objects, plan.Restarts = predicted.texts, request.Restarts()
 	}
 	return plan, r.checkDraft(ctx, planner, d, predicted, change.PlanNote{})
 }

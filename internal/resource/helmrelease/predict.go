@@ -36,6 +36,8 @@ type generated struct {
 type prediction struct {
 	// texts is nil if not even the keys are known. A text is a string or unknown.
 	texts map[string]any
+	// content has the objects, with stand-ins for what is drawn.
+	content change.Content
 	// redrawn are the keys of each Secret that get new values.
 	redrawn map[string][]string
 }
@@ -54,7 +56,7 @@ func (r *release) predict(ctx context.Context, d *draft) prediction {
 	}
 	settled := slices.DeleteFunc(slices.Clone(first.revision.content.Objects), isUnsettled)
 	others := slices.DeleteFunc(slices.Clone(second.revision.content.Objects), isUnsettled)
-	found := prediction{redrawn: r.redrawnKeys(first, second)}
+	found := prediction{content: first.revision.content, redrawn: r.redrawnKeys(first, second)}
 	if !slices.EqualFunc(settled, others, func(a, b change.Desired) bool { return a.Key == b.Key }) {
 		// A name is drawn.
 		return found

@@ -124,6 +124,10 @@ func (r *release) describe(ctx context.Context, a Arguments, generatedIn map[str
 	private.Members, texts = r.closeMembers(visibility, generatedIn)
 	private.Restored = r.restoredTexts(texts, visibility, generatedIn)
 	maps.Copy(texts, private.Definitions)
+	repair := r.repairRequest(a)
+	// The next plan may turn the argument on.
+	repair.RestartsOnConfigChange = true
+	private.RepairRestarts = repair.Restarts()
 
 	recorded := latest.chartMetadata()
 	return &State{Arguments: a, Private: private, Results: Results{

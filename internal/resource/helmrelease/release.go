@@ -43,6 +43,8 @@ type release struct {
 	// revisions has the records that have been read or written, by number.
 	revisions map[int]*revision
 	members   bundle.State
+	// restarted are the keys of the workloads that this apply restarts.
+	restarted []string
 }
 
 // revision is a record with the objects and the hidden values that it has.
@@ -198,7 +200,7 @@ func newRequest(a Arguments, hidden []string) change.Request {
 	}
 	request := change.Request{
 		Type: resourceType, Spec: spec, Ownership: change.Ownership{AdoptionID: id.ID()}, AllowDataLoss: a.AllowDataLoss,
-		WaitLimit: time.Duration(a.TimeoutSeconds) * time.Second, SkipsDeleteWait: !a.Wait && !a.Atomic,
+		WaitLimit: time.Duration(a.TimeoutSeconds) * time.Second, SkipsDeleteWait: !a.Wait && !a.Atomic, RestartsOnConfigChange: a.RestartOnConfigChange,
 	}
 	if a.Wait || a.Atomic {
 		request.Wait = wait.AsHelm(a.WaitForJobs)

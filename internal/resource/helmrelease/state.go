@@ -22,6 +22,8 @@ type Results struct {
 	Metadata Metadata
 	// Objects has each object's text by key. It is nil in a state of hashicorp/helm.
 	Objects map[string]string
+	// Restarted are the keys of the workloads that an apply was to restart. It is not stored.
+	Restarted []string
 }
 
 // Metadata is the attribute of that name.
@@ -64,8 +66,10 @@ type Private struct {
 	// The rest is what a refresh has found for the plan. Terraform plans twice, and both plans must go by the same facts.
 
 	// Restored has the text that an object gets back once its drift is corrected, and "" for an object that is pruned.
-	Restored     map[string]string   `json:"restored,omitempty"`
-	Capabilities *chart.Capabilities `json:"capabilities,omitempty"`
+	Restored map[string]string `json:"restored,omitempty"`
+	// RepairRestarts are the keys of the workloads that restart_on_config_change restarts when the drift is corrected.
+	RepairRestarts []string            `json:"repairRestarts,omitempty"`
+	Capabilities   *chart.Capabilities `json:"capabilities,omitempty"`
 	// NewestVersion is that of an unpinned chart, and DigestOnDisk that of a local one.
 	NewestVersion string `json:"newestVersion,omitempty"`
 	DigestOnDisk  string `json:"digestOnDisk,omitempty"`

@@ -120,6 +120,7 @@ func (r *release) repair(ctx context.Context, a Arguments, how deployment) (*Sta
 		if !outcome.Began {
 			return nil, failure
 		}
+		r.restarted = request.Restarts()
 		r.members = r.members.After(outcome.Objects, request.Spec.Visibility())
 	}
 	if failure == nil && a.MaxHistory != r.prior.MaxHistory && !r.isAnothers() {
@@ -131,7 +132,7 @@ func (r *release) repair(ctx context.Context, a Arguments, how deployment) (*Sta
 // conclude returns the state after an apply.
 func (r *release) conclude(ctx context.Context, a Arguments, generatedIn map[string][]generated, failure error) (*State, error) {
 	state := r.describe(ctx, a, generatedIn)
-	state.Private.DigestOnDisk = ""
+	state.Private.DigestOnDisk, state.Results.Restarted = "", r.restarted
 	if failure == nil {
 		state.Private.IsUnpinned = r.Major == 3 && a.Version == "" && a.SelectsVersion()
 		state.Private.Unrecorded, state.Results.Pending = false, ""

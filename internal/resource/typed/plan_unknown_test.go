@@ -104,7 +104,7 @@ func TestAPlanWithoutARefreshReplacesWhereHashicorpsProviderDoes(t *testing.T) {
 	applying := session.NewHolder("test").Current()
 	applying.BeginApplying()
 	late := planning{newDraft(r.kind.arguments(), renamed, r.state, r.memo), r.kind, applying}
-	assert.ErrorContains(t, late.complete(t.Context()), "metadata[0].name, which the plan did not know")
+	require.ErrorContains(t, late.complete(t.Context()), "metadata[0].name, which the plan did not know")
 
 	set := workload(`service_name: s, volume_claim_template: [{metadata: [{name: d}], spec: [{resources: [{requests: {storage: 1Gi}}]}]}], `, app)
 	r = &resource{t: t, kind: statefulSet}
