@@ -8,10 +8,12 @@ OBJECTS    ?= 1 30
 LATENCY    ?= 0
 CONTENDERS ?=
 PLATFORMS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
+BIN_DIR    ?= $(HOME)/.local/bin
 PLUGIN_DIR ?= $(HOME)/.terraform.d/plugins
 MIRROR_DIR ?= $(HOME)/.local/share/kubemorph/mirror
 
-PROVIDERS    := kubernetes helm
+PROVIDERS    := kubernetes helm kubectl
+PROGRAMS     := kubemorph $(addprefix terraform-provider-,$(PROVIDERS))
 PLATFORM      = $(shell go env GOOS)_$(shell go env GOARCH)
 TOOL         := go run ./test-infra/cmd/tool
 WITH_CLUSTER := go run ./test-infra/cmd/with-cluster
@@ -34,7 +36,7 @@ test: ## Run the tests (narrow them with PACKAGES=./morph TESTFLAGS='-run Name -
 
 # The CLI-driven packages run the provider in another process, where the detector does not reach.
 test-race: ## Run the in-process tests with the race detector
-	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|test-infra/typed|test-infra/helm|differential|wide|releases|cli|bench)$$' | tr '\n' ' ')"
+	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|test-infra/typed|test-infra/helm|test-infra/kubectl|test-infra/switchover|differential|wide|releases|cli|bench)$$' | tr '\n' ' ')"
 
 test-matrix: ## Run the end-to-end tests on old and new CLIs and Kubernetes releases
 	scripts/matrix.sh
@@ -43,23 +45,27 @@ bench: ## Time plan, apply, second plan and destroy beside the two peer provider
 	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test-infra/bench $(TESTFLAGS) \
 		-workload '$(WORKLOAD)' -objects '$(OBJECTS)' -latency '$(LATENCY)ms' -contenders '$(CONTENDERS)'
 
-build: ## Build bin/terraform-provider-kubernetes and bin/terraform-provider-helm
+build: ## Build the three providers and kubemorph into bin/
 	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/ . ./cmd/...
 
 # Each CLI puts its own host before a short source address, and both search PLUGIN_DIR's default.
-install: build ## Install the providers where terraform init and tofu init find them
+install: build ## Install all four programs into BIN_DIR, and the providers where init finds them as kubemorph/NAME
 	@set -e; for host in registry.terraform.io registry.opentofu.org; do for name in $(PROVIDERS); do \
 		folder="$(PLUGIN_DIR)/$$host/kubemorph/$$name/$(VERSION)/$(PLATFORM)"; \
 		mkdir -p "$$folder"; \
 		install "bin/terraform-provider-$$name" "$$folder/terraform-provider-$${name}_v$(VERSION)"; \
 	done; done
-	@echo 'Installed kubemorph/kubernetes and kubemorph/helm $(VERSION) in $(PLUGIN_DIR).'
-	@echo 'Where an earlier build was in use, remove its entry from .terraform.lock.hcl and run init again.'
+	@mkdir -p '$(BIN_DIR)'
+	@install $(addprefix bin/,$(PROGRAMS)) '$(BIN_DIR)'
+	@echo 'Installed kubemorph and its providers in $(BIN_DIR). In a root module, run: kubemorph switch'
+	@echo 'Installed $(addprefix kubemorph/,$(PROVIDERS)) $(VERSION) in $(PLUGIN_DIR).'
+	@echo 'Where an earlier build was in use under those names, remove its entry from .terraform.lock.hcl and run init again.'
 
-mirror: build ## Offer the providers under hashicorp's names, for modules that pin those (AS_VERSION=2.99.0, HELM_AS_VERSION=3.99.0, MIRROR_DIR)
-	@scripts/mirror.sh '$(MIRROR_DIR)' bin/terraform-provider-kubernetes '$(AS_VERSION)' bin/terraform-provider-helm '$(HELM_AS_VERSION)'
+mirror: build ## Offer the providers under the originals' names in one mirror for all roots (AS_VERSION, HELM_AS_VERSION, KUBECTL_AS_VERSION, MIRROR_DIR)
+	@scripts/mirror.sh '$(MIRROR_DIR)' bin/terraform-provider-kubernetes '$(AS_VERSION)' bin/terraform-provider-helm '$(HELM_AS_VERSION)' \
+		$(foreach version,$(KUBECTL_AS_VERSION),bin/terraform-provider-kubectl '$(version)')
 
-dist: ## Build the release zips, checksums and manifest into dist/, a filesystem mirror
+dist: ## Build into dist/ an archive of all four programs for each platform, and the registries' files as a filesystem mirror
 	rm -rf dist
 	go run ./release -version '$(VERSION)' -platforms '$(PLATFORMS)'
 

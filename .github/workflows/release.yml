@@ -23,8 +23,8 @@ jobs:
           GPG_PRIVATE_KEY: ${{ secrets.GPG_PRIVATE_KEY }}
         run: |
           gpg --batch --import <<<"$GPG_PRIVATE_KEY"
-          for sums in dist/registry.terraform.io/kubemorph/*/*_SHA256SUMS; do gpg --batch --detach-sign "$sums"; done
+          for sums in dist/*_SHA256SUMS dist/registry.terraform.io/kubemorph/*/*_SHA256SUMS; do gpg --batch --detach-sign "$sums"; done
       - name: Draft the release
         env:
           GH_TOKEN: ${{ github.token }}
-        run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes dist/registry.terraform.io/kubemorph/*/*
+        run: gh release create "$GITHUB_REF_NAME" --draft --generate-notes dist/kubemorph_* dist/registry.terraform.io/kubemorph/*/*

@@ -129,6 +129,9 @@ func (s itemSetter) read(ctx context.Context, r request) error {
 	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
 		return err
 	}
+	if err := handBackIfAsked(ctx, r, ref, nil); err != nil {
+		return err
+	}
 	var live []any
 	if holder, missing := s.holder(seen.Live, r.state); missing == nil {
 		live = payload.List(holder.Field(s.key).Get(hideDrift(seen.Live, r.state)))

@@ -56,6 +56,9 @@ func (p partial) read(ctx context.Context, r request) error {
 	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
 		return err
 	}
+	if err := handBackIfAsked(ctx, r, ref, p.keysIn(r.state)); err != nil {
+		return err
+	}
 	return store(r.d, p.shown(hideDrift(p.asText(seen.Live), r.state), r.state))
 }
 
