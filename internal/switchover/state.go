@@ -164,19 +164,21 @@ func attributesForOriginal(attributes map[string]any, mode, typeName string) (ma
 	case mode == "managed" && typeName == "kubectl_manifest":
 		return kubectl.AttributesForPeer(attributes)
 	case mode == "managed" && typeName == "kubernetes_manifest":
-		return withHiddenValuesInObject(attributes)
+		return withObjectForOriginal(attributes)
 	}
 	return attributes, nil
 }
 
-// withHiddenValuesInObject replaces the placeholders, which need not have the type that hashicorp/kubernetes expects in their places.
-// A state has each dynamic attribute as a value beside its type.
-func withHiddenValuesInObject(attributes map[string]any) (map[string]any, error) {
+// withObjectForOriginal leaves in `object` only what hashicorp/kubernetes can convert to the kind's schema before it refreshes.
+// That schema has no status, and a placeholder need not have the type of its field.
+func withObjectForOriginal(attributes map[string]any) (map[string]any, error) {
+	// A state has each dynamic attribute as a value beside its type.
 	view := morph.View{Object: payload.At(attributes, "object", "value"), Hidden: payload.At(attributes, "sensitive_object", "value")}
-	if view.Hidden == nil {
+	_, isOurObject := attributes["sensitive_object"]
+	if !isOurObject || view.Object == nil {
 		return attributes, nil
 	}
-	whole := view.Whole()
+	whole := payload.Without(payload.Object(view.Whole()), "status")
 	text, err := json.Marshal(whole)
 	if err != nil {
 		return nil, err

@@ -86,3 +86,11 @@ func TestAMirrorNeedsAVersion(t *testing.T) {
 	require.Error(t, err)
 	assert.Contains(t, string(output), "make mirror AS_VERSION=")
 }
+
+func TestAMirrorsVersionChoosesWhoseKubectlItIs(t *testing.T) {
+	folder, binary := t.TempDir(), filepath.Join(t.TempDir(), "terraform-provider-kubectl")
+	require.NoError(t, os.WriteFile(binary, nil, 0o755))
+	require.NoError(t, exec.CommandContext(t.Context(), mirrorScript, folder, binary, "1.99.0", binary, "2.99.0").Run())
+	assert.DirExists(t, filepath.Join(folder, "registry.terraform.io/gavinbunney/kubectl/1.99.0"))
+	assert.DirExists(t, filepath.Join(folder, "registry.terraform.io/alekc/kubectl/2.99.0"))
+}

@@ -1,0 +1,19 @@
+provider "helm" {
+  kubernetes {
+    config_path = local.kubeconfig
+  }
+}
+
+resource "helm_release" "charted" {
+  name      = "charted-${terraform.workspace}"
+  namespace = local.namespace
+  chart     = "./chart"
+  set {
+    name  = "tier"
+    value = var.tier
+  }
+  set_sensitive {
+    name  = "password"
+    value = "hush-4711"
+  }
+}
