@@ -30,7 +30,7 @@ func (s *scene) follow(text string) string {
 	return string(output)
 }
 
-// dropPrivateDataOfManifests does to the state what the migration guide's jq command does.
+// dropPrivateDataOfManifests does to the state the part of `kubemorph back` that the peer 2.38.0 needs.
 func (s *scene) dropPrivateDataOfManifests() {
 	state, err := payload.Parse([]byte(s.read("terraform.tfstate")))
 	require.NoError(s.t, err)

@@ -35,10 +35,10 @@ var installation = sync.OnceValues(func() (*tether.Group, error) {
 		return nil, err
 	}
 	ctx, builds := context.Background(), filepath.Join(group.Dir, "builds")
-	_, kubemorphErr := tools.OwnCommand(ctx, "kubemorph", group.Dir)
+	_, kubemorphErr := tools.OwnProgram(ctx, "kubemorph", group.Dir)
 	kubernetes, kubernetesErr := tools.OwnProvider(ctx, builds)
-	helm, helmErr := tools.OwnCommand(ctx, "terraform-provider-helm", builds)
-	kubectl, kubectlErr := tools.OwnCommand(ctx, "terraform-provider-kubectl", builds)
+	helm, helmErr := tools.OwnProgram(ctx, "terraform-provider-helm", builds)
+	kubectl, kubectlErr := tools.OwnProgram(ctx, "terraform-provider-kubectl", builds)
 	return group, errors.Join(kubemorphErr, kubernetesErr, helmErr, kubectlErr,
 		writeLauncher(filepath.Join(group.Dir, "terraform-provider-kubernetes"), kubernetes),
 		writeLauncher(filepath.Join(group.Dir, "terraform-provider-helm"), helm),
