@@ -139,7 +139,7 @@ func versionToRestore(constraints []constraint, original, offered string) (wante
 	if err != nil {
 		return "", false, err
 	}
-	if version, err := versions.ParseVersion(original); err == nil && original != "" && accepted.Has(version) {
+	if version, err := versions.ParseVersion(original); err == nil && original != "" && mayBeReleased(original) && accepted.Has(version) {
 		return original, true, nil
 	}
 	var texts []string

@@ -55,7 +55,7 @@ func (r *Root) readRecord() (record, error) {
 // isWellFormed checks all that becomes part of a path.
 func (r record) isWellFormed() bool {
 	for provider, offered := range r.Providers {
-		if _, err := versions.ParseVersion(offered.Version); err != nil || !provider.hasStandIn() {
+		if _, err := versions.ParseVersion(offered.Version); err != nil || offered.Version == "" || !provider.hasStandIn() {
 			return false
 		}
 		for platform := range offered.Builds {

@@ -71,6 +71,7 @@ func TestTheWayBackTakesTheReleaseThatWasInUseIfTheModulesStillAcceptIt(t *testi
 	for _, c := range []struct{ constraint, original, offered, want string }{
 		{">= 2.0", "2.8.0", "2.99.1234", "2.8.0"},
 		{">= 2.0", "", "2.99.1234", "~> 2.0, >= 2.0"},
+		{">= 2.0", "2.99.1234", "2.99.1234", "~> 2.0, >= 2.0"},
 		{">= 3.0", "2.8.0", "3.99.1234", "~> 3.0, >= 3.0"},
 	} {
 		wanted, isOriginalVersion, err := versionToRestore(constraintsOf(c.constraint), c.original, c.offered)

@@ -105,7 +105,17 @@ func (b *goingBack) validateWithOriginals(ctx context.Context, originals map[add
 	if err := os.WriteFile(file, []byte("provider_installation {\n  dev_overrides {\n"+overrides.String()+"  }\n}\n"), 0o644); err != nil {
 		return nil, err
 	}
-	output, runErr := b.cli.run(ctx, call{folder: b.folder, args: []string{"validate", "-json"}, variables: []string{"TF_CLI_CONFIG_FILE=" + file}})
+	obstacles, err := b.validate(ctx, "TF_CLI_CONFIG_FILE="+file)
+	if err != nil || len(obstacles) == 0 {
+		return nil, err
+	}
+	// Some roots plan although they do not validate. What fails with our providers too is no reason to stay.
+	anyway, err := b.validate(ctx)
+	return slices.DeleteFunc(obstacles, func(o obstacle) bool { return slices.Contains(anyway, o) }), err
+}
+
+func (b *goingBack) validate(ctx context.Context, variables ...string) ([]obstacle, error) {
+	output, runErr := b.cli.run(ctx, call{folder: b.folder, args: append([]string{"validate", "-json"}, b.earlyVariableOptions()...), variables: variables})
 	var result tfjson.ValidateOutput
 	if err := json.Unmarshal(jsonIn(output), &result); err != nil {
 		return nil, errors.Join(runErr, fmt.Errorf("reading the output of `%s validate`: %w", b.cli.program, err))

@@ -22,8 +22,8 @@ type workspace struct {
 	rewrite rewrite
 }
 
-func (r *Root) listWorkspaces(ctx context.Context) ([]string, error) {
-	output, err := r.run(ctx, "workspace", "list")
+func (b *goingBack) listWorkspaces(ctx context.Context) ([]string, error) {
+	output, err := b.run(ctx, append([]string{"workspace", "list"}, b.earlyVariableOptions()...)...)
 	if err != nil && strings.Contains(err.Error(), "workspaces not supported") {
 		return []string{"default"}, nil
 	}
@@ -47,8 +47,8 @@ func (r *Root) inWorkspace(name string, args ...string) call {
 	return call{folder: r.folder, args: args, variables: []string{"TF_WORKSPACE=" + name}}
 }
 
-// stateOptions returns the options for the state commands. OpenTofu's encryption and backend may depend on variables.
-func (b *goingBack) stateOptions() []string {
+// earlyVariableOptions returns the options for commands other than plan. In OpenTofu the encryption, the backend and modules' sources may depend on variables.
+func (b *goingBack) earlyVariableOptions() []string {
 	if b.cli.isTofu {
 		return b.VariableOptions
 	}
@@ -56,13 +56,13 @@ func (b *goingBack) stateOptions() []string {
 }
 
 func (b *goingBack) pullState(ctx context.Context, name string) ([]byte, error) {
-	output, err := b.cli.run(ctx, b.inWorkspace(name, append([]string{"state", "pull"}, b.stateOptions()...)...))
+	output, err := b.cli.run(ctx, b.inWorkspace(name, append([]string{"state", "pull"}, b.earlyVariableOptions()...)...))
 	return jsonIn(output), err
 }
 
 // pushState is refused by the CLI if the state is locked, or if somebody has written it since it was pulled.
 func (b *goingBack) pushState(ctx context.Context, w workspace) error {
-	push := b.inWorkspace(w.name, slices.Concat([]string{"state", "push"}, b.stateOptions(), []string{"-"})...)
+	push := b.inWorkspace(w.name, slices.Concat([]string{"state", "push"}, b.earlyVariableOptions(), []string{"-"})...)
 	push.input = w.rewrite.text
 	if _, err := b.cli.run(ctx, push); err != nil {
 		return err

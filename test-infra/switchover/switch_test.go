@@ -35,6 +35,8 @@ func TestAnExactPinIsSwitchedBeforeAnyInitAndLeavesTheSharedCacheAlone(t *testin
 	assert.Contains(t, moves.kubemorph("switch"), "overwrites the original in the shared plugin cache "+cache.root)
 	moves.run("init")
 	assert.Contains(t, moves.kubemorph("status"), "hashicorp/helm runs kubemorph dev, as version 2.17.0")
+	// This fails to validate whichever providers run, so it must not bar the way back.
+	moves.write("unfinished.tf", `output "it" { value = var.undeclared }`)
 	moves.kubemorph("back")
 	assert.Contains(t, moves.kubemorph("status"), "hashicorp/helm runs the original provider, version 2.17.0")
 	assert.Equal(t, cached, cache.files())
