@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -192,4 +193,29 @@ func TestAChartMayLookUpWhatOthersHaveAddedToItsSecret(t *testing.T) {
 	s.Apply()
 	assert.Equal(t, "Yg==", s.field("secret/auth", ".data.copy"))
 	s.RequireEmptyPlan()
+}
+
+func TestAReleaseRestartsAWorkloadForNewValuesAndForDriftThatIsCorrected(t *testing.T) {
+	s := under(t, "terraform", strings.Replace(deployment, "name: main,", "name: main, envFrom: [{configMapRef: {name: settings}}],", 1))
+	const restarts = "restart_on_config_change = true"
+	last := ""
+	applyRestarts := func() bool {
+		output := s.Apply().Flat()
+		before := last
+		last = s.field("deployment/web", ".spec.template.metadata.annotations")
+		assert.Equal(t, before != last, strings.Contains(output, "will restart 1 object, Deployment"))
+		assert.Equal(t, before != last, strings.Contains(output, " restarts = {"))
+		return before != last
+	}
+	s.release("value: one")
+	s.Apply()
+	s.release("value: one, maps: [other]", restarts)
+	assert.False(t, applyRestarts())
+	s.release("value: two", restarts)
+	assert.True(t, applyRestarts())
+	s.kubectl("patch", "configmap/settings", "--patch", `{"data": {"value": "by-hand"}}`)
+	assert.True(t, applyRestarts())
+	s.RequireEmptyPlan()
+	s.release("value: three")
+	assert.False(t, applyRestarts())
 }
