@@ -36,7 +36,7 @@ test: ## Run the tests (narrow them with PACKAGES=./morph TESTFLAGS='-run Name -
 
 # The CLI-driven packages run the provider in another process, where the detector does not reach.
 test-race: ## Run the in-process tests with the race detector
-	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|test-infra/typed|test-infra/helm|test-infra/kubectl|test-infra/switchover|differential|wide|releases|cli|bench)$$' | tr '\n' ' ')"
+	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|test-infra/typed|test-infra/helm|test-infra/kubectl|test-infra/switchover|test-infra/manual|differential|wide|releases|cli|bench)$$' | tr '\n' ' ')"
 
 test-matrix: ## Run the end-to-end tests on old and new CLIs and Kubernetes releases
 	scripts/matrix.sh
