@@ -73,7 +73,7 @@ func applyManagerBlock() *nested {
 func timeoutsBlock(operations ...string) *nested {
 	var limits []*declared
 	for _, operation := range operations {
-		limits = append(limits, optional(operation, tftypes.String, fmt.Sprintf("The limit for a %s, such as `30s` or `1h`. Defaults to `10m`.", operation)))
+		limits = append(limits, optional(operation, tftypes.String, fmt.Sprintf("The time limit for each %s, such as `30s` or `1h`. Defaults to `10m`.", operation)))
 	}
 	return block("timeouts", "Time limits, waits included.", limits)
 }

@@ -26,11 +26,11 @@ type bundleResource struct {
 }
 
 var bundleSchema = &proto.Schema{Version: 1, Block: body(
-	"Manages all the objects of a YAML text, such as an add-on's install file, in the right order and as one resource.",
+	"Manages all the objects in a YAML file, such as an add-on's install file, in the right order and as one resource.",
 	append(restartArguments(),
 		sensitive(required("yaml", tftypes.String, "Any number of YAML or JSON documents, up to 10,000 objects.")),
 		optional("namespace", tftypes.String, "The namespace of the objects that name none. Defaults to the context's, else `default`."),
-		sensitive(optional("patches", dynamic, "A list of changes to the text's objects. Each names one by `apiVersion`, `kind`, `metadata.name` and, if need be, "+
+		sensitive(optional("patches", dynamic, "A list of changes to the objects in `yaml`. Each names one by `apiVersion`, `kind`, `metadata.name` and, if need be, "+
 			"`metadata.namespace`, and is merged into it before anything is sent: maps by key, lists by merge key. Any other list is replaced, and null removes.")),
 		optional("helm_hooks", tftypes.Bool, "Whether objects with the annotation `helm.sh/hook` run as Helm's hooks do. Defaults to true; false makes them ordinary objects."),
 		computed("hooks", stringMap, "Each install, upgrade and delete hook as in `objects`, under a key such as `Job.batch/shop/migrate (pre-upgrade)`. Null if there is none."),

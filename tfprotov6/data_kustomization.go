@@ -22,7 +22,7 @@ var kustomizationSchema = &proto.Schema{Block: body(
 			"Without `path` they are all there is, and one must be `kustomization.yaml`.")),
 		optional("allow_remote", tftypes.Bool, "Fetch the URLs and Git repositories that the kustomization names, in every plan. Repositories need `git`."),
 		optional("load_restrictor", tftypes.String, "`\"none\"` lets a kustomization read files outside its own folder, as kubectl's `--load-restrictor` does. The default is `\"root_only\"`."),
-		sensitive(computed("yaml", tftypes.String, "The objects, as one YAML text.")),
+		sensitive(computed("yaml", tftypes.String, "The objects, as multi-document YAML.")),
 	},
 )}
 

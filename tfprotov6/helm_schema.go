@@ -115,7 +115,7 @@ func chartArguments() []*declared {
 		optional("repository_cert_file", tftypes.String, "A file with a client certificate for the repository."),
 		optional("repository_key_file", tftypes.String, "A file with that certificate's key."),
 		optional("keyring", tftypes.String, "The public keys for `verify`. Defaults to `~/.gnupg/pubring.gpg`."),
-		optional("values", stringList, "YAML texts of values. Later ones win, and maps merge."),
+		optional("values", stringList, "Values, each as YAML. Later ones win, and maps merge."),
 	}
 }
 
@@ -224,7 +224,7 @@ var templateOptions = [][]string{
 }
 
 func (m helmMajor) templateSchema() *proto.Schema {
-	const noEffect = "Has no effect on the text, as in hashicorp/helm."
+	const noEffect = "Has no effect on the rendered YAML, as in hashicorp/helm."
 	parts := helmParts{attributes: chartArguments()}
 	for _, option := range helmOptions {
 		attribute := option.declare()
@@ -240,7 +240,7 @@ func (m helmMajor) templateSchema() *proto.Schema {
 	parts.attributes = append(parts.attributes, id,
 		orComputed(optional("namespace", tftypes.String, "The release's namespace. Defaults to `HELM_NAMESPACE`, else `default`.")),
 		optional("description", tftypes.String, noEffect),
-		optional("is_upgrade", tftypes.Bool, noEffect),
+		optional("is_upgrade", tftypes.Bool, "Has no effect: `.Release.IsUpgrade` is always false, as in hashicorp/helm."),
 		optional("disable_webhooks", tftypes.Bool, "Leave the hooks out."),
 		optional("render_subchart_notes", tftypes.Bool, "Include the subcharts' notes. Defaults to true in version 2, and to false in 3."),
 		optional("include_crds", tftypes.Bool, "Include the chart's crds/ folder."),

@@ -34,7 +34,7 @@ func resultsOfDocuments(documents kubectl.Documents, id string) map[string]any {
 // fileDocumentsSource is the data source kubectl_file_documents.
 type fileDocumentsSource struct{}
 
-var fileDocumentsSchema = &proto.Schema{Block: body("Splits a YAML text into its documents, for `for_each`.",
+var fileDocumentsSchema = &proto.Schema{Block: body("Splits YAML into its documents, for `for_each`.",
 	append(documentsResults("The SHA-256 of `content`."), required("content", tftypes.String, "The text.")))}
 
 func (fileDocumentsSource) schema() *proto.Schema { return fileDocumentsSchema }

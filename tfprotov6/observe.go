@@ -27,7 +27,7 @@ func kindArguments() []*declared {
 const sourceNamespace = "default"
 
 func namespaceArgument(fallback string) *declared {
-	return optional("namespace", tftypes.String, "The namespace. Defaults to "+fallback+". Ignored for a cluster-wide kind.")
+	return optional("namespace", tftypes.String, "The namespace. Defaults to "+fallback+". Ignored for a cluster-scoped kind.")
 }
 
 // checkNamed checks api_version and kind together with a name and namespace, any of which may be unknown.

@@ -27,7 +27,7 @@ var patchSchema = &proto.Schema{Version: 1, Block: body(
 	[]*declared{
 		required("manifest", dynamic, "The object's `apiVersion`, `kind` and `metadata.name`, and the fields to set. "+
 			"Lists with a merge key, such as containers and env, merge by it. Any other list is replaced."),
-		optional("remove", stringList, "Paths to take out of the object, such as `metadata.annotations[\"a.b/c\"]`. One that the object lacks is no fault, "+
+		optional("remove", stringList, "Paths to take out of the object, such as `metadata.annotations[\"a.b/c\"]`. One that the object lacks is not an error, "+
 			"and one that returns is drift. A path that ends in an index goes on meaning the item that it first took."),
 		sensitiveFieldsArgument(), kubeConfigArgument(), pendingAttribute(),
 	},

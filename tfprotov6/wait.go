@@ -16,7 +16,7 @@ import (
 func readyArguments() []*declared {
 	return []*declared{
 		optional("ready", tftypes.Bool, "Wait until the object is ready, by the rules of its kind."),
-		optional("grace", tftypes.String, "How long a fault that often heals may last, such as `2m`. "+
+		optional("grace", tftypes.String, "How long to tolerate an error that often resolves itself, such as `2m`. "+
 			"Defaults to one minute for image pulls, and three for crash loops, missing configuration and refused pods."),
 	}
 }

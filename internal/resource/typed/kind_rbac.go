@@ -18,7 +18,7 @@ const (
 
 var role = &kind{
 	types: twins("role"), apiVersion: rbacVersion, kind: "Role", names: attr.PathSegment,
-	doc: "A Role: rights within one namespace.",
+	doc: "A Role: RBAC permissions within one namespace.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Blocks("rule", ruleDoc,
 			attr.Set("api_groups", attr.String, apiGroupsDoc).Required(),
@@ -31,7 +31,7 @@ var role = &kind{
 
 var clusterRole = &kind{
 	types: twins("cluster_role"), apiVersion: rbacVersion, kind: "ClusterRole", names: attr.PathSegment,
-	doc: "A ClusterRole: rights that can be granted in any namespace, or in all.",
+	doc: "A ClusterRole: RBAC permissions that can be granted in any namespace, or in all.",
 	fields: func() attr.Fields {
 		return attr.Fields{
 			attr.Block("aggregation_rule", "Has Kubernetes fill in the rules from other ClusterRoles.",

@@ -52,14 +52,14 @@ func serviceAddresses() attr.Fields {
 		attr.Value("ip_family_policy", attr.String, "SingleStack, PreferDualStack or RequireDualStack.").
 			Check(attr.OneOf("SingleStack", "PreferDualStack", "RequireDualStack")).Computed().Ordinarily("SingleStack").Follows(gainsOrLosesAddress),
 		attr.List("ip_families", attr.String, "IPv4, IPv6 or both.").Check(attr.OneOf("IPv4", "IPv6")).Assigned().Follows(changesFamilies),
-		attr.Value("cluster_ip", attr.String, "The address in the cluster, or None for a headless Service. A change replaces the object.").
+		attr.Value("cluster_ip", attr.String, "The address in the cluster, or None for a headless Service. Changing it in a resource forces replacement.").
 			Key("clusterIP").Check(attr.Check(attr.IP).Or("None")).Assigned("None").Follows(gainsOrLosesAddress).ReplacesIf(hasAddress),
-		attr.List("cluster_ips", attr.String, "The address in each IP family. A change replaces the object.").
+		attr.List("cluster_ips", attr.String, "The address in each IP family. Changing it in a resource forces replacement.").
 			Key("clusterIPs").Check(attr.Check(attr.IP).Or("None")).Assigned().Follows(changesFamilies).ReplacesIf(hasAddress),
 		attr.Set("external_ips", attr.String, "Further addresses at which nodes accept its traffic.").Key("externalIPs").Check(attr.IP),
 		attr.Value("external_name", attr.String, "The host that an ExternalName Service stands for."),
 		attr.Value("allocate_load_balancer_node_ports", attr.Bool, "Gives a LoadBalancer node ports.").Default(true).OnlyIf(isBalancer),
-		attr.Value("load_balancer_class", attr.String, "The implementation that serves a LoadBalancer. A change replaces such a Service.").
+		attr.Value("load_balancer_class", attr.String, "The implementation that serves a LoadBalancer. Changing it in a resource of that type forces replacement.").
 			Computed().Follows(changeOf("type")).ReplacesIf(isBalancer),
 		attr.Value("load_balancer_ip", attr.String, "The address to ask of the load balancer.").Key("loadBalancerIP").Check(attr.IP),
 		attr.Set("load_balancer_source_ranges", attr.String, "The clients that the load balancer admits.").Check(attr.CIDR),
@@ -80,7 +80,7 @@ func serviceRouting() attr.Fields {
 		).Key("ports").By("name").By("port", "protocol"),
 		attr.Value("external_traffic_policy", attr.String, "Local keeps outside traffic on the node it reached.").
 			Check(trafficPolicies).Computed().Ordinarily("Cluster").Follows(changeOf("type")),
-		attr.Value("health_check_node_port", attr.Int, "Where a load balancer asks whether a node has pods. A change replaces the object.").
+		attr.Value("health_check_node_port", attr.Int, "Where a load balancer asks whether a node has pods. Changing it in a resource forces replacement.").
 			Assigned().Follows(changeOf("type", "external_traffic_policy")).ReplacesIf(hasHealthCheck),
 		attr.Value("internal_traffic_policy", attr.String, "Local keeps a pod's traffic on its node.").
 			Check(trafficPolicies).Computed().Ordinarily("Cluster").Follows(gainsOrLosesAddress),

@@ -13,7 +13,7 @@ import (
 
 var persistentVolume = &kind{
 	types: twins("persistent_volume"), apiVersion: "v1", kind: "PersistentVolume",
-	doc:      "A PersistentVolume: storage that a claim can bind. A create waits until it is available or bound.",
+	doc:      "A PersistentVolume: storage that a PVC can bind. A create waits until it is available or bound.",
 	timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute},
 	fields: func() attr.Fields {
 		hasAffinity := func(spec map[string]any) bool { return attr.In(spec, "node_affinity") != nil }

@@ -23,7 +23,7 @@ func container() attr.Fields {
 		).Computed(),
 		attr.Block("security_context", "The user and restrictions of the container, over those of the pod.", append(sharedSecurity(),
 			boolean("allow_privilege_escalation", "Lets a process gain more privileges than its parent.").Default(true),
-			boolean("privileged", "Gives the container the rights of root on the node.").Default(false),
+			boolean("privileged", "Gives the container the privileges of root on the node.").Default(false),
 			boolean("read_only_root_filesystem", "Mounts the image read-only.").Default(false),
 			attr.Block("capabilities", "Changes to the runtime's Linux capabilities.",
 				attr.List("add", attr.String, "The capabilities to add."), attr.List("drop", attr.String, "The capabilities to drop.")),
@@ -79,7 +79,7 @@ func containerInputs() attr.Fields {
 			text("sub_path_expr", "Like sub_path, with $(VARIABLE) expanded."),
 			choice("mount_propagation", "Which later mounts are shared with the node", "None", "HostToContainer", "Bidirectional").Default("None"),
 		).Key("volumeMounts").By("mount_path"),
-		attr.Blocks("volume_device", "Offers a claim as a block device.",
+		attr.Blocks("volume_device", "Offers a PVC as a block device.",
 			text("name", "The volume's name.").Required(), text("device_path", "Where the device appears.").Required(),
 		).Key("volumeDevices").By("device_path"),
 	}

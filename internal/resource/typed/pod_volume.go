@@ -36,7 +36,7 @@ func ownSources() attr.Fields {
 	return attr.Fields{
 		attr.Block("empty_dir", "A directory that lasts as long as the pod.",
 			text("medium", "Memory keeps it in RAM."), attr.Value("size_limit", attr.Quantity, "The most that it may hold.")),
-		attr.Block("persistent_volume_claim", "The volume of a claim.", text("claim_name", "The claim's name."), readOnly().Default(false)),
+		attr.Block("persistent_volume_claim", "The volume of a PVC.", text("claim_name", "The PVC's name."), readOnly().Default(false)),
 		attr.Block("ephemeral", "A claim that is made and deleted with the pod.",
 			attr.Block("volume_claim_template", "The claim.",
 				attr.Block("metadata", "Its labels and annotations.",

@@ -53,7 +53,7 @@ func (f Field) description() string {
 		text += fmt.Sprintf(" Defaults to `%s`.", spelt)
 	}
 	if f.replaces {
-		text += " A change replaces the object."
+		text += " Changing it in a resource forces replacement."
 	}
 	return text
 }
