@@ -3,7 +3,7 @@
 # It keeps its own list of arguments only where that differs. docs.sh runs it.
 set -euo pipefail
 
-arguments() { sed -n '/^## Schema/,$p' "$1"; }
+arguments() { sed -n '/^## Import/q; /^## Schema/,$p' "$1"; }
 
 for folder; do
   for page in "$folder"/*.md; do

@@ -1,0 +1,1 @@
+terraform import kubernetes_api_service_v1.example NAME

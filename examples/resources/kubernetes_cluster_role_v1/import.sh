@@ -1,0 +1,1 @@
+terraform import kubernetes_cluster_role_v1.example NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_config_map_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_csi_driver_v1.example NAME

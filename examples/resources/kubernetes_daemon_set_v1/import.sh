@@ -1,0 +1,1 @@
+terraform import kubernetes_daemon_set_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_default_service_account_v1.example NAMESPACE/default

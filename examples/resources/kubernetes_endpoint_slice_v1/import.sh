@@ -1,0 +1,1 @@
+terraform import kubernetes_endpoint_slice_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_endpoints_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_horizontal_pod_autoscaler_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_ingress_class_v1.example NAME

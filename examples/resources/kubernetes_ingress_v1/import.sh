@@ -1,0 +1,1 @@
+terraform import kubernetes_ingress_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_job_v1.example NAMESPACE/NAME

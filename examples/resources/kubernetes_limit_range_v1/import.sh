@@ -1,0 +1,1 @@
+terraform import kubernetes_limit_range_v1.example NAMESPACE/NAME

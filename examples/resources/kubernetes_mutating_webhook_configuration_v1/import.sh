@@ -1,0 +1,1 @@
+terraform import kubernetes_mutating_webhook_configuration_v1.example NAME

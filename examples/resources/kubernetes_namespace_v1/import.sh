@@ -1,0 +1,1 @@
+terraform import kubernetes_namespace_v1.example NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_network_policy_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_persistent_volume_claim_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_persistent_volume_v1.example NAME

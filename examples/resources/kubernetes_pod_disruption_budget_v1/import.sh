@@ -1,0 +1,1 @@
+terraform import kubernetes_pod_disruption_budget_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_pod_v1.example NAMESPACE/NAME

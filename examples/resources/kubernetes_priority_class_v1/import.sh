@@ -1,0 +1,1 @@
+terraform import kubernetes_priority_class_v1.example NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_replication_controller_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_resource_quota_v1.example NAMESPACE/NAME

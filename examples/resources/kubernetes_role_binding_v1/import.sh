@@ -1,0 +1,1 @@
+terraform import kubernetes_role_binding_v1.example NAMESPACE/NAME

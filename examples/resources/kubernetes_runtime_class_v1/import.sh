@@ -1,0 +1,1 @@
+terraform import kubernetes_runtime_class_v1.example NAME

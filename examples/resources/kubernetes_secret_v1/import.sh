@@ -1,0 +1,1 @@
+terraform import kubernetes_secret_v1.example NAMESPACE/NAME

@@ -1,0 +1,1 @@
+terraform import kubernetes_service_account_v1.example NAMESPACE/NAME

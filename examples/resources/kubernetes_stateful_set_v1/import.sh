@@ -1,0 +1,1 @@
+terraform import kubernetes_stateful_set_v1.example NAMESPACE/NAME

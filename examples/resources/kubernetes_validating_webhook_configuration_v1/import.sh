@@ -1,0 +1,1 @@
+terraform import kubernetes_validating_webhook_configuration_v1.example NAME
