@@ -26,7 +26,7 @@ var persistentVolume = &kind{
 			attr.Set("mount_options", attr.String, "Options with which it is mounted."),
 			attr.Block("claim_ref", "The claim that it is bound to, or kept for.",
 				text("name", "The claim's name.").Required(), text("namespace", "The claim's namespace.").Default(defaultNamespace)).Assigned(),
-			attr.Block("node_affinity", "The nodes that can reach it. Once it is set, a change replaces the object.",
+			attr.Block("node_affinity", "The nodes that can reach it. Changing it in a resource once it is set forces replacement.",
 				attr.Block("required", "What a node must meet.", volumeNodeTerms()...)).Sticky().ReplacesIf(hasAffinity),
 			attr.Block("persistent_volume_source", "Where the data is.", volumeSources()...).Required().Inline().Replaces(),
 		).Required().Repeatable()}
