@@ -76,7 +76,7 @@ func binarySecretField() attr.Field {
 }
 
 func immutableField() attr.Field {
-	return attr.Value("immutable", attr.Bool, "Forbids changes of the data, which then replace the object.").ReplacesIf(isImmutable)
+	return attr.Value("immutable", attr.Bool, "Makes the data immutable. Changing it in a resource then forces replacement.").ReplacesIf(isImmutable)
 }
 
 func isImmutable(state map[string]any) bool { return state["immutable"] == true }
