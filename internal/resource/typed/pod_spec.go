@@ -2,15 +2,16 @@ package typed
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 )
 
 // The pod spec is declared once, here and in pod_*.go. A kind that differs edits the result.
 
-func podSpec() attr.Fields {
+var podSpec = sync.OnceValue(func() attr.Fields {
 	return withDynamicPolicy(withUnknownPolicy(slices.Concat(podProcesses(), podIdentity(), podNetwork(), podScheduling())))
-}
+})
 
 // withUnknownPolicy says which unknown values leave a Pod, a Job or a ReplicationController in place. It draws the line where hashicorp/kubernetes does.
 func withUnknownPolicy(spec attr.Fields) attr.Fields {

@@ -6,6 +6,7 @@ package typed
 
 import (
 	"context"
+	"sync"
 
 	"github.com/hashicorp/terraform-plugin-go/tfprotov5"
 	"github.com/hashicorp/terraform-plugin-sdk/v2/helper/schema"
@@ -98,13 +99,18 @@ func (s server) GetProviderSchema(ctx context.Context, _ *tfprotov5.GetProviderS
 }
 
 func protocolSchemas(ctx context.Context, resources map[string]*schema.Resource) map[string]*tfprotov5.Schema {
-	converted, named := map[*schema.Resource]*tfprotov5.Schema{}, map[string]*tfprotov5.Schema{}
+	converted := map[*schema.Resource]*tfprotov5.Schema{}
+	named := map[string]*tfprotov5.Schema{}
+	var conversions sync.WaitGroup
 	for name, resource := range resources {
 		if converted[resource] == nil {
-			converted[resource] = resource.ProtoSchema(ctx)()
+			result := &tfprotov5.Schema{}
+			converted[resource] = result
+			conversions.Go(func() { *result = *resource.ProtoSchema(ctx)() })
 		}
 		named[name] = converted[resource]
 	}
+	conversions.Wait()
 	return named
 }
 
