@@ -6,6 +6,7 @@ TAGS       ?= $(if $(filter kind,$(CLUSTER)),realnodes)
 WORKLOAD   ?= apps
 OBJECTS    ?= 1 30
 LATENCY    ?= 0
+RUNS       ?= 3
 CONTENDERS ?=
 PLATFORMS  ?= linux_amd64 linux_arm64 darwin_amd64 darwin_arm64 windows_amd64 windows_arm64
 BIN_DIR    ?= $(HOME)/.local/bin
@@ -36,13 +37,13 @@ test: ## Run the tests (narrow them with PACKAGES=./morph TESTFLAGS='-run Name -
 
 # The CLI-driven packages run the provider in another process, where the detector does not reach.
 test-race: ## Run the in-process tests with the race detector
-	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|test-infra/typed|test-infra/helm|test-infra/kubectl|test-infra/switchover|differential|wide|releases|cli|bench)$$' | tr '\n' ' ')"
+	$(MAKE) test TESTFLAGS='-race $(TESTFLAGS)' PACKAGES="$$(go list ./... | grep -vE '/(e2e|test-infra/typed|test-infra/helm|test-infra/kubectl|test-infra/switchover|differential|wide|rollouts|releases|cli|bench)$$' | tr '\n' ' ')"
 
 test-matrix: ## Run the end-to-end tests on old and new CLIs and Kubernetes releases
 	scripts/matrix.sh
 
-bench: ## Time plan, apply, second plan and destroy beside the two peer providers (options: docs/performance.md)
-	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime 1x -timeout 60m ./test-infra/bench $(TESTFLAGS) \
+bench: ## Time plan, apply, second plan and destroy beside the providers that ours replace (options: docs/performance.md)
+	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime $(RUNS)x -timeout 60m ./test-infra/bench $(TESTFLAGS) \
 		-workload '$(WORKLOAD)' -objects '$(OBJECTS)' -latency '$(LATENCY)ms' -contenders '$(CONTENDERS)'
 
 build: ## Build the three providers and kubemorph into bin/

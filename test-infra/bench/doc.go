@@ -1,2 +1,2 @@
-// Package bench times whole CLI runs beside hashicorp/kubernetes and alekc/kubectl. Run it with `make bench`.
+// Package bench times whole CLI runs of the three providers beside those that they replace. Run it with `make bench`.
 package bench

@@ -20,6 +20,7 @@ type workload struct {
 var workloads = map[string]workload{
 	"apps":   {manifestContenders, applications(appManifests)},
 	"typed":  {typedContenders, applications(appResources)},
+	"chart":  {chartContenders, applications(appManifests)},
 	"custom": {manifestContenders, customObjects},
 	"crds":   {manifestContenders, func(*testing.B) objectText { return largeCRD }},
 }

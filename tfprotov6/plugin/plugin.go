@@ -13,6 +13,8 @@ import (
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
+
+	_ "github.com/kubemorph/terraform-provider-kubernetes/tfprotov6/plugin/warmup" // It speeds up the TLS handshake with the CLI.
 )
 
 // Main serves a provider until the CLI is done with it. The address has no host, so that each CLI adds its own to what -debug prints.
