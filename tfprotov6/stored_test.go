@@ -12,6 +12,9 @@ import (
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/cleanup"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/helmrelease"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/kubectl"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/manifest"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/policy"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/chart/helmlib"
@@ -105,6 +108,10 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 	assertOpensWhole[manifest.Private](t, "manifest-expired-private")
 	assertOpensWhole[patchPrivate](t, "patch-elsewhere-private")
 	assertOpensWhole[policy.Private](t, "policy-private")
+	assertOpensWhole[bundlePrivate](t, "bundle-restart-private")
+	assertOpensWhole[cleanup.Private](t, "cleanup-private")
+	assertOpensWhole[helmrelease.Private](t, "helm-release-private")
+	assertOpensWhole[kubectl.Private](t, "kubectl-manifest-private")
 }
 
 func TestANoteTravelsBesideThePrivateDataAndReplacesAnyOther(t *testing.T) {
@@ -237,20 +244,29 @@ func TestThePeersSecretIsHiddenBeforeAnyRefresh(t *testing.T) {
 	assert.Contains(t, values["sensitive_object"].String(), "s3cr3t")
 }
 
-func TestAStoredReleaseOpensWhole(t *testing.T) {
-	text, err := os.ReadFile("testdata/helm-release-state-2.json")
-	require.NoError(t, err)
-	s := NewHelm(session.NewHolder("test"), helmlib.New(helmlib.DefaultLimits), 3)
+func assertUpgradeKeeps(t *testing.T, s proto.ProviderServer, typeName string, version int64, stored []byte) {
 	schemas, err := s.GetProviderSchema(t.Context(), &proto.GetProviderSchemaRequest{})
 	require.NoError(t, err)
-	valueType := schemas.ResourceSchemas["helm_release"].ValueType()
-	want, err := proto.RawState{JSON: text}.Unmarshal(valueType)
+	valueType := schemas.ResourceSchemas[typeName].ValueType()
+	want, err := proto.RawState{JSON: stored}.Unmarshal(valueType)
 	require.NoError(t, err)
 
-	response, err := s.UpgradeResourceState(t.Context(), &proto.UpgradeResourceStateRequest{TypeName: "helm_release", Version: 2, RawState: &proto.RawState{JSON: text}})
+	response, err := s.UpgradeResourceState(t.Context(), &proto.UpgradeResourceStateRequest{TypeName: typeName, Version: version, RawState: &proto.RawState{JSON: stored}})
 	require.NoError(t, err)
 	require.Empty(t, response.Diagnostics)
 	got, err := response.UpgradedState.Unmarshal(valueType)
 	require.NoError(t, err)
 	assert.True(t, want.Equal(got), got)
+}
+
+func TestAStoredReleaseOpensWhole(t *testing.T) {
+	stored, err := os.ReadFile("testdata/helm-release-state-2.json")
+	require.NoError(t, err)
+	assertUpgradeKeeps(t, NewHelm(session.NewHolder("test"), helmlib.New(helmlib.DefaultLimits), 3), "helm_release", 2, stored)
+}
+
+func TestAStoredKubectlManifestOpensWhole(t *testing.T) {
+	for _, major := range []kubectl.Major{kubectl.Gavinbunney, kubectl.Alekc2, kubectl.Alekc3} {
+		assertUpgradeKeeps(t, NewKubectl(session.NewHolder("test"), major, nil), kubectl.ResourceType, 1, golden(t, "kubectl-manifest-state"))
+	}
 }
