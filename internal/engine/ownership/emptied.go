@@ -12,11 +12,11 @@ import (
 // holds only our values. Server-side apply would leave null there, or drop its parents.
 func Emptied(body, live map[string]any, schema *openapi.Schema, manager string) map[string]any {
 	others := Owned(live, func(m Manager) bool { return !Is(manager)(m) })
-	emptied, _ := empty(place{sent: body, live: live, schema: schema, ours: Owned(live, Is(manager))}, others).(map[string]any)
+	emptied, _ := emptyOwnedContainers(fieldVersions{sent: body, live: live, schema: schema, ours: Owned(live, Is(manager))}, others).(map[string]any)
 	return emptied
 }
 
-func empty(p place, others Fields) any {
+func emptyOwnedContainers(p fieldVersions, others Fields) any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
 		if live, ok := p.live.(map[string]any); ok {
@@ -30,7 +30,7 @@ func empty(p place, others Fields) any {
 	return p.live
 }
 
-func emptyFields(p place, sent, live map[string]any, others Fields) any {
+func emptyFields(p fieldVersions, sent, live map[string]any, others Fields) any {
 	notOnlyOurs := func(key string) bool { return !p.ours.Field(key).Any() || others.Field(key).Any() }
 	if len(sent) == 0 && !slices.ContainsFunc(slices.Collect(maps.Keys(live)), notOnlyOurs) {
 		return sent
@@ -38,13 +38,13 @@ func emptyFields(p place, sent, live map[string]any, others Fields) any {
 	live = maps.Clone(live)
 	for key := range sent {
 		if live[key] != nil {
-			live[key] = empty(p.field(key), others.Field(key))
+			live[key] = emptyOwnedContainers(p.atField(key), others.Field(key))
 		}
 	}
 	return live
 }
 
-func emptyItems(p place, sent, live []any, others Fields) any {
+func emptyItems(p fieldVersions, sent, live []any, others Fields) any {
 	notOnlyOurs := func(item any) bool { return !p.ours.Item(item).Any() || others.Item(item).Any() }
 	if len(sent) == 0 && !slices.ContainsFunc(live, notOnlyOurs) {
 		return sent
@@ -52,7 +52,7 @@ func emptyItems(p place, sent, live []any, others Fields) any {
 	live = slices.Clone(live)
 	for i, item := range sent {
 		if at := p.schema.Find(live, item); at >= 0 {
-			live[at] = empty(p.item(i), others.Item(live[at]))
+			live[at] = emptyOwnedContainers(p.atItem(i), others.Item(live[at]))
 		}
 	}
 	return live
@@ -62,22 +62,22 @@ func emptyItems(p place, sent, live []any, others Fields) any {
 // The server records no owner for an empty list that merges, so no apply ever removes one.
 func WithoutLeftovers(before, body, live map[string]any, schema *openapi.Schema) map[string]any {
 	anyone := Owned(live, Anyone)
-	swept, _ := sweep(place{sent: body, before: before, live: live, schema: schema, ours: anyone}).(map[string]any)
+	swept, _ := removeEmptyLists(fieldVersions{sent: body, before: before, live: live, schema: schema, ours: anyone}).(map[string]any)
 	return swept
 }
 
-func sweep(p place) any {
+func removeEmptyLists(p fieldVersions) any {
 	switch live := p.live.(type) {
 	case map[string]any:
 		if !isAtomic(p.schema) {
-			return sweepFields(p, maps.Clone(live))
+			return removeEmptyListFields(p, maps.Clone(live))
 		}
 	case []any:
 		sent, _ := p.sent.([]any)
 		live = slices.Clone(live)
 		for i, item := range sent {
 			if at := p.schema.Find(live, item); at >= 0 && p.schema.Merges() {
-				live[at] = sweep(p.item(i))
+				live[at] = removeEmptyLists(p.atItem(i))
 			}
 		}
 		return live
@@ -85,25 +85,25 @@ func sweep(p place) any {
 	return p.live
 }
 
-func sweepFields(p place, live map[string]any) any {
+func removeEmptyListFields(p fieldVersions, live map[string]any) any {
 	before, _ := p.before.(map[string]any)
 	for key := range before {
-		switch field := p.field(key); {
+		switch field := p.atField(key); {
 		case field.live == nil:
-		case field.sent == nil && !field.ours.Any() && isHollow(field.live, field.schema):
+		case field.sent == nil && !field.ours.Any() && holdsOnlyEmptyLists(field.live, field.schema):
 			delete(live, key)
 		default:
-			live[key] = sweep(field)
+			live[key] = removeEmptyLists(field)
 		}
 	}
 	return live
 }
 
-// isHollow reports whether a value holds nothing but empty lists that merge.
-func isHollow(value any, schema *openapi.Schema) bool {
+// holdsOnlyEmptyLists reports whether a value holds nothing but empty lists that merge.
+func holdsOnlyEmptyLists(value any, schema *openapi.Schema) bool {
 	fields, _ := value.(map[string]any)
 	for key, value := range fields {
-		if field, _ := schema.Field(key); !isHollow(value, field) {
+		if field, _ := schema.Field(key); !holdsOnlyEmptyLists(value, field) {
 			return false
 		}
 	}

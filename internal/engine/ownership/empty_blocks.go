@@ -23,46 +23,46 @@ type EmptyBlocks struct {
 
 // AddTo returns sent with the empty blocks that the live object has from us.
 func (b EmptyBlocks) AddTo(sent map[string]any) map[string]any {
-	root := blockPlace{place: place{sent: sent, before: b.Before, live: b.Live, schema: b.Schema, ours: b.Ours}, withNulls: b.WithNulls}
+	root := blockVersions{fieldVersions: fieldVersions{sent: sent, before: b.Before, live: b.Live, schema: b.Schema, ours: b.Ours}, withNulls: b.WithNulls}
 	return payload.Object(root.withEmptyBlocks())
 }
 
-type blockPlace struct {
-	place
+type blockVersions struct {
+	fieldVersions
 	withNulls any
-	// inOnePiece says that the place is inside an atomic value, whose owner it has.
-	inOnePiece bool
+	// insideAtomic says that the place is inside an atomic value, whose owner it has.
+	insideAtomic bool
 	// mayBeNew says that the place is in an item which has no key and has changed, and so may be another item altogether.
 	mayBeNew bool
 }
 
-func (p blockPlace) field(key string) blockPlace {
-	field := blockPlace{p.place.field(key), payload.At(p.withNulls, key), p.inOnePiece || isAtomic(p.schema), p.mayBeNew}
-	if field.inOnePiece {
+func (p blockVersions) atField(key string) blockVersions {
+	field := blockVersions{p.fieldVersions.atField(key), payload.At(p.withNulls, key), p.insideAtomic || isAtomic(p.schema), p.mayBeNew}
+	if field.insideAtomic {
 		field.ours = p.ours
 	}
 	return field
 }
 
-func (p blockPlace) withEmptyBlocks() any {
+func (p blockVersions) withEmptyBlocks() any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
 		fields := maps.Clone(sent)
 		// A block belongs to the type beside it, as rollingUpdate does.
 		hasOtherType := !payload.Equal(sent["type"], payload.At(p.before, "type"))
 		for key := range payload.Object(p.live) {
-			field := p.field(key)
+			field := p.atField(key)
 			isStillNull := field.before == nil && (field.withNulls != nil || !field.mayBeNew)
 			if field.sent != nil {
 				fields[key] = field.withEmptyBlocks()
-			} else if block, isEmpty := field.emptyBlock(); isEmpty && isStillNull && !hasOtherType {
+			} else if block, isEmpty := field.findEmptyBlock(); isEmpty && isStillNull && !hasOtherType {
 				fields[key] = block
 			}
 		}
 		return fields
 	case []any:
 		items := make([]any, len(sent))
-		for i, item := range p.items(sent) {
+		for i, item := range p.matchItems(sent) {
 			items[i] = item.withEmptyBlocks()
 		}
 		return items
@@ -70,22 +70,22 @@ func (p blockPlace) withEmptyBlocks() any {
 	return p.sent
 }
 
-// items returns the place of each item. In a list without keys, a new item must not get the blocks of the one whose position it takes.
-func (p blockPlace) items(sent []any) []blockPlace {
-	places := make([]blockPlace, len(sent))
-	if p.schema.Merges() && !p.inOnePiece {
+// matchItems returns the place of each item. In a list without keys, a new item must not get the blocks of the one whose position it takes.
+func (p blockVersions) matchItems(sent []any) []blockVersions {
+	places := make([]blockVersions, len(sent))
+	if p.schema.Merges() && !p.insideAtomic {
 		for i, item := range sent {
-			places[i] = blockPlace{place: p.item(i), withNulls: p.schema.Match(p.withNulls, item)}
+			places[i] = blockVersions{fieldVersions: p.atItem(i), withNulls: p.schema.Match(p.withNulls, item)}
 		}
 		return places
 	}
 	before, live := payload.List(p.before), payload.List(p.live)
 	pairs := pairing.New(len(sent), len(before))
 	pairs.Pair(func(i, j int) bool { return payload.Equal(sent[i], before[j]) })
-	pairs.PairBest(func(i, j int) int { return sharedParts(sent[i], before[j]) })
+	pairs.PairBest(func(i, j int) int { return countSharedValues(sent[i], before[j]) })
 	pairs.Pair(func(i, j int) bool { return i == j })
 	for i, j := range pairs.To {
-		places[i] = blockPlace{place{sent: sent[i], schema: p.schema.Item(), ours: p.ours}, morph.Path{}.Item(i).Get(p.withNulls), true, true}
+		places[i] = blockVersions{fieldVersions{sent: sent[i], schema: p.schema.Item(), ours: p.ours}, morph.Path{}.Item(i).Get(p.withNulls), true, true}
 		if j >= 0 && len(live) == len(before) {
 			places[i].before, places[i].live, places[i].mayBeNew = before[j], live[j], !payload.Equal(sent[i], before[j])
 		}
@@ -93,8 +93,8 @@ func (p blockPlace) items(sent []any) []blockPlace {
 	return places
 }
 
-// sharedParts counts the fields that two items have in common, and the items that their lists have.
-func sharedParts(a, b any) (count int) {
+// countSharedValues counts the fields that two items have in common, and the items that their lists have.
+func countSharedValues(a, b any) (count int) {
 	for key, value := range payload.Object(a) {
 		other := payload.At(b, key)
 		for _, item := range payload.List(value) {
@@ -109,16 +109,16 @@ func sharedParts(a, b any) (count int) {
 	return count
 }
 
-// emptyBlock returns the block that we have written here with no value in it, if there is one. The server may have added defaults.
-func (p blockPlace) emptyBlock() (_ map[string]any, isEmpty bool) {
+// findEmptyBlock returns the block that we have written here with no value in it, if there is one. The server may have added defaults.
+func (p blockVersions) findEmptyBlock() (_ map[string]any, isEmpty bool) {
 	live, isObject := p.live.(map[string]any)
 	if !isObject || !p.ours.Any() {
 		return nil, false
 	}
 	block := map[string]any{}
 	for key, value := range live {
-		field := p.field(key)
-		inner, isEmpty := field.emptyBlock()
+		field := p.atField(key)
+		inner, isEmpty := field.findEmptyBlock()
 		switch {
 		case isEmpty:
 			block[key] = inner

@@ -37,24 +37,24 @@ func Named(name string) func(Manager) bool {
 // Anyone is the test that every manager passes.
 func Anyone(Manager) bool { return true }
 
-// entry is one item of managedFields.
-type entry map[string]any
+// managedFieldsEntry is one item of managedFields.
+type managedFieldsEntry map[string]any
 
-func entries(live map[string]any) []entry {
-	var all []entry
+func listManagedFields(live map[string]any) []managedFieldsEntry {
+	var all []managedFieldsEntry
 	for _, item := range payload.List(live, "metadata", "managedFields") {
 		all = append(all, payload.Object(item))
 	}
 	return all
 }
 
-func (e entry) manager() Manager {
+func (e managedFieldsEntry) parseManager() Manager {
 	fields := map[string]any(e)
 	return Manager{payload.Text(fields, "manager"), e["operation"] == "Apply", payload.Text(fields, "subresource")}
 }
 
-// set decodes the entry's FieldsV1. The server takes one that it cannot read for empty, and so do we.
-func (e entry) set() *fieldpath.Set {
+// parseFieldSet decodes the entry's FieldsV1. The server takes one that it cannot read for empty, and so do we.
+func (e managedFieldsEntry) parseFieldSet() *fieldpath.Set {
 	set := fieldpath.NewSet()
 	text, err := json.Marshal(e["fieldsV1"])
 	if err != nil || set.FromJSON(bytes.NewReader(text)) != nil {
@@ -63,8 +63,8 @@ func (e entry) set() *fieldpath.Set {
 	return set
 }
 
-// with returns a copy of the entry that has those fields.
-func (e entry) with(set *fieldpath.Set) (map[string]any, error) {
+// withFieldSet returns a copy of the entry that has those fields.
+func (e managedFieldsEntry) withFieldSet(set *fieldpath.Set) (map[string]any, error) {
 	text, err := set.ToJSON()
 	if err != nil {
 		return nil, err
@@ -76,47 +76,47 @@ func (e entry) with(set *fieldpath.Set) (map[string]any, error) {
 
 // Fields is what some managers own at and below one path. The zero value is nothing.
 type Fields struct {
-	here  bool
-	below *fieldpath.Set
+	ownsPath      bool
+	ownedChildren *fieldpath.Set
 }
 
 // Owned returns what the chosen managers own of a live object.
 func Owned(live map[string]any, chosen func(Manager) bool) Fields {
 	var fields Fields
-	for _, e := range entries(live) {
-		if chosen(e.manager()) {
-			fields = fields.union(Fields{below: e.set()})
+	for _, e := range listManagedFields(live) {
+		if chosen(e.parseManager()) {
+			fields = fields.unionWith(Fields{ownedChildren: e.parseFieldSet()})
 		}
 	}
 	return fields
 }
 
-func (f Fields) union(other Fields) Fields {
+func (f Fields) unionWith(other Fields) Fields {
 	switch {
-	case f.below == nil:
-		f.below = other.below
-	case other.below != nil:
-		f.below = f.below.Union(other.below)
+	case f.ownedChildren == nil:
+		f.ownedChildren = other.ownedChildren
+	case other.ownedChildren != nil:
+		f.ownedChildren = f.ownedChildren.Union(other.ownedChildren)
 	}
-	return Fields{f.here || other.here, f.below}
+	return Fields{f.ownsPath || other.ownsPath, f.ownedChildren}
 }
 
 // Any reports whether anything is owned.
-func (f Fields) Any() bool { return f.here || f.HasParts() }
+func (f Fields) Any() bool { return f.ownsPath || f.HasParts() }
 
 // HasParts reports whether something below the path is owned by itself, and not as part of one piece.
-func (f Fields) HasParts() bool { return f.below != nil && !f.below.Empty() }
+func (f Fields) HasParts() bool { return f.ownedChildren != nil && !f.ownedChildren.Empty() }
 
-func (f Fields) at(element fieldpath.PathElement) Fields {
-	if f.below == nil {
+func (f Fields) atElement(element fieldpath.PathElement) Fields {
+	if f.ownedChildren == nil {
 		return Fields{}
 	}
-	below, _ := f.below.Children.Get(element)
-	return Fields{f.below.Members.Has(element), below}
+	below, _ := f.ownedChildren.Children.Get(element)
+	return Fields{f.ownedChildren.Members.Has(element), below}
 }
 
 // Field descends to a key.
-func (f Fields) Field(key string) Fields { return f.at(fieldpath.PathElement{FieldName: &key}) }
+func (f Fields) Field(key string) Fields { return f.atElement(fieldpath.PathElement{FieldName: &key}) }
 
 // Along descends along a path of an object.
 func (f Fields) Along(object map[string]any, path morph.Path) Fields {
@@ -133,20 +133,20 @@ func (f Fields) Along(object map[string]any, path morph.Path) Fields {
 // Item descends to an item of a list that merges.
 func (f Fields) Item(item any) Fields {
 	var found Fields
-	if f.below == nil {
+	if f.ownedChildren == nil {
 		return found
 	}
 	collect := func(element fieldpath.PathElement) {
-		if selects(element, item) {
-			found = found.union(f.at(element))
+		if matchesItem(element, item) {
+			found = found.unionWith(f.atElement(element))
 		}
 	}
-	f.below.Members.Iterate(collect)
-	f.below.Children.Iterate(collect)
+	f.ownedChildren.Members.Iterate(collect)
+	f.ownedChildren.Children.Iterate(collect)
 	return found
 }
 
-func selects(element fieldpath.PathElement, item any) bool {
+func matchesItem(element fieldpath.PathElement, item any) bool {
 	if element.Value != nil {
 		return value.Equals(*element.Value, valueOf(item))
 	}
@@ -177,24 +177,24 @@ func valueOf(tree any) value.Value {
 // Owners returns the managers that own the live value at a path of body.
 func Owners(live, body map[string]any, schema *openapi.Schema, path morph.Path) []string {
 	var names []string
-	for _, e := range entries(live) {
-		name := e.manager().Name
-		if (Fields{below: e.set()}).covering(body, schema, path).Any() && !slices.Contains(names, name) {
+	for _, e := range listManagedFields(live) {
+		name := e.parseManager().Name
+		if (Fields{ownedChildren: e.parseFieldSet()}).findOwnedAt(body, schema, path).Any() && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// covering descends along a path of body, and stops at a value that is owned as one piece.
-func (f Fields) covering(body map[string]any, schema *openapi.Schema, path morph.Path) Fields {
+// findOwnedAt descends along a path of body, and stops at a value that is owned as one piece.
+func (f Fields) findOwnedAt(body map[string]any, schema *openapi.Schema, path morph.Path) Fields {
 	for i, step := range path {
 		key, isKey := step.Key()
 		// Who applied an empty map owns the map, but not the keys that others add to it. The same goes for a list that merges.
 		container := path[:i].Schema(schema)
 		onePiece := isAtomic(container) || (!isKey && !container.Merges()) || isItem(path[:i])
 		switch {
-		case onePiece && f.here && !f.HasParts():
+		case onePiece && f.ownsPath && !f.HasParts():
 			return f
 		case isKey:
 			f = f.Field(key)

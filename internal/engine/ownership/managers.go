@@ -35,12 +35,12 @@ func IsHelm(m Manager) bool {
 	return m.Subresource == "" && (m.Name == HelmManager || strings.HasPrefix(m.Name, "terraform-provider-helm"))
 }
 
-// editors are the managers of the consoles and editors with which people change objects. A browser's is its user agent.
-var editors = []string{"oc", "k9s", "dashboard", "headlamp", "rancher", "node-fetch", "Mozilla", "GoogleCloudConsole", "before-first-apply"}
+// consoleManagers are the managers of the consoles and editors with which people change objects. A browser's is its user agent.
+var consoleManagers = []string{"oc", "k9s", "dashboard", "headlamp", "rancher", "node-fetch", "Mozilla", "GoogleCloudConsole", "before-first-apply"}
 
 // IsPersonOrHelm reports whether a manager's value in a release's object is drift. That of any other is a controller's, and is left to it.
 func IsPersonOrHelm(name string) bool {
-	return isKubectl(name) || slices.Contains(editors, name) || IsHelm(Manager{Name: name}) || name == StandIn
+	return isKubectl(name) || slices.Contains(consoleManagers, name) || IsHelm(Manager{Name: name}) || name == StandIn
 }
 
 // IsTool reports whether a manager deploys whole manifests, so that a manifest which takes its place answers for all its fields.
@@ -55,7 +55,7 @@ func IsTool(m Manager) bool {
 // Contributors returns the test for those who wrote parts of an object by hand: people with kubectl
 // and, where no known tool deployed it, the manager that owns the most and is no controller of it.
 func Contributors(live map[string]any) func(Manager) bool {
-	author, found := unknownAuthor(live)
+	author, found := findUnknownAuthor(live)
 	return func(m Manager) bool {
 		isPerson := isKubectl(m.Name) && !IsTool(m) && m.Subresource != "status"
 		isAuthor := found && m == author
@@ -63,18 +63,18 @@ func Contributors(live map[string]any) func(Manager) bool {
 	}
 }
 
-func unknownAuthor(live map[string]any) (author Manager, found bool) {
+func findUnknownAuthor(live map[string]any) (author Manager, found bool) {
 	if Owned(live, IsTool).Any() {
 		return Manager{}, false
 	}
 	most := 0
-	for _, e := range entries(live) {
-		manager := e.manager()
+	for _, e := range listManagedFields(live) {
+		manager := e.parseManager()
 		if manager.Subresource != "" || isKubectl(manager.Name) {
 			continue
 		}
 		reportsStatus := Owned(live, func(m Manager) bool { return m.Name == manager.Name && m.Subresource == "status" }).Any()
-		if owned := e.set().Size(); !reportsStatus && owned > most {
+		if owned := e.parseFieldSet().Size(); !reportsStatus && owned > most {
 			author, most = manager, owned
 		}
 	}

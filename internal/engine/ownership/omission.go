@@ -25,27 +25,27 @@ type Omission struct {
 	Drifted []morph.Path
 }
 
-// place is one path, with what each side has there.
-type place struct {
+// fieldVersions is one path, with what each side has there.
+type fieldVersions struct {
 	sent, before, live any
 	schema             *openapi.Schema
 	ours               Fields
 	path               morph.Path
 }
 
-func (p place) field(key string) place {
+func (p fieldVersions) atField(key string) fieldVersions {
 	schema, _ := p.schema.Field(key)
-	return place{payload.At(p.sent, key), payload.At(p.before, key), payload.At(p.live, key), schema, p.ours.Field(key), p.path.Field(key)}
+	return fieldVersions{payload.At(p.sent, key), payload.At(p.before, key), payload.At(p.live, key), schema, p.ours.Field(key), p.path.Field(key)}
 }
 
-func (p place) item(i int) place {
+func (p fieldVersions) atItem(i int) fieldVersions {
 	step := morph.Path{}.Item(i)
 	sent := step.Get(p.sent)
 	if !p.schema.Merges() {
-		return place{sent, step.Get(p.before), step.Get(p.live), p.schema.Item(), p.ours, p.path.Item(i)}
+		return fieldVersions{sent, step.Get(p.before), step.Get(p.live), p.schema.Item(), p.ours, p.path.Item(i)}
 	}
 	live := p.schema.Match(p.live, sent)
-	return place{sent, p.schema.Match(p.before, sent), live, p.schema.Item(), p.ours.Item(live), p.path.Item(i)}
+	return fieldVersions{sent, p.schema.Match(p.before, sent), live, p.schema.Item(), p.ours.Item(live), p.path.Item(i)}
 }
 
 // From returns what to send in place of body.
@@ -53,7 +53,7 @@ func (o Omission) From(body map[string]any) map[string]any {
 	if o.Live == nil {
 		return body
 	}
-	sent := payload.Object(o.fields(place{body, o.Before, o.Live, o.Schema, o.Ours, nil}, nil))
+	sent := payload.Object(o.filterFields(fieldVersions{body, o.Before, o.Live, o.Schema, o.Ours, nil}, nil))
 	for _, path := range sharedMaps {
 		if path.Get(sent) == nil && o.losesUnownedKeys(path) {
 			sent = payload.With(sent, map[string]any{}, path.Keys()...)
@@ -64,10 +64,10 @@ func (o Omission) From(body map[string]any) map[string]any {
 
 // losesUnownedKeys reports whether pruning our last key of a map would take along keys that have no owner, such as admission's.
 func (o Omission) losesUnownedKeys(path morph.Path) bool {
-	if !o.Ours.covering(o.Live, nil, path).Any() {
+	if !o.Ours.findOwnedAt(o.Live, nil, path).Any() {
 		return false
 	}
-	owned := Owned(o.Live, Anyone).covering(o.Live, nil, path)
+	owned := Owned(o.Live, Anyone).findOwnedAt(o.Live, nil, path)
 	for key := range payload.Object(path.Get(o.Live)) {
 		if !owned.Field(key).Any() {
 			return true
@@ -76,30 +76,30 @@ func (o Omission) losesUnownedKeys(path morph.Path) bool {
 	return false
 }
 
-// value returns what to send at a place, or nil for nothing. Keys identify the place, if it is a list item.
-func (o Omission) value(p place, keys []string) any {
+// filterValue returns what to send at a place, or nil for nothing. Keys identify the place, if it is a list item.
+func (o Omission) filterValue(p fieldVersions, keys []string) any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
-		if p.live == nil && o.isLeft(p) {
+		if p.live == nil && o.isLeftToOthers(p) {
 			return nil
 		}
 		if len(sent) > 0 && !isAtomic(p.schema) {
-			return o.fields(p, keys)
+			return o.filterFields(p, keys)
 		}
 	case []any:
 		if len(sent) > 0 && p.schema.Merges() {
-			return o.items(p, sent)
+			return o.filterItems(p, sent)
 		}
 	}
-	return o.whole(p)
+	return o.filterAtomic(p)
 }
 
-func (o Omission) fields(p place, keys []string) any {
+func (o Omission) filterFields(p fieldVersions, keys []string) any {
 	written, _ := p.sent.(map[string]any)
 	sent := make(map[string]any, len(written))
 	for key, value := range written {
 		if !slices.Contains(keys, key) {
-			value = o.value(p.field(key), nil)
+			value = o.filterValue(p.atField(key), nil)
 		}
 		if value != nil {
 			sent[key] = value
@@ -112,16 +112,16 @@ func (o Omission) fields(p place, keys []string) any {
 	return sent
 }
 
-func (o Omission) items(p place, items []any) any {
+func (o Omission) filterItems(p fieldVersions, items []any) any {
 	count := p.schema.CountByIdentity(items)
 	before, live := p.schema.Counterparts(items, payload.List(p.before)), p.schema.Counterparts(items, payload.List(p.live))
 	var sent []any
 	for i, item := range items {
-		at := place{item, before[i], live[i], p.schema.Item(), p.ours.Item(live[i]), p.path.Item(i)}
+		at := fieldVersions{item, before[i], live[i], p.schema.Item(), p.ours.Item(live[i]), p.path.Item(i)}
 		if count[p.schema.Identify(item)] > 1 {
 			// Items that share a key are written whole, like an atomic value.
-			sent = append(sent, o.withLive(at))
-		} else if value := o.value(at, p.schema.Keys); value != nil {
+			sent = append(sent, o.withLiveValues(at))
+		} else if value := o.filterValue(at, p.schema.Keys); value != nil {
 			sent = append(sent, value)
 		}
 	}
@@ -131,29 +131,29 @@ func (o Omission) items(p place, items []any) any {
 	return sent
 }
 
-// whole handles a value that has one owner for all of it.
-func (o Omission) whole(p place) any {
+// filterAtomic handles a value that has one owner for all of it.
+func (o Omission) filterAtomic(p fieldVersions) any {
 	switch ours := p.ours.Any(); {
-	case !ours && (o.isLeft(p) || o.isPadded(p)):
+	case !ours && (o.isLeftToOthers(p) || o.isExtendedByController(p)):
 		return nil
-	case ours && morph.AnyCovers(o.Computed, p.path) && !o.isHeld(p):
+	case ours && morph.AnyCovers(o.Computed, p.path) && !o.isFromRefresh(p):
 		return p.sent
 	}
-	return o.withLive(p)
+	return o.withLiveValues(p)
 }
 
-// withLive puts in the live value where one cannot be left out, because that would remove it.
-func (o Omission) withLive(p place) any {
-	if o.isLeft(p) {
+// withLiveValues puts in the live value where one cannot be left out, because that would remove it.
+func (o Omission) withLiveValues(p fieldVersions) any {
+	if o.isLeftToOthers(p) {
 		return p.live
 	}
 	switch sent := p.sent.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(sent))
 		for key := range sent {
-			child := p.field(key)
+			child := p.atField(key)
 			child.ours = p.ours
-			if value := o.withLive(child); value != nil {
+			if value := o.withLiveValues(child); value != nil {
 				fields[key] = value
 			}
 		}
@@ -161,7 +161,7 @@ func (o Omission) withLive(p place) any {
 	case []any:
 		items := slices.Clone(sent)
 		for i := range items {
-			if value := o.withLive(p.item(i)); value != nil {
+			if value := o.withLiveValues(p.atItem(i)); value != nil {
 				items[i] = value
 			}
 		}
@@ -170,25 +170,25 @@ func (o Omission) withLive(p place) any {
 	return p.sent
 }
 
-func (o Omission) isLeft(p place) bool {
-	if o.isHeld(p) {
+func (o Omission) isLeftToOthers(p fieldVersions) bool {
+	if o.isFromRefresh(p) {
 		return true
 	}
 	return morph.AnyCovers(o.Computed, p.path) && o.isUnchanged(p)
 }
 
-func (o Omission) isHeld(p place) bool {
+func (o Omission) isFromRefresh(p fieldVersions) bool {
 	return p.sent == morph.Placeholder || morph.AnyCovers(o.Held, p.path)
 }
 
-func (o Omission) isUnchanged(p place) bool {
+func (o Omission) isUnchanged(p fieldVersions) bool {
 	if o.Before == nil {
 		return p.live != nil && !p.ours.Any()
 	}
 	return payload.Equal(p.sent, p.before)
 }
 
-func (o Omission) isPadded(p place) bool {
+func (o Omission) isExtendedByController(p fieldVersions) bool {
 	_, isObject := p.sent.(map[string]any)
 	_, isList := p.sent.([]any)
 	isContainer := isObject || isList

@@ -23,22 +23,22 @@ func IsTypedWorkload(live map[string]any) bool {
 // Pruning those would restart the pods. They are sent, and not merely left alone, since many lie inside atomic values,
 // and so that they go when their parent does. What before has is the user's own, and may be dropped.
 func WithPadding(sent, before, live map[string]any, schema *openapi.Schema) map[string]any {
-	spec := place{sent: sent, before: before, live: live, schema: schema}.field("spec")
+	spec := fieldVersions{sent: sent, before: before, live: live, schema: schema}.atField("spec")
 	if spec.sent == nil {
 		return sent
 	}
-	return payload.With(sent, padded(kinds.Of(live), spec, "spec"), "spec")
+	return payload.With(sent, addPadding(kinds.Of(live), spec, "spec"), "spec")
 }
 
-// padded returns what to send at a place. Name is its key, or that of the list which it is in.
-func padded(kind kinds.Kind, p place, name string) any {
+// addPadding returns what to send at a place. Name is its key, or that of the list which it is in.
+func addPadding(kind kinds.Kind, p fieldVersions, name string) any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
 		fields := maps.Clone(sent)
 		for key := range payload.Object(p.live) {
-			switch field := p.field(key); {
+			switch field := p.atField(key); {
 			case field.sent != nil:
-				fields[key] = padded(kind, field, key)
+				fields[key] = addPadding(kind, field, key)
 			case field.before == nil && kind.IsPadding(name, key, field.live):
 				fields[key] = field.live
 			}
@@ -50,7 +50,7 @@ func padded(kind kinds.Kind, p place, name string) any {
 		}
 		items := make([]any, len(sent))
 		for i := range sent {
-			items[i] = padded(kind, p.item(i), name)
+			items[i] = addPadding(kind, p.atItem(i), name)
 		}
 		return items
 	}
@@ -68,20 +68,20 @@ func sortedScalars(items []any) []string {
 
 // Padding returns the paths in a workload's spec that WithPadding would keep.
 func Padding(object map[string]any) []morph.Path {
-	return paddingIn(kinds.Of(object), object["spec"], morph.PathOf("spec"), "spec")
+	return findPadding(kinds.Of(object), object["spec"], morph.PathOf("spec"), "spec")
 }
 
-func paddingIn(kind kinds.Kind, tree any, at morph.Path, name string) []morph.Path {
+func findPadding(kind kinds.Kind, tree any, at morph.Path, name string) []morph.Path {
 	var paths []morph.Path
 	for key, value := range payload.Object(tree) {
 		if kind.IsPadding(name, key, value) {
 			paths = append(paths, at.Field(key))
 		} else {
-			paths = append(paths, paddingIn(kind, value, at.Field(key), key)...)
+			paths = append(paths, findPadding(kind, value, at.Field(key), key)...)
 		}
 	}
 	for i, item := range payload.List(tree) {
-		paths = append(paths, paddingIn(kind, item, at.Item(i), name)...)
+		paths = append(paths, findPadding(kind, item, at.Item(i), name)...)
 	}
 	return paths
 }

@@ -13,8 +13,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// part is a value that can have owners of its own: an object's key, or an item of a list that merges.
-type part struct {
+// ownableField is a value that can have owners of its own: an object's key, or an item of a list that merges.
+type ownableField struct {
 	value  any
 	schema *openapi.Schema
 	path   morph.Path
@@ -23,22 +23,22 @@ type part struct {
 	container *openapi.Schema
 }
 
-func whole(object map[string]any, schema *openapi.Schema) part {
-	return part{value: object, schema: schema}
+func rootField(object map[string]any, schema *openapi.Schema) ownableField {
+	return ownableField{value: object, schema: schema}
 }
 
-// parts returns the parts directly inside, in order.
-func (p part) parts() []part {
-	var found []part
+// listChildren returns the parts directly inside, in order.
+func (p ownableField) listChildren() []ownableField {
+	var found []ownableField
 	if fields := payload.Object(p.value); !isAtomic(p.schema) {
 		for _, key := range slices.Sorted(maps.Keys(fields)) {
 			schema, _ := p.schema.Field(key)
-			found = append(found, part{fields[key], schema, p.path.Field(key), fieldpath.PathElement{FieldName: &key}, p.schema})
+			found = append(found, ownableField{fields[key], schema, p.path.Field(key), fieldpath.PathElement{FieldName: &key}, p.schema})
 		}
 	}
 	if p.schema.Merges() {
 		for i, item := range payload.List(p.value) {
-			found = append(found, part{item, p.schema.Item(), p.path.Item(i), itemElement(item, p.schema), p.schema})
+			found = append(found, ownableField{item, p.schema.Item(), p.path.Item(i), itemElement(item, p.schema), p.schema})
 		}
 	}
 	return found
@@ -63,47 +63,47 @@ func itemElement(item any, list *openapi.Schema) fieldpath.PathElement {
 	return fieldpath.PathElement{Key: &keys}
 }
 
-// in returns the same part of another version of its container, or nil.
-func (p part) in(container any) any {
+// findIn returns the same part of another version of its container, or nil.
+func (p ownableField) findIn(container any) any {
 	if p.element.FieldName != nil {
 		return payload.At(container, *p.element.FieldName)
 	}
 	return p.container.Match(container, p.value)
 }
 
-// setOf returns the parts of live that the paths cover.
-func setOf(live map[string]any, schema *openapi.Schema, paths []morph.Path) *fieldpath.Set {
+// buildFieldSet returns the parts of live that the paths cover.
+func buildFieldSet(live map[string]any, schema *openapi.Schema, paths []morph.Path) *fieldpath.Set {
 	set := fieldpath.NewSet()
-	var visit func(part, fieldpath.Path)
-	visit = func(p part, at fieldpath.Path) {
+	var visit func(ownableField, fieldpath.Path)
+	visit = func(p ownableField, at fieldpath.Path) {
 		covered := morph.AnyCovers(paths, p.path)
 		if covered {
 			set.Insert(at)
 		}
 		if covered || slices.ContainsFunc(paths, p.path.Covers) {
-			for _, inner := range p.parts() {
+			for _, inner := range p.listChildren() {
 				visit(inner, append(slices.Clip(at), inner.element))
 			}
 		}
 	}
-	visit(whole(live, schema), nil)
+	visit(rootField(live, schema), nil)
 	return set
 }
 
 // Locate returns the path in object of a field that the server names in structured-merge-diff's
 // notation, such as .spec.containers[name="app"].image. It is nil if object has no such field.
 func Locate(field string, object map[string]any, schema *openapi.Schema) morph.Path {
-	return locate(field, whole(object, schema))
+	return findFieldPath(field, rootField(object, schema))
 }
 
-// locate tries every part, since a key may itself hold dots.
-func locate(field string, p part) morph.Path {
+// findFieldPath tries every part, since a key may itself hold dots.
+func findFieldPath(field string, p ownableField) morph.Path {
 	if field == "" {
 		return p.path
 	}
-	for _, inner := range p.parts() {
+	for _, inner := range p.listChildren() {
 		if rest, found := strings.CutPrefix(field, inner.element.String()); found {
-			if path := locate(rest, inner); path != nil {
+			if path := findFieldPath(rest, inner); path != nil {
 				return path
 			}
 		}

@@ -37,14 +37,14 @@ func (p Policy) Ours(m Manager) bool { return Is(p.Manager)(m) || p.Replaces(m) 
 // StopsAt reports whether a conflict with the manager of that name stops a write.
 func (p Policy) StopsAt(live map[string]any, name string) bool {
 	wasOurs := name == p.Former && name != p.Manager
-	if p.Forces() || wasOurs || p.dispossesses(live, name) {
+	if p.Forces() || wasOurs || p.takesOverFrom(live, name) {
 		return false
 	}
 	return p.Force != nil || !p.Yields(name)
 }
 
-// dispossesses reports whether the takeover ends the conflict. A dry run comes before that, and so still meets it.
-func (p Policy) dispossesses(live map[string]any, name string) bool {
+// takesOverFrom reports whether the takeover ends the conflict. A dry run comes before that, and so still meets it.
+func (p Policy) takesOverFrom(live map[string]any, name string) bool {
 	writers := []Manager{{Name: name}, {Name: name, Applies: true}}
 	if slices.ContainsFunc(writers, p.Replaces) {
 		return true

@@ -21,23 +21,23 @@ func Rekeyed(before, body, live map[string]any, schema *openapi.Schema) []Rekeyi
 		owners := Owners(live, live, schema, path)
 		return len(owners) > 0 && !slices.ContainsFunc(owners, func(name string) bool { return !isKubectl(name) })
 	}
-	return rekeyed(before, whole(body, schema), whole(live, schema), byHand)
+	return findRekeyedItems(before, rootField(body, schema), rootField(live, schema), byHand)
 }
 
-func rekeyed(before any, body, live part, byHand func(morph.Path) bool) []Rekeying {
+func findRekeyedItems(before any, body, live ownableField, byHand func(morph.Path) bool) []Rekeying {
 	var found []Rekeying
-	others := live.parts()
-	for _, ours := range body.parts() {
-		had := ours.in(before)
+	others := live.listChildren()
+	for _, ours := range body.listChildren() {
+		had := ours.findIn(before)
 		if had == nil {
 			continue
 		}
-		if at := slices.IndexFunc(others, func(p part) bool { return p.element.Equals(ours.element) }); at >= 0 {
-			found = append(found, rekeyed(had, ours, others[at], byHand)...)
+		if at := slices.IndexFunc(others, func(p ownableField) bool { return p.element.Equals(ours.element) }); at >= 0 {
+			found = append(found, findRekeyedItems(had, ours, others[at], byHand)...)
 			continue
 		}
-		at := slices.IndexFunc(others, func(p part) bool {
-			isNew := p.element.Key != nil && p.in(body.value) == nil && p.in(before) == nil
+		at := slices.IndexFunc(others, func(p ownableField) bool {
+			isNew := p.element.Key != nil && p.findIn(body.value) == nil && p.findIn(before) == nil
 			return isNew && sameButForKeys(had, p) && byHand(p.path)
 		})
 		if at >= 0 {
@@ -48,7 +48,7 @@ func rekeyed(before any, body, live part, byHand func(morph.Path) bool) []Rekeyi
 	return found
 }
 
-func sameButForKeys(applied any, live part) bool {
+func sameButForKeys(applied any, live ownableField) bool {
 	rest := payload.Object(applied)
 	for _, key := range live.container.Keys {
 		rest = payload.Without(rest, key)

@@ -19,27 +19,27 @@ func isSharedMap(path morph.Path) bool { return slices.ContainsFunc(sharedMaps, 
 // Pruned returns the parts that the server would remove for an apply of sent: those that are ours alone, and that it lacks.
 // An atomic object that is sent is replaced whole, so of that all goes that differs, whoever owns it.
 func Pruned(sent, live map[string]any, schema *openapi.Schema, ours func(Manager) bool) []morph.Path {
-	return pruned(sent, whole(live, schema), Owned(live, ours), Owned(live, func(m Manager) bool { return !ours(m) }))
+	return findPrunedFields(sent, rootField(live, schema), Owned(live, ours), Owned(live, func(m Manager) bool { return !ours(m) }))
 }
 
-func pruned(sent any, p part, ours, others Fields) []morph.Path {
+func findPrunedFields(sent any, p ownableField, ours, others Fields) []morph.Path {
 	var paths []morph.Path
-	for _, inner := range p.parts() {
-		has, mine, theirs := inner.in(sent), ours.at(inner.element), others.at(inner.element)
+	for _, inner := range p.listChildren() {
+		has, mine, theirs := inner.findIn(sent), ours.atElement(inner.element), others.atElement(inner.element)
 		switch {
 		case has != nil && isAtomic(inner.schema):
-			paths = append(paths, differing(has, inner)...)
+			paths = append(paths, findDifferingFields(has, inner)...)
 		case has == nil && !mine.Any():
 		case has == nil && !theirs.Any() && !isSharedMap(inner.path):
 			paths = append(paths, inner.path)
 		default:
-			paths = append(paths, pruned(has, inner, mine, theirs)...)
+			paths = append(paths, findPrunedFields(has, inner, mine, theirs)...)
 		}
 	}
 	return paths
 }
 
-func differing(sent any, p part) []morph.Path {
+func findDifferingFields(sent any, p ownableField) []morph.Path {
 	var paths []morph.Path
 	for _, key := range slices.Sorted(maps.Keys(payload.Object(p.value))) {
 		if !payload.Equal(payload.At(p.value, key), payload.At(sent, key)) {
@@ -52,26 +52,26 @@ func differing(sent any, p part) []morph.Path {
 // Dropped returns the parts that an earlier body had and the present one lacks, whoever owns them.
 // Of a map whose keys anybody may choose, such as the labels, those are the earlier body's keys alone.
 func Dropped(before, body, live map[string]any, schema *openapi.Schema) []morph.Path {
-	return dropped(before, body, whole(live, schema))
+	return findDroppedFields(before, body, rootField(live, schema))
 }
 
-func dropped(before, body any, p part) []morph.Path {
+func findDroppedFields(before, body any, p ownableField) []morph.Path {
 	var paths []morph.Path
-	for _, inner := range p.parts() {
-		had, has := inner.in(before), inner.in(body)
+	for _, inner := range p.listChildren() {
+		had, has := inner.findIn(before), inner.findIn(body)
 		switch {
 		case had == nil:
 		case has == nil && !inner.isShared():
 			paths = append(paths, inner.path)
 		default:
-			paths = append(paths, dropped(had, has, inner)...)
+			paths = append(paths, findDroppedFields(had, has, inner)...)
 		}
 	}
 	return paths
 }
 
 // isShared reports whether p is a map or a list to which others may add entries of their own.
-func (p part) isShared() bool {
+func (p ownableField) isShared() bool {
 	isMap := p.schema.Is(openapi.Object) && len(p.schema.Fields) == 0 && p.schema.Element != nil && !p.schema.Atomic
 	return isMap || p.schema.Merges() || slices.ContainsFunc(sharedMaps, func(path morph.Path) bool { return slices.Equal(path, p.path) })
 }
@@ -84,7 +84,7 @@ func StaleMirrors(body, live map[string]any, ours Fields) []morph.Path {
 		return nil
 	}
 	pair := []morph.Path{morph.KnownPath(name), morph.KnownPath(alias)}
-	isOurs := func(path morph.Path) bool { return path.Get(body) != nil || ours.covering(live, nil, path).Any() }
+	isOurs := func(path morph.Path) bool { return path.Get(body) != nil || ours.findOwnedAt(live, nil, path).Any() }
 	// The server prefers the name to its alias, so a name that is set needs no help.
 	if !morph.IsZero(pair[0].Get(body)) || !slices.ContainsFunc(pair, isOurs) {
 		return nil
@@ -104,14 +104,14 @@ func Rivals(sent, live map[string]any, schema *openapi.Schema, blamed []morph.Pa
 			return len(keys) == 0 || slices.Equal(keys, container.Keys()) || slices.Equal(keys[:len(keys)-1], container.Keys())
 		})
 	}
-	return rivals(sent, whole(payload.Without(payload.Without(live, "metadata"), "status"), schema), isNear)
+	return findConflictingSiblings(sent, rootField(payload.Without(payload.Without(live, "metadata"), "status"), schema), isNear)
 }
 
-func rivals(sent any, p part, isNear func(morph.Path) bool) []morph.Path {
+func findConflictingSiblings(sent any, p ownableField, isNear func(morph.Path) bool) []morph.Path {
 	var paths []morph.Path
-	for _, inner := range p.parts() {
-		if has := inner.in(sent); has != nil {
-			paths = append(paths, rivals(has, inner, isNear)...)
+	for _, inner := range p.listChildren() {
+		if has := inner.findIn(sent); has != nil {
+			paths = append(paths, findConflictingSiblings(has, inner, isNear)...)
 		} else if isNear(p.path) && !p.isKeyedBy(inner) {
 			paths = append(paths, inner.path)
 		}
@@ -120,6 +120,6 @@ func rivals(sent any, p part, isNear func(morph.Path) bool) []morph.Path {
 }
 
 // isKeyedBy reports whether p is a list's item and inner one of the fields that identify it.
-func (p part) isKeyedBy(inner part) bool {
+func (p ownableField) isKeyedBy(inner ownableField) bool {
 	return p.element.Key != nil && inner.element.FieldName != nil && slices.Contains(p.container.Keys, *inner.element.FieldName)
 }

@@ -17,8 +17,8 @@ type Stamp struct {
 // LastWrite returns a manager's stamp. If the manager applies, its other writes don't count: the partial types share its default name.
 func LastWrite(live map[string]any, name string) Stamp {
 	var applied, updated Stamp
-	for _, e := range entries(live) {
-		manager := e.manager()
+	for _, e := range listManagedFields(live) {
+		manager := e.parseManager()
 		if !Named(name)(manager) {
 			continue
 		}

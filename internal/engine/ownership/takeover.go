@@ -30,25 +30,25 @@ type Takeover struct {
 
 // ManagedFields returns the list that live must have afterwards, or nil if it has it already.
 func (t Takeover) ManagedFields(live map[string]any, schema *openapi.Schema) ([]any, error) {
-	removed, excepted := setOf(live, schema, t.Remove), setOf(live, schema, t.Except)
+	removed, excepted := buildFieldSet(live, schema, t.Remove), buildFieldSet(live, schema, t.Except)
 	wanted := fieldpath.NewSet()
-	if rehearsed := Owned(t.Rehearsal, Is(t.Manager)); rehearsed.below != nil {
-		wanted = rehearsed.below
+	if rehearsed := Owned(t.Rehearsal, Is(t.Manager)); rehearsed.ownedChildren != nil {
+		wanted = rehearsed.ownedChildren
 	}
 	had, ours, moved := fieldpath.NewSet(), removed, false
 	var list []any
-	for _, e := range entries(live) {
-		manager, held := e.manager(), e.set()
+	for _, e := range listManagedFields(live) {
+		manager, held := e.parseManager(), e.parseFieldSet()
 		if Is(t.Manager)(manager) {
 			had = held
 		}
 		taken := held.Intersection(removed)
 		switch {
 		case t.Only != nil && t.Predecessor(manager):
-			ours, moved = ours.Union(held.Intersection(setOf(t.Only, schema, []morph.Path{nil}))), true
+			ours, moved = ours.Union(held.Intersection(buildFieldSet(t.Only, schema, []morph.Path{nil}))), true
 			continue
 		case Is(t.Manager)(manager) || t.Predecessor(manager):
-			held = storedFields(live, held)
+			held = stringDataAsData(live, held)
 			taken = held.RecursiveDifference(excepted)
 		case t.Contributor != nil && t.Contributor(manager):
 			taken = taken.Union(held.Intersection(wanted))
@@ -67,22 +67,22 @@ func (t Takeover) ManagedFields(live map[string]any, schema *openapi.Schema) ([]
 	if !moved && ours.Equals(had) {
 		return nil, nil
 	}
-	own := entry{"manager": t.Manager, "operation": "Apply", "apiVersion": live["apiVersion"], "fieldsType": "FieldsV1"}
+	own := managedFieldsEntry{"manager": t.Manager, "operation": "Apply", "apiVersion": live["apiVersion"], "fieldsType": "FieldsV1"}
 	list, err := appendEntry(list, own, ours)
-	return sendable(list), err
+	return withResetEntryIfEmpty(list), err
 }
 
-func appendEntry(list []any, e entry, set *fieldpath.Set) ([]any, error) {
+func appendEntry(list []any, e managedFieldsEntry, set *fieldpath.Set) ([]any, error) {
 	if set.Empty() {
 		return list, nil
 	}
-	changed, err := e.with(set)
+	changed, err := e.withFieldSet(set)
 	return append(list, changed), err
 }
 
-// storedFields counts a Secret's stringData as data. Its values are stored there, where
+// stringDataAsData counts a Secret's stringData as data. Its values are stored there, where
 // nobody owns them, so that no later apply would remove one.
-func storedFields(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
+func stringDataAsData(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
 	if kinds.Of(live) != kinds.Secret {
 		return set
 	}
@@ -100,12 +100,12 @@ func storedFields(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
 // RemoveManager returns live with a manager's fields owned by nobody, so that it stands in nobody's way.
 func RemoveManager(live map[string]any, manager Manager) map[string]any {
 	var list []any
-	for _, e := range entries(live) {
-		if e.manager() != manager {
+	for _, e := range listManagedFields(live) {
+		if e.parseManager() != manager {
 			list = append(list, map[string]any(e))
 		}
 	}
-	if len(list) == len(entries(live)) {
+	if len(list) == len(listManagedFields(live)) {
 		return live
 	}
 	return WithManagedFields(live, list)
@@ -114,7 +114,7 @@ func RemoveManager(live map[string]any, manager Manager) map[string]any {
 // InOwnVersion returns live with every manager's fields counted in the version that it was read in.
 func InOwnVersion(live map[string]any) map[string]any {
 	var list []any
-	for _, e := range entries(live) {
+	for _, e := range listManagedFields(live) {
 		e = maps.Clone(e)
 		e["apiVersion"] = live["apiVersion"]
 		list = append(list, map[string]any(e))
@@ -124,11 +124,11 @@ func InOwnVersion(live map[string]any) map[string]any {
 
 // WithManagedFields returns an object or a patch that has that list.
 func WithManagedFields(object map[string]any, list []any) map[string]any {
-	return payload.With(object, sendable(list), "metadata", "managedFields")
+	return payload.With(object, withResetEntryIfEmpty(list), "metadata", "managedFields")
 }
 
-// sendable works around the server, which ignores an empty list and takes one empty entry for it.
-func sendable(list []any) []any {
+// withResetEntryIfEmpty works around the server, which ignores an empty list and takes one empty entry for it.
+func withResetEntryIfEmpty(list []any) []any {
 	if len(list) == 0 {
 		return []any{map[string]any{}}
 	}

@@ -19,7 +19,7 @@ func holdings(t *testing.T, takeover Takeover, entries ...string) map[string]any
 	}
 	held := map[string]any{}
 	for _, item := range list {
-		held[entry(item.(map[string]any)).manager().Name] = item.(map[string]any)["fieldsV1"]
+		held[managedFieldsEntry(item.(map[string]any)).parseManager().Name] = item.(map[string]any)["fieldsV1"]
 	}
 	return held
 }
