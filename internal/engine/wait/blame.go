@@ -15,51 +15,51 @@ type failedRun struct {
 	previous bool
 }
 
-// id tells one failed run from another.
-func (r failedRun) id() string { return r.key() + " " + r.end.text("finishedAt") }
+// runID tells one failed run from another.
+func (r failedRun) runID() string { return r.containerKey() + " " + r.end.textAt("finishedAt") }
 
 // failedByItself reports whether the container has exited with an error, other than for being told to stop.
 func (c container) failedByItself() bool {
-	if c.exit().number("exitCode") == 0 {
+	if c.terminatedState().numberAt("exitCode") == 0 {
 		return false
 	}
-	mainHasEnded := slices.ContainsFunc(c.pod.children("status.containerStatuses"), func(main node) bool {
-		return main.child("state.terminated") != nil
+	mainHasEnded := slices.ContainsFunc(c.pod.objectsAt("status.containerStatuses"), func(main node) bool {
+		return main.objectAt("state.terminated") != nil
 	})
 	// A sidecar is stopped when the pod is done, and may then exit with any code.
 	if c.isSidecar() && hasEnded(c.pod) {
-		return !mainHasEnded && !wasSignalled(c.exit())
+		return !mainHasEnded && !wasSignalled(c.terminatedState())
 	}
-	return !c.pod.terminating() || !wasSignalled(c.exit())
+	return !c.pod.isTerminating() || !wasSignalled(c.terminatedState())
 }
 
 // failedRunOf returns the container's last failed run, unless it has got over that.
 func (s snapshot) failedRunOf(c container) (failedRun, bool) {
-	last := c.lastExit()
+	last := c.lastTerminatedState()
 	switch {
-	case c.exit() != nil && (c.failedByItself() || c.isDown()):
-		return failedRun{c, c.exit(), false}, true
+	case c.terminatedState() != nil && (c.failedByItself() || c.isAwaitingRestart()):
+		return failedRun{c, c.terminatedState(), false}, true
 	case last == nil || c.stoppedForNewImage(last):
 		return failedRun{}, false
-	case c.exit() != nil:
+	case c.terminatedState() != nil:
 		// It has succeeded at last, or was stopped with its pod.
-		stopped := c.pod.terminating() && !c.isInit && c.pod.text("status.phase") != "Succeeded"
+		stopped := c.pod.isTerminating() && !c.isInit && c.pod.textAt("status.phase") != "Succeeded"
 		return failedRun{c, last, true}, stopped
 	case c.isRunning():
 		// A Job gives up at the moment that it sees the restart.
-		return failedRun{c, last, true}, s.traits().retries || s.inCrashLoop(c)
+		return failedRun{c, last, true}, s.kindTraits().hasBackoffLimit || s.inCrashLoop(c)
 	}
 	return failedRun{c, last, false}, true
 }
 
-// blame returns the run that best explains a failure: that of the fault which ended
+// findFailedRun returns the run that best explains a failure: that of the fault which ended
 // the wait, or else the first to fail in the newest pod that has one, sidecars last.
-func (s snapshot) blame(ended fault) (failedRun, bool) {
-	current := s.revision()
+func (s snapshot) findFailedRun(ended fault) (failedRun, bool) {
+	current := s.currentRevision()
 	var runs []failedRun
-	for _, pod := range slices.Concat(current.pods, current.gone) {
+	for _, pod := range slices.Concat(current.pods, current.deletedPods) {
 		for _, c := range containersOf(pod) {
-			if run, found := s.failedRunOf(c); found && pod.text("status.phase") != "Succeeded" {
+			if run, found := s.failedRunOf(c); found && pod.textAt("status.phase") != "Succeeded" {
 				runs = append(runs, run)
 			}
 		}
@@ -69,7 +69,7 @@ func (s snapshot) blame(ended fault) (failedRun, bool) {
 	}
 	rank := func(run failedRun) int {
 		switch {
-		case strings.HasPrefix(ended.key, run.key()+" "):
+		case strings.HasPrefix(ended.key, run.containerKey()+" "):
 			return 0
 		case run.isSidecar():
 			return 2
@@ -77,13 +77,13 @@ func (s snapshot) blame(ended fault) (failedRun, bool) {
 		return 1
 	}
 	return slices.MinFunc(runs, func(a, b failedRun) int {
-		return cmp.Or(rank(a)-rank(b), b.pod.created().Compare(a.pod.created()), a.end.time("finishedAt").Compare(b.end.time("finishedAt")))
+		return cmp.Or(rank(a)-rank(b), b.pod.createdAt().Compare(a.pod.createdAt()), a.end.timeAt("finishedAt").Compare(b.end.timeAt("finishedAt")))
 	}), true
 }
 
 func (s snapshot) failedRunText(run failedRun) string {
-	text := phrase(run.pod.name(), run.title(), s.exitText(run.end))
-	if restarts := run.number("restartCount"); restarts > 0 {
+	text := joinWithColons(run.pod.getName(), run.displayName(), s.exitText(run.end))
+	if restarts := run.numberAt("restartCount"); restarts > 0 {
 		text += fmt.Sprintf(" (restarts: %d)", restarts)
 	}
 	return text

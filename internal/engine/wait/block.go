@@ -109,7 +109,7 @@ func (s *Spec) asksForReadiness() bool {
 func (s *Spec) addConditions(conditions []Condition) {
 	for i, asked := range conditions {
 		if asked.Type == "" {
-			s.incomplete = invalid(fmt.Sprintf("condition[%d]", i), `has no type. Name the condition to wait for, such as "Ready".`)
+			s.incomplete = invalidArgumentError(fmt.Sprintf("condition[%d]", i), `has no type. Name the condition to wait for, such as "Ready".`)
 		}
 		s.goals = append(s.goals, conditionGoal{asked.Type, cmp.Or(asked.Status, "True")})
 	}
@@ -120,7 +120,7 @@ func (s *Spec) addFields(fields map[string]string) error {
 	for _, path := range slices.Sorted(maps.Keys(fields)) {
 		field, err := compileField(path, fields[path])
 		if err != nil {
-			err = invalid("fields", "%v.", err)
+			err = invalidArgumentError("fields", "%v.", err)
 		}
 		s.goals, faults = append(s.goals, field), append(faults, err)
 	}
@@ -147,7 +147,7 @@ func (s *Spec) setGrace(text string) error {
 	}
 	grace, err := time.ParseDuration(text)
 	if err != nil || grace < 0 {
-		return invalid("grace", `is %q, which is no length of time. Write it like "90s" or "5m".`, text)
+		return invalidArgumentError("grace", `is %q, which is no length of time. Write it like "90s" or "5m".`, text)
 	}
 	s.grace = &grace
 	return nil
@@ -156,10 +156,10 @@ func (s *Spec) setGrace(text string) error {
 // asksFor reports whether a goal names one of the states, which is then no fault.
 func (s *Spec) asksFor(states ...string) bool {
 	return slices.ContainsFunc(s.goals, func(g goal) bool {
-		return slices.ContainsFunc(states, func(state string) bool { return state != "" && g.names(state) })
+		return slices.ContainsFunc(states, func(state string) bool { return state != "" && g.asksForState(state) })
 	})
 }
 
-func invalid(argument, format string, args ...any) *problem.Problem {
+func invalidArgumentError(argument, format string, args ...any) *problem.Problem {
 	return problem.New("Invalid wait block", "wait.%s %s", argument, fmt.Sprintf(format, args...)).At("wait[0]." + argument)
 }

@@ -48,7 +48,7 @@ func checkOnce(t *testing.T, block Block, s snapshot) (progress, error) {
 	t.Helper()
 	spec, err := Compile(block)
 	require.NoError(t, err)
-	return spec.goals[0].check(s)
+	return spec.goals[0].checkProgress(s)
 }
 
 const sample = `{"type": "Opaque", "metadata": {"annotations": {"a.b/c": "d"}}, "spec": {"size": 2, "big": 9007199254740993},
@@ -80,7 +80,7 @@ func TestAnExpressionThatCannotBeEvaluatedSaysWhy(t *testing.T) {
 		"items.all(a, items.all(b, items.all(c, a == c)))": "cost limit",
 	} {
 		_, err := checkOnce(t, Block{Until: source}, long)
-		var v verdict
+		var v waitError
 		require.ErrorAs(t, err, &v, source)
 		assert.Contains(t, v.cause, want)
 	}

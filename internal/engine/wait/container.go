@@ -16,10 +16,10 @@ type container struct {
 // containersOf returns those that have a status, the init containers first.
 func containersOf(pod node) []container {
 	var containers []container
-	specs, inits := containerSpecs(pod), pod.children("status.initContainerStatuses")
-	for i, status := range slices.Concat(inits, pod.children("status.containerStatuses")) {
+	specs, inits := containerSpecs(pod), pod.objectsAt("status.initContainerStatuses")
+	for i, status := range slices.Concat(inits, pod.objectsAt("status.containerStatuses")) {
 		c := container{node: status, pod: pod, isInit: i < len(inits)}
-		if at := slices.IndexFunc(specs, func(spec node) bool { return spec.text("name") == status.text("name") }); at >= 0 {
+		if at := slices.IndexFunc(specs, func(spec node) bool { return spec.textAt("name") == status.textAt("name") }); at >= 0 {
 			c.spec = specs[at]
 		}
 		containers = append(containers, c)
@@ -28,89 +28,89 @@ func containersOf(pod node) []container {
 }
 
 func containerSpecs(pod node) []node {
-	return slices.Concat(pod.children("spec.initContainers"), pod.children("spec.containers"))
+	return slices.Concat(pod.objectsAt("spec.initContainers"), pod.objectsAt("spec.containers"))
 }
 
 func hasEnded(pod node) bool {
-	phase := pod.text("status.phase")
+	phase := pod.textAt("status.phase")
 	return phase == "Failed" || phase == "Succeeded"
 }
 
-func (c container) key() string { return c.pod.uid() + "/" + c.text("name") }
+func (c container) containerKey() string { return c.pod.getUID() + "/" + c.textAt("name") }
 
-func (c container) isSidecar() bool { return c.isInit && c.spec.text("restartPolicy") == "Always" }
+func (c container) isSidecar() bool { return c.isInit && c.spec.textAt("restartPolicy") == "Always" }
 
-func (c container) isRunning() bool { return c.child("state.running") != nil }
+func (c container) isRunning() bool { return c.objectAt("state.running") != nil }
 
-func (c container) waitingReason() string { return c.text("state.waiting.reason") }
+func (c container) waitingReason() string { return c.textAt("state.waiting.reason") }
 
-// exit returns how the run ended, if that is the container's state.
-func (c container) exit() node { return c.child("state.terminated") }
+// terminatedState returns how the run ended, if that is the container's state.
+func (c container) terminatedState() node { return c.objectAt("state.terminated") }
 
-// lastExit returns how the run before the present state ended.
-func (c container) lastExit() node { return c.child("lastState.terminated") }
+// lastTerminatedState returns how the run before the present state ended.
+func (c container) lastTerminatedState() node { return c.objectAt("lastState.terminated") }
 
 func (c container) stateName() string {
-	return fmt.Sprint(c.number("restartCount"), c.isRunning(), c.waitingReason())
+	return fmt.Sprint(c.numberAt("restartCount"), c.isRunning(), c.waitingReason())
 }
 
-func (c container) title() string {
+func (c container) displayName() string {
 	if c.isInit {
-		return "init container " + c.text("name")
+		return "init container " + c.textAt("name")
 	}
-	return "container " + c.text("name")
+	return "container " + c.textAt("name")
 }
 
-// containerTrouble says what keeps a container from being ready, or "" if nothing does.
-func (s snapshot) containerTrouble(c container) string {
+// explainUnreadyContainer says what keeps a container from being ready, or "" if nothing does.
+func (s snapshot) explainUnreadyContainer(c container) string {
 	var state string
 	switch {
-	case c.isRunning() && s.unproven(c):
+	case c.isRunning() && s.mayCrashAgain(c):
 		state = "running again after a crash"
-	case c.get("ready") == true:
+	case c.valueAt("ready") == true:
 		return ""
 	case c.isRunning():
 		state = "running, but not ready"
-	case c.exit() == nil:
-		state = cmp.Or(phrase(c.waitingReason(), c.text("state.waiting.message")), "waiting")
-	case c.isDown() || c.failedByItself():
-		return phrase(c.title(), s.exitText(c.exit()))
+	case c.terminatedState() == nil:
+		state = cmp.Or(joinWithColons(c.waitingReason(), c.textAt("state.waiting.message")), "waiting")
+	case c.isAwaitingRestart() || c.failedByItself():
+		return joinWithColons(c.displayName(), s.exitText(c.terminatedState()))
 	default:
 		return ""
 	}
-	if last := c.lastExit(); last != nil {
-		state += fmt.Sprintf(" (restarts: %d, last run: %s)", c.number("restartCount"), s.exitText(last))
+	if last := c.lastTerminatedState(); last != nil {
+		state += fmt.Sprintf(" (restarts: %d, last run: %s)", c.numberAt("restartCount"), s.exitText(last))
 	}
-	return phrase(c.title(), state)
+	return joinWithColons(c.displayName(), state)
 }
 
 // exitText spares no name in the termination message: like a log, it is the program's own words.
 func (s snapshot) exitText(exit node) string {
-	return phrase(fmt.Sprintf("%s with exit code %d", cmp.Or(exit.text("reason"), "ended"), exit.number("exitCode")), s.redact(exit.text("message")))
+	return joinWithColons(fmt.Sprintf("%s with exit code %d", cmp.Or(exit.textAt("reason"), "ended"), exit.numberAt("exitCode")), s.redactText(exit.textAt("message")))
 }
 
-// podTroubles says what keeps a pod from being ready, a line for each cause.
-func (s snapshot) podTroubles(pod node) []string {
-	if pod.text("status.phase") == "Succeeded" || pod.condition("Ready", "True") != nil {
+// explainUnreadyPod says what keeps a pod from being ready, a line for each cause.
+func (s snapshot) explainUnreadyPod(pod node) []string {
+	if pod.textAt("status.phase") == "Succeeded" || pod.currentCondition("Ready", "True") != nil {
 		return nil
 	}
 	var troubles []string
-	if unscheduled := pod.condition("PodScheduled", "False"); unscheduled != nil {
-		troubles = append(troubles, unscheduled.asCondition())
+	if unscheduled := pod.currentCondition("PodScheduled", "False"); unscheduled != nil {
+		troubles = append(troubles, unscheduled.formatCondition())
 	}
 	for _, c := range containersOf(pod) {
-		if trouble := s.containerTrouble(c); trouble != "" {
+		if trouble := s.explainUnreadyContainer(c); trouble != "" {
 			troubles = append(troubles, trouble)
 		}
 	}
-	if reason := pod.text("status.reason"); reason != "" || troubles == nil {
-		troubles = append(troubles, phrase(pod.text("status.phase"), reason, pod.text("status.message")))
+	if reason := pod.textAt("status.reason"); reason != "" || troubles == nil {
+		troubles = append(troubles, joinWithColons(pod.textAt("status.phase"), reason, pod.textAt("status.message")))
 	}
 	return troubles
 }
 
-// doubtAbout says why a pod does not count as ready even if a status has it so, or "".
-func (s snapshot) doubtAbout(pod node) string {
+// explainUnstablePod says why a pod does not count as ready even if a status has it so, or "".
+func (s snapshot) explainUnstablePod(pod node) string {
 	if hasEnded(pod) {
 		return ""
 	}
@@ -118,17 +118,17 @@ func (s snapshot) doubtAbout(pod node) string {
 		var doubt string
 		switch {
 		case c.isRunning() && s.runsOldImage(c):
-			doubt = "still runs the image " + c.text("image")
-		case c.isDown():
+			doubt = "still runs the image " + c.textAt("image")
+		case c.isAwaitingRestart():
 			doubt = "has crashed"
-		case c.isRunning() && s.unproven(c):
-			doubt = fmt.Sprintf("has crashed, and must now keep running for %s (restarts: %d)", c.provingTime(), c.number("restartCount"))
-		case c.isRunning() && s.hasJustStarted(c) && !s.traits().finishes:
+		case c.isRunning() && s.mayCrashAgain(c):
+			doubt = fmt.Sprintf("has crashed, and must now keep running for %s (restarts: %d)", c.requiredUptime(), c.numberAt("restartCount"))
+		case c.isRunning() && s.hasJustStarted(c) && !s.kindTraits().runsToCompletion:
 			doubt = fmt.Sprintf("has no readiness probe, and must keep running for %s", settlingTime)
 		default:
 			continue
 		}
-		return fmt.Sprintf("pod %s: %s %s", pod.name(), c.title(), doubt)
+		return fmt.Sprintf("pod %s: %s %s", pod.getName(), c.displayName(), doubt)
 	}
 	return ""
 }

@@ -18,51 +18,51 @@ const longestCrashRun = 2 * time.Minute
 const settlingTime = 5 * time.Second
 
 func wasSignalled(exit node) bool {
-	code := exit.number("exitCode")
-	return (code == exitKilled || code == exitTerminated) && exit.text("reason") != "OOMKilled"
+	code := exit.numberAt("exitCode")
+	return (code == exitKilled || code == exitTerminated) && exit.textAt("reason") != "OOMKilled"
 }
 
-// isDown reports whether the container has exited and is to be restarted.
+// isAwaitingRestart reports whether the container has exited and is to be restarted.
 // Between restarts a kubelet may report the exit and not the back-off.
-func (c container) isDown() bool {
-	if c.exit() == nil {
+func (c container) isAwaitingRestart() bool {
+	if c.terminatedState() == nil {
 		return waitingReasons[c.waitingReason()] == crashLoop
 	}
-	if hasEnded(c.pod) || c.pod.terminating() {
+	if hasEnded(c.pod) || c.pod.isTerminating() {
 		return false
 	}
-	policy := cmp.Or(c.spec.text("restartPolicy"), c.pod.text("spec.restartPolicy"))
-	if c.exit().number("exitCode") != 0 {
+	policy := cmp.Or(c.spec.textAt("restartPolicy"), c.pod.textAt("spec.restartPolicy"))
+	if c.terminatedState().numberAt("exitCode") != 0 {
 		return policy != "Never"
 	}
 	runsOnce := c.isInit && !c.isSidecar()
 	return policy == "Always" && !runsOnce
 }
 
-// provingTime is how long a container must run to show that it is out of a crash loop: longer than
+// requiredUptime is how long a container must run to show that it is out of a crash loop: longer than
 // its last run, by a margin that grows with the restarts. It is 0 if the last run was no such crash.
-func (c container) provingTime() time.Duration {
+func (c container) requiredUptime() time.Duration {
 	const marginPerRestart, mostRestarts = 10 * time.Second, 3
-	last := c.lastExit()
+	last := c.lastTerminatedState()
 	if last == nil || c.stoppedForNewImage(last) {
 		return 0
 	}
 	var lasted time.Duration
 	// A container that could not be started has no start time, or that of the epoch.
-	if started := last.time("startedAt"); started.Unix() > 0 {
-		lasted = max(0, last.time("finishedAt").Sub(started))
+	if started := last.timeAt("startedAt"); started.Unix() > 0 {
+		lasted = max(0, last.timeAt("finishedAt").Sub(started))
 	}
 	if lasted > longestCrashRun {
 		return 0
 	}
-	return lasted + marginPerRestart*time.Duration(min(c.number("restartCount"), mostRestarts))
+	return lasted + marginPerRestart*time.Duration(min(c.numberAt("restartCount"), mostRestarts))
 }
 
-// uptime returns how long a container has surely been running. The node's clock may differ from ours, so what was seen here counts first.
-func (s snapshot) uptime(c container) time.Duration {
-	state, seen := s.history.containers[c.key()]
+// minimumUptime returns how long a container has surely been running. The node's clock may differ from ours, so what was seen here counts first.
+func (s snapshot) minimumUptime(c container) time.Duration {
+	state, seen := s.history.containers[c.containerKey()]
 	// The start is cut to whole seconds, so it may have been up to a second later.
-	uptime := s.now.Sub(c.time("state.running.startedAt").Add(time.Second))
+	uptime := s.now.Sub(c.timeAt("state.running.startedAt").Add(time.Second))
 	switch {
 	case state.changed:
 		uptime = s.now.Sub(state.since)
@@ -72,21 +72,21 @@ func (s snapshot) uptime(c container) time.Duration {
 	return max(uptime, 0)
 }
 
-// unproven reports whether a running container may be just between two crashes.
-func (s snapshot) unproven(c container) bool { return s.uptime(c) < c.provingTime() }
+// mayCrashAgain reports whether a running container may be just between two crashes.
+func (s snapshot) mayCrashAgain(c container) bool { return s.minimumUptime(c) < c.requiredUptime() }
 
 // hasJustStarted reports whether a running container has neither passed a probe nor had the time to crash.
 func (s snapshot) hasJustStarted(c container) bool {
-	hasProbe := c.spec.child("readinessProbe") != nil || c.spec.child("startupProbe") != nil
+	hasProbe := c.spec.objectAt("readinessProbe") != nil || c.spec.objectAt("startupProbe") != nil
 	runsOnce := c.isInit && !c.isSidecar()
-	return !hasProbe && !runsOnce && s.uptime(c) < settlingTime
+	return !hasProbe && !runsOnce && s.minimumUptime(c) < settlingTime
 }
 
 // inCrashLoop also holds during the runs between the crashes.
 func (s snapshot) inCrashLoop(c container) bool {
 	if !c.isRunning() {
-		return c.isDown()
+		return c.isAwaitingRestart()
 	}
-	notBackYet := c.lastExit() != nil && c.get("ready") != true
-	return notBackYet || s.unproven(c)
+	notBackYet := c.lastTerminatedState() != nil && c.valueAt("ready") != true
+	return notBackYet || s.mayCrashAgain(c)
 }

@@ -35,11 +35,11 @@ func isAmong(words []string, text string) bool {
 	return slices.Contains(words, withoutSeparators.Replace(strings.ToLower(text)))
 }
 
-// byConvention judges a custom object. kstatus would pass one that no controller has
+// checkCustomResource judges a custom object. kstatus would pass one that no controller has
 // touched, ignores a condition's own generation, and fails on a status of an odd shape.
-func byConvention(s snapshot) progress {
-	if reconciling := s.condition(string(kstatus.ConditionReconciling), "True"); reconciling != nil {
-		return notYet("%s", reconciling.asCondition())
+func checkCustomResource(s snapshot) progress {
+	if reconciling := s.currentCondition(string(kstatus.ConditionReconciling), "True"); reconciling != nil {
+		return notYet("%s", reconciling.formatCondition())
 	}
 	if summary := s.summaryCondition(); summary != "" {
 		return s.checkCondition(summary, "True")
@@ -47,18 +47,18 @@ func byConvention(s snapshot) progress {
 	if faults := s.reportedFaults(); len(faults) > 0 {
 		return notYet("%s", faults[0].text)
 	}
-	for _, condition := range s.children("status.conditions") {
-		isStepLeft := condition.text("status") == "False" && slices.Contains(stepConditions, condition.text("type"))
-		if isStepLeft || condition.text("status") == "Unknown" || s.trails(condition) {
-			return notYet("%s", s.checkCondition(condition.text("type"), "True").seen)
+	for _, condition := range s.objectsAt("status.conditions") {
+		isStepLeft := condition.textAt("status") == "False" && slices.Contains(stepConditions, condition.textAt("type"))
+		if isStepLeft || condition.textAt("status") == "Unknown" || s.isFromOlderGeneration(condition) {
+			return notYet("%s", s.checkCondition(condition.textAt("type"), "True").seen)
 		}
 	}
 	for _, field := range phaseFields {
-		if isAmong(busyPhases, s.text(field)) {
-			return notYet("%s is %s", field, s.text(field))
+		if isAmong(busyPhases, s.textAt(field)) {
+			return notYet("%s is %s", field, s.textAt(field))
 		}
 	}
-	if len(s.child("status")) > 0 {
+	if len(s.objectAt("status")) > 0 {
 		return reached
 	}
 	// A kind whose schema has no room for a status will never get one.
@@ -68,7 +68,7 @@ func byConvention(s snapshot) progress {
 
 // summaryCondition returns the type of the condition that sums the object up, or "".
 func (s snapshot) summaryCondition() string {
-	at := slices.IndexFunc(summaryConditions, func(summary string) bool { return s.reported(summary) != nil })
+	at := slices.IndexFunc(summaryConditions, func(summary string) bool { return s.findCondition(summary) != nil })
 	if at < 0 {
 		return ""
 	}
@@ -77,8 +77,8 @@ func (s snapshot) summaryCondition() string {
 
 // reportedFaults finds what an operator says has gone wrong with a custom object that is not ready.
 func (s snapshot) reportedFaults() []fault {
-	isCustom := s.traits().ready == nil && !kinds.Of(s.node).BuiltIn()
-	if !isCustom || s.stale() || s.condition(s.summaryCondition(), "True") != nil {
+	isCustom := s.kindTraits().ready == nil && !kinds.Of(s.node).BuiltIn()
+	if !isCustom || s.hasStaleStatus() || s.currentCondition(s.summaryCondition(), "True") != nil {
 		return nil
 	}
 	var faults []fault
@@ -87,20 +87,20 @@ func (s snapshot) reportedFaults() []fault {
 			faults = append(faults, fault{key: "reported " + word, text: text, states: []string{word}, grace: s.graceForReport(word, dating)})
 		}
 	}
-	for _, condition := range s.children("status.conditions") {
-		if word := condition.text("type"); s.condition(word, "True") != nil {
-			add(word, condition.asCondition(), s.dating(condition))
+	for _, condition := range s.objectsAt("status.conditions") {
+		if word := condition.textAt("type"); s.currentCondition(word, "True") != nil {
+			add(word, condition.formatCondition(), s.observedGenerationHolder(condition))
 		}
 	}
 	for _, field := range phaseFields {
-		add(s.text(field), phrase(field+" is "+s.text(field), s.text("status.reason"), s.text("status.message")), s.child("status"))
+		add(s.textAt(field), joinWithColons(field+" is "+s.textAt(field), s.textAt("status.reason"), s.textAt("status.message")), s.objectAt("status"))
 	}
 	return faults
 }
 
 // graceForReport ends the wait at once only for a failure that is known to be about the present spec.
 func (s snapshot) graceForReport(word string, dating node) time.Duration {
-	isCurrent := s.generation() <= 1 || dating.number("observedGeneration") != 0
+	isCurrent := s.getGeneration() <= 1 || dating.numberAt("observedGeneration") != 0
 	// An operator that has a summary condition says by Stalled when it has given up.
 	if isAmong(failures, word) && isCurrent && s.summaryCondition() == "" {
 		return atOnce

@@ -23,18 +23,18 @@ var environment = sync.OnceValues(func() (*cel.Env, error) {
 type expression struct {
 	argument, source string
 	program          cel.Program
-	mentions
+	expressionReferences
 }
 
 func compileExpression(argument, source string) (*expression, error) {
 	e := &expression{argument: argument, source: strings.TrimSpace(source)}
-	if err := e.compile(); err != nil {
-		return nil, invalid(argument, "is not a valid CEL expression: %v.", err)
+	if err := e.compileProgram(); err != nil {
+		return nil, invalidArgumentError(argument, "is not a valid CEL expression: %v.", err)
 	}
 	return e, nil
 }
 
-func (e *expression) compile() error {
+func (e *expression) compileProgram() error {
 	env, err := environment()
 	if err != nil {
 		return err
@@ -43,8 +43,8 @@ func (e *expression) compile() error {
 	if issues.Err() != nil {
 		return firstIssue(issues)
 	}
-	e.mentions = mentionsOf(parsed.NativeRep().Expr())
-	env, err = env.Extend(e.variables()...)
+	e.expressionReferences = findReferences(parsed.NativeRep().Expr())
+	env, err = env.Extend(e.declareVariables()...)
 	if err != nil {
 		return err
 	}
@@ -59,8 +59,8 @@ func (e *expression) compile() error {
 	return err
 }
 
-// variables declares each name in the expression, since an object may have any top-level key.
-func (e *expression) variables() []cel.EnvOption {
+// declareVariables declares each name in the expression, since an object may have any top-level key.
+func (e *expression) declareVariables() []cel.EnvOption {
 	var declarations []cel.EnvOption
 	for _, path := range e.paths {
 		name, _ := path[0].Key()
@@ -78,67 +78,67 @@ func firstIssue(issues *cel.Issues) error {
 	return fmt.Errorf("%s (line %d, column %d)", message, first.Location.Line(), first.Location.Column()+1)
 }
 
-func (e *expression) check(s snapshot) (progress, error) {
-	result, _, err := e.program.Eval(s.current().native())
-	if err != nil && missing(err) {
-		return progress{seen: e.values(s)}, nil
+func (e *expression) checkProgress(s snapshot) (progress, error) {
+	result, _, err := e.program.Eval(s.withoutStaleStatus().withNativeNumbers())
+	if err != nil && isMissingFieldError(err) {
+		return progress{seen: e.describeValues(s)}, nil
 	}
 	if err != nil {
-		return progress{}, e.failure(s, err)
+		return progress{}, e.explainEvalError(s, err)
 	}
 	holds, ok := result.Value().(bool)
 	if !ok {
-		return progress{}, e.unusable(s, fmt.Sprintf("its result is of type %s, not true or false", result.Type().TypeName()))
+		return progress{}, e.invalidExpressionError(s, fmt.Sprintf("its result is of type %s, not true or false", result.Type().TypeName()))
 	}
-	return progress{holds, e.values(s)}, nil
+	return progress{holds, e.describeValues(s)}, nil
 }
 
-// missing reports whether evaluation stopped at what is not there yet. cel-go tells that only in words.
-func missing(err error) bool {
+// isMissingFieldError reports whether evaluation stopped at what is not there yet. cel-go tells that only in words.
+func isMissingFieldError(err error) bool {
 	prefixes := []string{"no such attribute", "no such key", "index out of bounds", "optional.none() dereference"}
 	text := err.Error()
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) }) ||
 		strings.HasPrefix(text, "index '") && strings.Contains(text, "out of range")
 }
 
-func (e *expression) failure(s snapshot, err error) error {
+func (e *expression) explainEvalError(s snapshot, err error) error {
 	switch _, stopped := errors.AsType[interpreter.EvalCancelledError](err); {
 	case stopped:
-		return e.unusable(s, "it exceeds the cost limit, so use fewer nested loops")
+		return e.invalidExpressionError(s, "it exceeds the cost limit, so use fewer nested loops")
 	case strings.HasPrefix(err.Error(), "no such overload"):
-		return e.unusable(s, "an operator or function was given a value of the wrong type")
-	case slices.ContainsFunc(e.paths, s.hides):
-		return e.unusable(s, "the reason may quote a hidden value")
+		return e.invalidExpressionError(s, "an operator or function was given a value of the wrong type")
+	case slices.ContainsFunc(e.paths, s.isHidden):
+		return e.invalidExpressionError(s, "the reason may quote a hidden value")
 	}
-	return e.unusable(s, err.Error())
+	return e.invalidExpressionError(s, err.Error())
 }
 
-func (e *expression) unusable(s snapshot, why string) error {
-	return verdict{
+func (e *expression) invalidExpressionError(s snapshot, why string) error {
+	return waitError{
 		summary: "Invalid wait expression", headline: "cannot be checked against wait." + e.argument,
-		cause: why + "; last seen: " + e.values(s), attribute: "wait[0]." + e.argument, brief: true,
+		cause: why + "; last seen: " + e.describeValues(s), attribute: "wait[0]." + e.argument, brief: true,
 	}
 }
 
-func (e *expression) values(s snapshot) string {
+func (e *expression) describeValues(s snapshot) string {
 	shown := make([]string, len(e.paths))
 	for i, path := range e.paths {
-		shown[i] = s.show(path)
+		shown[i] = s.describeField(path)
 	}
 	return strings.Join(shown, ", ")
 }
 
-func (e *expression) describe(s snapshot) string {
-	if slices.ContainsFunc(e.paths, s.hides) {
+func (e *expression) describeGoal(s snapshot) string {
+	if slices.ContainsFunc(e.paths, s.isHidden) {
 		// Its literals may well be the hidden value.
 		return "wait." + e.argument
 	}
 	return fmt.Sprintf("wait.%s (%s)", e.argument, e.source)
 }
 
-func (e *expression) names(state string) bool {
+func (e *expression) asksForState(state string) bool {
 	conditionType, status, isCondition := strings.Cut(state, "=")
 	return slices.Contains(e.words, conditionType) && (!isCondition || slices.Contains(e.words, status))
 }
 
-func (*expression) restsOnPods() bool { return false }
+func (*expression) dependsOnPods() bool { return false }

@@ -29,12 +29,12 @@ type fault struct {
 	// retries is zero for a fault that no kubelet retries.
 	retries retries
 	// sources are the ConfigMaps and Secrets whose change may mend it.
-	sources []source
+	sources []configSource
 }
 
 func (s snapshot) ownFaults() []fault {
 	faults := conditionFault(s.node, "Stalled", "True")
-	if find := s.traits().faults; find != nil {
+	if find := s.kindTraits().faults; find != nil {
 		faults = append(faults, find(s.node)...)
 	}
 	return faults
@@ -42,22 +42,22 @@ func (s snapshot) ownFaults() []fault {
 
 // conditionFault returns one fault if the object has that condition, and else none.
 func conditionFault(object node, conditionType, status string, otherNames ...string) []fault {
-	condition := object.condition(conditionType, status)
+	condition := object.currentCondition(conditionType, status)
 	if condition == nil {
 		return nil
 	}
 	state := strings.TrimSuffix(conditionType+"="+status, "=True")
-	return []fault{{key: state, text: condition.asCondition(), states: append(otherNames, state, condition.text("reason"))}}
+	return []fault{{key: state, text: condition.formatCondition(), states: append(otherNames, state, condition.textAt("reason"))}}
 }
 
 func deploymentFaults(deployment node) []fault {
-	progressing := deployment.condition("Progressing", "False")
-	if progressing.text("reason") != "ProgressDeadlineExceeded" {
+	progressing := deployment.currentCondition("Progressing", "False")
+	if progressing.textAt("reason") != "ProgressDeadlineExceeded" {
 		return replicaFaults(deployment)
 	}
 	faults := conditionFault(deployment, "Progressing", "False")
 	// After a return to an earlier template, the controller reports the new generation with the old condition.
-	if !progressing.time("lastUpdateTime").After(deployment.lastWritten()) {
+	if !progressing.timeAt("lastUpdateTime").After(deployment.lastWritten()) {
 		faults[0].grace = leftoverGrace
 	}
 	return faults
@@ -67,7 +67,7 @@ func replicaFaults(workload node) []fault {
 	faults := conditionFault(workload, "ReplicaFailure", "True")
 	for i := range faults {
 		// A rollout that is held to its quota is refused time and again, and still gets on.
-		faults[i].key += cmp.Or(workload.text("status.updatedReplicas"), workload.text("status.replicas"))
+		faults[i].key += cmp.Or(workload.textAt("status.updatedReplicas"), workload.textAt("status.replicas"))
 		faults[i].grace = slowGrace
 	}
 	return faults
@@ -86,13 +86,13 @@ func jobFaults(job node) []fault {
 }
 
 func podFaults(pod node) []fault {
-	if pod.text("status.phase") != "Failed" {
+	if pod.textAt("status.phase") != "Failed" {
 		return nil
 	}
-	reason := pod.text("status.reason")
-	return []fault{{text: phrase("the phase is Failed", reason, pod.text("status.message")), states: []string{"Failed", reason}}}
+	reason := pod.textAt("status.reason")
+	return []fault{{text: joinWithColons("the phase is Failed", reason, pod.textAt("status.message")), states: []string{"Failed", reason}}}
 }
 
-func definitionFaults(definition node) []fault {
+func crdFaults(definition node) []fault {
 	return conditionFault(definition, "NamesAccepted", "False")
 }

@@ -41,21 +41,21 @@ func compileField(path, pattern string) (goal fieldGoal, err error) {
 	return goal, nil
 }
 
-func (g fieldGoal) check(s snapshot) (progress, error) {
-	value := g.path.Get(map[string]any(s.current()))
+func (g fieldGoal) checkProgress(s snapshot) (progress, error) {
+	value := g.path.Get(map[string]any(s.withoutStaleStatus()))
 	matchesZero := value == nil && g.matchesOmitted(s)
-	return progress{g.matches(value) || matchesZero, s.show(g.path)}, nil
+	return progress{g.matchesValue(value) || matchesZero, s.describeField(g.path)}, nil
 }
 
 // matchesOmitted takes a declared field that is left out for its zero value, as hashicorp/kubernetes
 // does. Nothing else lets a wait ask for status.unavailableReplicas to be 0.
 func (g fieldGoal) matchesOmitted(s snapshot) bool {
-	if g.pattern == nil || !slices.ContainsFunc([]string{"", "0", "false"}, g.accepts) || s.unseen() {
+	if g.pattern == nil || !slices.ContainsFunc([]string{"", "0", "false"}, g.matchesText) || s.isGenerationUnobserved() {
 		return false
 	}
 	parent := g.path[:len(g.path)-1]
 	key, _ := g.path[len(parent)].Key()
-	if fields, _ := parent.Get(map[string]any(s.current())).(map[string]any); len(fields) == 0 {
+	if fields, _ := parent.Get(map[string]any(s.withoutStaleStatus())).(map[string]any); len(fields) == 0 {
 		return false
 	}
 	schema := parent.Schema(s.schema())
@@ -63,49 +63,51 @@ func (g fieldGoal) matchesOmitted(s snapshot) bool {
 		return false
 	}
 	zero, scalar := zeros[schema.Fields[key].Type]
-	return scalar && g.accepts(zero)
+	return scalar && g.matchesText(zero)
 }
 
-func (g fieldGoal) matches(value any) bool {
+func (g fieldGoal) matchesValue(value any) bool {
 	switch value := value.(type) {
 	case nil:
 		return false
 	case map[string]any:
-		return len(value) > 0 && g.accepts(asJSON(value))
+		return len(value) > 0 && g.matchesText(asJSON(value))
 	case []any:
-		return len(value) > 0 && g.accepts(asJSON(value))
+		return len(value) > 0 && g.matchesText(asJSON(value))
 	}
 	// hashicorp/kubernetes spells a fraction with six decimals.
-	if fraction, ok := nativeNumber(value).(float64); ok && g.accepts(fmt.Sprintf("%f", fraction)) {
+	if fraction, ok := nativeNumber(value).(float64); ok && g.matchesText(fmt.Sprintf("%f", fraction)) {
 		return true
 	}
-	return g.accepts(spell(value))
+	return g.matchesText(formatScalar(value))
 }
 
-func (g fieldGoal) accepts(text string) bool { return g.pattern == nil || g.pattern.MatchString(text) }
+func (g fieldGoal) matchesText(text string) bool {
+	return g.pattern == nil || g.pattern.MatchString(text)
+}
 
-func (g fieldGoal) describe(s snapshot) string {
+func (g fieldGoal) describeGoal(s snapshot) string {
 	switch {
 	case g.pattern == nil:
 		return fmt.Sprintf("%s to be set", g.path)
-	case s.hides(g.path):
+	case s.isHidden(g.path):
 		// The pattern may well be the value.
 		return fmt.Sprintf("%s to match its pattern", g.path)
 	}
 	return fmt.Sprintf(`%s to match "%s"`, g.path, g.pattern)
 }
 
-func (g fieldGoal) names(state string) bool {
+func (g fieldGoal) asksForState(state string) bool {
 	if last, _ := g.path[len(g.path)-1].Key(); last == state {
 		return true
 	}
 	for _, step := range g.path {
 		if _, value, isSelector := step.Selector(); isSelector && value == state {
-			return g.accepts("True")
+			return g.matchesText("True")
 		}
 	}
 	// A pattern such as ".+" matches every state and asks for none.
 	return g.pattern != nil && g.pattern.MatchString(state) && !g.pattern.MatchString("Unnamed")
 }
 
-func (fieldGoal) restsOnPods() bool { return false }
+func (fieldGoal) dependsOnPods() bool { return false }

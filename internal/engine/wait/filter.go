@@ -11,7 +11,7 @@ type Filter struct{ expression expression }
 // CompileFilter checks an expression. It refuses one that reads no field, since that would choose all objects or none.
 func CompileFilter(source string) (*Filter, error) {
 	filter := &Filter{expression{source: strings.TrimSpace(source)}}
-	if err := filter.expression.compile(); err != nil {
+	if err := filter.expression.compileProgram(); err != nil {
 		return nil, err
 	}
 	if len(filter.expression.paths) == 0 {
@@ -22,9 +22,9 @@ func CompileFilter(source string) (*Filter, error) {
 
 // Chooses reports whether the expression is true of an object. It is not if it reads a field that the object lacks. The error quotes no value.
 func (f *Filter) Chooses(object map[string]any) (bool, error) {
-	result, _, err := f.expression.program.Eval(node(object).native())
+	result, _, err := f.expression.program.Eval(node(object).withNativeNumbers())
 	switch {
-	case err != nil && missing(err):
+	case err != nil && isMissingFieldError(err):
 		return false, nil
 	case err != nil:
 		return false, errors.New("an operator or function was given a value that it does not take, or the cost limit was exceeded")

@@ -7,14 +7,14 @@ import (
 
 // goal is one thing that a wait block asks for.
 type goal interface {
-	check(s snapshot) (progress, error)
-	// describe completes "Waiting for".
-	describe(s snapshot) string
-	// names reports whether the goal spells out a state: a reason, a phase, the type
+	checkProgress(s snapshot) (progress, error)
+	// describeGoal completes "Waiting for".
+	describeGoal(s snapshot) string
+	// asksForState reports whether the goal spells out a state: a reason, a phase, the type
 	// of a true condition, or "Type=False".
-	names(state string) bool
-	// restsOnPods reports whether the goal says of a workload that its containers work.
-	restsOnPods() bool
+	asksForState(state string) bool
+	// dependsOnPods reports whether the goal says of a workload that its containers work.
+	dependsOnPods() bool
 }
 
 // progress is whether a goal holds, and what was seen of it.
@@ -30,39 +30,39 @@ func notYet(format string, args ...any) progress { return progress{seen: fmt.Spr
 // readyGoal serves both ready and rollout: a workload is ready when it has rolled out.
 type readyGoal struct{ rollout bool }
 
-func (readyGoal) check(s snapshot) (progress, error) {
-	if status := s.readiness(); !status.reached {
+func (readyGoal) checkProgress(s snapshot) (progress, error) {
+	if status := s.checkReadiness(); !status.reached {
 		return status, nil
 	}
-	return s.steadiness(), nil
+	return s.checkPodsStable(), nil
 }
 
-func (g readyGoal) describe(snapshot) string {
+func (g readyGoal) describeGoal(snapshot) string {
 	if g.rollout {
 		return "the rollout"
 	}
 	return "readiness"
 }
 
-func (readyGoal) names(string) bool { return false }
+func (readyGoal) asksForState(string) bool { return false }
 
-func (readyGoal) restsOnPods() bool { return true }
+func (readyGoal) dependsOnPods() bool { return true }
 
 // steadyGoal asks that no container is crashing, whether or not it is ready.
 type steadyGoal struct{}
 
-func (steadyGoal) check(s snapshot) (progress, error) { return s.steadiness(), nil }
+func (steadyGoal) checkProgress(s snapshot) (progress, error) { return s.checkPodsStable(), nil }
 
-func (steadyGoal) describe(snapshot) string { return "its containers to keep running" }
+func (steadyGoal) describeGoal(snapshot) string { return "its containers to keep running" }
 
-func (steadyGoal) names(string) bool { return false }
+func (steadyGoal) asksForState(string) bool { return false }
 
-func (steadyGoal) restsOnPods() bool { return true }
+func (steadyGoal) dependsOnPods() bool { return true }
 
-// steadiness doubts a status, which counts a container as ready whenever it runs.
-func (s snapshot) steadiness() progress {
-	for _, pod := range s.revision().all() {
-		if doubt := s.doubtAbout(pod); doubt != "" {
+// checkPodsStable doubts a status, which counts a container as ready whenever it runs.
+func (s snapshot) checkPodsStable() progress {
+	for _, pod := range s.currentRevision().allPods() {
+		if doubt := s.explainUnstablePod(pod); doubt != "" {
 			return notYet("%s", doubt)
 		}
 	}
@@ -71,15 +71,15 @@ func (s snapshot) steadiness() progress {
 
 type conditionGoal Condition
 
-func (g conditionGoal) check(s snapshot) (progress, error) {
+func (g conditionGoal) checkProgress(s snapshot) (progress, error) {
 	status := s.checkCondition(g.Type, g.Status)
-	if !status.reached || !g.restsOnPods() {
+	if !status.reached || !g.dependsOnPods() {
 		return status, nil
 	}
 	// Such a condition may hold with some pods down, but not on account of doubtful ones alone.
-	for _, pod := range s.revision().all() {
-		doubt := s.doubtAbout(pod)
-		if doubt == "" && pod.condition("Ready", "True") != nil {
+	for _, pod := range s.currentRevision().allPods() {
+		doubt := s.explainUnstablePod(pod)
+		if doubt == "" && pod.currentCondition("Ready", "True") != nil {
 			return reached, nil
 		}
 		if doubt != "" {
@@ -89,13 +89,15 @@ func (g conditionGoal) check(s snapshot) (progress, error) {
 	return status, nil
 }
 
-func (g conditionGoal) restsOnPods() bool {
-	return g.names("Ready") || g.names("ContainersReady") || g.names("Available")
+func (g conditionGoal) dependsOnPods() bool {
+	return g.asksForState("Ready") || g.asksForState("ContainersReady") || g.asksForState("Available")
 }
 
-func (g conditionGoal) describe(snapshot) string { return "the condition " + g.Type + "=" + g.Status }
+func (g conditionGoal) describeGoal(snapshot) string {
+	return "the condition " + g.Type + "=" + g.Status
+}
 
-func (g conditionGoal) names(state string) bool {
+func (g conditionGoal) asksForState(state string) bool {
 	asked := g.Type + "=" + g.Status
 	return strings.EqualFold(asked, state) || strings.EqualFold(asked, state+"=True")
 }

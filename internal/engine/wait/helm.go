@@ -36,12 +36,12 @@ func (s *Spec) Covers(kind kinds.Kind) bool {
 // helmGoal is readiness with Helm's allowances: a rollout that is held back is not waited for, and one that runs may be short by its maxUnavailable.
 type helmGoal struct{ readyGoal }
 
-func (g helmGoal) check(s snapshot) (progress, error) {
-	isHeldBack := s.get("spec.paused") == true || updatesOnDelete(s)
+func (g helmGoal) checkProgress(s snapshot) (progress, error) {
+	isHeldBack := s.valueAt("spec.paused") == true || updatesOnDelete(s)
 	if isHeldBack || s.hasEnoughNewPods() {
 		return reached, nil
 	}
-	return g.readyGoal.check(s)
+	return g.readyGoal.checkProgress(s)
 }
 
 // hasEnoughNewPods demands one working pod even where maxUnavailable allows for none.
@@ -49,25 +49,27 @@ func (s snapshot) hasEnoughNewPods() bool {
 	var wanted, spare int
 	switch kinds.Of(s.node) {
 	case deploymentKind:
-		wanted = int(s.number("spec.replicas"))
-		spare = scaled(s.text("spec.strategy.rollingUpdate.maxUnavailable"), wanted, false)
+		wanted = int(s.numberAt("spec.replicas"))
+		spare = resolveIntOrPercent(s.textAt("spec.strategy.rollingUpdate.maxUnavailable"), wanted, false)
 	case daemonSetKind:
-		wanted = int(s.number("status.desiredNumberScheduled"))
-		spare = scaled(s.text("spec.updateStrategy.rollingUpdate.maxUnavailable"), wanted, true)
+		wanted = int(s.numberAt("status.desiredNumberScheduled"))
+		spare = resolveIntOrPercent(s.textAt("spec.updateStrategy.rollingUpdate.maxUnavailable"), wanted, true)
 	}
 	if spare == 0 {
 		return false
 	}
-	pods := s.revision().pods
-	isWorking := func(pod node) bool { return pod.condition("Ready", "True") != nil && s.doubtAbout(pod) == "" }
+	pods := s.currentRevision().pods
+	isWorking := func(pod node) bool {
+		return pod.currentCondition("Ready", "True") != nil && s.explainUnstablePod(pod) == ""
+	}
 	working := len(slices.DeleteFunc(slices.Clone(pods), func(pod node) bool { return !isWorking(pod) }))
 	// A DaemonSet must have replaced the pod on every node.
 	isPlaced := kinds.Of(s.node) == deploymentKind || len(pods) >= wanted
 	return isPlaced && working >= max(1, wanted-spare)
 }
 
-// scaled returns a count, or a percentage of the total. It is 0 for a value that is not set.
-func scaled(countOrPercentage string, total int, roundsUp bool) int {
+// resolveIntOrPercent returns a count, or a percentage of the total. It is 0 for a value that is not set.
+func resolveIntOrPercent(countOrPercentage string, total int, roundsUp bool) int {
 	count, _ := intstr.GetScaledValueFromIntOrPercent(new(intstr.Parse(countOrPercentage)), total, roundsUp)
 	return count
 }

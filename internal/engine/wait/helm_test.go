@@ -23,7 +23,7 @@ func TestARolloutThatIsHeldBackDoesNotHoldUpARelease(t *testing.T) {
 		`{"replicas": 2}`:                 false,
 		`{"replicas": 2, "strategy": {"rollingUpdate": {"maxUnavailable": "100%"}}}`: false,
 	} {
-		got, err := helmGoal{}.check(sight(t, `{"apiVersion": "apps/v1", "kind": "Deployment", "spec": `+spec+`}`))
+		got, err := helmGoal{}.checkProgress(sight(t, `{"apiVersion": "apps/v1", "kind": "Deployment", "spec": `+spec+`}`))
 		require.NoError(t, err)
 		assert.Equal(t, want, assert.ObjectsAreEqual(reached, got), spec)
 	}

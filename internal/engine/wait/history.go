@@ -37,13 +37,13 @@ func (h history) withFaults(faults []fault, now time.Time) history {
 func (h history) withContainers(s snapshot) history {
 	earlier := h.containers
 	h.containers = map[string]containerState{}
-	for _, pod := range s.revision().all() {
+	for _, pod := range s.currentRevision().allPods() {
 		for _, c := range containersOf(pod) {
-			state, known := earlier[c.key()]
+			state, known := earlier[c.containerKey()]
 			if name := c.stateName(); name != state.name {
 				state = containerState{name: name, since: s.now, changed: known}
 			}
-			h.containers[c.key()] = state
+			h.containers[c.containerKey()] = state
 		}
 	}
 	return h

@@ -25,8 +25,8 @@ type decision struct {
 	provisional bool
 }
 
-// judge decides on a snapshot, and returns the history to judge the next one with. It is pure.
-func (spec *Spec) judge(s snapshot, past history) (decision, history) {
+// evaluateSnapshot decides on a snapshot, and returns the history to judge the next one with. It is pure.
+func (spec *Spec) evaluateSnapshot(s snapshot, past history) (decision, history) {
 	s.history = past.withContainers(s)
 	var (
 		d   decision
@@ -41,7 +41,7 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 		err = spec.checkDeletion(s, done)
 	}
 	if err == nil && s.options.IsUndone != nil && s.options.IsUndone(s.node) {
-		err = verdict{
+		err = waitError{
 			summary: "The change was undone during the wait", headline: "no longer has the spec that was applied",
 			cause: "somebody else has changed it, as `kubectl rollout undo` does", advice: "The next plan shows the change again.",
 		}
@@ -53,24 +53,24 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 	// Goals that hold were asked for, whatever else is the matter.
 	if done && len(spec.goals) > 0 {
 		d.outcome = succeeded
-		d.provisional = s.traits().pods != nil && !s.traits().finishes && slices.ContainsFunc(spec.goals, goal.restsOnPods)
+		d.provisional = s.kindTraits().pods != nil && !s.kindTraits().runsToCompletion && slices.ContainsFunc(spec.goals, goal.dependsOnPods)
 		return d, s.history
 	}
-	own := spec.unasked(s.ownFaults())
+	own := spec.withoutAwaitedFaults(s.ownFaults())
 	if spec.asksForReadiness() {
-		own = append(own, spec.unasked(s.reportedFaults())...)
+		own = append(own, spec.withoutAwaitedFaults(s.reportedFaults())...)
 	}
-	faults := slices.Concat(own, spec.unasked(s.revisionFaults()))
+	faults := slices.Concat(own, spec.withoutAwaitedFaults(s.revisionFaults()))
 	next := s.history.withFaults(faults, s.now)
 	for i, found := range faults {
-		if grace := spec.graceOf(found); found.due(next.faults[found.key], grace, s.now) {
-			d.outcome, d.err = failed, outlasted(found, grace)
+		if grace := spec.graceOf(found); found.endsWait(next.faults[found.key], grace, s.now) {
+			d.outcome, d.err = failed, graceExceededError(found, grace)
 			d.provisional = i >= len(own) || found.grace != atOnce
 			return d, next
 		}
 	}
 	if done {
-		d.outcome, d.provisional = succeeded, s.traits().pods != nil
+		d.outcome, d.provisional = succeeded, s.kindTraits().pods != nil
 	}
 	return d, next
 }
@@ -78,7 +78,7 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 func (spec *Spec) checkGoals(s snapshot) (all []progress, err error) {
 	all = make([]progress, len(spec.goals))
 	for i, g := range spec.goals {
-		all[i], err = g.check(s)
+		all[i], err = g.checkProgress(s)
 		if err != nil {
 			break
 		}
@@ -90,25 +90,25 @@ func (spec *Spec) checkFailIf(s snapshot) error {
 	if spec.failIf == nil {
 		return nil
 	}
-	result, err := spec.failIf.check(s)
+	result, err := spec.failIf.checkProgress(s)
 	if !result.reached {
 		return err
 	}
-	v := failure(phrase(spec.failIf.describe(s)+" is true", result.seen))
+	v := objectFailedError(joinWithColons(spec.failIf.describeGoal(s)+" is true", result.seen))
 	v.attribute = "wait[0]." + spec.failIf.argument
 	return v
 }
 
 func (spec *Spec) checkDeletion(s snapshot, done bool) error {
-	clearedAway := done && s.traits().finishes
-	if !s.terminating() || clearedAway || spec.asksFor("deletionTimestamp") {
+	clearedAway := done && s.kindTraits().runsToCompletion
+	if !s.isTerminating() || clearedAway || spec.asksFor("deletionTimestamp") {
 		return nil
 	}
-	return deleted("is being deleted")
+	return objectDeletedError("is being deleted")
 }
 
-// unasked leaves out the faults that the block waits for, or may be waiting for.
-func (spec *Spec) unasked(faults []fault) []fault {
+// withoutAwaitedFaults leaves out the faults that the block waits for, or may be waiting for.
+func (spec *Spec) withoutAwaitedFaults(faults []fault) []fault {
 	return slices.DeleteFunc(faults, func(found fault) bool {
 		mayYetHold := found.notFinal && spec.freeForm
 		return mayYetHold || spec.asksFor(found.states...)

@@ -114,7 +114,7 @@ func TestACrashIsToldInEachState(t *testing.T) {
 		after(runs(0), 2, 3, -2, -1):                        "container main: running again after a crash (restarts: 2, last run: ended with exit code 3)",
 	} {
 		pod := recording{}.pod(t, subject{}, status)
-		assert.Equal(t, want, snapshot{node: pod, now: began}.containerTrouble(containersOf(pod)[0]))
+		assert.Equal(t, want, snapshot{node: pod, now: began}.explainUnreadyContainer(containersOf(pod)[0]))
 	}
 }
 
@@ -166,7 +166,7 @@ func judgeOnce(t *testing.T, s snapshot) decision {
 	t.Helper()
 	spec, err := Compile(ready)
 	require.NoError(t, err)
-	d, _ := spec.judge(s, history{began: began})
+	d, _ := spec.evaluateSnapshot(s, history{began: began})
 	return d
 }
 
@@ -225,7 +225,7 @@ func TestASteadyPodNeedNotBeReadyButMayNotCrash(t *testing.T) {
 	require.NoError(t, err)
 	for state, want := range map[string]outcome{runs(-10): succeeded, runs(0): pending, after(heldFor("40s"), 3, 1, -2, 0): pending} {
 		pod := parse(t, "{apiVersion: v1, kind: Pod, spec: {containers: [{name: main}]}, status: {phase: Running, containerStatuses: [{name: main, %s}]}}", state)
-		d, _ := spec.judge(snapshot{node: pod, now: began}, history{began: began})
+		d, _ := spec.evaluateSnapshot(snapshot{node: pod, now: began}, history{began: began})
 		assert.Equal(t, want, d.outcome, state)
 	}
 }
@@ -246,9 +246,9 @@ func TestAJobThatIsGoneSucceededOnlyIfSomethingShowsIt(t *testing.T) {
 	}{{"", "SuccessfulCreate", false}, {"", "BackoffLimitExceeded", false}, {"", "Completed", true}, {"SuccessCriteriaMet", "", true}} {
 		job := parse(t, `{apiVersion: batch/v1, kind: Job, metadata: {uid: job}, status: {conditions: [{type: %q, status: "True"}]}}`, c.condition)
 		events := byObject([]node{parse(t, "{involvedObject: {uid: job}, reason: %q}", c.event)})
-		last, err := spec.judgeGone(snapshot{node: job, events: events}, history{})
+		last, err := spec.evaluateDeletedObject(snapshot{node: job, events: events}, history{})
 		assert.Equal(t, c.succeeds, err == nil, c)
-		assert.Equal(t, c.succeeds, last.condition("Complete", "True") != nil, c)
+		assert.Equal(t, c.succeeds, last.currentCondition("Complete", "True") != nil, c)
 	}
 }
 
@@ -268,7 +268,7 @@ func TestTheContainerThatFailedIsBlamed(t *testing.T) {
 		pods := listing{deleted: []node{parse(t, pod, c.deleted, c.phase, c.tunnel, c.setup, c.main)}}
 		s := snapshot{node: parse(t, "{apiVersion: batch/v1, kind: Job, metadata: {uid: job}}"), related: map[cluster.Resource]listing{podResource: pods}}
 		var got string
-		if run, found := s.blame(fault{}); found {
+		if run, found := s.findFailedRun(fault{}); found {
 			got = s.failedRunText(run)
 		}
 		assert.Equal(t, c.want, got, name)

@@ -10,8 +10,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// mentions is what an expression speaks of.
-type mentions struct {
+// expressionReferences is what an expression speaks of.
+type expressionReferences struct {
 	// paths are the object's fields that it reads, as far as they are spelled out.
 	paths []morph.Path
 	// words are its strings and the fields that it tests with has(), except those that it rules out with ! or !=.
@@ -28,13 +28,13 @@ type scope struct {
 	negated bool
 }
 
-func mentionsOf(e ast.Expr) mentions {
-	var m mentions
-	m.visit(scope{bound: typeNames}, e)
+func findReferences(e ast.Expr) expressionReferences {
+	var m expressionReferences
+	m.visitExpressions(scope{bound: typeNames}, e)
 	return m
 }
 
-func (m *mentions) visit(in scope, expressions ...ast.Expr) {
+func (m *expressionReferences) visitExpressions(in scope, expressions ...ast.Expr) {
 	for _, e := range expressions {
 		if word, ok := wordOf(e); ok && !in.negated {
 			m.words = append(m.words, word)
@@ -48,35 +48,35 @@ func (m *mentions) visit(in scope, expressions ...ast.Expr) {
 	}
 }
 
-func (m *mentions) visitParts(in scope, e ast.Expr) {
+func (m *expressionReferences) visitParts(in scope, e ast.Expr) {
 	switch e.Kind() {
 	case ast.SelectKind:
-		m.visit(in, e.AsSelect().Operand())
+		m.visitExpressions(in, e.AsSelect().Operand())
 	case ast.ListKind:
-		m.visit(in, e.AsList().Elements()...)
+		m.visitExpressions(in, e.AsList().Elements()...)
 	case ast.MapKind:
 		for _, entry := range e.AsMap().Entries() {
-			m.visit(in, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
+			m.visitExpressions(in, entry.AsMapEntry().Key(), entry.AsMapEntry().Value())
 		}
 	case ast.CallKind:
 		m.visitCall(in, e.AsCall())
 	case ast.ComprehensionKind:
 		loop := e.AsComprehension()
-		m.visit(in, loop.IterRange(), loop.AccuInit())
+		m.visitExpressions(in, loop.IterRange(), loop.AccuInit())
 		in.bound = append(slices.Clip(in.bound), loop.IterVar(), loop.AccuVar())
-		m.visit(in, loop.LoopStep(), loop.Result())
+		m.visitExpressions(in, loop.LoopStep(), loop.Result())
 	}
 }
 
-func (m *mentions) visitCall(in scope, call ast.CallExpr) {
+func (m *expressionReferences) visitCall(in scope, call ast.CallExpr) {
 	if name := call.FunctionName(); name == operators.LogicalNot || name == operators.NotEquals {
 		in.negated = !in.negated
 	}
 	// The target of optional.of() is a namespace.
 	if call.IsMemberFunction() && call.Target().AsIdent() != "optional" {
-		m.visit(in, call.Target())
+		m.visitExpressions(in, call.Target())
 	}
-	m.visit(in, call.Args()...)
+	m.visitExpressions(in, call.Args()...)
 }
 
 func wordOf(e ast.Expr) (string, bool) {
@@ -100,13 +100,13 @@ func pathOf(e ast.Expr, bound []string) morph.Path {
 		}
 	case ast.CallKind:
 		if call := e.AsCall(); slices.Contains([]string{operators.Index, operators.OptIndex, operators.OptSelect}, call.FunctionName()) {
-			return indexed(pathOf(call.Args()[0], bound), call.Args()[1])
+			return appendIndex(pathOf(call.Args()[0], bound), call.Args()[1])
 		}
 	}
 	return nil
 }
 
-func indexed(parent morph.Path, index ast.Expr) morph.Path {
+func appendIndex(parent morph.Path, index ast.Expr) morph.Path {
 	if key, ok := index.AsLiteral().(types.String); ok && parent != nil {
 		return parent.Field(string(key))
 	}

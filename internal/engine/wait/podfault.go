@@ -19,21 +19,21 @@ const (
 	longestMountPause = 122 * time.Second
 )
 
-// cause is a family of waiting reasons that a container moves among while one thing is wrong.
-type cause struct {
+// waitingCause is a family of waiting reasons that a container moves among while one thing is wrong.
+type waitingCause struct {
 	name  string
 	grace time.Duration
 }
 
 var (
-	unusableImage = cause{"image", atOnce}
-	failingPull   = cause{"pull", pullGrace}
-	crashLoop     = cause{"crash", slowGrace}
-	misconfigured = cause{"configuration", slowGrace}
+	unusableImage = waitingCause{"image", atOnce}
+	failingPull   = waitingCause{"pull", pullGrace}
+	crashLoop     = waitingCause{"crash", slowGrace}
+	misconfigured = waitingCause{"configuration", slowGrace}
 )
 
 // waitingReasons has those for which a kubelet holds a container back.
-var waitingReasons = map[string]cause{
+var waitingReasons = map[string]waitingCause{
 	"InvalidImageName":           unusableImage,
 	"ErrImageNeverPull":          unusableImage,
 	"ErrImagePull":               failingPull,
@@ -47,7 +47,7 @@ var waitingReasons = map[string]cause{
 	"CreateContainerError":       misconfigured,
 }
 
-func (c cause) reasons() []string {
+func (c waitingCause) listReasons() []string {
 	var reasons []string
 	for reason, family := range waitingReasons {
 		if family == c {
@@ -59,18 +59,18 @@ func (c cause) reasons() []string {
 
 // revisionFaults finds the faults that show in the current pods and in Events.
 func (s snapshot) revisionFaults() []fault {
-	if s.traits().pods == nil {
+	if s.kindTraits().pods == nil {
 		return nil
 	}
 	// A workload that has the pods that it needs may also have some that it does not.
-	statusIsReady, current := s.readiness().reached, s.revision()
+	statusIsReady, current := s.checkReadiness().reached, s.currentRevision()
 	var faults []fault
 	for _, pod := range current.pods {
 		// A pod that has ended is for its workload to replace or to count.
-		if hasEnded(pod) || pod.stale() {
+		if hasEnded(pod) || pod.hasStaleStatus() {
 			continue
 		}
-		if statusIsReady && s.doubtAbout(pod) == "" {
+		if statusIsReady && s.explainUnstablePod(pod) == "" {
 			continue
 		}
 		for _, c := range containersOf(pod) {
@@ -81,66 +81,66 @@ func (s snapshot) revisionFaults() []fault {
 	if statusIsReady {
 		return faults
 	}
-	return append(faults, s.refusalFaults(current)...)
+	return append(faults, s.failedCreateFaults(current)...)
 }
 
 func (s snapshot) containerFaults(c container) []fault {
 	why, found := waitingReasons[c.waitingReason()]
 	if s.inCrashLoop(c) {
-		why, found = crashLoop, !s.traits().retries
+		why, found = crashLoop, !s.kindTraits().hasBackoffLimit
 	}
 	if !found {
 		return nil
 	}
 	f := fault{
-		key: c.key() + " " + why.name, text: "pod " + c.pod.name() + ": " + s.containerTrouble(c),
-		states: why.reasons(), grace: why.grace, sources: sourcesOf(c.pod),
+		key: c.containerKey() + " " + why.name, text: "pod " + c.pod.getName() + ": " + s.explainUnreadyContainer(c),
+		states: why.listReasons(), grace: why.grace, sources: sourcesOf(c.pod),
 	}
-	switch message := c.text("state.waiting.message"); why {
+	switch message := c.textAt("state.waiting.message"); why {
 	case unusableImage:
 		// The reason stays until the new image has been pulled.
-		f.retries.promising = c.hasOtherImage() && !strings.Contains(message, strconv.Quote(c.spec.text("image")))
+		f.retries.maySucceed = c.hasOtherImage() && !strings.Contains(message, strconv.Quote(c.spec.textAt("image")))
 		f.sources = nil
 	case failingPull:
 		f.retries = s.pullRetries(c)
 	case crashLoop:
-		f.retries = s.restarts(c)
+		f.retries = s.restartRetries(c)
 	case misconfigured:
 		f.retries = s.createRetries(c)
-		f.sources = append(missingIn(message), f.sources...)
+		f.sources = append(parseMissingSources(message), f.sources...)
 	}
 	return []fault{f}
 }
 
-// mayBeMendedAt returns when the wait began or the pod's sources last changed. An apply
+// lastPossibleFixAt returns when the wait began or the pod's sources last changed. An apply
 // often follows a repair that nothing in the cluster shows, such as an image that was pushed.
-func (s snapshot) mayBeMendedAt(pod node) time.Time {
+func (s snapshot) lastPossibleFixAt(pod node) time.Time {
 	// The cluster cuts its times to whole seconds, and the write came a moment before the wait.
 	const leeway = 2 * time.Second
 	began := s.history.began.Add(-leeway)
 	// A source that was written in the pod's own second came with it, and is no repair.
-	changed := s.lastChangeOf(slices.DeleteFunc(sourcesOf(pod), source.isClustersOwn))
-	if !changed.After(pod.created().Add(time.Second)) {
+	changed := s.lastChangeOf(slices.DeleteFunc(sourcesOf(pod), configSource.isRootCABundle))
+	if !changed.After(pod.createdAt().Add(time.Second)) {
 		return began
 	}
-	return later(began, changed)
+	return laterOf(began, changed)
 }
 
 func (s snapshot) pullRetries(c container) retries {
 	events := s.containerEvents(c)
 	r := retries{
-		promising: slices.Contains([]string{"Pulling", "Pulled", "Started"}, lastStep(events)),
-		failedAt:  later(c.pod.created(), occurred(latest(events, isFailedAttempt))),
-		mendedAt:  s.mayBeMendedAt(c.pod), longestBackOff: longestBackOff + syncDelay,
+		maySucceed: slices.Contains([]string{"Pulling", "Pulled", "Started"}, lastStartupReason(events)),
+		failedAt:   laterOf(c.pod.createdAt(), lastOccurredAt(findLatestEvent(events, isFailedAttempt))),
+		fixedAt:    s.lastPossibleFixAt(c.pod), longestBackOff: longestBackOff + syncDelay,
 	}
 	// Events may be dropped or forbidden, but a change from the back-off to an error is an attempt too.
-	if state := s.history.containers[c.key()]; state.changed && c.waitingReason() != "ImagePullBackOff" {
-		r.failedAt = later(r.failedAt, state.since)
+	if state := s.history.containers[c.containerKey()]; state.changed && c.waitingReason() != "ImagePullBackOff" {
+		r.failedAt = laterOf(r.failedAt, state.since)
 	}
 	var pulls int64
 	for _, event := range events {
 		if hasReason("Pulling")(event) {
-			pulls += max(1, event.number("count"))
+			pulls += max(1, event.numberAt("count"))
 		}
 	}
 	const mostDoublings = 5
@@ -155,32 +155,32 @@ func (s snapshot) pullRetries(c container) retries {
 
 var statedBackOff = regexp.MustCompile(`^back-off (\w+) restarting`)
 
-func (s snapshot) restarts(c container) retries {
-	exit, backOff := c.exit(), longestBackOff
+func (s snapshot) restartRetries(c container) retries {
+	exit, backOff := c.terminatedState(), longestBackOff
 	if exit == nil {
-		exit = c.lastExit()
+		exit = c.lastTerminatedState()
 	}
-	if stated := statedBackOff.FindStringSubmatch(c.text("state.waiting.message")); stated != nil {
+	if stated := statedBackOff.FindStringSubmatch(c.textAt("state.waiting.message")); stated != nil {
 		parsed, _ := time.ParseDuration(stated[1])
 		backOff = cmp.Or(parsed, backOff)
 	}
 	ofOldImage := c.hasOtherImage() && c.beganBeforeTheSpec(exit)
 	return retries{
-		promising: c.isRunning() || ofOldImage || lastStep(s.containerEvents(c)) == "Pulling",
-		failedAt:  later(c.pod.created(), exit.time("finishedAt")),
-		mendedAt:  s.mayBeMendedAt(c.pod), longestBackOff: backOff + syncDelay,
+		maySucceed: c.isRunning() || ofOldImage || lastStartupReason(s.containerEvents(c)) == "Pulling",
+		failedAt:   laterOf(c.pod.createdAt(), exit.timeAt("finishedAt")),
+		fixedAt:    s.lastPossibleFixAt(c.pod), longestBackOff: backOff + syncDelay,
 	}
 }
 
 func (s snapshot) createRetries(c container) retries {
-	events, missing := s.containerEvents(c), missingIn(c.text("state.waiting.message"))
+	events, missing := s.containerEvents(c), parseMissingSources(c.textAt("state.waiting.message"))
 	if s.anySource(missing, absent) {
 		return retries{}
 	}
 	return retries{
-		promising: s.anySource(missing, present) || lastStep(events) == "Pulling",
-		failedAt:  later(c.pod.created(), occurred(latest(events, isFailedAttempt))),
-		mendedAt:  s.lastChangeOf(sourcesOf(c.pod)), longestBackOff: longestMountPause,
+		maySucceed: s.anySource(missing, present) || lastStartupReason(events) == "Pulling",
+		failedAt:   laterOf(c.pod.createdAt(), lastOccurredAt(findLatestEvent(events, isFailedAttempt))),
+		fixedAt:    s.lastChangeOf(sourcesOf(c.pod)), longestBackOff: longestMountPause,
 	}
 }
 
@@ -197,14 +197,14 @@ func (s snapshot) mountFaults(pod node) []fault {
 		if hasReason("Pulling", "Pulled")(event) {
 			break
 		}
-		message := event.text("message")
-		sources := missingIn(message)
+		message := event.textAt("message")
+		sources := parseMissingSources(message)
 		if missingKey.MatchString(message) {
 			sources = sourcesOf(pod)
 		}
 		if hasReason("FailedMount")(event) && len(sources) > 0 {
 			faults = append(faults, fault{
-				key: pod.uid() + " mount", text: "pod " + pod.name() + ": " + eventText(event),
+				key: pod.getUID() + " mount", text: "pod " + pod.getName() + ": " + eventText(event),
 				grace: slowGrace, sources: sources, retries: s.mountRetries(event, sources),
 			})
 		}
@@ -213,14 +213,14 @@ func (s snapshot) mountFaults(pod node) []fault {
 }
 
 // mountRetries goes by the volume's source, since no Event tells of a mount that succeeds.
-func (s snapshot) mountRetries(event node, sources []source) retries {
+func (s snapshot) mountRetries(event node, sources []configSource) retries {
 	const pause = longestMountPause + syncDelay
-	missing, r := missingIn(event.text("message")), retries{failedAt: occurred(event)}
+	missing, r := parseMissingSources(event.textAt("message")), retries{failedAt: lastOccurredAt(event)}
 	if s.anySource(missing, absent) || s.anySource(sources, notLookedUp) {
 		return r
 	}
 	notRepeated := s.now.Sub(r.failedAt) >= pause
-	r.promising = notRepeated || s.anySource(missing, present) || s.lastChangeOf(sources).After(r.failedAt)
+	r.maySucceed = notRepeated || s.anySource(missing, present) || s.lastChangeOf(sources).After(r.failedAt)
 	if s.anySource(sources, unreadableSource) {
 		r.backOff = pause
 	}
@@ -229,20 +229,20 @@ func (s snapshot) mountRetries(event node, sources []source) retries {
 
 func awaitsVolumes(pod node) bool {
 	containers := containersOf(pod)
-	if len(containers) == 0 || pod.condition("PodReadyToStartContainers", "True") != nil {
+	if len(containers) == 0 || pod.currentCondition("PodReadyToStartContainers", "True") != nil {
 		return false
 	}
 	return slices.Contains([]string{"ContainerCreating", "PodInitializing"}, containers[0].waitingReason())
 }
 
-// refusalFaults finds a refusal to create a pod that came after the last change and the last pod.
-func (s snapshot) refusalFaults(current revision) []fault {
-	if !s.traits().refusedInEvents || current.maker == nil {
+// failedCreateFaults finds a refusal to create a pod that came after the last change and the last pod.
+func (s snapshot) failedCreateFaults(current revision) []fault {
+	if !s.kindTraits().reportsFailedCreateInEvents || current.podOwner == nil {
 		return nil
 	}
-	event := latest(s.eventsOf(s.node), hasReason("FailedCreate"))
-	overtaken := func(pod node) bool { return !pod.created().Before(occurred(event)) }
-	if event == nil || occurred(event).Before(s.lastWritten()) || slices.ContainsFunc(current.pods, overtaken) {
+	event := findLatestEvent(s.eventsOf(s.node), hasReason("FailedCreate"))
+	overtaken := func(pod node) bool { return !pod.createdAt().Before(lastOccurredAt(event)) }
+	if event == nil || lastOccurredAt(event).Before(s.lastWritten()) || slices.ContainsFunc(current.pods, overtaken) {
 		return nil
 	}
 	return []fault{{key: fmt.Sprint("refused ", len(current.pods)), text: eventText(event), grace: slowGrace}}

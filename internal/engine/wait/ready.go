@@ -12,15 +12,15 @@ import (
 
 const revisionAnnotation = "deployment.kubernetes.io/revision"
 
-// unseen reports whether the object's controller has yet to act on this generation.
-func (s snapshot) unseen() bool {
-	neverObserved := s.traits().observed && s.number("status.observedGeneration") == 0
-	return s.stale() || neverObserved
+// isGenerationUnobserved reports whether the object's controller has yet to act on this generation.
+func (s snapshot) isGenerationUnobserved() bool {
+	neverObserved := s.kindTraits().reportsObservedGeneration && s.numberAt("status.observedGeneration") == 0
+	return s.hasStaleStatus() || neverObserved
 }
 
-func (s snapshot) readiness() progress {
-	if s.unseen() {
-		return notYet("the controller has not seen generation %d yet", s.generation())
+func (s snapshot) checkReadiness() progress {
+	if s.isGenerationUnobserved() {
+		return notYet("the controller has not seen generation %d yet", s.getGeneration())
 	}
 	for _, found := range s.ownFaults() {
 		if found.grace == atOnce {
@@ -28,16 +28,16 @@ func (s snapshot) readiness() progress {
 		}
 	}
 	switch {
-	case s.traits().ready != nil:
-		return s.traits().ready(s)
+	case s.kindTraits().ready != nil:
+		return s.kindTraits().ready(s)
 	case kinds.Of(s.node).BuiltIn():
-		return byKstatus(s)
+		return checkWithKstatus(s)
 	}
-	return byConvention(s)
+	return checkCustomResource(s)
 }
 
-func byKstatus(s snapshot) progress {
-	result, err := kstatus.Compute(&unstructured.Unstructured{Object: s.native()})
+func checkWithKstatus(s snapshot) progress {
+	result, err := kstatus.Compute(&unstructured.Unstructured{Object: s.withNativeNumbers()})
 	if err != nil {
 		return notYet("the status cannot be understood: %v", err)
 	}
@@ -51,9 +51,9 @@ func whenTrue(conditionType string) func(snapshot) progress {
 // deploymentReady asks of a paused Deployment only what its controller still does, which is to scale.
 func deploymentReady(s snapshot) progress {
 	switch {
-	case s.get("spec.paused") != true:
-		return byKstatus(s)
-	case s.annotation(revisionAnnotation) == "":
+	case s.valueAt("spec.paused") != true:
+		return checkWithKstatus(s)
+	case s.getAnnotation(revisionAnnotation) == "":
 		return reached
 	}
 	return allAvailable(s)
@@ -64,7 +64,7 @@ func statefulSetReady(s snapshot) progress {
 		return allAvailable(s)
 	}
 	// kstatus counts the ready pods, whether or not they have been so for minReadySeconds.
-	if rollout := byKstatus(s); !rollout.reached || s.number("spec.minReadySeconds") == 0 {
+	if rollout := checkWithKstatus(s); !rollout.reached || s.numberAt("spec.minReadySeconds") == 0 {
 		return rollout
 	}
 	return allAvailable(s)
@@ -72,19 +72,19 @@ func statefulSetReady(s snapshot) progress {
 
 func daemonSetReady(s snapshot) progress {
 	if updatesOnDelete(s) {
-		return available(s.number("status.numberAvailable"), s.number("status.desiredNumberScheduled"))
+		return checkAvailableCount(s.numberAt("status.numberAvailable"), s.numberAt("status.desiredNumberScheduled"))
 	}
-	return byKstatus(s)
+	return checkWithKstatus(s)
 }
 
 // updatesOnDelete reports whether old pods stay until someone deletes them, so that there is no update to wait for.
-func updatesOnDelete(s snapshot) bool { return s.text("spec.updateStrategy.type") == "OnDelete" }
+func updatesOnDelete(s snapshot) bool { return s.textAt("spec.updateStrategy.type") == "OnDelete" }
 
 func allAvailable(s snapshot) progress {
-	return available(s.number("status.availableReplicas"), s.number("spec.replicas"))
+	return checkAvailableCount(s.numberAt("status.availableReplicas"), s.numberAt("spec.replicas"))
 }
 
-func available(have, want int64) progress {
+func checkAvailableCount(have, want int64) progress {
 	counted := notYet("Available: %d/%d", have, want)
 	counted.reached = have >= want
 	return counted
@@ -92,23 +92,23 @@ func available(have, want int64) progress {
 
 func jobComplete(s snapshot) progress {
 	switch {
-	case s.condition("Complete", "True") != nil:
+	case s.currentCondition("Complete", "True") != nil:
 		return reached
-	case s.get("spec.suspend") == true:
+	case s.valueAt("spec.suspend") == true:
 		return notYet("the Job is suspended")
 	}
-	return notYet("pods: %d active, %d succeeded, %d failed", s.number("status.active"), s.number("status.succeeded"), s.number("status.failed"))
+	return notYet("pods: %d active, %d succeeded, %d failed", s.numberAt("status.active"), s.numberAt("status.succeeded"), s.numberAt("status.failed"))
 }
 
 func podReady(s snapshot) progress {
-	phase := s.text("status.phase")
-	return progress{phase == "Succeeded" || s.condition("Ready", "True") != nil, "the phase is " + phase}
+	phase := s.textAt("status.phase")
+	return progress{phase == "Succeeded" || s.currentCondition("Ready", "True") != nil, "the phase is " + phase}
 }
 
-func claimReady(s snapshot) progress {
-	phase := s.text("status.phase")
+func pvcReady(s snapshot) progress {
+	phase := s.textAt("status.phase")
 	// A claim that has its volume or its consumer is about to be bound.
-	unused := phase == "Pending" && cmp.Or(s.text("spec.volumeName"), s.annotation("volume.kubernetes.io/selected-node")) == ""
+	unused := phase == "Pending" && cmp.Or(s.textAt("spec.volumeName"), s.getAnnotation("volume.kubernetes.io/selected-node")) == ""
 	bindsLater := unused && awaitsConsumer(s)
 	return progress{phase == "Bound" || bindsLater, "the phase is " + phase}
 }
@@ -118,23 +118,23 @@ func claimReady(s snapshot) progress {
 func awaitsConsumer(claim snapshot) bool {
 	const mode = "WaitForFirstConsumer"
 	for _, class := range claim.related[storageClassResource].live {
-		if class.name() == claim.text("spec.storageClassName") {
-			return class.text("volumeBindingMode") == mode
+		if class.getName() == claim.textAt("spec.storageClassName") {
+			return class.textAt("volumeBindingMode") == mode
 		}
 	}
 	return slices.ContainsFunc(claim.eventsOf(claim.node), hasReason(mode))
 }
 
 func serviceReady(s snapshot) progress {
-	if s.text("spec.type") != "LoadBalancer" {
+	if s.textAt("spec.type") != "LoadBalancer" {
 		return reached
 	}
 	return hasAddress(s)
 }
 
 func hasAddress(s snapshot) progress {
-	for _, ingress := range s.children("status.loadBalancer.ingress") {
-		if cmp.Or(ingress.text("ip"), ingress.text("hostname")) != "" {
+	for _, ingress := range s.objectsAt("status.loadBalancer.ingress") {
+		if cmp.Or(ingress.textAt("ip"), ingress.textAt("hostname")) != "" {
 			return reached
 		}
 	}

@@ -87,7 +87,7 @@ func around(t *testing.T, kind string, pod node) snapshot {
 		return snapshot{node: pod}
 	}
 	count, available := 0, "False"
-	if pod.condition("Ready", "True") != nil {
+	if pod.currentCondition("Ready", "True") != nil {
 		count, available = 1, "True"
 	}
 	workload := parse(t, `{apiVersion: apps/v1, kind: %s, metadata: {name: web, uid: web, generation: 1}, spec: {replicas: 1}, status: {
@@ -114,7 +114,7 @@ func (r recording) play(t *testing.T, of subject) (outcome, int) {
 		s       snapshot
 		events  []node
 		d       decision
-		sources = map[source]sourceState{}
+		sources = map[configSource]sourceState{}
 	)
 	past, steps := history{began: began}, r.steps
 	for second := 0; ; second++ {
@@ -127,15 +127,15 @@ func (r recording) play(t *testing.T, of subject) (outcome, int) {
 				events = append(events, podEvent(t, next.at, len(events), text))
 			}
 			if next.source.presence != notLookedUp {
-				sources[source{configMapResource, "settings"}] = next.source
-				sources[source{configMapResource, "kube-root-ca.crt"}] = cmp.Or(next.rootCA, writtenAt(-900))
+				sources[configSource{configMapResource, "settings"}] = next.source
+				sources[configSource{configMapResource, "kube-root-ca.crt"}] = cmp.Or(next.rootCA, writtenAt(-900))
 			}
 		}
 		s.now, s.sources = at(second), sources
 		if !r.noEvents {
 			s.events = byObject(events)
 		}
-		d, past = spec.judge(s, past)
+		d, past = spec.evaluateSnapshot(s, past)
 		if d.outcome != pending || second == r.wantAt {
 			return d.outcome, second
 		}

@@ -30,15 +30,15 @@ type reader struct {
 	options Options
 
 	watches map[cluster.Resource]*cluster.Subscription
-	sources map[source]sourceState
+	sources map[configSource]sourceState
 
 	kindSchema *openapi.Schema
 	// schemaAsked is when the schema was last asked for.
 	schemaAsked time.Time
 }
 
-// watch subscribes, once, to the kinds that tell of the object.
-func (r *reader) watch(ctx context.Context, t traits) {
+// startWatches subscribes, once, to the kinds that tell of the object.
+func (r *reader) startWatches(ctx context.Context, t traits) {
 	alone := t.pods == nil && t.related == nil
 	if alone || r.watches != nil {
 		return
@@ -49,26 +49,26 @@ func (r *reader) watch(ctx context.Context, t traits) {
 	}
 }
 
-func (r *reader) close() {
+func (r *reader) stopWatches() {
 	for _, subscription := range r.watches {
 		subscription.Close()
 	}
 }
 
-// watched returns the snapshot that the watches give, without a request.
-func (r *reader) watched(ctx context.Context, object node) snapshot {
+// snapshotFromWatches returns the snapshot that the watches give, without a request.
+func (r *reader) snapshotFromWatches(ctx context.Context, object node) snapshot {
 	s := snapshot{
 		node: object, now: time.Now(), related: map[cluster.Resource]listing{}, sources: r.sources, options: r.options,
-		schema: func() *openapi.Schema { return r.schema(ctx) },
+		schema: func() *openapi.Schema { return r.fetchSchema(ctx) },
 	}
 	if r.watches == nil {
 		return s
 	}
-	uids := map[string]bool{object.uid(): true}
-	for _, resource := range s.traits().related {
+	uids := map[string]bool{object.getUID(): true}
+	for _, resource := range s.kindTraits().related {
 		live, deleted, listed := r.watches[resource].Objects(hasLabels(selectorFor(s, resource)))
 		if listed {
-			s.related[resource] = listing{nodes(live), nodes(deleted)}
+			s.related[resource] = listing{toNodes(live), toNodes(deleted)}
 		}
 		for _, found := range slices.Concat(live, deleted) {
 			uids[payload.Meta(found, "uid")] = true
@@ -76,16 +76,16 @@ func (r *reader) watched(ctx context.Context, object node) snapshot {
 	}
 	isRelated := func(event map[string]any) bool { return uids[payload.Text(event, "involvedObject", "uid")] }
 	if events, _, listed := r.watches[eventResource].Objects(isRelated); listed {
-		s.events = byObject(nodes(events))
+		s.events = byObject(toNodes(events))
 	}
 	return s
 }
 
-// fresh returns a snapshot whose related objects are listed anew, and with events also its Events.
+// snapshotFromLists returns a snapshot whose related objects are listed anew, and with events also its Events.
 // What cannot be listed in time stays as the watches have it.
-func (r *reader) fresh(ctx context.Context, object node, events bool) snapshot {
-	s := r.watched(ctx, object)
-	resources := slices.Clip(s.traits().related)
+func (r *reader) snapshotFromLists(ctx context.Context, object node, events bool) snapshot {
+	s := r.snapshotFromWatches(ctx, object)
+	resources := slices.Clip(s.kindTraits().related)
 	if events {
 		resources = append(resources, eventResource)
 	}
@@ -94,26 +94,26 @@ func (r *reader) fresh(ctx context.Context, object node, events bool) snapshot {
 	lists, failures := make([][]map[string]any, len(resources)), make([]error, len(resources))
 	var reading sync.WaitGroup
 	for i, resource := range resources {
-		reading.Go(func() { lists[i], failures[i] = r.handle.Client.List(ctx, resource, r.selection(s, resource)) })
+		reading.Go(func() { lists[i], failures[i] = r.handle.Client.List(ctx, resource, r.listSelection(s, resource)) })
 	}
 	reading.Wait()
 	for i, resource := range resources {
 		switch {
 		case failures[i] != nil:
 		case resource == eventResource:
-			s.events = byObject(nodes(lists[i]))
+			s.events = byObject(toNodes(lists[i]))
 		default:
-			s.related[resource] = s.related[resource].updated(nodes(lists[i]))
+			s.related[resource] = s.related[resource].withNewList(toNodes(lists[i]))
 		}
 	}
 	s.now = time.Now()
 	return s
 }
 
-func (r *reader) selection(s snapshot, resource cluster.Resource) cluster.Selection {
+func (r *reader) listSelection(s snapshot, resource cluster.Resource) cluster.Selection {
 	selection := cluster.Selection{Namespace: r.handle.Ref.Namespace, Labels: selectorFor(s, resource).String()}
-	if resource == eventResource && !slices.Contains(s.traits().related, podResource) {
-		selection.Fields = "involvedObject.uid=" + s.uid()
+	if resource == eventResource && !slices.Contains(s.kindTraits().related, podResource) {
+		selection.Fields = "involvedObject.uid=" + s.getUID()
 	}
 	return selection
 }
@@ -137,18 +137,18 @@ func hasLabels(wanted labels.Set) func(map[string]any) bool {
 	}
 }
 
-// updated returns the listing after a new list, which tells of deletes by what it lacks.
-func (l listing) updated(live []node) listing {
+// withNewList returns the listing after a new list, which tells of deletes by what it lacks.
+func (l listing) withNewList(live []node) listing {
 	exists := map[string]bool{}
 	for _, object := range live {
-		exists[object.uid()] = true
+		exists[object.getUID()] = true
 	}
-	return listing{live, slices.DeleteFunc(slices.Concat(l.deleted, l.live), func(object node) bool { return exists[object.uid()] })}
+	return listing{live, slices.DeleteFunc(slices.Concat(l.deleted, l.live), func(object node) bool { return exists[object.getUID()] })}
 }
 
-// lookUp notes, for the snapshots to come, whether the sources exist and when they were written.
-func (r *reader) lookUp(ctx context.Context, sources []source) {
-	states := map[source]sourceState{}
+// lookUpSources notes, for the snapshots to come, whether the sources exist and when they were written.
+func (r *reader) lookUpSources(ctx context.Context, sources []configSource) {
+	states := map[configSource]sourceState{}
 	maps.Copy(states, r.sources)
 	objects, failures := r.readSources(ctx, sources, cluster.Handle.Metadata)
 	for i, used := range sources {
@@ -158,13 +158,13 @@ func (r *reader) lookUp(ctx context.Context, sources []source) {
 		case object == nil:
 			states[used] = sourceState{presence: absent}
 		default:
-			states[used] = sourceState{present, later(object.created(), object.lastWritten())}
+			states[used] = sourceState{present, laterOf(object.createdAt(), object.lastWritten())}
 		}
 	}
 	r.sources = states
 }
 
-func (r *reader) readSources(ctx context.Context, sources []source, part func(cluster.Handle) cluster.Handle) ([]node, []error) {
+func (r *reader) readSources(ctx context.Context, sources []configSource, part func(cluster.Handle) cluster.Handle) ([]node, []error) {
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	objects, failures := make([]node, len(sources)), make([]error, len(sources))
@@ -185,8 +185,8 @@ func (r *reader) inNamespace(resource cluster.Resource, name string) cluster.Han
 	return r.handle.Client.Handle(resource, cluster.Ref{Namespace: r.handle.Ref.Namespace, Name: name})
 }
 
-// schema asks again now and then while there is none, since a CRD's schema can trail its kind.
-func (r *reader) schema(ctx context.Context) *openapi.Schema {
+// fetchSchema asks again now and then while there is none, since a CRD's schema can trail its kind.
+func (r *reader) fetchSchema(ctx context.Context) *openapi.Schema {
 	if r.kindSchema == nil && time.Since(r.schemaAsked) >= readTimeout {
 		ctx, cancel := context.WithTimeout(ctx, schemaTimeout)
 		defer cancel()

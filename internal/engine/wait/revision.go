@@ -14,99 +14,101 @@ const hashLabel = "controller-revision-hash"
 
 // revision is a workload's pods, by the template that they were made from.
 type revision struct {
-	// maker is the object whose controller creates the pods, or nil while there is none.
-	maker node
+	// podOwner is the object whose controller creates the pods, or nil while there is none.
+	podOwner node
 	// pods are of the present template, and earlier of others.
-	pods, earlier []node
-	// gone are those of the present template that are deleted, or on their way out.
-	gone []node
+	pods, oldPods []node
+	// deletedPods are those of the present template that are deleted, or on their way out.
+	deletedPods []node
 }
 
-func (r revision) all() []node { return slices.Concat(r.pods, r.earlier) }
+func (r revision) allPods() []node { return slices.Concat(r.pods, r.oldPods) }
 
-// revision finds the current pods. Until the controller has seen the spec, those that exist are of an earlier one.
-func (s snapshot) revision() revision {
-	if s.traits().pods == nil || s.unseen() {
+// currentRevision finds the current pods. Until the controller has seen the spec, those that exist are of an earlier one.
+func (s snapshot) currentRevision() revision {
+	if s.kindTraits().pods == nil || s.isGenerationUnobserved() {
 		return revision{}
 	}
-	return s.traits().pods(s)
+	return s.kindTraits().pods(s)
 }
 
-// blocking finds the pods of an earlier revision that hold up the rollout.
-func (s snapshot) blocking() []node {
-	if !s.traits().ordered || s.text("spec.podManagementPolicy") == "Parallel" {
+// findBlockingPods finds the pods of an earlier revision that hold up the rollout.
+func (s snapshot) findBlockingPods() []node {
+	if !s.kindTraits().updatesInOrder || s.textAt("spec.podManagementPolicy") == "Parallel" {
 		return nil
 	}
-	return slices.DeleteFunc(s.revision().earlier, func(pod node) bool { return s.podTroubles(pod) == nil })
+	return slices.DeleteFunc(s.currentRevision().oldPods, func(pod node) bool { return s.explainUnreadyPod(pod) == nil })
 }
 
 func podItself(s snapshot) revision { return revision{pods: []node{s.node}} }
 
-func ownPods(s snapshot) revision { return s.podsOf(s.node, s.owns, s.owns) }
+func ownPods(s snapshot) revision { return s.podsOf(s.node, s.isOwnerOf, s.isOwnerOf) }
 
 func deploymentPods(s snapshot) revision {
-	sets := s.dependents(replicaSetResource)
+	sets := s.listDependents(replicaSetResource)
 	if len(sets) == 0 {
 		return revision{}
 	}
 	newest := slices.MaxFunc(sets, func(a, b node) int { return cmp.Compare(revisionNumber(a), revisionNumber(b)) })
 	// The Recreate strategy empties the old set before it makes the new one.
-	if newest.number("spec.replicas") == 0 {
+	if newest.numberAt("spec.replicas") == 0 {
 		return revision{}
 	}
-	owned := func(pod node) bool { return slices.ContainsFunc(sets, func(set node) bool { return set.owns(pod) }) }
-	return s.podsOf(newest, owned, newest.owns)
+	owned := func(pod node) bool {
+		return slices.ContainsFunc(sets, func(set node) bool { return set.isOwnerOf(pod) })
+	}
+	return s.podsOf(newest, owned, newest.isOwnerOf)
 }
 
 func revisionNumber(set node) int {
-	number, _ := strconv.Atoi(set.annotation(revisionAnnotation))
+	number, _ := strconv.Atoi(set.getAnnotation(revisionAnnotation))
 	return number
 }
 
 func statefulSetPods(s snapshot) revision {
-	return s.podsOf(s.node, s.owns, hasHash(s.text("status.updateRevision")))
+	return s.podsOf(s.node, s.isOwnerOf, hasHash(s.textAt("status.updateRevision")))
 }
 
 func daemonSetPods(s snapshot) revision {
-	history := s.dependents(revisionResource)
+	history := s.listDependents(revisionResource)
 	if len(history) == 0 {
 		return revision{}
 	}
-	newest := slices.MaxFunc(history, func(a, b node) int { return cmp.Compare(a.number("revision"), b.number("revision")) })
-	return s.podsOf(s.node, s.owns, hasHash(newest.text("metadata.labels."+hashLabel)))
+	newest := slices.MaxFunc(history, func(a, b node) int { return cmp.Compare(a.numberAt("revision"), b.numberAt("revision")) })
+	return s.podsOf(s.node, s.isOwnerOf, hasHash(newest.textAt("metadata.labels."+hashLabel)))
 }
 
 func hasHash(hash string) func(node) bool {
-	return func(pod node) bool { return pod.text("metadata.labels."+hashLabel) == hash }
+	return func(pod node) bool { return pod.textAt("metadata.labels."+hashLabel) == hash }
 }
 
 func (s snapshot) podsOf(maker node, owned, isCurrent func(pod node) bool) revision {
-	r, listed := revision{maker: maker}, s.related[podResource]
+	r, listed := revision{podOwner: maker}, s.related[podResource]
 	for i, pod := range slices.Concat(listed.live, listed.deleted) {
-		switch gone := i >= len(listed.live) || pod.terminating(); {
+		switch gone := i >= len(listed.live) || pod.isTerminating(); {
 		case !owned(pod):
 		case isCurrent(pod) && gone:
-			r.gone = append(r.gone, pod)
+			r.deletedPods = append(r.deletedPods, pod)
 		case isCurrent(pod):
 			r.pods = append(r.pods, pod)
 		case !gone:
-			r.earlier = append(r.earlier, pod)
+			r.oldPods = append(r.oldPods, pod)
 		}
 	}
 	return r
 }
 
-// dependents returns what the workload owns, less what is on its way out.
-func (s snapshot) dependents(resource cluster.Resource) []node {
-	return slices.DeleteFunc(slices.Clone(s.related[resource].live), func(n node) bool { return !s.owns(n) || n.terminating() })
+// listDependents returns what the workload owns, less what is on its way out.
+func (s snapshot) listDependents(resource cluster.Resource) []node {
+	return slices.DeleteFunc(slices.Clone(s.related[resource].live), func(n node) bool { return !s.isOwnerOf(n) || n.isTerminating() })
 }
 
 // selectedLabels leaves out a selector's expressions: it only shortens a list, and ownership decides.
 func selectedLabels(workload node) labels.Set {
-	selector := workload.child("spec.selector.matchLabels")
+	selector := workload.objectAt("spec.selector.matchLabels")
 	if selector == nil {
 		// A ReplicationController's selector is the labels themselves.
-		selector = workload.child("spec.selector")
+		selector = workload.objectAt("spec.selector")
 	}
 	selected := labels.Set{}
 	for key, value := range selector {

@@ -35,9 +35,9 @@ func (s *Spec) addRules(rules []Rule) error {
 		}
 		selector, err := kinds.ParseSelector(written.Kind)
 		if err != nil {
-			faults = append(faults, invalid(at+".kind", "is wrong: %v.", err))
+			faults = append(faults, invalidArgumentError(at+".kind", "is wrong: %v.", err))
 		} else if slices.ContainsFunc(s.rules, func(earlier rule) bool { return earlier.selector == selector }) {
-			faults = append(faults, invalid(at+".kind", "is %s, as that of an earlier rule is. Join their expressions with && or ||.", selector))
+			faults = append(faults, invalidArgumentError(at+".kind", "is %s, as that of an earlier rule is. Join their expressions with && or ||.", selector))
 		}
 		s.rules = append(s.rules, rule{selector, until, failIf})
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-func (s snapshot) hides(path morph.Path) bool {
+func (s snapshot) isHidden(path morph.Path) bool {
 	if s.options.Hidden == nil || s.node == nil {
 		return false
 	}
@@ -19,7 +19,7 @@ func (s snapshot) hides(path morph.Path) bool {
 	return slices.ContainsFunc(places, func(place morph.Path) bool { return s.options.Hidden(s.node, place) })
 }
 
-func (s snapshot) redact(text string, names ...string) string {
+func (s snapshot) redactText(text string, names ...string) string {
 	if s.secrets != nil {
 		text = s.secrets.Text(text, names...)
 	}
@@ -29,19 +29,19 @@ func (s snapshot) redact(text string, names ...string) string {
 	return s.options.Redact(s.node, text, names...)
 }
 
-// show says what is at a path, unless that is hidden.
-func (s snapshot) show(path morph.Path) string {
+// describeField says what is at a path, unless that is hidden.
+func (s snapshot) describeField(path morph.Path) string {
 	const longest = 300
 	value := path.Get(map[string]any(s.node))
 	switch {
 	case value == nil:
 		return fmt.Sprintf("%s is not set", path)
-	case s.hides(path):
+	case s.isHidden(path):
 		return fmt.Sprintf("%s is hidden", path)
 	}
 	// Once quoted or cut short, a secret would no longer be recognised.
-	text := fmt.Sprintf("%s is %s", path, clip(asJSON(rebuild(value, s.redactLeaf)), longest))
-	if path.Get(map[string]any(s.current())) == nil {
+	text := fmt.Sprintf("%s is %s", path, truncateText(asJSON(transformTree(value, s.redactLeaf)), longest))
+	if path.Get(map[string]any(s.withoutStaleStatus())) == nil {
 		text += " for an earlier generation"
 	}
 	return text
@@ -49,25 +49,25 @@ func (s snapshot) show(path morph.Path) string {
 
 func (s snapshot) redactLeaf(value any) any {
 	if text, ok := value.(string); ok {
-		return s.redact(text)
+		return s.redactText(text)
 	}
 	return value
 }
 
-// line makes the cluster's words fit to show, as one line.
-func (s snapshot) line(text string) string {
+// formatLine makes the cluster's words fit to show, as one line.
+func (s snapshot) formatLine(text string) string {
 	const longest = 1000
-	return clip(strings.Join(strings.Fields(printable(s.redact(text, s.names()...))), " "), longest)
+	return truncateText(strings.Join(strings.Fields(stripControlCharacters(s.redactText(text, s.listPublicNames()...))), " "), longest)
 }
 
-// names returns those that a message may speak of. Env values are hidden, and often equal one.
-func (s snapshot) names() []string {
-	current := s.revision()
-	names := []string{s.name(), s.text("metadata.namespace"), current.maker.name()}
-	for _, pod := range slices.Concat(current.all(), current.gone) {
-		names = append(names, pod.name())
+// listPublicNames returns those that a message may speak of. Env values are hidden, and often equal one.
+func (s snapshot) listPublicNames() []string {
+	current := s.currentRevision()
+	names := []string{s.getName(), s.textAt("metadata.namespace"), current.podOwner.getName()}
+	for _, pod := range slices.Concat(current.allPods(), current.deletedPods) {
+		names = append(names, pod.getName())
 		for _, spec := range containerSpecs(pod) {
-			names = append(names, spec.text("name"), spec.text("image"))
+			names = append(names, spec.textAt("name"), spec.textAt("image"))
 		}
 		for _, used := range sourcesOf(pod) {
 			names = append(names, used.name)
@@ -79,8 +79,8 @@ func (s snapshot) names() []string {
 
 var colorCode = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 
-// printable takes out what a terminal would act on, and bytes that the protocol cannot carry.
-func printable(text string) string {
+// stripControlCharacters takes out what a terminal would act on, and bytes that the protocol cannot carry.
+func stripControlCharacters(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {
 			return r
@@ -89,7 +89,7 @@ func printable(text string) string {
 	}, colorCode.ReplaceAllString(text, ""))
 }
 
-func clip(text string, longest int) string {
+func truncateText(text string, longest int) string {
 	if runes := []rune(text); len(runes) > longest {
 		return string(runes[:longest]) + "..."
 	}

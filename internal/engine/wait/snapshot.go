@@ -19,7 +19,7 @@ type snapshot struct {
 	// events are by the uid of their object, oldest first. It is nil if they are not listed.
 	events map[string][]node
 	// sources are those that have been looked up.
-	sources map[source]sourceState
+	sources map[configSource]sourceState
 	// schema gives that of the object's kind, or nil, which allows everything. It is a function because few waits need it.
 	schema func() *openapi.Schema
 	// history is filled in by the judge.
@@ -37,15 +37,15 @@ type listing struct {
 	deleted []node
 }
 
-func (s snapshot) traits() traits { return table[kinds.Of(s.node)] }
+func (s snapshot) kindTraits() traits { return traitsByKind[kinds.Of(s.node)] }
 
-func (s snapshot) eventsOf(object node) []node { return s.events[object.uid()] }
+func (s snapshot) eventsOf(object node) []node { return s.events[object.getUID()] }
 
 // byObject groups Events as a snapshot holds them.
 func byObject(events []node) map[string][]node {
 	grouped := map[string][]node{}
 	for _, event := range slices.SortedFunc(slices.Values(events), byOccurrence) {
-		uid := event.text("involvedObject.uid")
+		uid := event.textAt("involvedObject.uid")
 		grouped[uid] = append(grouped[uid], event)
 	}
 	return grouped

@@ -8,14 +8,16 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 )
 
-// source is a ConfigMap or a Secret that a pod uses.
-type source struct {
+// configSource is a ConfigMap or a Secret that a pod uses.
+type configSource struct {
 	resource cluster.Resource
 	name     string
 }
 
-// isClustersOwn reports whether the source is the CA bundle that each new namespace gets and each pod mounts.
-func (s source) isClustersOwn() bool { return s == source{configMapResource, "kube-root-ca.crt"} }
+// isRootCABundle reports whether the source is the CA bundle that each new namespace gets and each pod mounts.
+func (s configSource) isRootCABundle() bool {
+	return s == configSource{configMapResource, "kube-root-ca.crt"}
+}
 
 type presence int
 
@@ -33,57 +35,57 @@ type sourceState struct {
 }
 
 // sourcesOf returns those that a pod's spec names, each once.
-func sourcesOf(pod node) []source {
-	var sources []source
+func sourcesOf(pod node) []configSource {
+	var sources []configSource
 	add := func(resource cluster.Resource, holders []node, field string) {
 		for _, holder := range holders {
-			if used := (source{resource, holder.text(field)}); used.name != "" && !slices.Contains(sources, used) {
+			if used := (configSource{resource, holder.textAt(field)}); used.name != "" && !slices.Contains(sources, used) {
 				sources = append(sources, used)
 			}
 		}
 	}
-	volumes := pod.children("spec.volumes")
-	add(secretResource, pod.children("spec.imagePullSecrets"), "name")
+	volumes := pod.objectsAt("spec.volumes")
+	add(secretResource, pod.objectsAt("spec.imagePullSecrets"), "name")
 	add(configMapResource, volumes, "configMap.name")
 	add(secretResource, volumes, "secret.secretName")
 	for _, volume := range volumes {
-		add(configMapResource, volume.children("projected.sources"), "configMap.name")
-		add(secretResource, volume.children("projected.sources"), "secret.name")
+		add(configMapResource, volume.objectsAt("projected.sources"), "configMap.name")
+		add(secretResource, volume.objectsAt("projected.sources"), "secret.name")
 	}
 	for _, spec := range containerSpecs(pod) {
-		add(configMapResource, spec.children("envFrom"), "configMapRef.name")
-		add(secretResource, spec.children("envFrom"), "secretRef.name")
-		add(configMapResource, spec.children("env"), "valueFrom.configMapKeyRef.name")
-		add(secretResource, spec.children("env"), "valueFrom.secretKeyRef.name")
+		add(configMapResource, spec.objectsAt("envFrom"), "configMapRef.name")
+		add(secretResource, spec.objectsAt("envFrom"), "secretRef.name")
+		add(configMapResource, spec.objectsAt("env"), "valueFrom.configMapKeyRef.name")
+		add(secretResource, spec.objectsAt("env"), "valueFrom.secretKeyRef.name")
 	}
 	return sources
 }
 
 var notFound = regexp.MustCompile(`(configmap|secret)s? "([^"]+)" not found`)
 
-// missingIn returns the sources that a kubelet's message says it did not find.
-func missingIn(message string) []source {
-	var sources []source
+// parseMissingSources returns the sources that a kubelet's message says it did not find.
+func parseMissingSources(message string) []configSource {
+	var sources []configSource
 	for _, match := range notFound.FindAllStringSubmatch(message, -1) {
 		resource := configMapResource
 		if match[1] == "secret" {
 			resource = secretResource
 		}
-		sources = append(sources, source{resource, match[2]})
+		sources = append(sources, configSource{resource, match[2]})
 	}
 	return sources
 }
 
-func (s snapshot) anySource(sources []source, is presence) bool {
-	return slices.ContainsFunc(sources, func(used source) bool { return s.sources[used].presence == is })
+func (s snapshot) anySource(sources []configSource, is presence) bool {
+	return slices.ContainsFunc(sources, func(used configSource) bool { return s.sources[used].presence == is })
 }
 
 // lastChangeOf returns the end of the second in which one of the sources was last written, as far as that is known.
-func (s snapshot) lastChangeOf(sources []source) time.Time {
+func (s snapshot) lastChangeOf(sources []configSource) time.Time {
 	var last time.Time
 	for _, used := range sources {
 		if state := s.sources[used]; state.presence == present {
-			last = later(last, state.written.Add(time.Second))
+			last = laterOf(last, state.written.Add(time.Second))
 		}
 	}
 	return last

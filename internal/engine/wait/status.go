@@ -7,31 +7,31 @@ import (
 	"strings"
 )
 
-// trails reports whether a status, or a part of one, describes an earlier generation.
+// isFromOlderGeneration reports whether a status, or a part of one, describes an earlier generation.
 // Controllers that keep no count leave the field out or write 0.
-func (n node) trails(part node) bool {
-	observed := part.number("observedGeneration")
-	return observed != 0 && observed < n.generation()
+func (n node) isFromOlderGeneration(part node) bool {
+	observed := part.numberAt("observedGeneration")
+	return observed != 0 && observed < n.getGeneration()
 }
 
-// stale reports whether the status as a whole describes an earlier generation.
-func (n node) stale() bool { return n.trails(n.child("status")) }
+// hasStaleStatus reports whether the status as a whole describes an earlier generation.
+func (n node) hasStaleStatus() bool { return n.isFromOlderGeneration(n.objectAt("status")) }
 
-func (n node) lag(part node) string {
-	return fmt.Sprintf("describes generation %d, not yet %d", part.number("observedGeneration"), n.generation())
+func (n node) describeGenerationLag(part node) string {
+	return fmt.Sprintf("describes generation %d, not yet %d", part.numberAt("observedGeneration"), n.getGeneration())
 }
 
-// current returns the object without what is stale. A stale part of the status
+// withoutStaleStatus returns the object without what is stale. A stale part of the status
 // is emptied and not removed, so that the items after it keep their indexes.
-func (n node) current() node {
+func (n node) withoutStaleStatus() node {
 	current := maps.Clone(n)
 	delete(current, "status")
-	if n["status"] == nil || n.stale() {
+	if n["status"] == nil || n.hasStaleStatus() {
 		return current
 	}
-	current["status"] = rebuild(n["status"], func(value any) any {
+	current["status"] = transformTree(n["status"], func(value any) any {
 		// Other parts may count the generations of other objects.
-		if part, ok := value.(map[string]any); ok && part["type"] != nil && n.trails(part) {
+		if part, ok := value.(map[string]any); ok && part["type"] != nil && n.isFromOlderGeneration(part) {
 			return map[string]any{}
 		}
 		return value
@@ -39,27 +39,27 @@ func (n node) current() node {
 	return current
 }
 
-// reported returns the condition of that type, stale or not. As in kubectl wait, letter case is ignored.
-func (n node) reported(conditionType string) node {
-	conditions := n.children("status.conditions")
-	if i := slices.IndexFunc(conditions, func(c node) bool { return strings.EqualFold(c.text("type"), conditionType) }); i >= 0 {
+// findCondition returns the condition of that type, stale or not. As in kubectl wait, letter case is ignored.
+func (n node) findCondition(conditionType string) node {
+	conditions := n.objectsAt("status.conditions")
+	if i := slices.IndexFunc(conditions, func(c node) bool { return strings.EqualFold(c.textAt("type"), conditionType) }); i >= 0 {
 		return conditions[i]
 	}
 	return nil
 }
 
-// dating returns what tells a condition's generation: its own word wins over that of the status.
-func (n node) dating(condition node) node {
-	if condition.number("observedGeneration") != 0 {
+// observedGenerationHolder returns what tells a condition's generation: its own word wins over that of the status.
+func (n node) observedGenerationHolder(condition node) node {
+	if condition.numberAt("observedGeneration") != 0 {
 		return condition
 	}
-	return n.child("status")
+	return n.objectAt("status")
 }
 
-// condition returns the condition of that type if it has that status and is not stale, and else nil.
-func (n node) condition(conditionType, status string) node {
-	found := n.reported(conditionType)
-	if !strings.EqualFold(found.text("status"), status) || n.trails(n.dating(found)) {
+// currentCondition returns the condition of that type if it has that status and is not stale, and else nil.
+func (n node) currentCondition(conditionType, status string) node {
+	found := n.findCondition(conditionType)
+	if !strings.EqualFold(found.textAt("status"), status) || n.isFromOlderGeneration(n.observedGenerationHolder(found)) {
 		return nil
 	}
 	return found
@@ -67,22 +67,22 @@ func (n node) condition(conditionType, status string) node {
 
 // checkCondition is condition with words for what there is instead.
 func (n node) checkCondition(conditionType, status string) progress {
-	found := n.reported(conditionType)
+	found := n.findCondition(conditionType)
 	switch {
 	case found == nil:
 		return notYet("there is no condition %s", conditionType)
-	case n.trails(n.dating(found)):
-		return notYet("the condition %s %s", conditionType, n.lag(n.dating(found)))
+	case n.isFromOlderGeneration(n.observedGenerationHolder(found)):
+		return notYet("the condition %s %s", conditionType, n.describeGenerationLag(n.observedGenerationHolder(found)))
 	}
-	return progress{n.condition(conditionType, status) != nil, found.asCondition()}
+	return progress{n.currentCondition(conditionType, status) != nil, found.formatCondition()}
 }
 
-// asCondition gives a condition in the cluster's words: "Ready=False: BadPassword: too short".
-func (n node) asCondition() string {
-	return phrase(n.text("type")+"="+n.text("status"), n.text("reason"), n.text("message"))
+// formatCondition gives a condition in the cluster's words: "Ready=False: BadPassword: too short".
+func (n node) formatCondition() string {
+	return joinWithColons(n.textAt("type")+"="+n.textAt("status"), n.textAt("reason"), n.textAt("message"))
 }
 
-// phrase joins the parts that are there with colons.
-func phrase(parts ...string) string {
+// joinWithColons joins the parts that are there with colons.
+func joinWithColons(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }

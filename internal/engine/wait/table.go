@@ -7,16 +7,16 @@ import (
 
 // traits is what a wait knows about a kind. A kind with none follows the conventions.
 type traits struct {
-	// observed says that the kind's controller always reports the generation that it has seen.
-	observed bool
-	// finishes says that an object may be cleared away because it has done its work.
-	finishes bool
-	// refusedInEvents says that only Events tell of pods that could not be created.
-	refusedInEvents bool
-	// retries says that the kind has its own limit on crashes.
-	retries bool
-	// ordered says that the controller, unless told otherwise, replaces no pod while one is not ready.
-	ordered bool
+	// reportsObservedGeneration says that the kind's controller always reports the generation that it has seen.
+	reportsObservedGeneration bool
+	// runsToCompletion says that an object may be cleared away because it has done its work.
+	runsToCompletion bool
+	// reportsFailedCreateInEvents says that only Events tell of pods that could not be created.
+	reportsFailedCreateInEvents bool
+	// hasBackoffLimit says that the kind has its own limit on crashes.
+	hasBackoffLimit bool
+	// updatesInOrder says that the controller, unless told otherwise, replaces no pod while one is not ready.
+	updatesInOrder bool
 
 	ready func(snapshot) progress
 	// faults finds those that show in the object itself.
@@ -43,22 +43,22 @@ var (
 
 const gateway = "gateway.networking.k8s.io"
 
-var table = map[kinds.Kind]traits{
-	deploymentKind:                       {observed: true, ready: deploymentReady, faults: deploymentFaults, pods: deploymentPods, related: withReplicaSets},
-	{Group: "apps", Name: "StatefulSet"}: {observed: true, ready: statefulSetReady, pods: statefulSetPods, related: justPods, ordered: true, refusedInEvents: true},
-	daemonSetKind:                        {observed: true, ready: daemonSetReady, pods: daemonSetPods, related: withRevisions, refusedInEvents: true},
-	{Group: "apps", Name: "ReplicaSet"}:  {observed: true, ready: byKstatus, faults: replicaFaults, pods: ownPods, related: justPods},
-	{Name: "ReplicationController"}:      {observed: true, ready: allAvailable, faults: replicaFaults, pods: ownPods, related: justPods},
-	{Group: "batch", Name: "Job"}:        {ready: jobComplete, faults: jobFaults, pods: ownPods, related: justPods, refusedInEvents: true, retries: true, finishes: true},
+var traitsByKind = map[kinds.Kind]traits{
+	deploymentKind:                       {reportsObservedGeneration: true, ready: deploymentReady, faults: deploymentFaults, pods: deploymentPods, related: withReplicaSets},
+	{Group: "apps", Name: "StatefulSet"}: {reportsObservedGeneration: true, ready: statefulSetReady, pods: statefulSetPods, related: justPods, updatesInOrder: true, reportsFailedCreateInEvents: true},
+	daemonSetKind:                        {reportsObservedGeneration: true, ready: daemonSetReady, pods: daemonSetPods, related: withRevisions, reportsFailedCreateInEvents: true},
+	{Group: "apps", Name: "ReplicaSet"}:  {reportsObservedGeneration: true, ready: checkWithKstatus, faults: replicaFaults, pods: ownPods, related: justPods},
+	{Name: "ReplicationController"}:      {reportsObservedGeneration: true, ready: allAvailable, faults: replicaFaults, pods: ownPods, related: justPods},
+	{Group: "batch", Name: "Job"}:        {ready: jobComplete, faults: jobFaults, pods: ownPods, related: justPods, reportsFailedCreateInEvents: true, hasBackoffLimit: true, runsToCompletion: true},
 	{Name: "Pod"}:                        {ready: podReady, faults: podFaults, pods: podItself},
 
-	{Name: "PersistentVolumeClaim"}:                       {ready: claimReady, related: []cluster.Resource{storageClassResource}},
+	{Name: "PersistentVolumeClaim"}:                       {ready: pvcReady, related: []cluster.Resource{storageClassResource}},
 	{Name: "Service"}:                                     {ready: serviceReady},
 	{Group: "networking.k8s.io", Name: "Ingress"}:         {ready: hasAddress},
-	{Group: "policy", Name: "PodDisruptionBudget"}:        {observed: true},
+	{Group: "policy", Name: "PodDisruptionBudget"}:        {reportsObservedGeneration: true},
 	{Group: "apiregistration.k8s.io", Name: "APIService"}: {ready: whenTrue("Available")},
 	{Group: gateway, Name: "Gateway"}:                     {ready: whenTrue("Programmed")},
 	{Group: gateway, Name: "GatewayClass"}:                {ready: whenTrue("Accepted")},
 
-	kinds.CRD: {ready: whenTrue("Established"), faults: definitionFaults},
+	kinds.CRD: {ready: whenTrue("Established"), faults: crdFaults},
 }

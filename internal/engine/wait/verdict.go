@@ -13,8 +13,8 @@ import (
 // ErrDeleted means that the object went away during the wait.
 var ErrDeleted = errors.New("the object was deleted")
 
-// verdict is why a wait ends without success. As an error it carries that out of the loop that found it.
-type verdict struct {
+// waitError is why a wait ends without success. As an error it carries that out of the loop that found it.
+type waitError struct {
 	summary string
 	// headline continues the object's name.
 	headline string
@@ -29,33 +29,33 @@ type verdict struct {
 	fault fault
 }
 
-func (v verdict) Error() string { return v.headline }
+func (v waitError) Error() string { return v.headline }
 
-func failure(cause string) verdict {
-	return verdict{summary: "The object has failed", headline: "has failed", cause: cause}
+func objectFailedError(cause string) waitError {
+	return waitError{summary: "The object has failed", headline: "has failed", cause: cause}
 }
 
-func deleted(headline string) verdict {
-	return verdict{summary: "The object was deleted", headline: headline, brief: true, err: ErrDeleted}
+func objectDeletedError(headline string) waitError {
+	return waitError{summary: "The object was deleted", headline: headline, brief: true, err: ErrDeleted}
 }
 
-// explain turns whatever ended the wait into one problem.
-func (w *waiter) explain(ctx context.Context, err error) error {
-	if v, ok := errors.AsType[verdict](err); ok {
-		return w.report(ctx, v)
+// explainError turns whatever ended the wait into one problem.
+func (w *waiter) explainError(ctx context.Context, err error) error {
+	if v, ok := errors.AsType[waitError](err); ok {
+		return w.buildFailureReport(ctx, v)
 	}
 	if ctx.Err() != nil {
-		return w.report(ctx, w.cutShort(context.Cause(ctx), err))
+		return w.buildFailureReport(ctx, w.timeoutOrInterruptError(context.Cause(ctx), err))
 	}
-	return w.report(ctx, unreadable(err))
+	return w.buildFailureReport(ctx, readFailedError(err))
 }
 
-func (w *waiter) cutShort(cause, err error) verdict {
+func (w *waiter) timeoutOrInterruptError(cause, err error) waitError {
 	state := "was not as awaited"
 	if w.uid == "" {
 		state = "had not appeared"
 	}
-	v := verdict{summary: "Timed out waiting for the object", headline: fmt.Sprintf("%s when %v", state, cause), err: errors.Join(cause, err, w.noKind)}
+	v := waitError{summary: "Timed out waiting for the object", headline: fmt.Sprintf("%s when %v", state, cause), err: errors.Join(cause, err, w.noKind)}
 	if !errors.Is(cause, context.DeadlineExceeded) {
 		v.summary, v.brief = "The wait was interrupted", true
 	}
@@ -67,8 +67,8 @@ func (w *waiter) cutShort(cause, err error) verdict {
 	return v
 }
 
-func unreadable(err error) verdict {
-	v := verdict{summary: "Cannot follow the object", headline: "cannot be read", cause: err.Error(), brief: true, err: err}
+func readFailedError(err error) waitError {
+	v := waitError{summary: "Cannot follow the object", headline: "cannot be read", cause: err.Error(), brief: true, err: err}
 	if known, ok := errors.AsType[*problem.Problem](err); ok {
 		v.summary, v.attribute = known.Summary, known.Attribute
 	}

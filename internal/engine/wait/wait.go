@@ -49,8 +49,8 @@ type waiter struct {
 	// noKind is the error that is being ridden out, if any.
 	noKind error
 
-	// contradicted is when a provisional decision last did not hold.
-	contradicted time.Time
+	// lastConfirmAttempt is when a provisional decision last did not hold.
+	lastConfirmAttempt time.Time
 	// final is the fresh snapshot on which the wait failed, if there is one.
 	final   *snapshot
 	lastLog runLog
@@ -74,16 +74,16 @@ func (s *Spec) For(ctx context.Context, h cluster.Handle, o Options) (last map[s
 		spec: s, reader: &reader{handle: h, options: o},
 		uid: o.UID, history: history{began: time.Now()}, progress: make([]progress, len(s.goals)),
 	}
-	defer w.reader.close()
-	if err := w.run(ctx); err != nil {
-		return w.last, w.explain(ctx, err)
+	defer w.reader.stopWatches()
+	if err := w.runLoop(ctx); err != nil {
+		return w.last, w.explainError(ctx, err)
 	}
 	tflog.Info(ctx, "The wait is over", map[string]any{"object": h.Ref.String()})
 	return w.last, nil
 }
 
-// run judges at each change of the object, and at each tick for the sake of its pods and the clock.
-func (w *waiter) run(ctx context.Context) error {
+// runLoop judges at each change of the object, and at each tick for the sake of its pods and the clock.
+func (w *waiter) runLoop(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	updates, resume, ended := make(chan update), make(chan struct{}, 1), make(chan error, 1)
@@ -102,7 +102,7 @@ func (w *waiter) run(ctx context.Context) error {
 		}
 	}
 	h, written := w.reader.handle, w.reader.options.InitialObject
-	go func() { ended <- problem.Guard(func() error { return follow(ctx, h, written, tell) }) }()
+	go func() { ended <- problem.Guard(func() error { return followObject(ctx, h, written, tell) }) }()
 	ticker := time.NewTicker(tick)
 	defer ticker.Stop()
 	for {
@@ -110,22 +110,22 @@ func (w *waiter) run(ctx context.Context) error {
 		case err := <-ended:
 			return err
 		case u := <-updates:
-			if done, err := w.receive(ctx, u); done || err != nil {
+			if done, err := w.handleUpdate(ctx, u); done || err != nil {
 				return err
 			}
 			resume <- struct{}{}
 		case <-ticker.C:
-			if done, err := w.decide(ctx, false); done || err != nil {
+			if done, err := w.evaluateLatest(ctx, false); done || err != nil {
 				return err
 			}
 		}
 	}
 }
 
-// follow tells of the object until ctx ends or a read fails for good. It also tells of a missing kind, and tries again.
-func follow(ctx context.Context, h cluster.Handle, written map[string]any, tell func(update) bool) error {
+// followObject tells of the object until ctx ends or a read fails for good. It also tells of a missing kind, and tries again.
+func followObject(ctx context.Context, h cluster.Handle, written map[string]any, tell func(update) bool) error {
 	follow := h.Follow
-	if table[kinds.Named(h.Ref.APIVersion, h.Ref.Kind)].finishes {
+	if traitsByKind[kinds.Named(h.Ref.APIVersion, h.Ref.Kind)].runsToCompletion {
 		follow = h.FollowToItsEnd
 	}
 	var backoff cluster.Backoff
@@ -140,7 +140,7 @@ func follow(ctx context.Context, h cluster.Handle, written map[string]any, tell 
 	}
 }
 
-func (w *waiter) receive(ctx context.Context, u update) (done bool, err error) {
+func (w *waiter) handleUpdate(ctx context.Context, u update) (done bool, err error) {
 	appeared := w.uid != ""
 	w.noKind = u.err
 	switch {
@@ -148,70 +148,70 @@ func (w *waiter) receive(ctx context.Context, u update) (done bool, err error) {
 		return false, u.err
 	case u.err != nil:
 		// Its CRD may be on its way too.
-		w.log(ctx, "its kind to be served")
+		w.logProgress(ctx, "its kind to be served")
 		return false, nil
 	case u.object == nil && !appeared:
-		w.log(ctx, "the object to appear")
+		w.logProgress(ctx, "the object to appear")
 		return false, nil
 	case u.object == nil:
-		s := w.reader.watched(ctx, w.last)
-		if s.traits().finishes {
-			s = w.reader.fresh(ctx, w.last, true)
+		s := w.reader.snapshotFromWatches(ctx, w.last)
+		if s.kindTraits().runsToCompletion {
+			s = w.reader.snapshotFromLists(ctx, w.last, true)
 		}
-		w.last, err = w.spec.judgeGone(s, w.history)
+		w.last, err = w.spec.evaluateDeletedObject(s, w.history)
 		return true, err
-	case appeared && u.object.uid() != w.uid:
-		return false, deleted("was deleted during the wait, and another object has taken its name")
+	case appeared && u.object.getUID() != w.uid:
+		return false, objectDeletedError("was deleted during the wait, and another object has taken its name")
 	}
-	w.uid, w.last = u.object.uid(), u.object
-	return w.decide(ctx, true)
+	w.uid, w.last = u.object.getUID(), u.object
+	return w.evaluateLatest(ctx, true)
 }
 
-// decide asks the judge. justSeen says that the object has arrived this moment.
-func (w *waiter) decide(ctx context.Context, justSeen bool) (done bool, err error) {
+// evaluateLatest asks the judge. justSeen says that the object has arrived this moment.
+func (w *waiter) evaluateLatest(ctx context.Context, justSeen bool) (done bool, err error) {
 	if w.last == nil {
 		return false, nil
 	}
-	s := w.reader.watched(ctx, w.last)
+	s := w.reader.snapshotFromWatches(ctx, w.last)
 	var d decision
-	d, w.history = w.spec.judge(s, w.history)
+	d, w.history = w.spec.evaluateSnapshot(s, w.history)
 	if d.provisional {
-		d = w.confirm(ctx, d, justSeen)
+		d = w.confirmWithFreshReads(ctx, d, justSeen)
 	}
 	w.progress = d.progress
 	if d.outcome != pending {
 		return true, d.err
 	}
-	w.reader.watch(ctx, s.traits())
-	w.log(ctx, s.line(strings.Join(w.outstanding(s), " and ")))
-	if s.traits().retries {
+	w.reader.startWatches(ctx, s.kindTraits())
+	w.logProgress(ctx, s.formatLine(strings.Join(w.describeUnmetGoals(s), " and ")))
+	if s.kindTraits().hasBackoffLimit {
 		w.saveLog(ctx, s)
 	}
 	return false, nil
 }
 
-// confirm judges again on a snapshot that is read afresh. The history stays that of the watches, which will catch up.
-func (w *waiter) confirm(ctx context.Context, d decision, justSeen bool) decision {
+// confirmWithFreshReads judges again on a snapshot that is read afresh. The history stays that of the watches, which will catch up.
+func (w *waiter) confirmWithFreshReads(ctx context.Context, d decision, justSeen bool) decision {
 	unconfirmed := decision{progress: w.progress}
-	if time.Since(w.contradicted) < confirmPause {
+	if time.Since(w.lastConfirmAttempt) < confirmPause {
 		return unconfirmed
 	}
-	defer func() { w.contradicted = time.Now() }()
+	defer func() { w.lastConfirmAttempt = time.Now() }()
 	object := w.last
 	if !justSeen {
 		limited, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
 		// It is for the follower to tell of an error or a delete.
 		object, _ = w.reader.handle.Get(limited)
-		if object.uid() != w.uid {
+		if object.getUID() != w.uid {
 			return unconfirmed
 		}
 	}
-	if v, ok := errors.AsType[verdict](d.err); ok {
-		w.reader.lookUp(ctx, v.fault.sources)
+	if v, ok := errors.AsType[waitError](d.err); ok {
+		w.reader.lookUpSources(ctx, v.fault.sources)
 	}
-	s := w.reader.fresh(ctx, object, d.outcome == failed)
-	confirmed, _ := w.spec.judge(s, w.history)
+	s := w.reader.snapshotFromLists(ctx, object, d.outcome == failed)
+	confirmed, _ := w.spec.evaluateSnapshot(s, w.history)
 	// A fault that only the fresh snapshot shows has been judged without its Events and sources.
 	unexamined := d.outcome != failed && confirmed.outcome == failed && len(w.spec.goals) > 0
 	if ctx.Err() != nil || unexamined {
@@ -228,12 +228,12 @@ func (w *waiter) confirm(ctx context.Context, d decision, justSeen bool) decisio
 
 // saveLog reads the log of each failed run as it is seen, because a Job that gives up may take its pods along.
 func (w *waiter) saveLog(ctx context.Context, s snapshot) {
-	if run, found := s.blame(fault{}); found && run.id() != w.lastLog.run {
+	if run, found := s.findFailedRun(fault{}); found && run.runID() != w.lastLog.run {
 		w.lastLog = w.reader.readLog(ctx, run, w.lastLog)
 	}
 }
 
-func (w *waiter) log(ctx context.Context, awaited string) {
+func (w *waiter) logProgress(ctx context.Context, awaited string) {
 	if awaited != w.logged {
 		w.logged = awaited
 		tflog.Info(ctx, "Waiting", map[string]any{"object": w.reader.handle.Ref.String(), "for": awaited})

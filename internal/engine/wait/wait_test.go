@@ -30,7 +30,7 @@ func TestAllGoalsMustHoldAtOnce(t *testing.T) {
 	s.setStatus(boiler, `{"level": 80, "size": 2}`)
 	waiting.waitsFor("status.size is 2, spec.size is 1")
 	s.setStatus(boiler, `{"size": 1.0}`)
-	assert.Equal(t, "80", waiting.succeeds().text("status.level"))
+	assert.Equal(t, "80", waiting.succeeds().textAt("status.level"))
 }
 
 func TestAnEarlierGenerationCountsForNothing(t *testing.T) {
@@ -51,7 +51,7 @@ func TestAnEarlierGenerationCountsForNothing(t *testing.T) {
 	field.succeeds()
 	s.setStatus(boiler, fmt.Sprintf(status, 2, "Hot", 2))
 	for _, a := range others {
-		assert.Equal(t, "Hot", a.succeeds().text("status.phase"))
+		assert.Equal(t, "Hot", a.succeeds().textAt("status.phase"))
 	}
 }
 
@@ -102,7 +102,7 @@ func TestGatewaysHaveConditionsOfTheirOwn(t *testing.T) {
 		return snapshot{node: node{
 			"apiVersion": gateway + "/v1", "kind": kind,
 			"status": map[string]any{"conditions": []any{map[string]any{"type": condition, "status": "True"}}},
-		}}.readiness().reached
+		}}.checkReadiness().reached
 	}
 	assert.False(t, isReady("Gateway", "Accepted"))
 	assert.True(t, isReady("Gateway", "Programmed"))
@@ -145,7 +145,7 @@ func TestAnObjectMayAppearAfterItsKindAndNamespace(t *testing.T) {
 	namespace := s.apply(cluster.Ref{APIVersion: "v1", Kind: "Namespace", Name: note.Namespace}, "")
 	t.Cleanup(func() { s.delete(namespace) })
 	s.apply(note, "text: hello")
-	assert.Equal(t, "hello", waiting.succeeds().text("text"))
+	assert.Equal(t, "hello", waiting.succeeds().textAt("text"))
 
 	// A kind that cannot have a status is ready as it is.
 	testcluster.Eventually(t, func(attempt *assert.CollectT) {
@@ -163,7 +163,7 @@ func TestDeletionFailsTheWait(t *testing.T) {
 	s.delete(settings)
 	for _, a := range waits {
 		a.fails("The object was deleted", "data.ready is not set")
-		assert.Equal(t, options.UID, a.last.uid())
+		assert.Equal(t, options.UID, a.last.getUID())
 	}
 	s.start(s.open(settings), Block{}, options).fails("The object was deleted")
 

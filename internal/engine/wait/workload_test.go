@@ -51,7 +51,7 @@ func TestARolloutFollowsTheCurrentRevision(t *testing.T) {
 				hasFailed("pod web-", "container main: InvalidImageName: invalid reference format", "the rollout; last seen", "InspectFailed")
 
 			last := s.await(s.workload(kind, spec, place+running("app:1")), rollout).succeeds()
-			assert.Equal(t, "3", last.text("status.observedGeneration"))
+			assert.Equal(t, "3", last.textAt("status.observedGeneration"))
 		})
 	}
 }
@@ -172,14 +172,14 @@ func TestAnOmittedCountIsZero(t *testing.T) {
 	waiting := s.await(s.workload("Deployment", "", running("app:1")), Block{Fields: map[string]string{"status.unavailableReplicas": "^0$"}})
 	waiting.waitsFor("status.unavailableReplicas is 1")
 	kubelet.Run(t, s.cluster, s.namespace)
-	assert.Equal(t, "1", waiting.succeeds().text("status.availableReplicas"))
+	assert.Equal(t, "1", waiting.succeeds().textAt("status.availableReplicas"))
 }
 
 func TestAJobIsReadyWhenComplete(t *testing.T) {
 	s := newScene(t)
 	waiting := s.await(s.job("ttlSecondsAfterFinished: 0", "Never", kubelet.Succeeds), ready).waitsFor("1 active")
 	kubelet.Run(t, s.cluster, s.namespace)
-	assert.Equal(t, "1", waiting.succeeds().text("status.succeeded"))
+	assert.Equal(t, "1", waiting.succeeds().textAt("status.succeeded"))
 }
 
 func TestAFailedJobFailsEveryWaitThatDoesNotAskForIt(t *testing.T) {
@@ -224,7 +224,7 @@ func TestAPodIsReadyWhenItRunsOrHasSucceeded(t *testing.T) {
 	for phase, image := range map[string]string{"Running": "app:1", "Succeeded": kubelet.Succeeds} {
 		t.Run(phase, func(t *testing.T) {
 			s := newSceneWithKubelet(t)
-			assert.Equal(t, phase, s.await(s.pod(image), ready).succeeds().text("status.phase"))
+			assert.Equal(t, phase, s.await(s.pod(image), ready).succeeds().textAt("status.phase"))
 		})
 	}
 }
@@ -293,5 +293,5 @@ func TestAClaimIsReadyWhenBoundOrWaitingForAConsumer(t *testing.T) {
 	s.await(deferred, ready).succeeds()
 	s.restrict(deferred, "[{apiGroups: [''], resources: [persistentvolumeclaims, events], verbs: [get, list]}]")
 	s.await(deferred, ready).succeeds()
-	assert.Equal(t, "Bound", waiting.succeeds().text("status.phase"))
+	assert.Equal(t, "Bound", waiting.succeeds().textAt("status.phase"))
 }
