@@ -20,11 +20,11 @@ func Merge(body, values any, schema *openapi.Schema) any {
 	if values == nil {
 		return body
 	}
-	return morph.Merger{Unset: nil, ByItem: ofObjects}.Merge(body, values, schema)
+	return morph.Merger{Unset: nil, ByItem: mergesByItem}.Merge(body, values, schema)
 }
 
-// ofObjects reports whether values go into a list's items. A set has only their values to find them by, so it is one value.
-func ofObjects(items []any, schema *openapi.Schema) bool {
+// mergesByItem reports whether values go into a list's items. A set has only their values to find them by, so it is one value.
+func mergesByItem(items []any, schema *openapi.Schema) bool {
 	return len(items) > 0 && (schema == nil || !schema.Set) && !slices.ContainsFunc(items, func(item any) bool {
 		_, ok := item.(map[string]any)
 		return !ok
@@ -32,21 +32,21 @@ func ofObjects(items []any, schema *openapi.Schema) bool {
 }
 
 // Outline returns the outline of values.
-func Outline(values any, schema *openapi.Schema) any { return outline(values, schema, nil) }
+func Outline(values any, schema *openapi.Schema) any { return buildOutline(values, schema, nil) }
 
-func outline(values any, schema *openapi.Schema, keys []string) any {
+func buildOutline(values any, schema *openapi.Schema, keys []string) any {
 	if fields, ok := values.(map[string]any); ok {
 		shape := make(map[string]any, len(fields))
 		for key, value := range fields {
 			if field, _ := schema.Field(key); !slices.Contains(keys, key) {
-				value = outline(value, field, nil)
+				value = buildOutline(value, field, nil)
 			}
 			shape[key] = value
 		}
 		return shape
 	}
 	items, _ := values.([]any)
-	if !ofObjects(items, schema) {
+	if !mergesByItem(items, schema) {
 		return nil
 	}
 	keys = nil
@@ -55,7 +55,7 @@ func outline(values any, schema *openapi.Schema, keys []string) any {
 	}
 	shape := make([]any, len(items))
 	for i, item := range items {
-		shape[i] = outline(item, schema.Item(), keys)
+		shape[i] = buildOutline(item, schema.Item(), keys)
 	}
 	return shape
 }
@@ -79,7 +79,7 @@ func Pick(tree, outline any) (values any, complete bool) {
 		picked := make([]any, len(outline))
 		for i, shape := range outline {
 			var item any
-			if at := find(items, shape, i); at >= 0 {
+			if at := findItem(items, shape, i); at >= 0 {
 				item = items[at]
 			}
 			value, has := Pick(item, shape)
@@ -126,8 +126,8 @@ func Omit(tree, outline any) any {
 	return tree
 }
 
-// find returns the last item that has the shape's merge keys, as Merge does, or if it has none the one at its position.
-func find(items []any, shape any, position int) int {
+// findItem returns the last item that has the shape's merge keys, as Merge does, or if it has none the one at its position.
+func findItem(items []any, shape any, position int) int {
 	hasNoKeys := hasKeysOf(nil, shape)
 	for at, item := range slices.Backward(items) {
 		if hasKeysOf(item, shape) && (!hasNoKeys || at == position) {
