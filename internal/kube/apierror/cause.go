@@ -16,11 +16,13 @@ func (c Cause) Path() morph.Path {
 	return morph.KnownPath(bareKey.compiled().ReplaceAllString(strings.TrimPrefix(c.Field, "."), `["$1"]`))
 }
 
-// isPolicys reports whether an admission policy gave the cause. Validation gives each of its own a type.
-func (c Cause) isPolicys() bool { return c.Type == "" && says(c.Message, deniedByPolicy) }
+// isFromAdmissionPolicy reports whether an admission policy gave the cause. Validation gives each of its own a type.
+func (c Cause) isFromAdmissionPolicy() bool {
+	return c.Type == "" && messageMatches(c.Message, deniedByPolicy)
+}
 
 func (c Cause) isAllocated() bool {
-	return c.Type == metav1.CauseTypeFieldValueInvalid && says(c.withoutValue(), allocated)
+	return c.Type == metav1.CauseTypeFieldValueInvalid && messageMatches(c.withoutValue(), allocated)
 }
 
 // withoutCompound returns the message without the object or list that it quotes, which may hold anything.

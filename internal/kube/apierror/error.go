@@ -60,7 +60,7 @@ func FromResponse(response *http.Response, body []byte) *Error {
 		refused = &Error{Foreign: true, Page: pageText(response, body)}
 	}
 	refused.Code = response.StatusCode
-	refused.Message = cmp.Or(refused.Message, answered(refused.Code, refused.Page))
+	refused.Message = cmp.Or(refused.Message, describeHTTPAnswer(refused.Code, refused.Page))
 	if response.Request != nil {
 		refused.Sent = response.Request.ContentLength
 	}
@@ -70,10 +70,10 @@ func FromResponse(response *http.Response, body []byte) *Error {
 	return refused
 }
 
-// answered words an answer that has no message of Kubernetes' own.
-func answered(code int, page string) string {
+// describeHTTPAnswer words an answer that has no message of Kubernetes' own.
+func describeHTTPAnswer(code int, page string) string {
 	status := strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code)))
-	if quote := excerpt(strings.TrimPrefix(strings.TrimSpace(page), status)); quote != "" {
+	if quote := excerptLine(strings.TrimPrefix(strings.TrimSpace(page), status)); quote != "" {
 		return fmt.Sprintf("the server answered %s: %s", status, quote)
 	}
 	return "the server answered " + status

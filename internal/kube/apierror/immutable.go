@@ -24,7 +24,7 @@ func (e *Error) Immutable(kind kinds.Kind, schema *openapi.Schema) *Cause {
 		}
 		return nil
 	}
-	if slices.ContainsFunc(e.Causes, func(cause Cause) bool { return !cause.breaksFrozenRule(schema) }) {
+	if slices.ContainsFunc(e.Causes, func(cause Cause) bool { return !cause.breaksImmutabilityRule(schema) }) {
 		return nil
 	}
 	return &e.Causes[0]
@@ -33,11 +33,11 @@ func (e *Error) Immutable(kind kinds.Kind, schema *openapi.Schema) *Cause {
 func (c Cause) forbidsChange() bool {
 	// Causes of the other types are about the new value alone.
 	aboutChange := c.Type == metav1.CauseTypeFieldValueInvalid || c.Type == metav1.CauseTypeForbidden
-	return aboutChange && says(c.withoutValue(), immutable)
+	return aboutChange && messageMatches(c.withoutValue(), immutable)
 }
 
-// breaksFrozenRule looks at the field and its parents, since a rule may blame a field below it.
-func (c Cause) breaksFrozenRule(root *openapi.Schema) bool {
+// breaksImmutabilityRule looks at the field and its parents, since a rule may blame a field below it.
+func (c Cause) breaksImmutabilityRule(root *openapi.Schema) bool {
 	broken := func(rule openapi.Rule) bool {
 		said := rule.Message
 		if said == "" {

@@ -18,7 +18,7 @@ func QuotePage(body []byte) string {
 	if !isHTML(body) {
 		return ""
 	}
-	return excerpt(visibleText(body))
+	return excerptLine(visibleText(body))
 }
 
 func isHTML(body []byte) bool { return strings.HasPrefix(http.DetectContentType(body), "text/html") }
@@ -55,8 +55,8 @@ func visibleText(page []byte) string {
 	return strings.Join(slices.Compact(parts), " ")
 }
 
-// excerpt makes one short line, without the control characters that a terminal would act on.
-func excerpt(text string) string {
+// excerptLine makes one short line, without the control characters that a terminal would act on.
+func excerptLine(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	line := []rune(strings.Join(words, " "))
 	if len(line) > excerptLength {

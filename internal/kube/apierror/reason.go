@@ -66,7 +66,7 @@ func (e *Error) Reason() Reason {
 	case e.Foreign:
 		return e.foreignReason()
 	// A webhook may answer with any code, reason and causes, so this comes first.
-	case says(e.Message, deniedByWebhook), slices.ContainsFunc(e.Causes, Cause.isPolicys):
+	case messageMatches(e.Message, deniedByWebhook), slices.ContainsFunc(e.Causes, Cause.isFromAdmissionPolicy):
 		return Denied
 	case e.Code == http.StatusRequestEntityTooLarge:
 		return TooLarge
@@ -74,9 +74,9 @@ func (e *Error) Reason() Reason {
 		return Expired
 	case e.Code == http.StatusUnprocessableEntity:
 		return e.invalidReason()
-	case e.Code == http.StatusBadRequest && says(e.Message, noDryRun):
+	case e.Code == http.StatusBadRequest && messageMatches(e.Message, noDryRun):
 		return NoDryRun
-	case e.Code == http.StatusBadRequest && !says(e.Message, retiredVersion):
+	case e.Code == http.StatusBadRequest && !messageMatches(e.Message, retiredVersion):
 		return Malformed
 	case e.Code == http.StatusConflict:
 		return e.conflictReason()
@@ -85,9 +85,9 @@ func (e *Error) Reason() Reason {
 	case e.Code == http.StatusNotFound:
 		return NotFound
 	case e.Code == http.StatusForbidden:
-		return e.worded(forbiddenWordings, Other)
+		return e.reasonFromMessage(forbiddenWordings, Other)
 	case e.Code >= http.StatusInternalServerError, e.Code == http.StatusTooManyRequests, e.Code == http.StatusBadRequest:
-		return e.worded(internalWordings, Unavailable)
+		return e.reasonFromMessage(internalWordings, Unavailable)
 	}
 	return Other
 }
@@ -128,9 +128,9 @@ func (e *Error) conflictReason() Reason {
 	return Stale
 }
 
-func (e *Error) worded(wordings []wording, otherwise Reason) Reason {
+func (e *Error) reasonFromMessage(wordings []wording, otherwise Reason) Reason {
 	for _, w := range wordings {
-		if says(e.Message, w.pattern) {
+		if messageMatches(e.Message, w.pattern) {
 			return w.reason
 		}
 	}
@@ -168,7 +168,7 @@ func (e *Error) Conflicts() []FieldConflict {
 // Retyped returns the stored fields, in structured-merge-diff's notation, whose type the CRD has changed since.
 // For a field inside a list it returns the list.
 func (e *Error) Retyped() []string {
-	if e.Reason() != Mistyped || !says(e.Message, ofLiveObject) {
+	if e.Reason() != Mistyped || !messageMatches(e.Message, ofLiveObject) {
 		return nil
 	}
 	var fields []string

@@ -45,22 +45,22 @@ func (r *Redactor) Note(versions ...map[string]any) {
 func (r *Redactor) Text(text string, names ...string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	secrets := leaves(slices.Clone(r.mask.Values()), r.writeOnly)
+	secrets := appendScalars(slices.Clone(r.mask.Values()), r.writeOnly)
 	for _, version := range r.versions {
-		secrets = hiddenLeaves(secrets, version, r.mask)
+		secrets = appendHiddenScalars(secrets, version, r.mask)
 		if r.outline != nil {
 			kept, _ := writeonly.Pick(version, r.outline)
-			secrets = leaves(secrets, kept)
+			secrets = appendScalars(secrets, kept)
 		}
 	}
-	return scrub(text, secrets, names...)
+	return redactSecrets(text, secrets, names...)
 }
 
 // Message returns what a refusal says, without the parts that only repeat the request.
 func (r *Redactor) Message(e *Error) string {
 	if e.Foreign {
 		// A page may echo the request, and a value that the excerpt cuts short would no longer be found.
-		return answered(e.Code, r.Text(e.Page))
+		return describeHTTPAnswer(e.Code, r.Text(e.Page))
 	}
 	switch e.Reason() {
 	case Denied:
@@ -82,14 +82,14 @@ func (r *Redactor) Message(e *Error) string {
 func (r *Redactor) Causes(argumentFor func(morph.Path) morph.Path, causes ...Cause) []string {
 	var lines []string
 	for _, cause := range causes {
-		if line := r.cause(cause, argumentFor); !says(cause.Message, unchecked) && !slices.Contains(lines, line) {
+		if line := r.formatCause(cause, argumentFor); !messageMatches(cause.Message, unchecked) && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
-func (r *Redactor) cause(c Cause, argumentFor func(morph.Path) morph.Path) string {
+func (r *Redactor) formatCause(c Cause, argumentFor func(morph.Path) morph.Path) string {
 	path, field, message := c.Path(), c.Field, c.withoutCompound()
 	isWriteOnly := path != nil && path.Get(r.writeOnly) != nil
 	if isWriteOnly || r.mask.Hides(path) {
@@ -107,23 +107,23 @@ func (r *Redactor) cause(c Cause, argumentFor func(morph.Path) morph.Path) strin
 	return field + ": " + r.Text(message)
 }
 
-func hiddenLeaves(found []string, object map[string]any, mask morph.Mask) []string {
+func appendHiddenScalars(found []string, object map[string]any, mask morph.Mask) []string {
 	mask.Replace(object, nil, func(_ morph.Path, hidden any) any {
-		found = leaves(found, hidden)
+		found = appendScalars(found, hidden)
 		return nil
 	})
 	return found
 }
 
-func leaves(found []string, tree any) []string {
+func appendScalars(found []string, tree any) []string {
 	switch tree := tree.(type) {
 	case map[string]any:
 		for _, value := range tree {
-			found = leaves(found, value)
+			found = appendScalars(found, value)
 		}
 	case []any:
 		for _, item := range tree {
-			found = leaves(found, item)
+			found = appendScalars(found, item)
 		}
 	case string:
 		// A message may quote the password of a URL without the rest.
@@ -135,20 +135,20 @@ func leaves(found []string, tree any) []string {
 }
 
 // Scrub takes out each secret in every spelling.
-func Scrub(text string, secrets ...string) string { return scrub(text, secrets) }
+func Scrub(text string, secrets ...string) string { return redactSecrets(text, secrets) }
 
-// scrub takes out each secret in every spelling, except from within the names.
-func scrub(text string, secrets []string, names ...string) string {
+// redactSecrets takes out each secret in every spelling, except from within the names.
+func redactSecrets(text string, secrets []string, names ...string) string {
 	var all []string
 	for _, secret := range secrets {
-		all = append(all, spellings(secret)...)
+		all = append(all, listEncodings(secret)...)
 	}
 	slices.SortFunc(all, longestFirst)
 	// A name that holds another comes first, or it would be split at that one.
 	names = slices.SortedFunc(slices.Values(names), longestFirst)
 	for _, secret := range all {
 		if secret != "" && strings.Contains(text, secret) {
-			text = hideAround(names, text, secret)
+			text = redactOutsideNames(names, text, secret)
 		}
 	}
 	return text
@@ -156,25 +156,25 @@ func scrub(text string, secrets []string, names ...string) string {
 
 func longestFirst(a, b string) int { return cmp.Compare(len(b), len(a)) }
 
-// hideAround hides a secret in the text between the names that contain it.
+// redactOutsideNames hides a secret in the text between the names that contain it.
 // No other name is spared, or a secret that holds a name would be cut in two and not recognised.
-func hideAround(names []string, text, secret string) string {
+func redactOutsideNames(names []string, text, secret string) string {
 	for i, name := range names {
 		if !strings.Contains(name, secret) || !strings.Contains(text, name) {
 			continue
 		}
 		parts := strings.Split(text, name)
 		for j, part := range parts {
-			parts[j] = hideAround(names[i+1:], part, secret)
+			parts[j] = redactOutsideNames(names[i+1:], part, secret)
 		}
 		return strings.Join(parts, name)
 	}
-	return hide(text, secret)
+	return redactOccurrences(text, secret)
 }
 
-// hide takes out one spelling. A short one, such as "1" or "info", is likely
+// redactOccurrences takes out one spelling. A short one, such as "1" or "info", is likely
 // to occur by chance, so it goes only where it is quoted or a word of its own.
-func hide(text, secret string) string {
+func redactOccurrences(text, secret string) string {
 	const word, unmistakable = 4, 8
 	switch {
 	case len(secret) >= unmistakable:
@@ -185,7 +185,7 @@ func hide(text, secret string) string {
 	return strings.NewReplacer(`"`+secret+`"`, redacted, "'"+secret+"'", redacted).Replace(text)
 }
 
-func spellings(secret string) []string {
+func listEncodings(secret string) []string {
 	plain := []string{secret}
 	if decoded, err := base64.StdEncoding.DecodeString(secret); err == nil && utf8.Valid(decoded) {
 		plain = append(plain, string(decoded))

@@ -29,7 +29,7 @@ func TestScrubSparesNamesButNoSecretThatHoldsOne(t *testing.T) {
 		"frontend-proxy has the role frontend":   "frontend-proxy has the role (hidden)",
 		"cannot reach postgres://orders:plum@db": "cannot reach (hidden)",
 	} {
-		assert.Equal(t, want, scrub(said, secrets, names...))
+		assert.Equal(t, want, redactSecrets(said, secrets, names...))
 	}
 }
 
