@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// mostTurnsAway is how often a server's Retry-After is obeyed whatever the time, as client-go does.
-	mostTurnsAway = 10
+	// maxRetryAfterCount is how often a server's Retry-After is obeyed whatever the time, as client-go does.
+	maxRetryAfterCount = 10
 	// longestRetryAfter is well above the 32 seconds that an overloaded API server asks for.
 	longestRetryAfter = 2 * time.Minute
 )
@@ -17,8 +17,8 @@ const (
 type Backoff struct {
 	began time.Time
 	pause time.Duration
-	// turnsAway counts the answers that had a Retry-After.
-	turnsAway int
+	// retryAfterCount counts the answers that had a Retry-After.
+	retryAfterCount int
 }
 
 // Wait sleeps, a little longer each time and with jitter. It reports false, perhaps without
@@ -29,7 +29,7 @@ func (b *Backoff) Wait(ctx context.Context, limit time.Duration) bool {
 
 // waitAsAsked is Wait after an answer that may have a Retry-After.
 func (b *Backoff) waitAsAsked(ctx context.Context, limit, retryAfter time.Duration) bool {
-	pause, isWorthIt := b.next(time.Now(), limit, retryAfter)
+	pause, isWorthIt := b.nextPause(time.Now(), limit, retryAfter)
 	if !isWorthIt {
 		return false
 	}
@@ -43,8 +43,8 @@ func (b *Backoff) waitAsAsked(ctx context.Context, limit, retryAfter time.Durati
 	}
 }
 
-// next returns the pause before the next try, which never comes before the server allows it.
-func (b *Backoff) next(now time.Time, limit, retryAfter time.Duration) (_ time.Duration, isWorthIt bool) {
+// nextPause returns the pause before the next try, which never comes before the server allows it.
+func (b *Backoff) nextPause(now time.Time, limit, retryAfter time.Duration) (_ time.Duration, isWorthIt bool) {
 	const shortest, longest = 100 * time.Millisecond, 1500 * time.Millisecond
 	if b.began.IsZero() {
 		b.began = now
@@ -55,6 +55,6 @@ func (b *Backoff) next(now time.Time, limit, retryAfter time.Duration) (_ time.D
 	if retryAfter <= 0 {
 		return min(jittered, left), left > 0
 	}
-	b.turnsAway++
-	return retryAfter + jittered, retryAfter <= longestRetryAfter && (left > 0 || b.turnsAway <= mostTurnsAway)
+	b.retryAfterCount++
+	return retryAfter + jittered, retryAfter <= longestRetryAfter && (left > 0 || b.retryAfterCount <= maxRetryAfterCount)
 }

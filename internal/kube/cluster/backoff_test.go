@@ -12,7 +12,7 @@ func countRetries(t *testing.T, retryAfter time.Duration) (retries int, took tim
 	var backoff Backoff
 	began := time.Now()
 	for {
-		pause, isWorthIt := backoff.next(began.Add(took), Patience, retryAfter)
+		pause, isWorthIt := backoff.nextPause(began.Add(took), Patience, retryAfter)
 		if !isWorthIt {
 			return retries, took
 		}

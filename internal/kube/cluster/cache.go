@@ -23,14 +23,14 @@ type entry[T any] struct {
 	failed  time.Time
 }
 
-// prefetch begins the first fetch for key. A get shares it while it lasts, and makes its own if it has failed.
-func (c *cache[T]) prefetch(ctx context.Context, key string, fetch func() (T, error)) {
+// startFetch begins the first fetch for key. A get shares it while it lasts, and makes its own if it has failed.
+func (c *cache[T]) startFetch(ctx context.Context, key string, fetch func() (T, error)) {
 	if _, known := c.entries.LoadOrStore(key, newEntry[T]()); known {
 		return
 	}
 	go func() {
 		_ = problem.Guard(func() error {
-			_, err := c.get(ctx, key, time.Time{}, fetch)
+			_, err := c.getOrFetch(ctx, key, time.Time{}, fetch)
 			return err
 		})
 	}()
@@ -38,8 +38,8 @@ func (c *cache[T]) prefetch(ctx context.Context, key string, fetch func() (T, er
 
 func newEntry[T any]() *entry[T] { return &entry[T]{turn: make(chan struct{}, 1)} }
 
-// get returns the value for key, and fetches it unless a fetch that began after since succeeded.
-func (c *cache[T]) get(ctx context.Context, key string, since time.Time, fetch func() (T, error)) (T, error) {
+// getOrFetch returns the value for key, and fetches it unless a fetch that began after since succeeded.
+func (c *cache[T]) getOrFetch(ctx context.Context, key string, since time.Time, fetch func() (T, error)) (T, error) {
 	var none T
 	asked := time.Now()
 	stored, _ := c.entries.LoadOrStore(key, newEntry[T]())

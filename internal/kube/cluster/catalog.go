@@ -84,7 +84,7 @@ func (c *Client) discoverAll(ctx context.Context, versions []string, since time.
 					err = limiter.Wait(ctx)
 				}
 				if err == nil {
-					served[i], err = c.servedSoon(ctx, apiVersion, since)
+					served[i], err = c.servedResourcesWithTimeout(ctx, apiVersion, since)
 				}
 				return err
 			})
@@ -95,7 +95,7 @@ func (c *Client) discoverAll(ctx context.Context, versions []string, since time.
 }
 
 func (c *Client) apiVersions(ctx context.Context) ([]string, error) {
-	groups, err := c.groups(ctx)
+	groups, err := c.listGroups(ctx)
 	versions := []string{"v1"}
 	for _, group := range groups {
 		for _, served := range group.Versions {
@@ -105,11 +105,11 @@ func (c *Client) apiVersions(ctx context.Context) ([]string, error) {
 	return versions, err
 }
 
-// servedSoon gives up early on any group but the core one, without which nothing works.
-func (c *Client) servedSoon(ctx context.Context, apiVersion string, since time.Time) ([]Resource, error) {
+// servedResourcesWithTimeout gives up early on any group but the core one, without which nothing works.
+func (c *Client) servedResourcesWithTimeout(ctx context.Context, apiVersion string, since time.Time) ([]Resource, error) {
 	if c.renewer != nil {
 		// A slow sign-in is no sign that the group is down.
-		if _, err := c.renewer.credential(ctx, nil); err != nil {
+		if _, err := c.renewer.getCredential(ctx, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -118,5 +118,5 @@ func (c *Client) servedSoon(ctx context.Context, apiVersion string, since time.T
 		ctx, cancel = context.WithTimeout(ctx, catalogPatience)
 		defer cancel()
 	}
-	return c.served(ctx, apiVersion, since)
+	return c.servedResources(ctx, apiVersion, since)
 }

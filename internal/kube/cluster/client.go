@@ -26,7 +26,7 @@ type Client struct {
 	base     string
 	http     *http.Client
 	// renewer is nil for credentials that never change.
-	renewer *renewer
+	renewer *credentialRenewer
 	// These limits are fields so that tests can shorten them.
 	patience, attemptTimeout, readTimeout time.Duration
 	// down is set while the server is known not to answer, so that requests don't each wait for it.
@@ -34,7 +34,7 @@ type Client struct {
 
 	dial   firstDial
 	paceMu sync.Mutex
-	pace   pace
+	pace   concurrencyLimit
 
 	resources cache[[]Resource]
 	documents cache[*openapi.Document]
@@ -54,7 +54,7 @@ func Connect(settings Settings, userAgent string) (*Client, error) {
 	}
 	client, err := newClient(settings, config, namespace, userAgent)
 	if err != nil {
-		return nil, settings.fault(settings.kubeconfigArgument(), "cannot be used: %v.", err)
+		return nil, settings.invalidArgumentError(settings.kubeconfigArgument(), "cannot be used: %v.", err)
 	}
 	return client, nil
 }
@@ -100,8 +100,8 @@ func newHTTPClient(options transport.Config) (*http.Client, error) {
 	return &http.Client{Transport: roundTripper, CheckRedirect: refuse}, nil
 }
 
-// host returns the server's address for messages.
-func (c *Client) host() string {
+// redactedHost returns the server's address for messages.
+func (c *Client) redactedHost() string {
 	parsed, err := url.Parse(c.base)
 	if err != nil {
 		return "the configured address"

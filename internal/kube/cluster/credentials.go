@@ -14,9 +14,9 @@ import (
 )
 
 const (
-	signInTimeout = 30 * time.Second
-	// signInRest is how long a failure stands, so that many resources don't each wait for a sign-in that hangs.
-	signInRest = 10 * time.Second
+	authenticationTimeout = 30 * time.Second
+	// authenticationRetryDelay is how long a failure stands, so that many resources don't each wait for a sign-in that hangs.
+	authenticationRetryDelay = 10 * time.Second
 	// expiryMargin keeps a credential from expiring on its way to the server.
 	expiryMargin = 10 * time.Second
 )
@@ -34,22 +34,22 @@ func (c *credential) isValid() bool {
 	return c.expires.IsZero() || time.Until(c.expires) > expiryMargin
 }
 
-// renewer holds a credential that expires, and gets the next one from an exec plugin or an OIDC issuer.
-type renewer struct {
-	// signIn gives up after timeout, and words its errors for the user.
-	signIn  func(ctx context.Context, timeout time.Duration) (*credential, error)
-	timeout time.Duration
+// credentialRenewer holds a credential that expires, and gets the next one from an exec plugin or an OIDC issuer.
+type credentialRenewer struct {
+	// authenticate gives up after timeout, and words its errors for the user.
+	authenticate func(ctx context.Context, timeout time.Duration) (*credential, error)
+	timeout      time.Duration
 
 	mu       sync.Mutex
 	current  *credential
 	failure  error
 	failedAt time.Time
 	// running is nil unless a sign-in is under way.
-	running *signInRun
+	running *authenticationRun
 }
 
-// signInRun is one sign-in, which all the requests that need it wait for.
-type signInRun struct {
+// authenticationRun is one sign-in, which all the requests that need it wait for.
+type authenticationRun struct {
 	stop context.CancelFunc
 	// waiting counts the requests that have not been cancelled. The renewer's lock guards it.
 	waiting int
@@ -62,13 +62,13 @@ type signInRun struct {
 
 // newRenewer returns nil unless config has an exec plugin or an auth-provider to use. As in kubectl,
 // a token or password wins over both, and a certificate over the plugin. Options is the way to the server.
-func newRenewer(settings Settings, config *rest.Config, options transport.Config) (*renewer, error) {
+func newRenewer(settings Settings, config *rest.Config, options transport.Config) (*credentialRenewer, error) {
 	switch {
 	case options.HasTokenAuth(), options.HasBasicAuth():
 		return nil, nil
 	case config.AuthProvider != nil:
 		o, err := newOIDC(config, settings.Prefix+settings.kubeconfigArgument())
-		return &renewer{signIn: o.signIn, timeout: signInTimeout}, err
+		return &credentialRenewer{authenticate: o.authenticate, timeout: authenticationTimeout}, err
 	case config.ExecProvider == nil, options.HasCertAuth():
 		return nil, nil
 	}
@@ -77,11 +77,11 @@ func newRenewer(settings Settings, config *rest.Config, options transport.Config
 		origin = settings.Prefix + "exec"
 	}
 	p, err := newPlugin(config, options, origin)
-	return &renewer{signIn: p.signIn, timeout: signInTimeout}, err
+	return &credentialRenewer{authenticate: p.authenticate, timeout: authenticationTimeout}, err
 }
 
-// credential returns the current credential, and signs in anew if that has expired or is the rejected one.
-func (r *renewer) credential(ctx context.Context, rejected *credential) (*credential, error) {
+// getCredential returns the current credential, and signs in anew if that has expired or is the rejected one.
+func (r *credentialRenewer) getCredential(ctx context.Context, rejected *credential) (*credential, error) {
 	current, run, err := r.currentOrRun(ctx, rejected)
 	if run == nil {
 		return current, err
@@ -93,35 +93,35 @@ func (r *renewer) credential(ctx context.Context, rejected *credential) (*creden
 	}
 	// A request that has run out of time leaves the sign-in to the next one, which would otherwise ask the user again.
 	if errors.Is(ctx.Err(), context.Canceled) {
-		r.abandon(run)
+		r.abandonAuthentication(run)
 	}
 	return nil, context.Cause(ctx)
 }
 
 // currentOrRun returns the outcome of the last sign-in while that stands, and else the sign-in to wait for.
-func (r *renewer) currentOrRun(ctx context.Context, rejected *credential) (*credential, *signInRun, error) {
+func (r *credentialRenewer) currentOrRun(ctx context.Context, rejected *credential) (*credential, *authenticationRun, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if c := r.current; c != nil && c != rejected && c.isValid() {
 		return c, nil, nil
 	}
-	if r.failure != nil && time.Since(r.failedAt) < signInRest {
+	if r.failure != nil && time.Since(r.failedAt) < authenticationRetryDelay {
 		return nil, nil, r.failure
 	}
 	if r.running == nil {
 		detached, stop := context.WithCancel(context.WithoutCancel(ctx))
-		r.current, r.running = nil, &signInRun{stop: stop, done: make(chan struct{})}
-		go r.run(detached, r.running)
+		r.current, r.running = nil, &authenticationRun{stop: stop, done: make(chan struct{})}
+		go r.runAuthentication(detached, r.running)
 	}
 	r.running.waiting++
 	return nil, r.running, nil
 }
 
-func (r *renewer) run(ctx context.Context, run *signInRun) {
+func (r *credentialRenewer) runAuthentication(ctx context.Context, run *authenticationRun) {
 	defer close(run.done)
 	defer run.stop()
 	run.err = problem.Guard(func() (err error) {
-		run.fresh, err = r.signIn(ctx, r.timeout)
+		run.fresh, err = r.authenticate(ctx, r.timeout)
 		return err
 	})
 	r.mu.Lock()
@@ -131,8 +131,8 @@ func (r *renewer) run(ctx context.Context, run *signInRun) {
 	}
 }
 
-// abandon ends a sign-in once every request that waited for it has been cancelled, as by an interrupt.
-func (r *renewer) abandon(run *signInRun) {
+// abandonAuthentication ends a sign-in once every request that waited for it has been cancelled, as by an interrupt.
+func (r *credentialRenewer) abandonAuthentication(run *authenticationRun) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	run.waiting--

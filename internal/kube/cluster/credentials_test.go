@@ -11,7 +11,7 @@ import (
 )
 
 // slowRenewer signs in once it is told to, and reports how each sign-in has ended.
-func slowRenewer() (_ *renewer, begun *atomic.Int32, proceed chan struct{}, ended chan error) {
+func slowRenewer() (_ *credentialRenewer, begun *atomic.Int32, proceed chan struct{}, ended chan error) {
 	begun, proceed, ended = new(atomic.Int32), make(chan struct{}), make(chan error, 2)
 	signIn := func(ctx context.Context, _ time.Duration) (*credential, error) {
 		begun.Add(1)
@@ -22,18 +22,18 @@ func slowRenewer() (_ *renewer, begun *atomic.Int32, proceed chan struct{}, ende
 		ended <- ctx.Err()
 		return &credential{token: "fresh"}, ctx.Err()
 	}
-	return &renewer{signIn: signIn}, begun, proceed, ended
+	return &credentialRenewer{authenticate: signIn}, begun, proceed, ended
 }
 
 func TestASignInOutlastsARequestThatRunsOutOfTime(t *testing.T) {
 	r, begun, proceed, _ := slowRenewer()
 	hurried, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	_, err := r.credential(hurried, nil)
+	_, err := r.getCredential(hurried, nil)
 	require.ErrorIs(t, err, context.DeadlineExceeded)
 
 	close(proceed)
-	fresh, err := r.credential(t.Context(), nil)
+	fresh, err := r.getCredential(t.Context(), nil)
 	require.NoError(t, err)
 	assert.Equal(t, "fresh", fresh.token)
 	assert.EqualValues(t, 1, begun.Load())
@@ -43,11 +43,11 @@ func TestAnInterruptEndsTheSignInAndIsNoFailureOfIt(t *testing.T) {
 	r, _, proceed, ended := slowRenewer()
 	interrupted, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := r.credential(interrupted, nil)
+	_, err := r.getCredential(interrupted, nil)
 	require.ErrorIs(t, err, context.Canceled)
 	require.ErrorIs(t, <-ended, context.Canceled)
 
 	close(proceed)
-	_, err = r.credential(t.Context(), nil)
+	_, err = r.getCredential(t.Context(), nil)
 	require.NoError(t, err)
 }

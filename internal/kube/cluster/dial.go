@@ -14,8 +14,8 @@ type firstDial struct {
 	done chan struct{}
 }
 
-// do makes a request with client.
-func (f *firstDial) do(client *http.Client, request *http.Request) (*http.Response, error) {
+// sendRequest makes a request with client.
+func (f *firstDial) sendRequest(client *http.Client, request *http.Request) (*http.Response, error) {
 	ctx, isFirst := request.Context(), false
 	f.once.Do(func() { f.done, isFirst = make(chan struct{}), true })
 	if !isFirst {

@@ -28,20 +28,20 @@ const recently = 200 * time.Millisecond
 // Resource finds how the server serves a kind, or returns ErrNoKind.
 // It asks about that group and version alone, so a broken API group harms no other.
 func (c *Client) Resource(ctx context.Context, apiVersion, kind string) (Resource, error) {
-	resource, err := c.lookUp(ctx, apiVersion, kind, time.Time{})
+	resource, err := c.findResource(ctx, apiVersion, kind, time.Time{})
 	if errors.Is(err, ErrNoKind) {
-		return c.lookUp(ctx, apiVersion, kind, time.Now().Add(-recently))
+		return c.findResource(ctx, apiVersion, kind, time.Now().Add(-recently))
 	}
 	return resource, err
 }
 
 // PrefetchResources begins the discovery of an API version, for a call of Resource that will follow.
 func (c *Client) PrefetchResources(ctx context.Context, apiVersion string) {
-	c.resources.prefetch(ctx, apiVersion, func() ([]Resource, error) { return c.discover(ctx, apiVersion) })
+	c.resources.startFetch(ctx, apiVersion, func() ([]Resource, error) { return c.discoverResources(ctx, apiVersion) })
 }
 
-func (c *Client) lookUp(ctx context.Context, apiVersion, kind string, since time.Time) (Resource, error) {
-	served, err := c.served(ctx, apiVersion, since)
+func (c *Client) findResource(ctx context.Context, apiVersion, kind string, since time.Time) (Resource, error) {
+	served, err := c.servedResources(ctx, apiVersion, since)
 	if err != nil {
 		return Resource{}, err
 	}
@@ -56,22 +56,22 @@ func (c *Client) lookUp(ctx context.Context, apiVersion, kind string, since time
 		kind, apiVersion, problem.Suggest(kind, names)).Because(ErrNoKind)
 }
 
-func (c *Client) served(ctx context.Context, apiVersion string, since time.Time) ([]Resource, error) {
-	return c.resources.get(ctx, apiVersion, since, func() ([]Resource, error) { return c.discover(ctx, apiVersion) })
+func (c *Client) servedResources(ctx context.Context, apiVersion string, since time.Time) ([]Resource, error) {
+	return c.resources.getOrFetch(ctx, apiVersion, since, func() ([]Resource, error) { return c.discoverResources(ctx, apiVersion) })
 }
 
-func (c *Client) discover(ctx context.Context, apiVersion string) ([]Resource, error) {
+func (c *Client) discoverResources(ctx context.Context, apiVersion string) ([]Resource, error) {
 	var list metav1.APIResourceList
 	err := c.getInto(ctx, versionPath(apiVersion), &list)
 	switch {
 	case apierror.Code(err) == http.StatusNotFound && apiVersion == "v1":
-		return nil, c.notKubernetes(err)
+		return nil, c.notKubernetesError(err)
 	case apierror.Code(err) == http.StatusNotFound:
 		return nil, c.confirmKubernetes(ctx)
 	case err != nil:
 		return nil, err
 	case list.GroupVersion == "":
-		return nil, c.notKubernetes(nil)
+		return nil, c.notKubernetesError(nil)
 	}
 	return resourcesIn(apiVersion, list.APIResources), nil
 }
@@ -100,7 +100,7 @@ func storageVerbs(resource metav1.APIResource) int {
 
 // confirmKubernetes tells a group that is absent from a server that answers 404 to everything.
 func (c *Client) confirmKubernetes(ctx context.Context) error {
-	if _, err := c.lookUp(ctx, "v1", "Namespace", time.Time{}); errors.Is(err, ErrNoAccess) {
+	if _, err := c.findResource(ctx, "v1", "Namespace", time.Time{}); errors.Is(err, ErrNoAccess) {
 		return err
 	}
 	return nil
@@ -110,12 +110,12 @@ func (c *Client) confirmKubernetes(ctx context.Context) error {
 // is the server's own word that the whole kind is absent, and never a bare 404.
 func (c *Client) AnyVersion(ctx context.Context, kind kinds.Kind) (Resource, error) {
 	asked := time.Now()
-	versions, err := c.versions(ctx, kind.Group)
+	versions, err := c.listGroupVersions(ctx, kind.Group)
 	if err != nil {
 		return Resource{}, err
 	}
 	for _, apiVersion := range versions {
-		if resource, err := c.lookUp(ctx, apiVersion, kind.Name, asked); !errors.Is(err, ErrNoKind) {
+		if resource, err := c.findResource(ctx, apiVersion, kind.Name, asked); !errors.Is(err, ErrNoKind) {
 			return resource, err
 		}
 	}
@@ -123,11 +123,11 @@ func (c *Client) AnyVersion(ctx context.Context, kind kinds.Kind) (Resource, err
 		"The cluster serves no version of the kind %s in the group %q.", kind.Name, kind.Group).Because(ErrNoKind)
 }
 
-func (c *Client) versions(ctx context.Context, group string) ([]string, error) {
+func (c *Client) listGroupVersions(ctx context.Context, group string) ([]string, error) {
 	if group == "" {
 		return []string{"v1"}, nil
 	}
-	groups, err := c.groups(ctx)
+	groups, err := c.listGroups(ctx)
 	var versions []string
 	if i := slices.IndexFunc(groups, func(g metav1.APIGroup) bool { return g.Name == group }); i >= 0 {
 		for _, served := range groups[i].Versions {
@@ -137,11 +137,11 @@ func (c *Client) versions(ctx context.Context, group string) ([]string, error) {
 	return versions, err
 }
 
-func (c *Client) groups(ctx context.Context) ([]metav1.APIGroup, error) {
+func (c *Client) listGroups(ctx context.Context) ([]metav1.APIGroup, error) {
 	var list metav1.APIGroupList
 	err := c.getInto(ctx, "/apis", &list)
 	if empty := err == nil && len(list.Groups) == 0; empty || apierror.Code(err) == http.StatusNotFound {
-		return nil, c.notKubernetes(err)
+		return nil, c.notKubernetesError(err)
 	}
 	return list.Groups, err
 }
@@ -151,22 +151,22 @@ func (c *Client) Version(ctx context.Context) (version.Info, error) {
 	var info version.Info
 	err := c.getInto(ctx, "/version", &info)
 	if empty := err == nil && info.GitVersion == ""; empty || apierror.Code(err) == http.StatusNotFound {
-		return info, c.notKubernetes(err)
+		return info, c.notKubernetesError(err)
 	}
 	return info, err
 }
 
 func (c *Client) getInto(ctx context.Context, path string, into any) error {
 	r := request{method: http.MethodGet, path: path}
-	body, err := c.do(ctx, r)
+	body, err := c.doWithRetries(ctx, r)
 	switch {
 	case errors.Is(err, ErrNoAccess):
 		return err
 	case apierror.Is(err, apierror.Intercepted):
 		// Every user may read these paths, so nothing else will get through either.
-		return c.intercepted(err)
+		return c.interceptedError(err)
 	case err == nil && json.Unmarshal(body, into) != nil:
-		return c.unexpected(r, body)
+		return c.unexpectedBodyError(r, body)
 	}
 	return err
 }

@@ -33,8 +33,8 @@ func (e networkError) Error() string {
 
 func (e networkError) Unwrap() error { return e.cause }
 
-// lasting reports whether trying again cannot help.
-func (e networkError) lasting() bool {
+// isPermanent reports whether trying again cannot help.
+func (e networkError) isPermanent() bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](e.cause)
 	lookup, isLookup := errors.AsType[*net.DNSError](e.cause)
 	isUnknownHost := isLookup && lookup.IsNotFound
@@ -51,30 +51,30 @@ func (e networkError) certificateRejected() bool {
 	return strings.Contains(e.Error(), "remote error: tls:") && strings.Contains(e.Error(), "certificate")
 }
 
-// sent reports whether the request may have reached the server.
-func (e networkError) sent() bool {
+// mayHaveReachedServer reports whether the request may have reached the server.
+func (e networkError) mayHaveReachedServer() bool {
 	operation, ok := errors.AsType[*net.OpError](e.cause)
 	if ok && slices.Contains([]string{"dial", "proxyconnect"}, operation.Op) {
 		return false
 	}
-	return !e.lasting()
+	return !e.isPermanent()
 }
 
-// explain words a fault of the connection, and names the argument to look at. Other errors pass.
-func (c *Client) explain(err error) error {
+// explainConnectionError words a fault of the connection, and names the argument to look at. Other errors pass.
+func (c *Client) explainConnectionError(err error) error {
 	switch refused := apierror.Of(err); {
 	case refused.Code == http.StatusUnauthorized:
-		return c.rejected(refused)
+		return c.unauthorizedError(refused)
 	case refused.Code != 0 && refused.Code < http.StatusBadRequest:
-		return c.intercepted(refused)
+		return c.interceptedError(refused)
 	}
 	if failure, ok := errors.AsType[networkError](err); ok {
-		return problem.New("Cannot reach the cluster", "No answer from %s: %v. %s", c.host(), failure, c.advise(failure)).Because(ErrNoAccess)
+		return problem.New("Cannot reach the cluster", "No answer from %s: %v. %s", c.redactedHost(), failure, c.adviceFor(failure)).Because(ErrNoAccess)
 	}
 	return err
 }
 
-func (c *Client) advise(failure networkError) string {
+func (c *Client) adviceFor(failure networkError) string {
 	prefix := c.settings.Prefix
 	_, misnamed := errors.AsType[x509.HostnameError](failure)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](failure)
@@ -93,7 +93,7 @@ func (c *Client) advise(failure networkError) string {
 	return advice
 }
 
-func (c *Client) rejected(refused *apierror.Error) error {
+func (c *Client) unauthorizedError(refused *apierror.Error) error {
 	said := "401 Unauthorized"
 	// The API server never says why. A gateway may.
 	if refused.Message != http.StatusText(http.StatusUnauthorized) {
@@ -101,34 +101,34 @@ func (c *Client) rejected(refused *apierror.Error) error {
 	}
 	return problem.New("The cluster rejected the credentials",
 		"%s does not accept the credentials from %s%s (%s). They are wrong or have expired: renew them.",
-		c.host(), c.settings.Prefix, c.credentialArgument(), said).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
+		c.redactedHost(), c.settings.Prefix, c.credentialArgument(), said).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
 }
 
-// intercepted reports a refusal that leaves open whether a cluster is behind the address at all.
-func (c *Client) intercepted(refused error) error {
+// interceptedError reports a refusal that leaves open whether a cluster is behind the address at all.
+func (c *Client) interceptedError(refused error) error {
 	return problem.New("The request did not reach Kubernetes",
 		"%s does not answer as a Kubernetes API server (%v). Check %s%s, and the rules of any gateway in front of the cluster.",
-		c.host(), refused, c.settings.Prefix, c.settings.hostArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
+		c.redactedHost(), refused, c.settings.Prefix, c.settings.hostArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
 }
 
-// notKubernetes reports an answer that no API server gives. A refusal is only quoted, and is
+// notKubernetesError reports an answer that no API server gives. A refusal is only quoted, and is
 // not the error's cause, because a stranger's 404 must not pass for the absence of an object.
-func (c *Client) notKubernetes(answer error) error {
+func (c *Client) notKubernetesError(answer error) error {
 	quote := ""
 	if answer != nil {
 		quote = fmt.Sprintf(" (%v)", answer)
 	}
 	return problem.New("The answer is not from Kubernetes", "%s does not answer as a Kubernetes API server%s. Check %s%s.",
-		c.host(), quote, c.settings.Prefix, c.settings.hostArgument()).Because(ErrNoAccess)
+		c.redactedHost(), quote, c.settings.Prefix, c.settings.hostArgument()).Because(ErrNoAccess)
 }
 
-// unexpected reports a successful answer whose body is not what was asked for, such as a gateway's sign-in page.
-func (c *Client) unexpected(r request, body []byte) error {
+// unexpectedBodyError reports a successful answer whose body is not what was asked for, such as a gateway's sign-in page.
+func (c *Client) unexpectedBodyError(r request, body []byte) error {
 	// The answer to a write may echo its hidden values.
 	if page := apierror.QuotePage(body); page != "" && r.body == nil {
-		return c.notKubernetes(fmt.Errorf("it sent a web page: %s", page))
+		return c.notKubernetesError(fmt.Errorf("it sent a web page: %s", page))
 	}
-	return c.notKubernetes(nil)
+	return c.notKubernetesError(nil)
 }
 
 func (c *Client) credentialArgument() string {

@@ -31,7 +31,7 @@ const (
 	OtherCluster
 )
 
-func (a Identity) parts() (namespace, flowSchema, user string) {
+func (a Identity) splitParts() (namespace, flowSchema, user string) {
 	namespace, rest, _ := strings.Cut(string(a), "-")
 	flowSchema, user, _ = strings.Cut(rest, "-")
 	return namespace, flowSchema, user
@@ -39,8 +39,8 @@ func (a Identity) parts() (namespace, flowSchema, user string) {
 
 // Compare says whether two identities are of one cluster.
 func (a Identity) Compare(b Identity) Match {
-	namespaceA, flowA, userA := a.parts()
-	namespaceB, flowB, userB := b.parts()
+	namespaceA, flowA, userA := a.splitParts()
+	namespaceB, flowB, userB := b.splitParts()
 	switch {
 	case namespaceA != "" && namespaceA == namespaceB:
 		return SameCluster
@@ -56,8 +56,8 @@ func (a Identity) Compare(b Identity) Match {
 
 // IsSurely reports whether two identities have a part in common.
 func (a Identity) IsSurely(b Identity) bool {
-	namespaceA, flowA, _ := a.parts()
-	namespaceB, flowB, _ := b.parts()
+	namespaceA, flowA, _ := a.splitParts()
+	namespaceB, flowB, _ := b.splitParts()
 	return (namespaceA != "" && namespaceA == namespaceB) || (flowA != "" && flowA == flowB)
 }
 
@@ -65,41 +65,41 @@ const flowSchemaHeader = "X-Kubernetes-Pf-Flowschema-Uid"
 
 // Identity asks the cluster which it is, once.
 func (c *Client) Identity(ctx context.Context) (Identity, error) {
-	return c.identity.get(ctx, "", time.Time{}, func() (Identity, error) { return c.fetchIdentity(ctx) })
+	return c.identity.getOrFetch(ctx, "", time.Time{}, func() (Identity, error) { return c.fetchIdentity(ctx) })
 }
 
 // PrefetchIdentity begins the request for a call of Identity that will follow.
 func (c *Client) PrefetchIdentity(ctx context.Context) {
-	c.identity.prefetch(ctx, "", func() (Identity, error) { return c.fetchIdentity(ctx) })
+	c.identity.startFetch(ctx, "", func() (Identity, error) { return c.fetchIdentity(ctx) })
 }
 
 func (c *Client) fetchIdentity(ctx context.Context) (Identity, error) {
 	var flowSchema string
-	namespace, err := c.object(ctx, request{
+	namespace, err := c.requestObject(ctx, request{
 		method: http.MethodGet, path: "/api/v1/namespaces/kube-system", metadataOnly: true,
 		readHeader: func(header http.Header) { flowSchema = header.Get(flowSchemaHeader) },
 	})
 	if code := apierror.Code(err); err != nil && code != http.StatusForbidden && code != http.StatusNotFound {
 		return "", err
 	}
-	parts := []string{shortened(payload.Meta(namespace, "uid")), shortened(flowSchema)}
+	parts := []string{shortDigest(payload.Meta(namespace, "uid")), shortDigest(flowSchema)}
 	if parts[0] == "" && parts[1] != "" {
-		parts = append(parts, shortened(c.userName(ctx)))
+		parts = append(parts, shortDigest(c.userName(ctx)))
 	}
 	return Identity(strings.TrimRight(strings.Join(parts, "-"), "-")), nil
 }
 
 // userName returns who the server takes us for, or "" if it does not say. Every authenticated user may ask.
 func (c *Client) userName(ctx context.Context) string {
-	review, _ := c.object(ctx, request{
+	review, _ := c.requestObject(ctx, request{
 		method: http.MethodPost, path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
 		body: []byte(`{"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}`),
 	})
 	return payload.Text(review, "status", "userInfo", "username")
 }
 
-// shortened keeps the state small, which has an identity for each object.
-func shortened(uid string) string {
+// shortDigest keeps the state small, which has an identity for each object.
+func shortDigest(uid string) string {
 	if uid == "" {
 		return ""
 	}

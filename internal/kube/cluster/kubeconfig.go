@@ -19,9 +19,9 @@ import (
 // ErrNotInKubeconfig is an ErrNoAccess that the apply may mend: the kubeconfig's file, or its entry for the cluster, does not exist.
 var ErrNotInKubeconfig = fmt.Errorf("%w: no kubeconfig has it", ErrNoAccess)
 
-// lacking is fault for something that a kubeconfig does not have. A file may get it later, and a text cannot.
-func (s Settings) lacking(argument, format string, args ...any) error {
-	fault := s.fault(argument, format, args...)
+// missingFromKubeconfigError is fault for something that a kubeconfig does not have. A file may get it later, and a text cannot.
+func (s Settings) missingFromKubeconfigError(argument, format string, args ...any) error {
+	fault := s.invalidArgumentError(argument, format, args...)
 	if s.ConfigRaw != "" || !s.hasKubeconfig() {
 		return fault
 	}
@@ -52,7 +52,7 @@ func (s Settings) restConfig() (*rest.Config, string, error) {
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(resolved, "resolved", &clientcmd.ConfigOverrides{}, access).ClientConfig()
 	if err != nil {
-		return nil, "", s.fault(s.kubeconfigArgument(), "cannot be used: %v.", err)
+		return nil, "", s.invalidArgumentError(s.kubeconfigArgument(), "cannot be used: %v.", err)
 	}
 	return config, cmp.Or(context.Namespace, "default"), nil
 }
@@ -61,11 +61,11 @@ func (s Settings) restConfig() (*rest.Config, string, error) {
 func (s Settings) checkServer(server *api.Cluster) error {
 	switch {
 	case server.Server == "":
-		return s.lacking(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
+		return s.missingFromKubeconfigError(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
 	case checkURL(server.Server, serverSchemes...) != nil:
-		return s.fault(s.kubeconfigArgument(), "gives a server that is not an address. Write it as https://HOST or https://HOST:PORT.")
+		return s.invalidArgumentError(s.kubeconfigArgument(), "gives a server that is not an address. Write it as https://HOST or https://HOST:PORT.")
 	case server.ProxyURL != "" && checkURL(server.ProxyURL, proxySchemes...) != nil:
-		return s.fault(s.kubeconfigArgument(), "gives a proxy-url that is not a proxy's address.")
+		return s.invalidArgumentError(s.kubeconfigArgument(), "gives a proxy-url that is not a proxy's address.")
 	}
 	return nil
 }
@@ -90,7 +90,7 @@ func (s Settings) loadKubeconfig() (*api.Config, clientcmd.ConfigAccess, error) 
 	if s.ConfigRaw != "" {
 		file, err := clientcmd.Load([]byte(s.ConfigRaw))
 		if err != nil {
-			return nil, nil, s.fault("config_raw", broken)
+			return nil, nil, s.invalidArgumentError("config_raw", broken)
 		}
 		return file, nil, nil
 	}
@@ -105,7 +105,7 @@ func (s Settings) loadKubeconfig() (*api.Config, clientcmd.ConfigAccess, error) 
 			_, err := clientcmd.LoadFromFile(path)
 			return err == nil
 		})
-		return nil, nil, s.fault(s.kubeconfigArgument(), "names %s, which "+broken, strings.Join(bad, ", "))
+		return nil, nil, s.invalidArgumentError(s.kubeconfigArgument(), "names %s, which "+broken, strings.Join(bad, ", "))
 	}
 	return file, rules, nil
 }
@@ -122,11 +122,11 @@ func (s Settings) kubeconfigPaths() ([]string, error) {
 		if _, err := os.ReadFile(path); err == nil {
 			paths = append(paths, path)
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			return nil, s.fault(s.kubeconfigArgument(), "names a file that cannot be read: %v.", err)
+			return nil, s.invalidArgumentError(s.kubeconfigArgument(), "names a file that cannot be read: %v.", err)
 		}
 	}
 	if len(named) > 0 && len(paths) == 0 {
-		return nil, s.lacking(s.kubeconfigArgument(), "names %s, which does not exist. Correct the path. If this configuration writes the file, "+
+		return nil, s.missingFromKubeconfigError(s.kubeconfigArgument(), "names %s, which does not exist. Correct the path. If this configuration writes the file, "+
 			"add depends_on for the resource that does.", strings.Join(named, ", "))
 	}
 	return paths, nil
@@ -150,24 +150,24 @@ func (s Settings) chooseContext(file *api.Config) (api.Context, error) {
 	if found := file.Contexts[name]; found != nil {
 		context = *found
 	} else if s.ConfigContext != "" {
-		return context, s.lacking("config_context", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Contexts))
+		return context, s.missingFromKubeconfigError("config_context", "names %q, which the kubeconfig lacks. It has: %s.", name, joinSortedNames(file.Contexts))
 	}
 	if name := s.ConfigContextCluster; name != "" && file.Clusters[name] == nil {
-		return context, s.lacking("config_context_cluster", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Clusters))
+		return context, s.missingFromKubeconfigError("config_context_cluster", "names %q, which the kubeconfig lacks. It has: %s.", name, joinSortedNames(file.Clusters))
 	}
 	if name := s.ConfigContextAuthInfo; name != "" && file.AuthInfos[name] == nil {
-		return context, s.lacking("config_context_auth_info", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.AuthInfos))
+		return context, s.missingFromKubeconfigError("config_context_auth_info", "names %q, which the kubeconfig lacks. It has: %s.", name, joinSortedNames(file.AuthInfos))
 	}
 	context.Cluster = cmp.Or(s.ConfigContextCluster, context.Cluster)
 	context.AuthInfo = cmp.Or(s.ConfigContextAuthInfo, context.AuthInfo)
 	if context.AuthInfo != "" && file.AuthInfos[context.AuthInfo] == nil && !s.hasCredentials() {
-		return context, s.lacking(s.kubeconfigArgument(), "has the context %q with the user %q, which the kubeconfig lacks. It has: %s. "+
-			"Add that user, or set config_context_auth_info.", name, context.AuthInfo, names(file.AuthInfos))
+		return context, s.missingFromKubeconfigError(s.kubeconfigArgument(), "has the context %q with the user %q, which the kubeconfig lacks. It has: %s. "+
+			"Add that user, or set config_context_auth_info.", name, context.AuthInfo, joinSortedNames(file.AuthInfos))
 	}
 	return context, nil
 }
 
-func names[T any](entries map[string]T) string {
+func joinSortedNames[T any](entries map[string]T) string {
 	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(entries)), ", "), "none")
 }
 

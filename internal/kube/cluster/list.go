@@ -30,15 +30,15 @@ type Selection struct {
 
 // List returns the selected objects, all as of one moment.
 func (c *Client) List(ctx context.Context, resource Resource, selection Selection) ([]map[string]any, error) {
-	objects, err := collect(c.listPages(ctx, resource, selection, pageSize))
+	objects, err := collectObjects(c.listPages(ctx, resource, selection, pageSize))
 	if apierror.Is(err, apierror.Expired) {
 		// The earlier pages are of a version that is gone. As in client-go's pager, one request for all cannot expire again.
-		return collect(c.listPages(ctx, resource, selection, math.MaxInt))
+		return collectObjects(c.listPages(ctx, resource, selection, math.MaxInt))
 	}
 	return objects, err
 }
 
-func collect(stream iter.Seq2[map[string]any, error]) ([]map[string]any, error) {
+func collectObjects(stream iter.Seq2[map[string]any, error]) ([]map[string]any, error) {
 	var objects []map[string]any
 	for object, err := range stream {
 		if err != nil {
@@ -52,7 +52,7 @@ func collect(stream iter.Seq2[map[string]any, error]) ([]map[string]any, error) 
 // ListRecent is List for an answer that many callers need at once. It reuses one that is younger than maxAge.
 // The callers share the objects, and must not change them.
 func (c *Client) ListRecent(ctx context.Context, resource Resource, selection Selection, maxAge time.Duration) ([]map[string]any, error) {
-	answer, err := c.lists.get(ctx, fmt.Sprint(resource.path("", ""), selection), time.Now().Add(-maxAge), func() (listAnswer, error) {
+	answer, err := c.lists.getOrFetch(ctx, fmt.Sprint(resource.urlPath("", ""), selection), time.Now().Add(-maxAge), func() (listAnswer, error) {
 		objects, err := c.List(ctx, resource, selection)
 		if apierror.Code(err) == http.StatusForbidden {
 			return listAnswer{forbidden: err}, nil
@@ -64,7 +64,7 @@ func (c *Client) ListRecent(ctx context.Context, resource Resource, selection Se
 
 // MetadataRecent reads an object's metadata, or reuses an answer that is younger than maxAge. It is nil if the object does not exist.
 func (c *Client) MetadataRecent(ctx context.Context, resource Resource, ref Ref, maxAge time.Duration) (map[string]any, error) {
-	answer, err := c.lists.get(ctx, resource.path(ref.Namespace, ref.Name), time.Now().Add(-maxAge), func() (listAnswer, error) {
+	answer, err := c.lists.getOrFetch(ctx, resource.urlPath(ref.Namespace, ref.Name), time.Now().Add(-maxAge), func() (listAnswer, error) {
 		live, err := c.Handle(resource, ref).Metadata().Get(ctx)
 		if apierror.Code(err) == http.StatusForbidden {
 			return listAnswer{forbidden: err}, nil
@@ -120,8 +120,8 @@ func (c *Client) listPages(ctx context.Context, resource Resource, selection Sel
 			if size < math.MaxInt {
 				query.Set("limit", strconv.Itoa(size))
 			}
-			page, err := c.object(ctx, request{
-				method: http.MethodGet, path: resource.path(selection.Namespace, ""), query: query, metadataList: selection.MetadataOnly,
+			page, err := c.requestObject(ctx, request{
+				method: http.MethodGet, path: resource.urlPath(selection.Namespace, ""), query: query, metadataList: selection.MetadataOnly,
 			})
 			if err != nil {
 				yield(nil, err)

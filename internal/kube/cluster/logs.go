@@ -17,7 +17,7 @@ func (h Handle) LogTail(ctx context.Context, container string, previous bool, li
 	if previous {
 		query.Set("previous", "true")
 	}
-	stream, err := h.Client.open(ctx, request{method: http.MethodGet, path: h.path() + "/log", query: query}, h.Client.attemptTimeout)
+	stream, err := h.Client.openStream(ctx, request{method: http.MethodGet, path: h.urlPath() + "/log", query: query}, h.Client.attemptTimeout)
 	if err != nil {
 		return "", err
 	}

@@ -53,7 +53,7 @@ func (c *Client) Handle(resource Resource, ref Ref) Handle {
 	return Handle{Client: c, Resource: resource, Ref: ref}
 }
 
-func (h Handle) path() string { return h.Resource.path(h.Ref.Namespace, h.Ref.Name) }
+func (h Handle) urlPath() string { return h.Resource.urlPath(h.Ref.Namespace, h.Ref.Name) }
 
 // checkName refuses a name whose path would lead to the whole collection or to a subresource.
 func (h Handle) checkName() error {
@@ -74,7 +74,7 @@ func (h Handle) Get(ctx context.Context) (map[string]any, error) {
 	if err := h.checkName(); err != nil {
 		return nil, err
 	}
-	object, err := h.Client.object(ctx, request{method: http.MethodGet, path: h.path(), metadataOnly: h.metadataOnly})
+	object, err := h.Client.requestObject(ctx, request{method: http.MethodGet, path: h.urlPath(), metadataOnly: h.metadataOnly})
 	refused := apierror.Of(err)
 	switch {
 	case refused.Code != http.StatusNotFound:
@@ -95,7 +95,7 @@ type Write struct {
 	DryRun bool
 }
 
-func (w Write) query() url.Values {
+func (w Write) queryParameters() url.Values {
 	query := url.Values{"fieldManager": {w.Manager}}
 	if w.Force {
 		query.Set("force", "true")
@@ -108,33 +108,33 @@ func (w Write) query() url.Values {
 
 // Apply sends body by server-side apply and returns the resulting object.
 func (h Handle) Apply(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
-	query := how.query()
+	query := how.queryParameters()
 	// An apply refuses unknown fields regardless. This only spares the server a second parse, in search of repeated keys.
 	query.Set("fieldValidation", metav1.FieldValidationIgnore)
-	return h.write(ctx, request{method: http.MethodPatch, path: h.path(), query: query, contentType: "application/apply-patch+yaml"}, body)
+	return h.sendWrite(ctx, request{method: http.MethodPatch, path: h.urlPath(), query: query, contentType: "application/apply-patch+yaml"}, body)
 }
 
 // MergePatch sends a JSON merge patch and returns the resulting object.
 func (h Handle) MergePatch(ctx context.Context, patch map[string]any, how Write) (map[string]any, error) {
-	return h.write(ctx, request{method: http.MethodPatch, path: h.path(), query: how.query(), contentType: "application/merge-patch+json"}, patch)
+	return h.sendWrite(ctx, request{method: http.MethodPatch, path: h.urlPath(), query: how.queryParameters(), contentType: "application/merge-patch+json"}, patch)
 }
 
 // PostNew creates an object and returns it. Unlike an apply it needs only the right to create, and is refused if the object exists.
 func (h Handle) PostNew(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
-	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: how.query()}, body)
+	return h.sendWrite(ctx, request{method: http.MethodPost, path: h.Resource.urlPath(h.Ref.Namespace, ""), query: how.queryParameters()}, body)
 }
 
 // Put replaces the object, provided that it still has body's resourceVersion, and returns it.
 func (h Handle) Put(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
-	return h.write(ctx, request{method: http.MethodPut, path: h.path(), query: how.query()}, body)
+	return h.sendWrite(ctx, request{method: http.MethodPut, path: h.urlPath(), query: how.queryParameters()}, body)
 }
 
 // TryCreate asks whether the server would create body. An object that is valid but exists is refused as AlreadyExists.
 func (h Handle) TryCreate(ctx context.Context, body map[string]any, manager string) (map[string]any, error) {
-	query := Write{Manager: manager, DryRun: true}.query()
+	query := Write{Manager: manager, DryRun: true}.queryParameters()
 	// Unknown fields are reported from the schema, with more to say.
 	query.Set("fieldValidation", metav1.FieldValidationIgnore)
-	return h.write(ctx, request{method: http.MethodPost, path: h.Resource.path(h.Ref.Namespace, ""), query: query}, body)
+	return h.sendWrite(ctx, request{method: http.MethodPost, path: h.Resource.urlPath(h.Ref.Namespace, ""), query: query}, body)
 }
 
 // Precondition is what an object must have for a delete to go ahead. An empty field demands nothing.
@@ -146,7 +146,7 @@ type Precondition struct {
 // Delete begins to delete the object, and returns it unless it is surely gone.
 func (h Handle) Delete(ctx context.Context, only Precondition, propagation metav1.DeletionPropagation) (map[string]any, error) {
 	options := map[string]any{"kind": "DeleteOptions", "apiVersion": "v1", "propagationPolicy": string(propagation), "preconditions": only}
-	answer, err := h.write(ctx, request{method: http.MethodDelete, path: h.path()}, options)
+	answer, err := h.sendWrite(ctx, request{method: http.MethodDelete, path: h.urlPath()}, options)
 	// Some built-in kinds answer with what they removed. They put a time on one that stays for now.
 	wasRemoved := h.Ref.GroupKind().BuiltIn() && payload.Meta(answer, "deletionTimestamp") == ""
 	if wasRemoved || answer["kind"] == "Status" {
@@ -155,22 +155,22 @@ func (h Handle) Delete(ctx context.Context, only Precondition, propagation metav
 	return answer, err
 }
 
-func (h Handle) write(ctx context.Context, r request, body map[string]any) (_ map[string]any, err error) {
+func (h Handle) sendWrite(ctx context.Context, r request, body map[string]any) (_ map[string]any, err error) {
 	// A create goes to the collection, and the server judges the name.
 	if err := h.checkName(); err != nil && r.method != http.MethodPost {
 		return nil, err
 	}
-	r.body, err = marshal(body)
+	r.body, err = marshalYAMLSafeJSON(body)
 	if err != nil {
 		return nil, err
 	}
 	r.metadataOnly = h.metadataOnly
-	return h.Client.object(ctx, r)
+	return h.Client.requestObject(ctx, r)
 }
 
-// marshal writes JSON that also reads as the same YAML, which is how the server parses an apply.
+// marshalYAMLSafeJSON writes JSON that also reads as the same YAML, which is how the server parses an apply.
 // YAML refuses or folds some characters that JSON leaves bare.
-func marshal(body map[string]any) ([]byte, error) {
+func marshalYAMLSafeJSON(body map[string]any) ([]byte, error) {
 	text, err := json.Marshal(body)
 	unsafe := func(r rune) bool { return r >= 0x7f && r <= 0x9f || r == 0xfeff || r == 0xfffe || r == 0xffff }
 	if err != nil || !bytes.ContainsFunc(text, unsafe) {
@@ -187,14 +187,14 @@ func marshal(body map[string]any) ([]byte, error) {
 	return escaped.Bytes(), nil
 }
 
-func (c *Client) object(ctx context.Context, r request) (map[string]any, error) {
-	body, err := c.do(ctx, r)
+func (c *Client) requestObject(ctx context.Context, r request) (map[string]any, error) {
+	body, err := c.doWithRetries(ctx, r)
 	if err != nil {
 		return nil, err
 	}
 	tree, err := payload.Parse(body)
 	if err != nil || payload.Text(tree, "kind") == "" {
-		return nil, c.unexpected(r, body)
+		return nil, c.unexpectedBodyError(r, body)
 	}
 	return payload.Object(tree), nil
 }

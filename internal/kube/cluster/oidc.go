@@ -28,10 +28,10 @@ type oidc struct {
 
 func newOIDC(config *rest.Config, origin string) (*oidc, error) {
 	saved := &tokenStore{kubeconfig: config.AuthConfigPersister}
-	saved.note(config.AuthProvider.Config)
+	saved.rememberSecrets(config.AuthProvider.Config)
 	// client-go shares one provider among all who give it the same address, issuer and client.
 	// The tokens in the address keep two users of one cluster apart.
-	address := strings.Join(append([]string{config.Host}, saved.known()...), " ")
+	address := strings.Join(append([]string{config.Host}, saved.currentSecrets()...), " ")
 	provider, err := rest.GetAuthProvider(address, config.AuthProvider, saved)
 	if err != nil {
 		return nil, err
@@ -39,17 +39,17 @@ func newOIDC(config *rest.Config, origin string) (*oidc, error) {
 	return &oidc{provider.WrapTransport(echoHeaders{}), origin, saved}, nil
 }
 
-func (o *oidc) signIn(ctx context.Context, timeout time.Duration) (*credential, error) {
-	token, err := o.token(ctx, timeout)
+func (o *oidc) authenticate(ctx context.Context, timeout time.Duration) (*credential, error) {
+	token, err := o.fetchToken(ctx, timeout)
 	if err != nil {
 		return nil, problem.New("The OIDC token cannot be refreshed", "The auth-provider in %s has no valid id-token: %s. Sign in again, and update the kubeconfig.",
-			o.origin, strings.Join(strings.Fields(apierror.Scrub(err.Error(), o.saved.known()...)), " ")).Because(ErrNoAccess)
+			o.origin, strings.Join(strings.Fields(apierror.Scrub(err.Error(), o.saved.currentSecrets()...)), " ")).Because(ErrNoAccess)
 	}
 	// The provider knows when the token expires, so each request asks it.
 	return &credential{token: token, expires: time.Now()}, nil
 }
 
-func (o *oidc) token(ctx context.Context, timeout time.Duration) (string, error) {
+func (o *oidc) fetchToken(ctx context.Context, timeout time.Duration) (string, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeout, fmt.Errorf("the issuer did not answer within %s", timeout))
 	defer cancel()
 	token, failure := make(chan string, 1), make(chan error, 1)
@@ -90,21 +90,21 @@ type tokenStore struct {
 // Persist saves the tokens in the kubeconfig as kubectl does, since an issuer may accept a refresh token only once.
 // It never fails: client-go would throw the tokens away, and they serve this run even if the file is read-only.
 func (s *tokenStore) Persist(config map[string]string) error {
-	s.note(config)
+	s.rememberSecrets(config)
 	if s.kubeconfig != nil {
 		_ = s.kubeconfig.Persist(config)
 	}
 	return nil
 }
 
-func (s *tokenStore) note(config map[string]string) {
+func (s *tokenStore) rememberSecrets(config map[string]string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.secrets = []string{config["id-token"], config["refresh-token"], config["client-secret"]}
 }
 
-// known returns the current secrets, which an issuer's error may quote.
-func (s *tokenStore) known() []string {
+// currentSecrets returns the current secrets, which an issuer's error may quote.
+func (s *tokenStore) currentSecrets() []string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	return s.secrets

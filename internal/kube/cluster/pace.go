@@ -15,27 +15,31 @@ const (
 	answersPerStep = 4
 )
 
-// pace is what the answers so far say about how much to ask at once.
-type pace struct {
+// concurrencyLimit is what the answers so far say about how much to ask at once.
+type concurrencyLimit struct {
 	// roundTrip is the shortest time that an answer took, or 0 before the first.
 	roundTrip time.Duration
-	// owed is how many more answers it takes to be back at the full width.
-	owed int
+	// responsesToRecover is how many more answers it takes to be back at the full width.
+	responsesToRecover int
 }
 
-func (p pace) fullWidth() int { return min(nearWidth+2*int(p.roundTrip.Milliseconds()), maxWidth) }
+func (p concurrencyLimit) fullWidth() int {
+	return min(nearWidth+2*int(p.roundTrip.Milliseconds()), maxWidth)
+}
 
-func (p pace) width() int { return max(p.fullWidth()-p.owed/answersPerStep, minWidth) }
+func (p concurrencyLimit) currentWidth() int {
+	return max(p.fullWidth()-p.responsesToRecover/answersPerStep, minWidth)
+}
 
-// after returns the pace after one more answer. A 429 halves the width.
-func (p pace) after(code int, took time.Duration) pace {
+// afterResponse returns the pace after one more answer. A 429 halves the width.
+func (p concurrencyLimit) afterResponse(code int, took time.Duration) concurrencyLimit {
 	if p.roundTrip == 0 || took < p.roundTrip {
 		p.roundTrip = took
 	}
 	if code == http.StatusTooManyRequests {
-		p.owed = (p.fullWidth() - max(p.width()/2, minWidth)) * answersPerStep
+		p.responsesToRecover = (p.fullWidth() - max(p.currentWidth()/2, minWidth)) * answersPerStep
 	} else {
-		p.owed = max(p.owed-1, 0)
+		p.responsesToRecover = max(p.responsesToRecover-1, 0)
 	}
 	return p
 }
@@ -44,11 +48,11 @@ func (p pace) after(code int, took time.Duration) pace {
 func (c *Client) Width() int {
 	c.paceMu.Lock()
 	defer c.paceMu.Unlock()
-	return c.pace.width()
+	return c.pace.currentWidth()
 }
 
 func (c *Client) noteAnswer(code int, took time.Duration) {
 	c.paceMu.Lock()
 	defer c.paceMu.Unlock()
-	c.pace = c.pace.after(code, took)
+	c.pace = c.pace.afterResponse(code, took)
 }

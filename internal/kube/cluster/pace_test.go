@@ -12,28 +12,28 @@ import (
 )
 
 func TestWidthGrowsWithTheShortestRoundTrip(t *testing.T) {
-	assert.Equal(t, 16, pace{}.width())
+	assert.Equal(t, 16, concurrencyLimit{}.currentWidth())
 	for took, want := range map[time.Duration]int{500 * time.Microsecond: 16, 10 * time.Millisecond: 36, 40 * time.Millisecond: 64, time.Second: 64} {
 		slowAnswer := 2 * time.Second
-		assert.Equal(t, want, pace{}.after(http.StatusOK, slowAnswer).after(http.StatusOK, took).after(http.StatusOK, slowAnswer).width(), took)
+		assert.Equal(t, want, concurrencyLimit{}.afterResponse(http.StatusOK, slowAnswer).afterResponse(http.StatusOK, took).afterResponse(http.StatusOK, slowAnswer).currentWidth(), took)
 	}
 }
 
 func TestWidthHalvesAtEach429AndComesBack(t *testing.T) {
 	const far = 40 * time.Millisecond
-	var p pace
+	var p concurrencyLimit
 	for _, want := range []int{32, 16, 8, 4, 2, 2} {
-		p = p.after(http.StatusTooManyRequests, far)
-		assert.Equal(t, want, p.width())
+		p = p.afterResponse(http.StatusTooManyRequests, far)
+		assert.Equal(t, want, p.currentWidth())
 	}
 	for range 10 * answersPerStep {
-		p = p.after(http.StatusOK, far)
+		p = p.afterResponse(http.StatusOK, far)
 	}
-	assert.Equal(t, 12, p.width())
+	assert.Equal(t, 12, p.currentWidth())
 	for range 100 * answersPerStep {
-		p = p.after(http.StatusOK, far)
+		p = p.afterResponse(http.StatusOK, far)
 	}
-	assert.Equal(t, 64, p.width())
+	assert.Equal(t, 64, p.currentWidth())
 }
 
 func TestClientNarrowsWhenTheServerIsBusy(t *testing.T) {

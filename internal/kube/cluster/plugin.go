@@ -49,15 +49,15 @@ func newPlugin(config *rest.Config, options transport.Config, origin string) (*p
 	return p, authentication.Convert_clientauthentication_Cluster_To_v1_Cluster(internal, p.cluster, nil)
 }
 
-func (p *plugin) signIn(ctx context.Context, timeout time.Duration) (*credential, error) {
-	fresh, err := p.run(ctx, timeout)
+func (p *plugin) authenticate(ctx context.Context, timeout time.Duration) (*credential, error) {
+	fresh, err := p.runCommand(ctx, timeout)
 	if err != nil {
 		return nil, problem.New("The credential plugin failed", "The command %q in %s %v", p.config.Command, p.origin, err).Because(ErrNoAccess)
 	}
 	return fresh, nil
 }
 
-func (p *plugin) run(ctx context.Context, timeout time.Duration) (*credential, error) {
+func (p *plugin) runCommand(ctx context.Context, timeout time.Duration) (*credential, error) {
 	info, err := json.Marshal(authentication.ExecCredential{
 		TypeMeta: metav1.TypeMeta{APIVersion: p.config.APIVersion, Kind: "ExecCredential"},
 		Spec:     authentication.ExecCredentialSpec{Cluster: p.cluster},
@@ -79,20 +79,20 @@ func (p *plugin) run(ctx context.Context, timeout time.Duration) (*credential, e
 	err = command.Run()
 	switch {
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("did not end within %s. If it asks for a sign-in, run it by hand first.%s", timeout, said(&stderr))
+		return nil, fmt.Errorf("did not end within %s. If it asks for a sign-in, run it by hand first.%s", timeout, quoteStderr(&stderr))
 	case command.ProcessState == nil:
 		return nil, fmt.Errorf("could not be started (%w). Install it, or correct the command. %s", err, p.config.InstallHint)
 	case !command.ProcessState.Success():
-		return nil, fmt.Errorf("ended with %s.%s", command.ProcessState, said(&stderr))
+		return nil, fmt.Errorf("ended with %s.%s", command.ProcessState, quoteStderr(&stderr))
 	}
 	fresh, err := p.parseCredential(stdout.Bytes())
 	if err != nil {
-		return nil, fmt.Errorf("%w.%s", err, said(&stderr))
+		return nil, fmt.Errorf("%w.%s", err, quoteStderr(&stderr))
 	}
 	return fresh, nil
 }
 
-func said(stderr *bytes.Buffer) string {
+func quoteStderr(stderr *bytes.Buffer) string {
 	text := strings.TrimSpace(stderr.String())
 	if text == "" {
 		return ""

@@ -111,7 +111,7 @@ func TestAnExpiredCredentialIsReplacedEvenWhileAConnectionIsBusy(t *testing.T) {
 
 	assertSignedIn(t, client, robot)
 	assertSignedIn(t, client, "alice")
-	unread, err := client.open(t.Context(), request{method: http.MethodGet, path: "/openapi/v2"}, time.Minute)
+	unread, err := client.openStream(t.Context(), request{method: http.MethodGet, path: "/openapi/v2"}, time.Minute)
 	require.NoError(t, err)
 	defer unread.Close()
 

@@ -82,8 +82,8 @@ func (r Resource) GroupKind() kinds.Kind { return kinds.Named(r.APIVersion, r.Ki
 // CRDName returns the name of the CRD that defines the resource, if one does.
 func (r Resource) CRDName() string { return r.Plural + "." + r.GroupKind().Group }
 
-// path returns the URL path of an object, or with no name that of its collection.
-func (r Resource) path(namespace, name string) string {
+// urlPath returns the URL path of an object, or with no name that of its collection.
+func (r Resource) urlPath(namespace, name string) string {
 	path := versionPath(r.APIVersion)
 	if r.Namespaced && namespace != "" {
 		path += "/namespaces/" + url.PathEscape(namespace)

@@ -44,19 +44,19 @@ const (
 	metadataListJSON = plainJSON + ";as=PartialObjectMetadataList;g=meta.k8s.io;v=v1," + plainJSON
 )
 
-func (r request) dryRun() bool { return r.query.Has("dryRun") }
+func (r request) isDryRun() bool { return r.query.Has("dryRun") }
 
-func (r request) writes() bool { return r.method != http.MethodGet && !r.dryRun() }
+func (r request) isWrite() bool { return r.method != http.MethodGet && !r.isDryRun() }
 
-// do makes a request, riding out passing faults, and returns the answer's body.
-func (c *Client) do(ctx context.Context, r request) (body []byte, err error) {
+// doWithRetries makes a request, riding out passing faults, and returns the answer's body.
+func (c *Client) doWithRetries(ctx context.Context, r request) (body []byte, err error) {
 	limit := c.attemptTimeout
 	if r.method == http.MethodGet {
 		limit = c.readTimeout
 	}
-	err = c.retry(ctx, r, func() error {
+	err = c.retryTransientErrors(ctx, r, func() error {
 		began := time.Now()
-		body, err = c.attempt(ctx, r, limit)
+		body, err = c.doOnce(ctx, r, limit)
 		if time.Since(began) >= limit {
 			// The server would have answered by now, if only with a timeout. The next attempt is for a connection that has stalled.
 			limit = c.attemptTimeout
@@ -66,8 +66,8 @@ func (c *Client) do(ctx context.Context, r request) (body []byte, err error) {
 	return body, err
 }
 
-func (c *Client) attempt(ctx context.Context, r request, limit time.Duration) ([]byte, error) {
-	stream, err := c.open(ctx, r, limit)
+func (c *Client) doOnce(ctx context.Context, r request, limit time.Duration) ([]byte, error) {
+	stream, err := c.openStream(ctx, r, limit)
 	if err != nil {
 		return nil, err
 	}
@@ -75,27 +75,27 @@ func (c *Client) attempt(ctx context.Context, r request, limit time.Duration) ([
 	return io.ReadAll(stream)
 }
 
-// open sends a request and returns the body of a successful answer, which must be read within limit.
-func (c *Client) open(ctx context.Context, r request, limit time.Duration) (io.ReadCloser, error) {
+// openStream sends a request and returns the body of a successful answer, which must be read within limit.
+func (c *Client) openStream(ctx context.Context, r request, limit time.Duration) (io.ReadCloser, error) {
 	if c.renewer == nil {
-		return c.send(ctx, r, &credential{}, limit)
+		return c.sendWithCredential(ctx, r, &credential{}, limit)
 	}
-	credential, err := c.renewer.credential(ctx, nil)
+	credential, err := c.renewer.getCredential(ctx, nil)
 	if err != nil {
 		return nil, err
 	}
-	stream, err := c.send(ctx, r, credential, limit)
+	stream, err := c.sendWithCredential(ctx, r, credential, limit)
 	if apierror.Code(err) != http.StatusUnauthorized {
 		return stream, err
 	}
-	credential, err = c.renewer.credential(ctx, credential)
+	credential, err = c.renewer.getCredential(ctx, credential)
 	if err != nil {
 		return nil, err
 	}
-	return c.send(ctx, r, credential, limit)
+	return c.sendWithCredential(ctx, r, credential, limit)
 }
 
-func (c *Client) send(ctx context.Context, r request, credential *credential, limit time.Duration) (io.ReadCloser, error) {
+func (c *Client) sendWithCredential(ctx context.Context, r request, credential *credential, limit time.Duration) (io.ReadCloser, error) {
 	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the request was not answered within %s", limit))
 	outgoing, err := c.newRequest(limited, r, credential)
 	if err != nil {
@@ -103,14 +103,14 @@ func (c *Client) send(ctx context.Context, r request, credential *credential, li
 		return nil, err
 	}
 	began := time.Now()
-	response, err := c.dial.do(cmp.Or(credential.http, c.http), outgoing) //nolint:bodyclose // The answer closes it.
+	response, err := c.dial.sendRequest(cmp.Or(credential.http, c.http), outgoing) //nolint:bodyclose // The answer closes it.
 	if err != nil {
 		cancel()
-		return nil, unanswered(limited, err)
+		return nil, newNetworkError(limited, err)
 	}
 	c.noteAnswer(response.StatusCode, time.Since(began))
-	stream := answer{response.Body, cancel}
-	tflog.Debug(ctx, "Kubernetes request", map[string]any{"method": r.method, "path": r.path, "dry_run": r.dryRun(), "status": response.StatusCode})
+	stream := responseBody{response.Body, cancel}
+	tflog.Debug(ctx, "Kubernetes request", map[string]any{"method": r.method, "path": r.path, "dry_run": r.isDryRun(), "status": response.StatusCode})
 	passOnWarnings(ctx, response)
 	if r.readHeader != nil {
 		r.readHeader(response.Header)
@@ -133,8 +133,8 @@ func readRefusal(r request, response *http.Response, stream io.Reader) error {
 	return apierror.FromResponse(response, body)
 }
 
-// unanswered prefers the reason that ctx ended for, which HTTP/2 leaves out of its error.
-func unanswered(ctx context.Context, err error) error {
+// newNetworkError prefers the reason that ctx ended for, which HTTP/2 leaves out of its error.
+func newNetworkError(ctx context.Context, err error) error {
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
 		err = context.Cause(ctx)
 	}
@@ -171,13 +171,13 @@ func passOnWarnings(ctx context.Context, response *http.Response) {
 	}
 }
 
-// answer is a response body whose read errors are network errors.
-type answer struct {
+// responseBody is a response body whose read errors are network errors.
+type responseBody struct {
 	body   io.ReadCloser
 	cancel context.CancelFunc
 }
 
-func (a answer) Read(buffer []byte) (int, error) {
+func (a responseBody) Read(buffer []byte) (int, error) {
 	n, err := a.body.Read(buffer)
 	if err != nil && !errors.Is(err, io.EOF) {
 		err = networkError{err}
@@ -185,7 +185,7 @@ func (a answer) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
-func (a answer) Close() error {
+func (a responseBody) Close() error {
 	defer a.cancel()
 	return a.body.Close()
 }

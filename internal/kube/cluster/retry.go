@@ -14,8 +14,8 @@ import (
 // Patience is how long a fault that may pass is ridden out.
 const Patience = 30 * time.Second
 
-// retry repeats try while its fault is transient. Every request that the provider makes is safe to repeat.
-func (c *Client) retry(ctx context.Context, r request, try func() error) error {
+// retryTransientErrors repeats try while its fault is transient. Every request that the provider makes is safe to repeat.
+func (c *Client) retryTransientErrors(ctx context.Context, r request, try func() error) error {
 	var backoff Backoff
 	var last error
 	uncertain := false
@@ -28,7 +28,7 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 		if err == nil {
 			return nil
 		}
-		if r.writes() && mayHaveLanded(err) {
+		if r.isWrite() && mayHaveBeenApplied(err) {
 			uncertain = true
 		}
 		if unanswered && ctx.Err() != nil && apierror.Code(last) != 0 {
@@ -51,7 +51,7 @@ func (c *Client) giveUp(ctx context.Context, err error, uncertain bool) error {
 	if ctx.Err() != nil && (apierror.Code(err) == 0 || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
 		err = context.Cause(ctx)
 	}
-	if err = c.explain(err); uncertain {
+	if err = c.explainConnectionError(err); uncertain {
 		return uncertainError{err}
 	}
 	return err
@@ -65,23 +65,23 @@ func (e uncertainError) Is(target error) bool { return target == ErrUncertain }
 
 func isTransient(err error, r request) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
-		return !failure.lasting()
+		return !failure.isPermanent()
 	}
 	switch apierror.Code(err) {
 	case http.StatusTooManyRequests, http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
 	case http.StatusInternalServerError:
 		// A plan does not wait for a webhook that the apply may yet install.
-		awaitsWebhook := !r.dryRun() && apierror.Is(err, apierror.WebhookDown)
+		awaitsWebhook := !r.isDryRun() && apierror.Is(err, apierror.WebhookDown)
 		return awaitsWebhook || apierror.Is(err, apierror.Unavailable)
 	default:
 		return false
 	}
 }
 
-func mayHaveLanded(err error) bool {
+func mayHaveBeenApplied(err error) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
-		return failure.sent()
+		return failure.mayHaveReachedServer()
 	}
 	return apierror.Code(err) >= http.StatusInternalServerError && apierror.Is(err, apierror.Unavailable)
 }

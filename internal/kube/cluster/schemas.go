@@ -15,22 +15,22 @@ import (
 // Schema returns a kind's schema. It is nil if the server publishes none, or not to this user.
 // The document of each group and version is fetched once.
 func (c *Client) Schema(ctx context.Context, resource Resource) (*openapi.Schema, error) {
-	return c.schema(ctx, resource, time.Time{})
+	return c.schemaFetchedSince(ctx, resource, time.Time{})
 }
 
 // FreshSchema is Schema for a kind whose definition may have just changed.
 func (c *Client) FreshSchema(ctx context.Context, resource Resource) (*openapi.Schema, error) {
-	return c.schema(ctx, resource, time.Now().Add(-recently))
+	return c.schemaFetchedSince(ctx, resource, time.Now().Add(-recently))
 }
 
 // PrefetchSchemas begins to fetch the schemas of an API version, for a call of Schema that will follow.
 // It is not for a version that the run may yet bring, since their lack would be remembered.
 func (c *Client) PrefetchSchemas(ctx context.Context, apiVersion string) {
-	c.documents.prefetch(ctx, apiVersion, func() (*openapi.Document, error) { return c.fetchDocument(ctx, apiVersion) })
+	c.documents.startFetch(ctx, apiVersion, func() (*openapi.Document, error) { return c.fetchDocument(ctx, apiVersion) })
 }
 
-func (c *Client) schema(ctx context.Context, resource Resource, since time.Time) (*openapi.Schema, error) {
-	document, err := c.documents.get(ctx, resource.APIVersion, since, func() (*openapi.Document, error) {
+func (c *Client) schemaFetchedSince(ctx context.Context, resource Resource, since time.Time) (*openapi.Schema, error) {
+	document, err := c.documents.getOrFetch(ctx, resource.APIVersion, since, func() (*openapi.Document, error) {
 		return c.fetchDocument(ctx, resource.APIVersion)
 	})
 	if err != nil {
@@ -40,7 +40,7 @@ func (c *Client) schema(ctx context.Context, resource Resource, since time.Time)
 }
 
 func (c *Client) fetchDocument(ctx context.Context, apiVersion string) (*openapi.Document, error) {
-	body, err := c.do(ctx, request{method: http.MethodGet, path: "/openapi/v3" + versionPath(apiVersion)})
+	body, err := c.doWithRetries(ctx, request{method: http.MethodGet, path: "/openapi/v3" + versionPath(apiVersion)})
 	if isWithheld(body, err) {
 		return nil, nil
 	}

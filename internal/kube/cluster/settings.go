@@ -55,9 +55,9 @@ func (s Settings) hasCredentials() bool {
 	return s.Token != "" || s.ClientCertificate != "" || s.Username != "" || s.Exec != nil
 }
 
-// fault reports a bad argument. Like every failure to connect, it is an ErrNoAccess.
+// invalidArgumentError reports a bad argument. Like every failure to connect, it is an ErrNoAccess.
 // It points at no attribute, since the CLI would quote that line, which may spell out a credential.
-func (s Settings) fault(argument, format string, args ...any) *problem.Problem {
+func (s Settings) invalidArgumentError(argument, format string, args ...any) *problem.Problem {
 	return problem.New("Invalid connection settings", "%s%s "+format, append([]any{s.Prefix, argument}, args...)...).
 		Because(ErrNoAccess)
 }
@@ -90,10 +90,10 @@ var isKubeconfigText = regexp.MustCompile(`\n.|(?m:^\s*\{.*:)|^[A-Za-z0-9+/]{256
 
 func (s Settings) checkTarget() error {
 	if s.ConfigRaw != "" && (s.ConfigPath != "" || len(s.ConfigPaths) > 0) {
-		return s.fault("config_raw", "cannot be combined with config_path or config_paths. Keep one of them.")
+		return s.invalidArgumentError("config_raw", "cannot be combined with config_path or config_paths. Keep one of them.")
 	}
 	if slices.ContainsFunc(append([]string{s.ConfigPath}, s.ConfigPaths...), isKubeconfigText.MatchString) {
-		return s.fault(s.kubeconfigArgument(), "holds a kubeconfig's text, and takes a file's name. Give the text to config_raw, in base64decode() if it is base64.")
+		return s.invalidArgumentError(s.kubeconfigArgument(), "holds a kubeconfig's text, and takes a file's name. Give the text to config_raw, in base64decode() if it is base64.")
 	}
 	if s.NamesCluster() {
 		return nil
@@ -107,7 +107,7 @@ func (s Settings) checkTarget() error {
 		argument{"config_context_auth_info", s.ConfigContextAuthInfo != ""},
 	)
 	if found {
-		return s.fault(name, "is set, but nothing says where the cluster is. Set host or config_path as well.")
+		return s.invalidArgumentError(name, "is set, but nothing says where the cluster is. Set host or config_path as well.")
 	}
 	return nil
 }
@@ -115,17 +115,17 @@ func (s Settings) checkTarget() error {
 func (s Settings) checkPairs() error {
 	switch {
 	case s.ClientKey != "" && s.ClientCertificate == "":
-		return s.fault("client_key", "is set without client_certificate. Set both or neither.")
+		return s.invalidArgumentError("client_key", "is set without client_certificate. Set both or neither.")
 	case s.ClientCertificate != "" && s.ClientKey == "":
-		return s.fault("client_certificate", "is set without client_key. Set both or neither.")
+		return s.invalidArgumentError("client_certificate", "is set without client_key. Set both or neither.")
 	case s.Password != "" && s.Username == "":
-		return s.fault("password", "is set without username. Set both or neither.")
+		return s.invalidArgumentError("password", "is set without username. Set both or neither.")
 	case s.Token != "" && s.Username != "":
-		return s.fault("token", "cannot be combined with username and password. Keep one way of signing in.")
+		return s.invalidArgumentError("token", "cannot be combined with username and password. Keep one way of signing in.")
 	case s.Insecure && s.ClusterCACertificate != "":
-		return s.fault("insecure", "cannot be combined with cluster_ca_certificate. Remove insecure to have the server verified.")
+		return s.invalidArgumentError("insecure", "cannot be combined with cluster_ca_certificate. Remove insecure to have the server verified.")
 	case strings.ContainsAny(strings.TrimSpace(s.Token), "\r\n"):
-		return s.fault("token", "has more than one line. Give the token alone.")
+		return s.invalidArgumentError("token", "has more than one line. Give the token alone.")
 	}
 	return nil
 }
@@ -133,13 +133,13 @@ func (s Settings) checkPairs() error {
 func (s Settings) checkCertificates() error {
 	const hint = "If the value is base64, as in a kubeconfig or a cloud provider's output, wrap it in base64decode()."
 	if ca := s.ClusterCACertificate; ca != "" && !x509.NewCertPool().AppendCertsFromPEM([]byte(ca)) {
-		return s.fault("cluster_ca_certificate", "holds no PEM certificate. %s", hint)
+		return s.invalidArgumentError("cluster_ca_certificate", "holds no PEM certificate. %s", hint)
 	}
 	if s.ClientCertificate == "" {
 		return nil
 	}
 	if _, err := tls.X509KeyPair([]byte(s.ClientCertificate), []byte(s.ClientKey)); err != nil {
-		return s.fault("client_certificate", "and client_key are not a matching PEM pair (%v). %s", err, hint)
+		return s.invalidArgumentError("client_certificate", "and client_key are not a matching PEM pair (%v). %s", err, hint)
 	}
 	return nil
 }
@@ -149,9 +149,9 @@ func (s Settings) checkExec() error {
 	case s.Exec == nil:
 		return nil
 	case !slices.Contains(execVersions, s.Exec.APIVersion):
-		return s.fault("exec", "has the api_version %q. Use %s.", s.Exec.APIVersion, strings.Join(execVersions, " or "))
+		return s.invalidArgumentError("exec", "has the api_version %q. Use %s.", s.Exec.APIVersion, strings.Join(execVersions, " or "))
 	case s.Exec.Command == "":
-		return s.fault("exec", "has an empty command.")
+		return s.invalidArgumentError("exec", "has an empty command.")
 	}
 	return nil
 }
@@ -163,10 +163,10 @@ var (
 
 func (s Settings) checkAddresses() error {
 	if s.Host != "" && checkURL(withScheme(s.Host), serverSchemes...) != nil {
-		return s.fault("host", "is not an address. Write it as https://HOST or https://HOST:PORT.")
+		return s.invalidArgumentError("host", "is not an address. Write it as https://HOST or https://HOST:PORT.")
 	}
 	if s.ProxyURL != "" && checkURL(s.ProxyURL, proxySchemes...) != nil {
-		return s.fault("proxy_url", "is not a proxy's address. Write it as http://, https:// or socks5://HOST:PORT.")
+		return s.invalidArgumentError("proxy_url", "is not a proxy's address. Write it as http://, https:// or socks5://HOST:PORT.")
 	}
 	return nil
 }

@@ -97,7 +97,7 @@ func (c *Client) startWatch(ctx context.Context, key collection) *sharedWatch {
 	shared := &sharedWatch{collection: key, stop: stop}
 	go func() {
 		err := problem.Guard(func() error {
-			shared.run(ctx, &watcher{client: c, resource: key.resource, namespace: key.namespace})
+			shared.listAndWatch(ctx, &watcher{client: c, resource: key.resource, namespace: key.namespace})
 			return nil
 		})
 		if err != nil {
@@ -107,67 +107,67 @@ func (c *Client) startWatch(ctx context.Context, key collection) *sharedWatch {
 	return shared
 }
 
-// run lists, watches for as long as that works, and lists again, until ctx ends.
-func (s *sharedWatch) run(ctx context.Context, w *watcher) {
+// listAndWatch lists, watches for as long as that works, and lists again, until ctx ends.
+func (s *sharedWatch) listAndWatch(ctx context.Context, w *watcher) {
 	for {
 		began := time.Now()
-		objects, err := w.list(ctx)
+		objects, err := w.listObjects(ctx)
 		// A namespace that takes long to list is listed less often.
 		pause := min(max(time.Second, 5*time.Since(began)), watchTimeout/2)
 		switch {
 		case err == nil:
-			s.replace(objects)
+			s.replaceObjects(objects)
 		case Denied(err):
 			// The same apply may yet grant the right.
-			s.update(func() { s.objects = nil })
+			s.withLock(func() { s.objects = nil })
 			pause, w.forbidden = watchTimeout, false
 		}
 		for err == nil && !w.forbidden {
-			err = w.watch(ctx, s.receive)
+			err = w.watchOnce(ctx, s.handleEvent)
 		}
-		if !w.pause(ctx, pause) {
+		if !w.sleepBeforePoll(ctx, pause) {
 			return
 		}
 	}
 }
 
-func (s *sharedWatch) replace(objects []map[string]any) {
-	s.update(func() {
+func (s *sharedWatch) replaceObjects(objects []map[string]any) {
+	s.withLock(func() {
 		earlier := s.objects
 		s.objects = make(map[string]map[string]any, len(objects))
 		for _, object := range objects {
-			s.store(object)
+			s.storeObject(object)
 		}
 		for uid, object := range earlier {
 			if s.objects[uid] == nil {
-				s.remove(object)
+				s.removeObject(object)
 			}
 		}
 	})
 }
 
-func (s *sharedWatch) receive(object map[string]any, deleted bool) (stop bool) {
-	s.update(func() {
-		s.store(object)
+func (s *sharedWatch) handleEvent(object map[string]any, deleted bool) (stop bool) {
+	s.withLock(func() {
+		s.storeObject(object)
 		if deleted {
-			s.remove(object)
+			s.removeObject(object)
 		}
 	})
 	return false
 }
 
-func (s *sharedWatch) store(object map[string]any) {
+func (s *sharedWatch) storeObject(object map[string]any) {
 	// It is half of a pod's size.
 	delete(payload.Object(object, "metadata"), "managedFields")
 	s.objects[payload.Meta(object, "uid")] = object
 }
 
-func (s *sharedWatch) remove(object map[string]any) {
+func (s *sharedWatch) removeObject(object map[string]any) {
 	delete(s.objects, payload.Meta(object, "uid"))
 	s.deleted = append(s.deleted[max(0, len(s.deleted)+1-deletedKept):], object)
 }
 
-func (s *sharedWatch) update(change func()) {
+func (s *sharedWatch) withLock(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()

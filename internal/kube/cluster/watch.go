@@ -49,28 +49,28 @@ type watcher struct {
 	pollingSince time.Time
 }
 
-func (w *watcher) request(query url.Values) request {
+func (w *watcher) newListRequest(query url.Values) request {
 	if w.name != "" {
 		query.Set("fieldSelector", fields.OneTermEqualSelector("metadata.name", w.name).String())
 	}
-	return request{method: http.MethodGet, path: w.resource.path(w.namespace, ""), query: query}
+	return request{method: http.MethodGet, path: w.resource.urlPath(w.namespace, ""), query: query}
 }
 
-// selects guards against an aggregated API that ignores the field selector.
-func (w *watcher) selects(object map[string]any) bool {
+// matchesName guards against an aggregated API that ignores the field selector.
+func (w *watcher) matchesName(object map[string]any) bool {
 	return w.name == "" || payload.Meta(object, "name") == w.name
 }
 
-// list returns the objects, and makes the next watch begin after them.
-func (w *watcher) list(ctx context.Context) ([]map[string]any, error) {
-	list, err := w.client.object(ctx, w.request(url.Values{}))
+// listObjects returns the objects, and makes the next watch begin after them.
+func (w *watcher) listObjects(ctx context.Context) ([]map[string]any, error) {
+	list, err := w.client.requestObject(ctx, w.newListRequest(url.Values{}))
 	if err != nil {
 		return nil, err
 	}
 	w.resourceVersion = payload.Meta(list, "resourceVersion")
 	var objects []map[string]any
 	for _, item := range payload.List(list, "items") {
-		if object := payload.Object(item); object != nil && w.selects(object) {
+		if object := payload.Object(item); object != nil && w.matchesName(object) {
 			object["apiVersion"], object["kind"] = w.resource.APIVersion, w.resource.Kind
 			objects = append(objects, object)
 		}
@@ -78,20 +78,20 @@ func (w *watcher) list(ctx context.Context) ([]map[string]any, error) {
 	return objects, nil
 }
 
-// watch makes one request, and passes each change to receive until that returns true.
+// watchOnce makes one request, and passes each change to receive until that returns true.
 // Without an error no change was missed, and the next watch can go on from here.
-func (w *watcher) watch(ctx context.Context, receive func(object map[string]any, deleted bool) (stop bool)) error {
+func (w *watcher) watchOnce(ctx context.Context, receive func(object map[string]any, deleted bool) (stop bool)) error {
 	timeout := max(w.timeout, firstWatchTimeout)
-	r := w.request(url.Values{
+	r := w.newListRequest(url.Values{
 		"watch": {"true"}, "allowWatchBookmarks": {"true"},
 		"resourceVersion": {w.resourceVersion}, "timeoutSeconds": {strconv.Itoa(int(timeout.Seconds()))},
 	})
 	r.metadataOnly, w.timeout = w.metadataOnly, watchTimeout
 	began := time.Now()
-	stream, err := w.client.open(ctx, r, timeout+watchLeeway)
+	stream, err := w.client.openStream(ctx, r, timeout+watchLeeway)
 	if err == nil {
 		defer stream.Close()
-		err = w.decode(stream, receive)
+		err = w.decodeEvents(stream, receive)
 	}
 	// A watch that ends at once, however politely, must not be opened again without a pause.
 	if time.Since(began) > timeout/2 {
@@ -109,7 +109,7 @@ func (w *watcher) watch(ctx context.Context, receive func(object map[string]any,
 	return err
 }
 
-func (w *watcher) decode(stream io.Reader, receive func(object map[string]any, deleted bool) bool) error {
+func (w *watcher) decodeEvents(stream io.Reader, receive func(object map[string]any, deleted bool) bool) error {
 	events := jsontext.NewDecoder(stream, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
 		text, err := events.ReadValue()
@@ -127,15 +127,15 @@ func (w *watcher) decode(stream io.Reader, receive func(object map[string]any, d
 			return &apierror.Error{Code: code, Message: payload.Text(object, "message")}
 		}
 		w.resourceVersion = payload.Meta(object, "resourceVersion")
-		if happened != watch.Bookmark && w.selects(object) && receive(object, happened == watch.Deleted) {
+		if happened != watch.Bookmark && w.matchesName(object) && receive(object, happened == watch.Deleted) {
 			return nil
 		}
 	}
 }
 
-// pause paces the reads that stand in for a watch: the longer they have gone on, the further apart they are.
+// sleepBeforePoll paces the reads that stand in for a watch: the longer they have gone on, the further apart they are.
 // It reports false if ctx has ended.
-func (w *watcher) pause(ctx context.Context, shortest time.Duration) bool {
+func (w *watcher) sleepBeforePoll(ctx context.Context, shortest time.Duration) bool {
 	const longest = 3 * time.Second
 	if w.pollingSince.IsZero() {
 		w.pollingSince = time.Now()
