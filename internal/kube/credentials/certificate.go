@@ -39,23 +39,23 @@ func Certificate(ctx context.Context, c *session.Cluster, words object.Vocabular
 		return Signed{}, problem.New("The object is protected", "%s would be deleted once it is signed, and the provider's protected_kinds "+
 			"has its kind. Take the kind off that list.", handle.Ref)
 	}
-	request, err := create(ctx, handle, words, object.WithName(manifest, handle.Ref))
+	request, err := createRequest(ctx, handle, words, object.WithName(manifest, handle.Ref))
 	if err != nil {
 		return Signed{}, err
 	}
 	handle.Ref.Name = payload.Meta(request, "name")
-	defer withdraw(ctx, c, object.Record{Ref: handle.Ref, UID: payload.Meta(request, "uid")})
+	defer deleteRequest(ctx, c, object.Record{Ref: handle.Ref, UID: payload.Meta(request, "uid")})
 	if approve {
 		request, err = approveRequest(ctx, handle, request)
 		if err != nil {
 			return Signed{}, object.Explain(err, handle.Ref, "approved")
 		}
 	}
-	return await(ctx, handle, request)
+	return waitForCertificate(ctx, handle, request)
 }
 
-func create(ctx context.Context, handle cluster.Handle, words object.Vocabulary, body map[string]any) (map[string]any, error) {
-	created, err := handle.PostNew(ctx, body, how)
+func createRequest(ctx context.Context, handle cluster.Handle, words object.Vocabulary, body map[string]any) (map[string]any, error) {
+	created, err := handle.PostNew(ctx, body, writeOptions)
 	if !apierror.Is(err, apierror.AlreadyExists) {
 		return created, words.Explain(err, handle.Ref, "created")
 	}
@@ -73,9 +73,9 @@ func create(ctx context.Context, handle cluster.Handle, words object.Vocabulary,
 func approveRequest(ctx context.Context, handle cluster.Handle, request map[string]any) (map[string]any, error) {
 	approval := map[string]any{"type": "Approved", "status": "True", "reason": "TerraformAutoApprove", "message": "Approved by Terraform, as auto_approve asks."}
 	uid := payload.Meta(request, "uid")
-	for backoff := (cluster.Backoff{}); condition(request, "Approved", "Denied", "Failed") == nil; {
+	for backoff := (cluster.Backoff{}); findTrueCondition(request, "Approved", "Denied", "Failed") == nil; {
 		conditions := append(slices.Clone(payload.List(request, "status", "conditions")), approval)
-		approved, err := handle.PutTo(ctx, "approval", payload.With(request, conditions, "status", "conditions"), how)
+		approved, err := handle.PutTo(ctx, "approval", payload.With(request, conditions, "status", "conditions"), writeOptions)
 		if !apierror.Is(err, apierror.Stale) || !backoff.Wait(ctx, cluster.Patience) {
 			return approved, err
 		}
@@ -84,31 +84,31 @@ func approveRequest(ctx context.Context, handle cluster.Handle, request map[stri
 			return nil, err
 		}
 		if payload.Meta(request, "uid") != uid {
-			return nil, vanished(handle.Ref)
+			return nil, requestDeletedError(handle.Ref)
 		}
 	}
 	return request, nil
 }
 
-func await(ctx context.Context, handle cluster.Handle, request map[string]any) (Signed, error) {
+func waitForCertificate(ctx context.Context, handle cluster.Handle, request map[string]any) (Signed, error) {
 	signed, uid := Signed{Request: request}, payload.Meta(request, "uid")
 	err := handle.Follow(ctx, request, func(live map[string]any) (done bool, err error) {
 		if payload.Meta(live, "uid") != uid {
-			return false, vanished(handle.Ref)
+			return false, requestDeletedError(handle.Ref)
 		}
 		signed.Request = live
 		signed.Certificate, err = certificateIn(live)
 		return signed.Certificate != "", err
 	})
 	if err != nil && ctx.Err() != nil {
-		return Signed{}, problem.New("No certificate was issued", "%s has no certificate, and %v. %s", handle.Ref, context.Cause(ctx), holdUp(signed.Request))
+		return Signed{}, problem.New("No certificate was issued", "%s has no certificate, and %v. %s", handle.Ref, context.Cause(ctx), explainPending(signed.Request))
 	}
 	return signed, object.Explain(err, handle.Ref, "read")
 }
 
 // certificateIn returns "" while the request is pending, and an error once it cannot be signed.
 func certificateIn(request map[string]any) (string, error) {
-	if refused := condition(request, "Denied", "Failed"); refused != nil {
+	if refused := findTrueCondition(request, "Denied", "Failed"); refused != nil {
 		why := strings.Trim(payload.Text(refused, "reason")+": "+payload.Text(refused, "message"), ":. ")
 		return "", problem.New("No certificate was issued", "%s has the condition %s (%s). Check spec's request and usages against what the signer %s accepts.",
 			cluster.RefOf(request), refused["type"], why, payload.Text(request, "spec", "signerName"))
@@ -117,20 +117,20 @@ func certificateIn(request map[string]any) (string, error) {
 	return string(certificate), err
 }
 
-// holdUp says what a pending request lacks.
-func holdUp(request map[string]any) string {
-	if condition(request, "Approved") == nil {
+// explainPending says what a pending request lacks.
+func explainPending(request map[string]any) string {
+	if findTrueCondition(request, "Approved") == nil {
 		return "Nobody approved it. Set auto_approve = true, or run `kubectl certificate approve " + payload.Meta(request, "name") + "` during the next run."
 	}
 	return "It was approved, but not signed. Check that the cluster runs a signer for spec's signer_name, " + payload.Text(request, "spec", "signerName") + "."
 }
 
-func vanished(ref cluster.Ref) error {
+func requestDeletedError(ref cluster.Ref) error {
 	return problem.New("No certificate was issued", "%s was deleted before it was signed. Run again, and check that no other run uses that name.", ref)
 }
 
-// condition returns the first that has one of the types and holds, or nil.
-func condition(request map[string]any, types ...string) map[string]any {
+// findTrueCondition returns the first that has one of the types and holds, or nil.
+func findTrueCondition(request map[string]any, types ...string) map[string]any {
 	for _, c := range payload.List(request, "status", "conditions") {
 		if slices.Contains(types, payload.Text(c, "type")) && payload.Text(c, "status") == "True" {
 			return payload.Object(c)
@@ -139,8 +139,8 @@ func condition(request map[string]any, types ...string) map[string]any {
 	return nil
 }
 
-// withdraw only warns of a failure, since a certificate that was issued is good all the same.
-func withdraw(ctx context.Context, c *session.Cluster, record object.Record) {
+// deleteRequest only warns of a failure, since a certificate that was issued is good all the same.
+func deleteRequest(ctx context.Context, c *session.Cluster, record object.Record) {
 	ctx, cancel := object.WithTimeout(context.WithoutCancel(ctx), "delete", cleanUpLimit)
 	defer cancel()
 	request := change.ForObject(record.Ref.Kind, object.Spec{}, &object.Prior{Record: record})

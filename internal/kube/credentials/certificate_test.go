@@ -41,6 +41,6 @@ func TestARefusedRequestEndsTheWaitWithItsReason(t *testing.T) {
 }
 
 func TestATimeoutSaysWhetherTheApproverOrTheSignerIsMissing(t *testing.T) {
-	assert.Contains(t, holdUp(withStatus(t, `{}`)), "kubectl certificate approve robot")
-	assert.Contains(t, holdUp(withStatus(t, `{"conditions": [`+approved+`]}`)), "signer_name, example.test/signer")
+	assert.Contains(t, explainPending(withStatus(t, `{}`)), "kubectl certificate approve robot")
+	assert.Contains(t, explainPending(withStatus(t, `{"conditions": [`+approved+`]}`)), "signer_name, example.test/signer")
 }

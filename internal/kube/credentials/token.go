@@ -13,15 +13,15 @@ import (
 )
 
 var (
-	accounts = cluster.Resource{APIVersion: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
-	how      = cluster.Write{Manager: object.DefaultManager}
+	accounts     = cluster.Resource{APIVersion: "v1", Kind: "ServiceAccount", Plural: "serviceaccounts", Namespaced: true}
+	writeOptions = cluster.Write{Manager: object.DefaultManager}
 )
 
 // Token requests a token for a ServiceAccount. Spec is a TokenRequest's, and may be nil.
 // The answer is the TokenRequest, with the server's defaults in its spec and the token in its status.
 func Token(ctx context.Context, c *session.Cluster, words object.Vocabulary, namespace, name string, spec map[string]any) (map[string]any, error) {
 	account := c.Handle(accounts, cluster.Ref{Namespace: namespace, Name: name})
-	answer, err := account.PostTo(ctx, "token", map[string]any{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec}, how)
+	answer, err := account.PostTo(ctx, "token", map[string]any{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec}, writeOptions)
 	// A bound object that is missing is a 404 too.
 	if apierror.Is(err, apierror.NotFound) && apierror.Of(err).Kind == accounts.Plural {
 		return nil, problem.New("The ServiceAccount does not exist", "%s cannot be given a token, because it does not exist. "+
