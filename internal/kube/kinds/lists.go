@@ -26,24 +26,24 @@ func (k Kind) List(keys []string) List {
 	return List{}
 }
 
-func by(keys ...string) List { return List{Keys: keys} }
+func keyedBy(keys ...string) List { return List{Keys: keys} }
 
 // lists go by the end of their path, which begins with the kind's name. The longest match counts.
 var lists = map[string]List{
-	"metadata.finalizers": {Set: true}, "metadata.ownerReferences": by("uid"),
+	"metadata.finalizers": {Set: true}, "metadata.ownerReferences": keyedBy("uid"),
 
-	"spec.containers": by("name"), "spec.initContainers": by("name"), "spec.ephemeralContainers": by("name"),
-	"spec.volumes": by("name"), "spec.imagePullSecrets": by("name"), "spec.resourceClaims": by("name"), "spec.schedulingGates": by("name"),
-	"spec.evictionResponders": by("name"), "scheduling.resourceClaims": by("name"),
-	"spec.hostAliases": by("ip"), "spec.topologySpreadConstraints": by("topologyKey", "whenUnsatisfiable"),
+	"spec.containers": keyedBy("name"), "spec.initContainers": keyedBy("name"), "spec.ephemeralContainers": keyedBy("name"),
+	"spec.volumes": keyedBy("name"), "spec.imagePullSecrets": keyedBy("name"), "spec.resourceClaims": keyedBy("name"), "spec.schedulingGates": keyedBy("name"),
+	"spec.evictionResponders": keyedBy("name"), "scheduling.resourceClaims": keyedBy("name"),
+	"spec.hostAliases": keyedBy("ip"), "spec.topologySpreadConstraints": keyedBy("topologyKey", "whenUnsatisfiable"),
 
-	"env": by("name"), "resources.claims": by("name"), "volumeMounts": by("mountPath"), "volumeDevices": by("devicePath"),
-	"containers.ports":          by("containerPort", "protocol"),
-	"initContainers.ports":      by("containerPort", "protocol"),
-	"ephemeralContainers.ports": by("containerPort", "protocol"),
+	"env": keyedBy("name"), "resources.claims": keyedBy("name"), "volumeMounts": keyedBy("mountPath"), "volumeDevices": keyedBy("devicePath"),
+	"containers.ports":          keyedBy("containerPort", "protocol"),
+	"initContainers.ports":      keyedBy("containerPort", "protocol"),
+	"ephemeralContainers.ports": keyedBy("containerPort", "protocol"),
 
-	"Service.spec.ports": by("port", "protocol"), "ServiceAccount.secrets": by("name"),
-	"webhooks": by("name"), "matchConditions": by("name"), "ValidatingAdmissionPolicy.spec.variables": by("name"), "CSINode.spec.drivers": by("name"),
+	"Service.spec.ports": keyedBy("port", "protocol"), "ServiceAccount.secrets": keyedBy("name"),
+	"webhooks": keyedBy("name"), "matchConditions": keyedBy("name"), "ValidatingAdmissionPolicy.spec.variables": keyedBy("name"), "CSINode.spec.drivers": keyedBy("name"),
 	"volumeMounts.bindMountOptions": {Set: true}, "disableResizePreemption": {Set: true},
 	"Node.spec.podCIDRs": {Set: true}, "CSIDriver.spec.volumeLifecycleModes": {Set: true}, "spec.validationActions": {Set: true},
 }

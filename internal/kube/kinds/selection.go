@@ -43,7 +43,7 @@ type Selection []Selector
 // Has reports whether the kind is picked.
 func (s Selection) Has(kind Kind) bool {
 	return slices.ContainsFunc(s, func(selector Selector) bool {
-		return selector.reaches(kind.Group) && strings.EqualFold(selector.name, kind.Name)
+		return selector.matchesGroup(kind.Group) && strings.EqualFold(selector.name, kind.Name)
 	})
 }
 
@@ -57,10 +57,10 @@ func (s Selection) WithoutBuiltIn() Selection { return s.Without(slices.Collect(
 
 // MayHave reports whether any kind of the group may be picked.
 func (s Selection) MayHave(group string) bool {
-	return slices.ContainsFunc(s, func(selector Selector) bool { return selector.reaches(group) })
+	return slices.ContainsFunc(s, func(selector Selector) bool { return selector.matchesGroup(group) })
 }
 
-// reaches lets the core group be written as "core".
-func (s Selector) reaches(group string) bool {
+// matchesGroup lets the core group be written as "core".
+func (s Selector) matchesGroup(group string) bool {
 	return s.group == "" || s.group == cmp.Or(group, "core")
 }

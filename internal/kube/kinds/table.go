@@ -50,10 +50,10 @@ var table = map[Kind]traits{
 	{"", "ServiceAccount"}:        {topLevel: "automountServiceAccountToken imagePullSecrets secrets"},
 
 	{"apps", "ControllerRevision"}: {topLevel: "data revision"},
-	{"apps", "DaemonSet"}:          workload("updateStrategy", "deprecated.daemonset.template.generation"),
-	{"apps", "Deployment"}:         scalable(workload("strategy", "deployment.kubernetes.io/revision")),
+	{"apps", "DaemonSet"}:          workloadTraits("updateStrategy", "deprecated.daemonset.template.generation"),
+	{"apps", "Deployment"}:         withScalable(workloadTraits("strategy", "deployment.kubernetes.io/revision")),
 	{"apps", "ReplicaSet"}:         {scalable: true, podSpec: "spec.template.spec"},
-	StatefulSet:                    scalable(workload("updateStrategy", "")),
+	StatefulSet:                    withScalable(workloadTraits("updateStrategy", "")),
 	Job:                            {podSpec: "spec.template.spec"},
 	{"batch", "CronJob"}:           {podSpec: "spec.jobTemplate.spec.template.spec"},
 
@@ -122,7 +122,7 @@ var serviceAddresses = []string{"spec.clusterIP", "spec.clusterIPs", "spec.healt
 // Containers start in their order, a variable sees only those before it, and webhooks mutate in turn.
 var orderedLists = []string{"containers", "env", "initContainers", "webhooks"}
 
-func workload(strategy, revisionAnnotation string) traits {
+func workloadTraits(strategy, revisionAnnotation string) traits {
 	t := traits{podSpec: "spec.template.spec", derived: []Derivation{{"spec." + strategy + ".type", []string{"spec." + strategy + ".rollingUpdate"}}}}
 	if revisionAnnotation != "" {
 		t.bookkeeping = []string{revisionAnnotation}
@@ -131,7 +131,7 @@ func workload(strategy, revisionAnnotation string) traits {
 	return t
 }
 
-func scalable(t traits) traits {
+func withScalable(t traits) traits {
 	t.scalable = true
 	return t
 }
