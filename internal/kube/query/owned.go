@@ -11,7 +11,7 @@ import (
 
 // IsOwned reports whether a controller owns an object, or the cluster has made it for itself.
 func IsOwned(live map[string]any) bool {
-	return hasController(live) || isMarked(live) || hasReservedName(live) || isControlPlanes(live)
+	return hasController(live) || hasSystemMarker(live) || hasReservedName(live) || isWrittenByControlPlane(live)
 }
 
 // hasController ignores other owners, which only tie the object's deletion to their own.
@@ -19,8 +19,8 @@ func hasController(live map[string]any) bool {
 	return slices.ContainsFunc(payload.List(live, "metadata", "ownerReferences"), func(owner any) bool { return payload.At(owner, "controller") == true })
 }
 
-// marks are the labels and annotations by which the cluster knows its own objects, each with its value or "" for any.
-var marks = []struct{ among, key, value string }{
+// systemMarkers are the labels and annotations by which the cluster knows its own objects, each with its value or "" for any.
+var systemMarkers = []struct{ among, key, value string }{
 	{"labels", "kubernetes.io/bootstrapping", "rbac-defaults"},
 	{"labels", "kube-aggregator.kubernetes.io/automanaged", ""},
 	{"labels", "addonmanager.kubernetes.io/mode", ""},
@@ -31,8 +31,8 @@ var marks = []struct{ among, key, value string }{
 	{"annotations", "kubernetes.io/config.mirror", ""},
 }
 
-func isMarked(live map[string]any) bool {
-	for _, mark := range marks {
+func hasSystemMarker(live map[string]any) bool {
+	for _, mark := range systemMarkers {
 		value, isSet := morph.PathOf("metadata", mark.among, mark.key).Get(live).(string)
 		if isSet && slices.Contains([]string{"", value}, mark.value) {
 			return true
@@ -79,8 +79,8 @@ func hasReservedName(live map[string]any) bool {
 // controlPlane are the field managers of Kubernetes' own programs, and of the installer that keeps their settings.
 var controlPlane = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kubeadm"}
 
-// isControlPlanes reports whether those managers, and nobody else, wrote the object. Anyone may report on its status.
-func isControlPlanes(live map[string]any) bool {
+// isWrittenByControlPlane reports whether those managers, and nobody else, wrote the object. Anyone may report on its status.
+func isWrittenByControlPlane(live map[string]any) bool {
 	written := false
 	for _, entry := range payload.List(live, "metadata", "managedFields") {
 		switch {

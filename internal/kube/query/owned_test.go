@@ -39,11 +39,11 @@ func TestOwnedObjectsAreToldFromThoseThatPeopleMade(t *testing.T) {
 		{"Namespace", "name: a, managedFields: [{manager: kube-controller-manager, subresource: status}]", false},
 	} {
 		live := liveObject(t, c.kind, c.metadata)
-		assert.Equal(t, !c.owned, Request{}.wants(live), "%s {%s}", c.kind, c.metadata)
-		assert.True(t, Request{IncludeOwned: true}.wants(live))
+		assert.Equal(t, !c.owned, Request{}.includesObject(live), "%s {%s}", c.kind, c.metadata)
+		assert.True(t, Request{IncludeOwned: true}.includesObject(live))
 	}
 }
 
 func TestAnObjectThatIsBeingDeletedIsNeverListed(t *testing.T) {
-	assert.False(t, Request{IncludeOwned: true}.wants(liveObject(t, "Pod", `name: a, deletionTimestamp: "2026-01-01T00:00:00Z"`)))
+	assert.False(t, Request{IncludeOwned: true}.includesObject(liveObject(t, "Pod", `name: a, deletionTimestamp: "2026-01-01T00:00:00Z"`)))
 }

@@ -102,7 +102,7 @@ func Run(ctx context.Context, c *session.Cluster, request Request, receive func(
 		if err != nil {
 			return object.Explain(err, ref, "listed")
 		}
-		if !request.wants(live) {
+		if !request.includesObject(live) {
 			continue
 		}
 		if last != nil {
@@ -115,23 +115,23 @@ func Run(ctx context.Context, c *session.Cluster, request Request, receive func(
 		if count == request.Limit {
 			last = &found
 		} else if err := receive(found); err != nil {
-			return unlessEnough(err)
+			return ignoreErrEnough(err)
 		}
 	}
 	if last == nil {
 		return nil
 	}
-	return unlessEnough(receive(*last))
+	return ignoreErrEnough(receive(*last))
 }
 
-func unlessEnough(err error) error {
+func ignoreErrEnough(err error) error {
 	if errors.Is(err, ErrEnough) {
 		return nil
 	}
 	return err
 }
 
-func (r Request) wants(live map[string]any) bool {
+func (r Request) includesObject(live map[string]any) bool {
 	switch {
 	case payload.Meta(live, "deletionTimestamp") != "":
 		// It would be gone before its import.
