@@ -29,8 +29,8 @@ var defaults = map[string]string{
 	"probe.failureThreshold": `3`, "probe.periodSeconds": `10`, "probe.successThreshold": `1`, "probe.timeoutSeconds": `1`,
 }
 
-// alike maps keys to the one that stands for them in defaults.
-var alike = map[string]string{
+// equivalentParents maps keys to the one that stands for them in defaults.
+var equivalentParents = map[string]string{
 	"initContainers": "containers", "livenessProbe": "probe", "readinessProbe": "probe", "startupProbe": "probe",
 }
 
@@ -45,7 +45,7 @@ func dropDefaults(tree any, schema *openapi.Schema, parent string) {
 	if !ok || schema == nil {
 		return
 	}
-	if stands, ok := alike[parent]; ok {
+	if stands, ok := equivalentParents[parent]; ok {
 		parent = stands
 	}
 	for key, value := range fields {

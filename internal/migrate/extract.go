@@ -25,7 +25,7 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	})
 	written := live
 	if authors.Any() {
-		written, _ = ownedPart(live, authors, schema, nil).(map[string]any)
+		written, _ = extractOwnedFields(live, authors, schema, nil).(map[string]any)
 	}
 	manifest, _ := morph.Body(object.WithName(written, cluster.RefOf(live)), nil)
 	kind := kinds.Of(live)
@@ -41,7 +41,7 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	return morph.WithoutCredentials(manifest)
 }
 
-func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []string) any {
+func extractOwnedFields(live any, owned ownership.Fields, schema *openapi.Schema, keys []string) any {
 	if !owned.HasParts() {
 		return live
 	}
@@ -51,7 +51,7 @@ func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []
 		for key, value := range live {
 			if below := owned.Field(key); below.Any() || slices.Contains(keys, key) {
 				field, _ := schema.Field(key)
-				fields[key] = ownedPart(value, below, field, nil)
+				fields[key] = extractOwnedFields(value, below, field, nil)
 			}
 		}
 		return fields
@@ -63,7 +63,7 @@ func ownedPart(live any, owned ownership.Fields, schema *openapi.Schema, keys []
 		}
 		for _, item := range live {
 			if below := owned.Item(item); below.Any() {
-				items = append(items, ownedPart(item, below, schema.Item(), keys))
+				items = append(items, extractOwnedFields(item, below, schema.Item(), keys))
 			}
 		}
 		return items
