@@ -55,12 +55,12 @@ type Typed interface {
 func List(err error) []*Problem {
 	var all []*Problem
 	for _, part := range Split(err) {
-		all = append(all, worded(part))
+		all = append(all, toProblem(part))
 	}
 	return all
 }
 
-func worded(err error) *Problem {
+func toProblem(err error) *Problem {
 	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
 		// The outermost wording counts, which errors.As would not heed.
 		switch cause := cause.(type) { //nolint:errorlint // The loop unwraps.
@@ -81,7 +81,7 @@ func Split(err error) []error {
 	if err == nil {
 		return nil
 	}
-	parts := joined(err)
+	parts := unwrapJoined(err)
 	if parts == nil {
 		return []error{err}
 	}
@@ -92,8 +92,8 @@ func Split(err error) []error {
 	return all
 }
 
-// joined returns the parts of an errors.Join. A sentence with several %w unwraps alike, but is one fault.
-func joined(err error) []error {
+// unwrapJoined returns the parts of an errors.Join. A sentence with several %w unwraps alike, but is one fault.
+func unwrapJoined(err error) []error {
 	several, ok := err.(interface{ Unwrap() []error })
 	if !ok || err.Error() != fmt.Sprint(errors.Join(several.Unwrap()...)) {
 		return nil
