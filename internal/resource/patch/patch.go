@@ -79,12 +79,12 @@ func (p *Prior) Object() *object.Prior {
 	return &object.Prior{Manifest: p.Manifest, Record: p.Record.Record}
 }
 
-// about returns the prior with its memory of a live object.
-func (p *Prior) about(ctx context.Context, c *session.Cluster, live map[string]any) (*Prior, error) {
+// forLiveObject returns the prior with its memory of a live object.
+func (p *Prior) forLiveObject(ctx context.Context, c *session.Cluster, live map[string]any) (*Prior, error) {
 	if p == nil {
 		return nil, nil
 	}
-	record, err := p.Record.about(ctx, c, live)
+	record, err := p.Record.forLiveObject(ctx, c, live)
 	if record == nil {
 		return &Prior{Record: Record{Record: object.Record{Manager: p.Record.Manager}}, untouched: true}, err
 	}
@@ -94,13 +94,13 @@ func (p *Prior) about(ctx context.Context, c *session.Cluster, live map[string]a
 // Apply sets the manifest's fields and removes those to be removed. It takes back what only the prior patch did.
 func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Record, error) {
 	defer c.Lock(c.Placed(cluster.RefOf(spec.Manifest)))()
-	var last outcome
+	var last attemptResult
 	edit := newEdit(ctx, c, spec, prior, &last)
 	result, err := edit.Run(ctx, c)
 	if err != nil {
 		return Record{}, err
 	}
-	if last.tookBack {
+	if last.restoredValues {
 		removeManager(ctx, c, edit.Spec, result.Record, edit.Manager)
 	}
 	if prior != nil && prior.Record.Manager != "" && prior.Record.Manager != edit.Manager {
@@ -111,7 +111,7 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Re
 	record.Written = nil
 	if prior == nil {
 		spec.Manager = edit.Manager
-		return noteNewPatch(ctx, c, spec, record, last.body), nil
+		return registerNewPatch(ctx, c, spec, record, last.body), nil
 	}
 	record.Elsewhere = prior.Record.Elsewhere
 	record.Record = record.InCluster(ctx, c, prior.Record.Record)
@@ -123,7 +123,7 @@ func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Re
 
 // Check tries Apply by a dry run.
 func Check(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) error {
-	return newEdit(ctx, c, spec, prior, &outcome{}).Check(ctx, c)
+	return newEdit(ctx, c, spec, prior, &attemptResult{}).Check(ctx, c)
 }
 
 // Revert removes what the patch added, and restores what it overwrote or removed. A missing object is no fault.
@@ -131,8 +131,8 @@ func Check(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) err
 func Revert(ctx context.Context, c *session.Cluster, sensitive []morph.Path, prior Prior) error {
 	defer c.Lock(c.Placed(prior.Record.Ref))()
 	nothing := object.Spec{Manifest: object.WithName(nil, prior.Record.Ref), Sensitive: sensitive, Manager: prior.Record.Manager}
-	edit := newEdit(ctx, c, Spec{Spec: nothing}, &prior, &outcome{})
-	edit.Change = beneath(newPatchesOn(c, prior.Record.Ref), edit.Change)
+	edit := newEdit(ctx, c, Spec{Spec: nothing}, &prior, &attemptResult{})
+	edit.Change = changeBeforeNewPatches(newPatchesOn(c, prior.Record.Ref), edit.Change)
 	result, err := edit.Undo(ctx, c)
 	if result != nil {
 		removeManager(ctx, c, edit.Spec, result.Record, edit.Manager)
@@ -177,7 +177,7 @@ func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) 
 	case seen.Retired:
 		return &Observation{Observation: seen, Record: record}, nil
 	}
-	remembered, err := record.about(ctx, c, seen.Live)
+	remembered, err := record.forLiveObject(ctx, c, seen.Live)
 	fresh := record
 	fresh.Record = seen.Record
 	// The object never was the patch's own, so a new one under its name is no stranger's.
@@ -191,12 +191,12 @@ func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) 
 		fresh.UID = payload.Meta(seen.Live, "uid")
 		fresh.Record = fresh.InCluster(ctx, c, object.Record{})
 	}
-	return &Observation{Observation: seen, Record: fresh, Returned: returned(spec.Remove, removed, seen.Live, seen.Schema)}, err
+	return &Observation{Observation: seen, Record: fresh, Returned: findReappearedPaths(spec.Remove, removed, seen.Live, seen.Schema)}, err
 }
 
-// about returns the record with its memory of a live object, or nil if the patch has not touched that one.
+// forLiveObject returns the record with its memory of a live object, or nil if the patch has not touched that one.
 // An object that was recreated in the same cluster may come from a backup, with the patch in it.
-func (r Record) about(ctx context.Context, c *session.Cluster, live map[string]any) (*Record, error) {
+func (r Record) forLiveObject(ctx context.Context, c *session.Cluster, live map[string]any) (*Record, error) {
 	switch uid := payload.Meta(live, "uid"); {
 	case r.Elsewhere != nil && r.Elsewhere.UID == uid:
 		r.Memory = r.Elsewhere.Memory
@@ -205,28 +205,28 @@ func (r Record) about(ctx context.Context, c *session.Cluster, live map[string]a
 			return nil, err
 		}
 	}
-	return new(r.withInheritance(live)), nil
+	return new(r.withOriginalsFrom(live)), nil
 }
 
 // newEdit returns the edit for a patch. Last gets the outcome of each attempt, which the next one starts from.
-func newEdit(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior, last *outcome) object.Edit {
+func newEdit(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior, last *attemptResult) object.Edit {
 	spec.Manager, spec.Words = managerFor(spec, prior), Words
 	spec.Guard = check.Guard(c, change.Request{Spec: spec.Spec})
 	edit := object.Edit{Spec: spec.Spec, Prior: prior.Object()}
 	edit.Change = func(d object.Draft) (map[string]any, error) {
-		remembered, err := prior.about(ctx, c, d.Live)
+		remembered, err := prior.forLiveObject(ctx, c, d.Live)
 		if err == nil {
 			err = checkConflicts(spec, remembered, d)
 		}
 		if err != nil {
 			return nil, err
 		}
-		*last = rewrite(spec, remembered, d, *last)
+		*last = computePatchedObject(spec, remembered, d, *last)
 		return last.object, nil
 	}
 	if len(spec.Remove) > 0 {
 		edit.Verify = func(d object.Draft, answer map[string]any) error {
-			return checkRemoved(d.Ref, returned(spec.Remove, last.memory.Removed, answer, d.Schema))
+			return checkRemoved(d.Ref, findReappearedPaths(spec.Remove, last.memory.Removed, answer, d.Schema))
 		}
 	}
 	return edit

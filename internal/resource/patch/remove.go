@@ -64,9 +64,9 @@ func CheckRemovals(spec Spec, schema *openapi.Schema) error {
 	return errors.Join(faults...)
 }
 
-// removals returns what the paths stand for in object. A path that ends in an index goes
+// findRemovals returns what the paths stand for in object. A path that ends in an index goes
 // on meaning the item that it first took, since by then another has moved into its place.
-func removals(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []Removal {
+func findRemovals(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []Removal {
 	var found []Removal
 	for _, path := range paths {
 		places := path.Expand(object)
@@ -74,26 +74,26 @@ func removals(paths []morph.Path, known []Removal, object map[string]any, schema
 		if _, isItem := path[len(path)-1].Index(); isItem && len(taken) > 0 {
 			places = nil
 			for _, r := range taken {
-				if place, present := r.locateBeside(found, object, schema); present {
+				if place, present := r.findUnusedPath(found, object, schema); present {
 					places = append(places, place)
 				}
 			}
 		}
 		for _, place := range places {
 			if !slices.ContainsFunc(found, func(r Removal) bool { return slices.Equal(r.At, place) }) {
-				found = append(found, Removal{Path: path, At: place, Items: identities(place, object, schema), Value: place.Get(object)})
+				found = append(found, Removal{Path: path, At: place, Items: identifyListItems(place, object, schema), Value: place.Get(object)})
 			}
 		}
 	}
-	places := placesOf(found)
+	places := removedPaths(found)
 	for i, place := range places {
-		found[i].Rank, found[i].Twins = countTwins(place, places, object, schema)
+		found[i].Rank, found[i].Twins = countDuplicates(place, places, object, schema)
 	}
 	return found
 }
 
-// countTwins returns the Rank and Twins of the value at place, which is one of those removed.
-func countTwins(place morph.Path, removed []morph.Path, object map[string]any, schema *openapi.Schema) (rank, twins int) {
+// countDuplicates returns the Rank and Twins of the value at place, which is one of those removed.
+func countDuplicates(place morph.Path, removed []morph.Path, object map[string]any, schema *openapi.Schema) (rank, twins int) {
 	list := place[:len(place)-1]
 	index, isItem := place[len(place)-1].Index()
 	if !isItem {
@@ -133,7 +133,7 @@ func onceRestored(removed []Removal) []Removal {
 	return removed
 }
 
-func identities(place morph.Path, object map[string]any, schema *openapi.Schema) []any {
+func identifyListItems(place morph.Path, object map[string]any, schema *openapi.Schema) []any {
 	var items []any
 	for i, step := range place {
 		if _, isItem := step.Index(); !isItem {
@@ -156,8 +156,8 @@ func identities(place morph.Path, object map[string]any, schema *openapi.Schema)
 	return items
 }
 
-// locate returns where the value is, or belongs, in object. That is nil if an item on the way has gone.
-func (r Removal) locate(object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
+// findCurrentPath returns where the value is, or belongs, in object. That is nil if an item on the way has gone.
+func (r Removal) findCurrentPath(object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
 	items := r.Items
 	for i, step := range r.At {
 		index, isItem := step.Index()
@@ -184,10 +184,10 @@ func (r Removal) locate(object map[string]any, schema *openapi.Schema) (place mo
 	return place, place.Get(object) != nil
 }
 
-// locateBeside is locate, but passes over a twin that another path has taken, as happens once the list has fewer of them.
-func (r Removal) locateBeside(others []Removal, object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
+// findUnusedPath is locate, but passes over a twin that another path has taken, as happens once the list has fewer of them.
+func (r Removal) findUnusedPath(others []Removal, object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
 	for ; ; r.Rank-- {
-		place, present = r.locate(object, schema)
+		place, present = r.findCurrentPath(object, schema)
 		isTaken := slices.ContainsFunc(others, func(other Removal) bool { return slices.Equal(other.At, place) && !slices.Equal(other.Path, r.Path) })
 		if !isTaken || r.Rank <= 0 {
 			return place, present
@@ -195,7 +195,7 @@ func (r Removal) locateBeside(others []Removal, object map[string]any, schema *o
 	}
 }
 
-func placesOf(removed []Removal) []morph.Path {
+func removedPaths(removed []Removal) []morph.Path {
 	places := make([]morph.Path, len(removed))
 	for i, r := range removed {
 		places[i] = r.At
@@ -203,8 +203,8 @@ func placesOf(removed []Removal) []morph.Path {
 	return places
 }
 
-// restore puts back the values that object still lacks. One that has returned is its owner's latest word.
-func restore(object map[string]any, removed []Removal, schema *openapi.Schema) map[string]any {
+// restoreRemovedValues puts back the values that object still lacks. One that has returned is its owner's latest word.
+func restoreRemovedValues(object map[string]any, removed []Removal, schema *openapi.Schema) map[string]any {
 	// Outer values go first, and the items of one list from the front, so that each finds its old place.
 	lastIndex := func(r Removal) int {
 		index, _ := r.At[len(r.At)-1].Index()
@@ -213,8 +213,8 @@ func restore(object map[string]any, removed []Removal, schema *openapi.Schema) m
 	removed = slices.DeleteFunc(slices.Clone(removed), func(r Removal) bool { return len(r.At) == 0 })
 	slices.SortStableFunc(removed, func(a, b Removal) int { return cmp.Or(len(a.At)-len(b.At), lastIndex(a)-lastIndex(b)) })
 	for _, r := range removed {
-		place, present := r.locate(object, schema)
-		if present && isPartlyBack(r, place, object) {
+		place, present := r.findCurrentPath(object, schema)
+		if present && isPartlyRecreated(r, place, object) {
 			object = payload.Object(place.Set(object, morph.Merge(r.Value, place.Get(object), place.Schema(schema))))
 		}
 		if present || place == nil {
@@ -231,18 +231,18 @@ func restore(object map[string]any, removed []Removal, schema *openapi.Schema) m
 	return object
 }
 
-// isPartlyBack reports whether a removed map exists again only because somebody has put a key into it, as `kubectl rollout restart` does.
+// isPartlyRecreated reports whether a removed map exists again only because somebody has put a key into it, as `kubectl rollout restart` does.
 // If a tool that deploys whole manifests has written it, that is the whole of it.
-func isPartlyBack(r Removal, place morph.Path, object map[string]any) bool {
+func isPartlyRecreated(r Removal, place morph.Path, object map[string]any) bool {
 	deployers := ownership.Owned(object, func(m ownership.Manager) bool { return m.Applies || ownership.IsTool(m) })
 	_, isItem := place[len(place)-1].Index()
 	isMap := payload.Object(r.Value) != nil && payload.Object(place.Get(object)) != nil
 	return isMap && !isItem && !deployers.Along(object, place).Any()
 }
 
-// returned lists the paths that stand for something in object.
-func returned(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []morph.Path {
-	return slices.DeleteFunc(slices.Clone(paths), func(path morph.Path) bool { return len(removals([]morph.Path{path}, known, object, schema)) == 0 })
+// findReappearedPaths lists the paths that stand for something in object.
+func findReappearedPaths(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []morph.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(path morph.Path) bool { return len(findRemovals([]morph.Path{path}, known, object, schema)) == 0 })
 }
 
 // checkRemoved refuses paths that a dry run still shows. They would be drift for ever.

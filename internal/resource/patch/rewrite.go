@@ -11,48 +11,48 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// outcome is what one attempt makes of the live object.
-type outcome struct {
+// attemptResult is what one attempt makes of the live object.
+type attemptResult struct {
 	// object is nil before the first attempt.
 	object map[string]any
 	memory Memory
 	// body is what the patch sets.
 	body map[string]any
-	// tookBack says that this attempt, or one before it, writes back a value of somebody else's.
-	tookBack bool
+	// restoredValues says that this attempt, or one before it, writes back a value of somebody else's.
+	restoredValues bool
 }
 
-// rewrite works out the patched object. The earlier attempt may have landed although its answer was lost.
-func rewrite(spec Spec, prior *Prior, d object.Draft, earlier outcome) outcome {
+// computePatchedObject works out the patched object. The earlier attempt may have landed although its answer was lost.
+func computePatchedObject(spec Spec, prior *Prior, d object.Draft, earlier attemptResult) attemptResult {
 	var record Record
 	if prior != nil && !prior.untouched {
 		record = prior.Record
 	} else {
 		d.Before = nil
 	}
-	d.Live = record.withoutInheritance(d.Live)
-	others := ownersOf(d.Live, func(m ownership.Manager) bool { return !isOurs(spec, prior, m.Name) })
+	d.Live = record.withoutOriginalsAnnotation(d.Live)
+	others := findOtherManagers(d.Live, func(m ownership.Manager) bool { return !isOurs(spec, prior, m.Name) })
 	// What has drifted is its owner's latest word, and so is what a destroy must restore.
-	undo := undoing{record.Baseline.Drift(d.Before, d.Live, d.Schema)}
+	undo := reverter{record.Baseline.Drift(d.Before, d.Live, d.Schema)}
 
-	restored := restore(restore(d.Live, earlier.memory.Removed, d.Schema), record.Removed, d.Schema)
+	restored := restoreRemovedValues(restoreRemovedValues(d.Live, earlier.memory.Removed, d.Schema), record.Removed, d.Schema)
 	unpatched := restored
 	if earlier.object != nil {
-		landed := undoing{morph.Baseline{}.Drift(d.Body, d.Live, d.Schema)}
-		unpatched = landed.object(unpatched, d.Body, earlier.memory.Original, nil, d.Schema, others)
-		undo = undoing{record.Baseline.Drift(d.Before, unpatched, d.Schema)}
+		landed := reverter{morph.Baseline{}.Drift(d.Body, d.Live, d.Schema)}
+		unpatched = landed.revertObject(unpatched, d.Body, earlier.memory.Original, nil, d.Schema, others)
+		undo = reverter{record.Baseline.Drift(d.Before, unpatched, d.Schema)}
 	}
-	unpatched = undo.object(unpatched, d.Before, record.Original, nil, d.Schema, others)
-	base := undo.object(restored, d.Before, record.Original, d.Body, d.Schema, others)
+	unpatched = undo.revertObject(unpatched, d.Before, record.Original, nil, d.Schema, others)
+	base := undo.revertObject(restored, d.Before, record.Original, d.Body, d.Schema, others)
 
-	removed := removals(spec.Remove, onceRestored(slices.Concat(earlier.memory.Removed, record.Removed)), base, d.Schema)
-	base = morph.Remove(base, placesOf(removed))
-	restores := !payload.Equal(base, morph.Remove(d.Live, placesOf(removals(spec.Remove, removed, d.Live, d.Schema))))
-	return outcome{
-		object:   payload.Object(morph.Merge(base, d.Body, d.Schema)),
-		memory:   Memory{payload.Object(project(unpatched, d.Body, d.Schema)), removed},
-		body:     d.Body,
-		tookBack: earlier.tookBack || restores,
+	removed := findRemovals(spec.Remove, onceRestored(slices.Concat(earlier.memory.Removed, record.Removed)), base, d.Schema)
+	base = morph.Remove(base, removedPaths(removed))
+	restores := !payload.Equal(base, morph.Remove(d.Live, removedPaths(findRemovals(spec.Remove, removed, d.Live, d.Schema))))
+	return attemptResult{
+		object:         payload.Object(morph.Merge(base, d.Body, d.Schema)),
+		memory:         Memory{payload.Object(extractOverwrittenValues(unpatched, d.Body, d.Schema)), removed},
+		body:           d.Body,
+		restoredValues: earlier.restoredValues || restores,
 	}
 }
 
@@ -80,22 +80,22 @@ func checkConflicts(spec Spec, prior *Prior, d object.Draft) error {
 	if prior != nil {
 		known = prior.Record.Removed
 	}
-	for _, path := range placesOf(removals(spec.Remove, known, d.Live, d.Schema)) {
+	for _, path := range removedPaths(findRemovals(spec.Remove, known, d.Live, d.Schema)) {
 		note(path, d.Live)
 	}
 	isNoPatch := func(name string) bool { return !strings.HasPrefix(name, ownership.PatchPrefix) }
 	return ownership.Policy{Manager: spec.Manager, Force: spec.Force, Yields: isNoPatch}.Stopping(d.Live, conflicts)
 }
 
-// project returns what merging body into live would overwrite or merge into.
-func project(live, body any, schema *openapi.Schema) any {
+// extractOverwrittenValues returns what merging body into live would overwrite or merge into.
+func extractOverwrittenValues(live, body any, schema *openapi.Schema) any {
 	liveFields, liveIsObject := live.(map[string]any)
 	liveItems, liveIsList := live.([]any)
 	if fields, ok := body.(map[string]any); ok && liveIsObject {
 		had := map[string]any{}
 		for key, value := range fields {
 			if field, _ := schema.Field(key); liveFields[key] != nil {
-				had[key] = project(liveFields[key], value, field)
+				had[key] = extractOverwrittenValues(liveFields[key], value, field)
 			}
 		}
 		return had
@@ -104,7 +104,7 @@ func project(live, body any, schema *openapi.Schema) any {
 		had := []any{}
 		for _, item := range items {
 			if at := schema.Find(liveItems, item); at >= 0 {
-				had = append(had, project(liveItems[at], item, schema.Item()))
+				had = append(had, extractOverwrittenValues(liveItems[at], item, schema.Item()))
 			}
 		}
 		return had

@@ -73,11 +73,11 @@ func TestEachApplyAndTheDestroyLeaveTheRightObject(t *testing.T) {
 				if s.live != "" {
 					draft.Live = tree(t, s.live)
 				}
-				first := rewrite(spec, prior, draft, outcome{})
+				first := computePatchedObject(spec, prior, draft, attemptResult{})
 				require.Equal(t, tree(t, s.want), first.object, "step %d", i)
 
 				draft.Live = first.object
-				again := rewrite(spec, prior, draft, first)
+				again := computePatchedObject(spec, prior, draft, first)
 				require.Equal(t, first.object, again.object, "step %d, repeated after a lost answer", i)
 				prior = &Prior{Record: Record{Memory: again.memory}}
 			}

@@ -37,8 +37,8 @@ type newPatches struct {
 
 const keySize = 32
 
-// noteNewPatch tells the run's deletes of a new patch, and returns the record with all that the patch needs to inherit from them.
-func noteNewPatch(ctx context.Context, c *session.Cluster, spec Spec, record Record, body map[string]any) Record {
+// registerNewPatch tells the run's deletes of a new patch, and returns the record with all that the patch needs to inherit from them.
+func registerNewPatch(ctx context.Context, c *session.Cluster, spec Spec, record Record, body map[string]any) Record {
 	record.Record = record.InCluster(ctx, c, object.Record{})
 	record.Key = make([]byte, keySize)
 	_, _ = rand.Read(record.Key) // It never fails.
@@ -59,34 +59,34 @@ func newPatchesOn(c *session.Cluster, ref cluster.Ref) []newPatch {
 	return slices.Clone(all.byObject[c.Placed(ref)])
 }
 
-// beneath returns a change that is made as if it had come before the new patches: it lifts them, makes the change, and lays them on again.
-func beneath(patches []newPatch, change func(object.Draft) (map[string]any, error)) func(object.Draft) (map[string]any, error) {
+// changeBeforeNewPatches returns a change that is made as if it had come before the new patches: it lifts them, makes the change, and lays them on again.
+func changeBeforeNewPatches(patches []newPatch, change func(object.Draft) (map[string]any, error)) func(object.Draft) (map[string]any, error) {
 	return func(d object.Draft) (map[string]any, error) {
 		for _, p := range slices.Backward(patches) {
-			prior := &Prior{Manifest: p.spec.Manifest, Record: p.record.withInheritance(d.Live)}
+			prior := &Prior{Manifest: p.spec.Manifest, Record: p.record.withOriginalsFrom(d.Live)}
 			lifting := object.Draft{Ref: d.Ref, Live: d.Live, Schema: d.Schema, Before: p.body, Body: map[string]any{}}
-			d.Live = rewrite(Spec{Spec: object.Spec{Manager: p.spec.Manager}}, prior, lifting, outcome{}).object
+			d.Live = computePatchedObject(Spec{Spec: object.Spec{Manager: p.spec.Manager}}, prior, lifting, attemptResult{}).object
 		}
 		changed, err := change(d)
 		if err != nil {
 			return nil, err
 		}
 		for _, p := range patches {
-			laid := rewrite(p.spec, nil, object.Draft{Ref: d.Ref, Live: changed, Schema: d.Schema, Body: p.body}, outcome{})
-			changed = p.record.bequeath(laid.object, laid.memory)
+			laid := computePatchedObject(p.spec, nil, object.Draft{Ref: d.Ref, Live: changed, Schema: d.Schema, Body: p.body}, attemptResult{})
+			changed = p.record.withOriginalsAnnotation(laid.object, laid.memory)
 		}
 		return changed, nil
 	}
 }
 
-// inheritanceAnnotation returns the key of the annotation that holds this patch's inheritance.
-func (r Record) inheritanceAnnotation() string {
+// originalsAnnotationKey returns the key of the annotation that holds this patch's inheritance.
+func (r Record) originalsAnnotationKey() string {
 	digest := sha256.Sum256(r.Key)
 	return fmt.Sprintf("kubemorph/originals-%x", digest[:4])
 }
 
-// cipher returns nil for a patch that has no key.
-func (r Record) cipher() cipher.AEAD {
+// newCipher returns nil for a patch that has no key.
+func (r Record) newCipher() cipher.AEAD {
 	block, err := aes.NewCipher(r.Key)
 	if err != nil {
 		return nil
@@ -96,25 +96,25 @@ func (r Record) cipher() cipher.AEAD {
 	return sealer
 }
 
-// bequeath returns the object with a memory for this patch to take over, if that differs from the one that it has.
-func (r Record) bequeath(live map[string]any, memory Memory) map[string]any {
+// withOriginalsAnnotation returns the object with a memory for this patch to take over, if that differs from the one that it has.
+func (r Record) withOriginalsAnnotation(live map[string]any, memory Memory) map[string]any {
 	// Both are JSON trees.
 	text, _ := json.Marshal(memory)
 	own, _ := json.Marshal(r.Memory)
-	if r.cipher() == nil || bytes.Equal(text, own) {
+	if r.newCipher() == nil || bytes.Equal(text, own) {
 		return live
 	}
-	return payload.With(live, base64.StdEncoding.EncodeToString(r.cipher().Seal(nil, nil, text, nil)), "metadata", "annotations", r.inheritanceAnnotation())
+	return payload.With(live, base64.StdEncoding.EncodeToString(r.newCipher().Seal(nil, nil, text, nil)), "metadata", "annotations", r.originalsAnnotationKey())
 }
 
-// withInheritance returns the record with the memory that a predecessor has left on the object, if there is one.
-func (r Record) withInheritance(live map[string]any) Record {
-	sealed, err := base64.StdEncoding.DecodeString(payload.Text(live, "metadata", "annotations", r.inheritanceAnnotation()))
-	if err != nil || r.cipher() == nil {
+// withOriginalsFrom returns the record with the memory that a predecessor has left on the object, if there is one.
+func (r Record) withOriginalsFrom(live map[string]any) Record {
+	sealed, err := base64.StdEncoding.DecodeString(payload.Text(live, "metadata", "annotations", r.originalsAnnotationKey()))
+	if err != nil || r.newCipher() == nil {
 		return r
 	}
 	// An annotation that is missing or damaged opens as no text.
-	text, _ := r.cipher().Open(nil, nil, sealed, nil)
+	text, _ := r.newCipher().Open(nil, nil, sealed, nil)
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
 	var inherited Memory
@@ -124,10 +124,10 @@ func (r Record) withInheritance(live map[string]any) Record {
 	return r
 }
 
-// withoutInheritance removes the annotation. The patch's next record has the memory itself.
-func (r Record) withoutInheritance(live map[string]any) map[string]any {
-	if r.Key == nil || payload.At(live, "metadata", "annotations", r.inheritanceAnnotation()) == nil {
+// withoutOriginalsAnnotation removes the annotation. The patch's next record has the memory itself.
+func (r Record) withoutOriginalsAnnotation(live map[string]any) map[string]any {
+	if r.Key == nil || payload.At(live, "metadata", "annotations", r.originalsAnnotationKey()) == nil {
 		return live
 	}
-	return payload.Without(live, "metadata", "annotations", r.inheritanceAnnotation())
+	return payload.Without(live, "metadata", "annotations", r.originalsAnnotationKey())
 }

@@ -19,14 +19,14 @@ func TestAPatchThatIsCreatedBeforeItsPredecessorIsDeletedLearnsTheOriginals(t *t
 	undo := func(record Record, body map[string]any) func(object.Draft) (map[string]any, error) {
 		return func(d object.Draft) (map[string]any, error) {
 			d.Before, d.Body = body, map[string]any{}
-			return rewrite(Spec{}, &Prior{Record: record.withInheritance(d.Live)}, d, outcome{}).object, nil
+			return computePatchedObject(Spec{}, &Prior{Record: record.withOriginalsFrom(d.Live)}, d, attemptResult{}).object, nil
 		}
 	}
-	old := rewrite(spec, nil, object.Draft{Live: original, Schema: withEnv, Body: oldBody}, outcome{})
-	next := rewrite(spec, nil, object.Draft{Live: old.object, Schema: withEnv, Body: newBody}, outcome{})
+	old := computePatchedObject(spec, nil, object.Draft{Live: original, Schema: withEnv, Body: oldBody}, attemptResult{})
+	next := computePatchedObject(spec, nil, object.Draft{Live: old.object, Schema: withEnv, Body: newBody}, attemptResult{})
 	successor := newPatch{spec: spec, body: newBody, record: Record{Memory: next.memory, Key: make([]byte, keySize)}}
 
-	live, err := beneath([]newPatch{successor}, undo(Record{Memory: old.memory}, oldBody))(object.Draft{Live: next.object, Schema: withEnv})
+	live, err := changeBeforeNewPatches([]newPatch{successor}, undo(Record{Memory: old.memory}, oldBody))(object.Draft{Live: next.object, Schema: withEnv})
 	require.NoError(t, err)
 	assert.Equal(t, tree(t, `{"password": "x", "dropped": 1, "env": [{"name": "b"}]}`), payload.Without(live, "metadata"))
 	assert.NotContains(t, fmt.Sprint(live), "first-word")

@@ -15,5 +15,5 @@ func TestWithoutAMemoryUndoingRemovesOnlyThePatchedKeys(t *testing.T) {
 	labels := map[string]any{"team": "red"}
 	live := map[string]any{"metadata": map[string]any{"name": "default", "labels": labels}}
 	body := map[string]any{"metadata": map[string]any{"labels": labels}}
-	assert.Equal(t, map[string]any{"metadata": map[string]any{"name": "default"}}, undoing{}.object(live, body, nil, nil, schema, owners{}))
+	assert.Equal(t, map[string]any{"metadata": map[string]any{"name": "default"}}, reverter{}.revertObject(live, body, nil, nil, schema, otherManagers{}))
 }
