@@ -17,10 +17,10 @@ func (o *operation) isStarting() bool { return o.state == nil || o.private.isUnf
 // awaitsStatus reports whether the plan has promised dependents a new status.
 func (o *operation) awaitsStatus() bool { return !payload.Known(o.plan["status"]) }
 
-func (*operation) always() bool { return true }
+func (*operation) alwaysWaits() bool { return true }
 
-// await waits for the object that was just written.
-func (o *operation) await(ctx context.Context, block wait.Block) error {
+// waitForResult waits for the object that was just written.
+func (o *operation) waitForResult(ctx context.Context, block wait.Block) error {
 	spec, err := wait.Compile(block)
 	if err != nil {
 		return err
@@ -28,8 +28,8 @@ func (o *operation) await(ctx context.Context, block wait.Block) error {
 	return o.result.Await(ctx, spec)
 }
 
-// awaitObject waits for an object that a controller makes.
-func (o *operation) awaitObject(ctx context.Context, ref cluster.Ref) error {
+// waitForObject waits for an object that a controller makes.
+func (o *operation) waitForObject(ctx context.Context, ref cluster.Ref) error {
 	handle, err := object.OpenWhenServed(ctx, o.client, ref)
 	if err == nil {
 		_, err = new(wait.Spec).For(ctx, handle, wait.Options{})
@@ -43,7 +43,7 @@ func waitIf(argument string, when func(*operation) bool, block wait.Block) func(
 		if o.plan[argument] != true || !when(o) {
 			return nil
 		}
-		return wayOut(o.await(ctx, block), argument)
+		return withSkipWaitAdvice(o.waitForResult(ctx, block), argument)
 	}
 }
 
@@ -52,8 +52,8 @@ var (
 	rollout   = wait.Block{Rollout: true}
 )
 
-// wayOut adds to a failed wait the argument that asked for it.
-func wayOut(err error, argument string) error {
+// withSkipWaitAdvice adds to a failed wait the argument that asked for it.
+func withSkipWaitAdvice(err error, argument string) error {
 	failed, ok := errors.AsType[*problem.Problem](err)
 	if !ok {
 		return err

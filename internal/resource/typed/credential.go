@@ -33,7 +33,7 @@ var credentialTypes = []credential{
 		doc: "A token of the ServiceAccount that metadata names. It is stored in the state and never renewed; the ephemeral resource does neither.",
 	},
 	{
-		types: twins("certificate_signing_request"), kind: "CertificateSigningRequest", fields: certificateFields, obtain: obtainCertificate,
+		types: withV1Alias("certificate_signing_request"), kind: "CertificateSigningRequest", fields: certificateFields, obtain: obtainCertificate,
 		doc:      "A certificate that one of the cluster's signers issues. The request is deleted once it is answered.",
 		timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute},
 	},
@@ -41,14 +41,14 @@ var credentialTypes = []credential{
 
 func (c credential) resource() *schema.Resource {
 	keepPlan := func(_ context.Context, r request) error { return store(r.d, nil) }
-	resource := plainResource(c.doc, c.fields, c.timeouts, steps{create: c.create, update: keepPlan})
+	resource := plainResource(c.doc, c.fields, c.timeouts, steps{create: c.issueCredential, update: keepPlan})
 	resource.ValidateRawResourceConfigFuncs = validator(func(_ context.Context, config map[string]any) error {
-		return cmp.Or(c.fields().Validate(config), c.timeouts.validate(config), requireName(config, c.kind))
+		return cmp.Or(c.fields().Validate(config), c.timeouts.validateConfig(config), requireName(config, c.kind))
 	})
 	return resource
 }
 
-func (c credential) create(ctx context.Context, r request) error {
+func (c credential) issueCredential(ctx context.Context, r request) error {
 	fields := c.fields()
 	answer, results, err := c.obtain(ctx, r, object.TypedVocabulary(fields.Argument), fields.Object(r.plan, nil))
 	if err != nil {

@@ -21,8 +21,8 @@ func allNamespaces() *schema.Resource {
 		SchemaFunc: lazySchema(func() attr.Fields {
 			return attr.Fields{attr.List("namespaces", attr.String, "The names, sorted.").ReadOnly()}
 		}),
-		ReadWithoutTimeout: reader(func(ctx context.Context, r request) error {
-			_, names, err := list(ctx, r, "Namespace", nil)
+		ReadWithoutTimeout: dataSourceHandler(func(ctx context.Context, r request) error {
+			_, names, err := listCoreObjects(ctx, r, "Namespace", nil)
 			if err != nil {
 				return err
 			}
@@ -38,8 +38,8 @@ func nodes() *schema.Resource {
 			return attr.Fields{nodesField(), attr.Block("metadata", "Narrows the list.",
 				labelsField("labels", "The labels that a node must have.").Required())}
 		}),
-		ReadWithoutTimeout: reader(func(ctx context.Context, r request) error {
-			objects, _, err := list(ctx, r, "Node", payload.Object(attr.In(r.config, "metadata"), "labels"))
+		ReadWithoutTimeout: dataSourceHandler(func(ctx context.Context, r request) error {
+			objects, _, err := listCoreObjects(ctx, r, "Node", payload.Object(attr.In(r.config, "metadata"), "labels"))
 			if err != nil {
 				return err
 			}
@@ -48,8 +48,8 @@ func nodes() *schema.Resource {
 	}
 }
 
-// list returns the core objects that have the labels, and makes a digest of their names the id.
-func list(ctx context.Context, r request, kind string, wanted map[string]any) (objects []any, names []string, err error) {
+// listCoreObjects returns the core objects that have the labels, and makes a digest of their names the id.
+func listCoreObjects(ctx context.Context, r request, kind string, wanted map[string]any) (objects []any, names []string, err error) {
 	ref, selector := cluster.Ref{APIVersion: "v1", Kind: kind}, labels.Set{}
 	for key := range wanted {
 		selector[key] = payload.Text(wanted, key)
@@ -68,20 +68,20 @@ func list(ctx context.Context, r request, kind string, wanted map[string]any) (o
 
 func nodesField() attr.Field {
 	return attr.Blocks("nodes", "The nodes, sorted by name.",
-		attr.Block("metadata", "", append(commonMetadata(), texts("name")...)...),
+		attr.Block("metadata", "", append(commonMetadata(), readOnlyStrings("name")...)...),
 		attr.Block("spec", "",
 			attr.Value("pod_cidr", attr.String, "").Key("podCIDR"),
 			attr.List("pod_cidrs", attr.String, "").Key("podCIDRs"),
 			attr.Value("provider_id", attr.String, "").Key("providerID"),
 			attr.Value("unschedulable", attr.Bool, ""),
-			attr.Blocks("taints", "", texts("effect", "key", "value")...)),
+			attr.Blocks("taints", "", readOnlyStrings("effect", "key", "value")...)),
 		attr.Block("status", "",
-			attr.Blocks("addresses", "", texts("address", "type")...),
+			attr.Blocks("addresses", "", readOnlyStrings("address", "type")...),
 			attr.Map("allocatable", attr.Quantity, ""),
 			attr.Map("capacity", attr.Quantity, ""),
-			attr.Blocks("conditions", "", texts("last_heartbeat_time", "last_transition_time", "message", "reason", "status", "type")...),
+			attr.Blocks("conditions", "", readOnlyStrings("last_heartbeat_time", "last_transition_time", "message", "reason", "status", "type")...),
 			attr.Block("node_info", "", append(
-				texts("architecture", "container_runtime_version", "kernel_version", "kube_proxy_version",
+				readOnlyStrings("architecture", "container_runtime_version", "kernel_version", "kube_proxy_version",
 					"kubelet_version", "operating_system", "os_image"),
 				attr.Value("boot_id", attr.String, "").Key("bootID"),
 				attr.Value("machine_id", attr.String, "").Key("machineID"),
@@ -89,8 +89,8 @@ func nodesField() attr.Field {
 	).ReadOnly()
 }
 
-// texts declares strings inside a read-only block, where the protocol carries no descriptions.
-func texts(names ...string) attr.Fields {
+// readOnlyStrings declares strings inside a read-only block, where the protocol carries no descriptions.
+func readOnlyStrings(names ...string) attr.Fields {
 	fields := make(attr.Fields, len(names))
 	for i, name := range names {
 		fields[i] = attr.Value(name, attr.String, "")

@@ -13,8 +13,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 )
 
-// lookup says how a kind's data source differs from a read-only copy of its resource.
-type lookup struct {
+// dataSourceOptions says how a kind's data source differs from a read-only copy of its resource.
+type dataSourceOptions struct {
 	// settable names the fields that hashicorp/kubernetes lets a configuration write, mostly to no effect.
 	settable []string
 	// allSettable says that it lets every field be written.
@@ -27,26 +27,26 @@ type lookup struct {
 	show func(shown, live, config map[string]any)
 }
 
-func (l *lookup) isSettable(name string) bool {
+func (l *dataSourceOptions) isSettable(name string) bool {
 	return l.allSettable || slices.Contains(l.settable, name)
 }
 
 func (k *kind) dataSource() *schema.Resource {
 	return &schema.Resource{
 		Description:        "Reads one " + k.kind + ". If it does not exist, the results are null.",
-		SchemaFunc:         lazySchema(k.results),
-		ReadWithoutTimeout: reader(k.lookUp),
+		SchemaFunc:         lazySchema(k.dataSourceFields),
+		ReadWithoutTimeout: dataSourceHandler(k.readDataSource),
 	}
 }
 
-func reader(work func(context.Context, request) error) handler {
+func dataSourceHandler(work func(context.Context, request) error) handler {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		return serve(ctx, d, meta, schema.TimeoutRead, nil, work)
 	}
 }
 
-func (k *kind) results() attr.Fields {
-	fields, metadata := k.fields().Results(k.lookup.isSettable), k.metadata()
+func (k *kind) dataSourceFields() attr.Fields {
+	fields, metadata := k.fields().Results(k.lookup.isSettable), k.metadataFields()
 	if k.lookup.extra != nil {
 		fields = fields.With(k.lookup.extra()...)
 	}
@@ -56,8 +56,8 @@ func (k *kind) results() attr.Fields {
 	return append(fields, attr.Block("metadata", metadataDoc, metadata...).Required())
 }
 
-// lookUp takes a missing object for no fault, since configurations test for one by its null results.
-func (k *kind) lookUp(ctx context.Context, r request) error {
+// readDataSource takes a missing object for no fault, since configurations test for one by its null results.
+func (k *kind) readDataSource(ctx context.Context, r request) error {
 	ref := k.refIn(r.config)
 	if ref.Name == "" {
 		return problem.New("Missing name", "Set name in metadata to say which %s to read.", k.kind).At("metadata[0]")
@@ -68,7 +68,7 @@ func (k *kind) lookUp(ctx context.Context, r request) error {
 		r.d.SetId(cmp.Or(k.lookup.missingID, idOf(ref)))
 		return err
 	}
-	shown := k.results().Show(live, nil, attr.Authors{})
+	shown := k.dataSourceFields().Show(live, nil, attr.Authors{})
 	if k.lookup.show != nil {
 		k.lookup.show(shown, live, r.config)
 	}

@@ -13,8 +13,8 @@ import (
 // A plan prints the state's arguments, so a hidden value that has drifted is stored as a placeholder.
 // Under ignore_changes the placeholder comes back as the planned value, and a write then takes the live value in its place.
 
-// hideDrift returns the live object with a placeholder for each hidden value that the known tree does not have.
-func hideDrift(live, known map[string]any) map[string]any {
+// maskHiddenDrift returns the live object with a placeholder for each hidden value that the known tree does not have.
+func maskHiddenDrift(live, known map[string]any) map[string]any {
 	live = payload.Object(payload.NFC(live))
 	isKnown := map[string]bool{"": true}
 	for _, text := range textsIn(known) {
@@ -44,17 +44,17 @@ func textsIn(tree any) []string {
 
 func hasPlaceholder(tree any) bool { return slices.Contains(textsIn(tree), morph.Placeholder) }
 
-// revealed returns the request with the live value wherever it has a placeholder of the state's.
+// withPlaceholdersResolved returns the request with the live value wherever it has a placeholder of the state's.
 // Live is the state as a refresh would store it if it hid nothing.
-func (r request) revealed(live map[string]any) request {
-	r.plan = payload.Object(reveal(r.plan, r.state, live))
-	r.config = payload.Object(reveal(r.config, r.state, live))
-	r.state = payload.Object(reveal(r.state, r.state, live))
+func (r request) withPlaceholdersResolved(live map[string]any) request {
+	r.plan = payload.Object(resolvePlaceholders(r.plan, r.state, live))
+	r.config = payload.Object(resolvePlaceholders(r.config, r.state, live))
+	r.state = payload.Object(resolvePlaceholders(r.state, r.state, live))
 	return r
 }
 
-// reveal goes by position, as ignore_changes does.
-func reveal(tree, state, live any) any {
+// resolvePlaceholders goes by position, as ignore_changes does.
+func resolvePlaceholders(tree, state, live any) any {
 	if !hasPlaceholder(tree) {
 		return tree
 	}
@@ -62,14 +62,14 @@ func reveal(tree, state, live any) any {
 	case map[string]any:
 		entries := make(map[string]any, len(tree))
 		for key, value := range tree {
-			entries[key] = reveal(value, payload.At(state, key), payload.At(live, key))
+			entries[key] = resolvePlaceholders(value, payload.At(state, key), payload.At(live, key))
 		}
 		return entries
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
 			at := morph.Path{}.Item(i)
-			items[i] = reveal(item, at.Get(state), at.Get(live))
+			items[i] = resolvePlaceholders(item, at.Get(state), at.Get(live))
 		}
 		return items
 	}
@@ -79,9 +79,9 @@ func reveal(tree, state, live any) any {
 	return live
 }
 
-// withoutDrift returns the live object as the resource may show it. Prior is the state or the plan.
-func (o *operation) withoutDrift(live, prior map[string]any) map[string]any {
-	hidden := hideDrift(live, o.kind.object(o.ref, prior, nil))
+// withHiddenDriftMasked returns the live object as the resource may show it. Prior is the state or the plan.
+func (o *operation) withHiddenDriftMasked(live, prior map[string]any) map[string]any {
+	hidden := maskHiddenDrift(live, o.kind.buildObject(o.ref, prior, nil))
 	if o.kind.groupKind() == kinds.Secret {
 		// The arguments that hold the data are sensitive, and modules read what a controller has written there.
 		return payload.With(hidden, payload.NFC(live["data"]), "data")
@@ -90,7 +90,7 @@ func (o *operation) withoutDrift(live, prior map[string]any) map[string]any {
 }
 
 // withLiveValues returns the operation with no placeholder of the state's left. The layer is the state's overlay.
-func (o *operation) withLiveValues(ctx context.Context, l layer) (*operation, error) {
+func (o *operation) withLiveValues(ctx context.Context, l schemaOverlay) (*operation, error) {
 	if !hasPlaceholder(o.state) {
 		return o, nil
 	}
@@ -99,6 +99,6 @@ func (o *operation) withLiveValues(ctx context.Context, l layer) (*operation, er
 		return o, err
 	}
 	revealed := *o
-	revealed.request = o.revealed(o.kind.describe(live, o.state, o.private.ExplicitlySet, l, o.session.Settings))
+	revealed.request = o.withPlaceholdersResolved(o.kind.argumentsFromLive(live, o.state, o.private.ExplicitlySet, l, o.session.Settings))
 	return &revealed, nil
 }

@@ -12,7 +12,7 @@ import (
 func TestOnlyAHiddenValueThatTheStateLacksBecomesAPlaceholder(t *testing.T) {
 	live := tree(t, `{spec: {containers: [{image: edited, env: [{name: A, value: kept}, {name: B, value: rotated}]}]}}`)
 	want := tree(t, `{spec: {containers: [{image: edited, env: [{name: A, value: kept}, {name: B, value: "`+morph.Placeholder+`"}]}]}}`)
-	assert.Equal(t, want, hideDrift(live, tree(t, `{env: [{value: kept}, {value: initial}]}`)))
+	assert.Equal(t, want, maskHiddenDrift(live, tree(t, `{env: [{value: kept}, {value: initial}]}`)))
 }
 
 func TestAnIgnoredPlaceholderTakesTheLiveValueAndACopiedOneDoesNot(t *testing.T) {
@@ -20,7 +20,7 @@ func TestAnIgnoredPlaceholderTakesTheLiveValueAndACopiedOneDoesNot(t *testing.T)
 	r := request{
 		state: tree(t, `{data: {ignored: `+hidden+`, reset: `+hidden+`, copied: old}}`),
 		plan:  tree(t, `{data: {ignored: `+hidden+`, reset: initial, copied: `+hidden+`}}`),
-	}.revealed(tree(t, `{data: {ignored: one, reset: two, copied: old}}`))
+	}.withPlaceholdersResolved(tree(t, `{data: {ignored: one, reset: two, copied: old}}`))
 	assert.Equal(t, tree(t, `{data: {ignored: one, reset: two, copied: old}}`), r.state)
 	assert.Equal(t, tree(t, `{data: {ignored: one, reset: initial, copied: `+hidden+`}}`), r.plan)
 	assert.Nil(t, r.config)
@@ -30,7 +30,7 @@ func TestWriteOnlyDataWithoutARevisionIsSentOnceAndStaysOutOfTheState(t *testing
 	const config = `{data_wo: {word: one}}`
 	r := &resource{t: t, kind: secret}
 	created := r.apply(config, `{}`)
-	sent := unstoredData(created.operation(nil).request, nil, r.memo.WriteOnly)
+	sent := unstoredData(created.newOperation(nil).request, nil, r.memo.WriteOnly)
 	assert.Equal(t, map[string]any{"word": "b25l"}, sent)
 
 	shown := tree(t, `{data: {word: one}}`)
@@ -39,7 +39,7 @@ func TestWriteOnlyDataWithoutARevisionIsSentOnceAndStaysOutOfTheState(t *testing
 
 	for _, later := range []string{`{data_wo: {word: two}, immutable: true}`, `{immutable: true}`} {
 		p := r.plan(later)
-		assert.Equal(t, sent, unstoredData(p.operation(nil).request, sent, p.private.next().WriteOnly), later)
+		assert.Equal(t, sent, unstoredData(p.newOperation(nil).request, sent, p.private.plannedConfig().WriteOnly), later)
 		assert.Empty(t, r.warnings)
 	}
 

@@ -14,24 +14,24 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-func (k *kind) identity() *schema.ResourceIdentity {
+func (k *kind) identitySchema() *schema.ResourceIdentity {
 	return &schema.ResourceIdentity{Version: 1, SchemaFunc: func() map[string]*schema.Schema {
 		fields := map[string]*schema.Schema{
 			"api_version": {Type: schema.TypeString, RequiredForImport: true, Description: "The object's apiVersion."},
 			"kind":        {Type: schema.TypeString, RequiredForImport: true, Description: "The object's kind."},
 			"name":        {Type: schema.TypeString, RequiredForImport: true, Description: "The object's name."},
 		}
-		if k.namespaced() {
+		if k.isNamespaced() {
 			fields["namespace"] = &schema.Schema{Type: schema.TypeString, OptionalForImport: true, Description: "The object's namespace."}
 		}
 		return fields
 	}}
 }
 
-// ref names an object of the kind. The namespace of the kubeconfig's context plays no part.
-func (k *kind) ref(namespace, name string) cluster.Ref {
+// newRef names an object of the kind. The namespace of the kubeconfig's context plays no part.
+func (k *kind) newRef(namespace, name string) cluster.Ref {
 	ref := cluster.Ref{APIVersion: k.apiVersion, Kind: k.kind, Name: name}
-	if k.namespaced() {
+	if k.isNamespaced() {
 		ref.Namespace = cmp.Or(namespace, defaultNamespace)
 	}
 	return ref
@@ -39,24 +39,24 @@ func (k *kind) ref(namespace, name string) cluster.Ref {
 
 func (k *kind) refIn(arguments map[string]any) cluster.Ref {
 	metadata := attr.In(arguments, "metadata")
-	return k.ref(payload.Text(metadata, "namespace"), payload.Text(metadata, "name"))
+	return k.newRef(payload.Text(metadata, "namespace"), payload.Text(metadata, "name"))
 }
 
 func idOf(ref cluster.Ref) string { return strings.TrimPrefix(ref.Namespace+"/"+ref.Name, "/") }
 
 func (k *kind) parseID(id string) (cluster.Ref, error) {
 	parts, form := strings.Split(id, "/"), "NAME"
-	if k.namespaced() {
+	if k.isNamespaced() {
 		form = "NAMESPACE/NAME"
 	}
 	if len(parts) != strings.Count(form, "/")+1 || parts[len(parts)-1] == "" {
 		return cluster.Ref{}, problem.New("Invalid id", "%q is not the id of a %s. Write it as %s.", id, k.kind, form)
 	}
-	return k.ref(parts[0], parts[len(parts)-1]), nil
+	return k.newRef(parts[0], parts[len(parts)-1]), nil
 }
 
-// identify records which object the resource stands for.
-func identify(d *schema.ResourceData, ref cluster.Ref) error {
+// setIdentity records which object the resource stands for.
+func setIdentity(d *schema.ResourceData, ref cluster.Ref) error {
 	d.SetId(idOf(ref))
 	identity, err := d.Identity()
 	if err != nil {
@@ -74,7 +74,7 @@ func (k *kind) importObject(_ context.Context, d *schema.ResourceData, _ any) ([
 	if err != nil {
 		return nil, err
 	}
-	return []*schema.ResourceData{d}, identify(d, ref)
+	return []*schema.ResourceData{d}, setIdentity(d, ref)
 }
 
 func (k *kind) importedRef(d *schema.ResourceData) (cluster.Ref, error) {
@@ -93,5 +93,5 @@ func (k *kind) importedRef(d *schema.ResourceData) (cluster.Ref, error) {
 		return cluster.Ref{}, problem.New("Invalid identity", "The identity names a %s, but this resource manages a %s. "+
 			"Set kind = %[2]q and api_version = %q.", text("kind"), k.kind, k.apiVersion)
 	}
-	return k.ref(text("namespace"), text("name")), nil
+	return k.newRef(text("namespace"), text("name")), nil
 }

@@ -36,12 +36,12 @@ type kind struct {
 	// It is for a kind that hashicorp/kubernetes updates even for a known change of them.
 	replacesOnceRefreshed bool
 	// lookup is set if the kind has a data source.
-	lookup *lookup
+	lookup *dataSourceOptions
 
 	// validate checks what no single field can.
 	validate func(ctx context.Context, config map[string]any) error
 	// plan adjusts a draft where no declaration can.
-	plan func(ctx context.Context, d *draft)
+	plan func(ctx context.Context, d *draftPlan)
 	// send completes the object that arguments stand for.
 	send func(object, arguments map[string]any)
 	// prepare completes the objects of one write. Before is empty for a new object.
@@ -55,18 +55,18 @@ type kind struct {
 	declared attr.Fields
 }
 
-// twins returns a type's name with and without "_v1".
-func twins(name string) []string { return []string{name + "_v1", name} }
+// withV1Alias returns a type's name with and without "_v1".
+func withV1Alias(name string) []string { return []string{name + "_v1", name} }
 
 func (k *kind) groupKind() kinds.Kind { return kinds.Named(k.apiVersion, k.kind) }
 
-func (k *kind) namespaced() bool { return !k.groupKind().ClusterScoped() }
+func (k *kind) isNamespaced() bool { return !k.groupKind().ClusterScoped() }
 
 // arguments returns all the resource's fields.
 func (k *kind) arguments() attr.Fields {
 	k.once.Do(func() {
 		k.declared = append(k.fields().DynamicOnceKnown(),
-			attr.Block("metadata", metadataDoc, k.metadata()...).Required().DynamicOnceKnown(),
+			attr.Block("metadata", metadataDoc, k.metadataFields()...).Required().DynamicOnceKnown(),
 			attr.Value("overlay", attr.String, "YAML or JSON that is merged over the object last, for fields that have no argument. Null removes a field.").Local())
 	})
 	return k.declared
@@ -77,27 +77,27 @@ func (k *kind) resource() *schema.Resource {
 		Description:   k.doc,
 		SchemaVersion: k.version,
 		SchemaFunc:    lazySchema(k.arguments),
-		Identity:      k.identity(),
-		Timeouts:      k.timeouts.block(),
+		Identity:      k.identitySchema(),
+		Timeouts:      k.timeouts.sdkTimeouts(),
 		Importer:      &schema.ResourceImporter{StateContext: k.importObject},
 		// A move between two names of a kind may change the identity's api_version.
 		ResourceBehavior: schema.ResourceBehavior{MutableIdentity: true},
 
-		CreateWithoutTimeout: k.handler(schema.TimeoutCreate, (*operation).create),
-		ReadWithoutTimeout:   k.handler(schema.TimeoutRead, (*operation).read),
-		UpdateWithoutTimeout: k.handler(schema.TimeoutUpdate, (*operation).update),
-		DeleteWithoutTimeout: k.handler(schema.TimeoutDelete, (*operation).delete),
+		CreateWithoutTimeout: k.newHandler(schema.TimeoutCreate, (*operation).createObject),
+		ReadWithoutTimeout:   k.newHandler(schema.TimeoutRead, (*operation).readObject),
+		UpdateWithoutTimeout: k.newHandler(schema.TimeoutUpdate, (*operation).updateObject),
+		DeleteWithoutTimeout: k.newHandler(schema.TimeoutDelete, (*operation).deleteObject),
 
 		ValidateRawResourceConfigFuncs: validator(k.validateConfig),
 	}
 	if k.version == 1 {
 		// The type is only for the states of Terraform 0.11, which no CLI that runs this provider reads.
-		resource.StateUpgraders = []schema.StateUpgrader{{Version: 0, Type: cty.EmptyObject, Upgrade: k.upgrade}}
+		resource.StateUpgraders = []schema.StateUpgrader{{Version: 0, Type: cty.EmptyObject, Upgrade: k.upgradeState}}
 	}
 	return resource
 }
 
-func (k *kind) upgrade(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
+func (k *kind) upgradeState(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
 	return k.arguments().Upgrade(state), nil
 }
 

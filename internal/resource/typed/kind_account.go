@@ -12,7 +12,7 @@ import (
 )
 
 var namespace = &kind{
-	types: twins("namespace"), apiVersion: "v1", kind: "Namespace", names: attr.DNSLabel,
+	types: withV1Alias("namespace"), apiVersion: "v1", kind: "Namespace", names: attr.DNSLabel,
 	doc:      "A Namespace. Deleting it deletes all that is in it.",
 	timeouts: timeouts{schema.TimeoutDelete: 5 * time.Minute},
 	fields: func() attr.Fields {
@@ -24,24 +24,24 @@ var namespace = &kind{
 		if o.plan["wait_for_default_service_account"] != true || !o.isStarting() {
 			return nil
 		}
-		return wayOut(o.awaitObject(ctx, serviceAccount.ref(o.result.Record.Ref.Name, "default")), "wait_for_default_service_account")
+		return withSkipWaitAdvice(o.waitForObject(ctx, serviceAccount.newRef(o.result.Record.Ref.Name, "default")), "wait_for_default_service_account")
 	},
-	lookup: &lookup{extra: func() attr.Fields {
+	lookup: &dataSourceOptions{extra: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The finalizers that hold up deletion.", attr.List("finalizers", attr.String, "")).ReadOnly()}
 	}},
 }
 
 var serviceAccount = &kind{
-	types: twins("service_account"), apiVersion: "v1", kind: "ServiceAccount",
+	types: withV1Alias("service_account"), apiVersion: "v1", kind: "ServiceAccount",
 	doc:      "A ServiceAccount: the identity of the processes in a pod.",
 	timeouts: timeouts{schema.TimeoutCreate: 30 * time.Second},
 	fields:   accountFields, show: hideTokenSecret,
-	lookup: &lookup{
+	lookup: &dataSourceOptions{
 		missingID: "/",
 		extra: func() attr.Fields {
 			return attr.Fields{
-				attr.Blocks("image_pull_secret", pullSecretDoc, texts("name")...).Key("imagePullSecrets").ReadOnly(),
-				attr.Blocks("secret", accountSecretDoc, texts("name")...).Key("secrets").ReadOnly(),
+				attr.Blocks("image_pull_secret", pullSecretDoc, readOnlyStrings("name")...).Key("imagePullSecrets").ReadOnly(),
+				attr.Blocks("secret", accountSecretDoc, readOnlyStrings("name")...).Key("secrets").ReadOnly(),
 				tokenSecretField(),
 			}
 		},
@@ -50,7 +50,7 @@ var serviceAccount = &kind{
 }
 
 var defaultServiceAccount = &kind{
-	types: twins("default_service_account"), apiVersion: "v1", kind: "ServiceAccount", builtInName: "default",
+	types: withV1Alias("default_service_account"), apiVersion: "v1", kind: "ServiceAccount", builtInName: "default",
 	doc:      "The ServiceAccount that Kubernetes puts in every namespace. Destroying it has Kubernetes make a fresh one.",
 	timeouts: serviceAccount.timeouts,
 	fields:   accountFields, show: hideTokenSecret,

@@ -14,7 +14,7 @@ var autoscalerV1 = &kind{
 	types: []string{"horizontal_pod_autoscaler_v1"}, apiVersion: "autoscaling/v1", kind: autoscalerKind,
 	doc: "A HorizontalPodAutoscaler that scales a workload by its pods' processor time.",
 	fields: func() attr.Fields {
-		return attr.Fields{attr.Block("spec", "The workload and its bounds.", scaling()...).Required()}
+		return attr.Fields{attr.Block("spec", "The workload and its bounds.", scalingFields()...).Required()}
 	},
 }
 
@@ -48,7 +48,7 @@ var autoscaler = &kind{
 	},
 }
 
-func scaling() attr.Fields {
+func scalingFields() attr.Fields {
 	return attr.Fields{
 		attr.Block("scale_target_ref", "The workload.", objectReference(text("api_version", "The object's apiVersion."))...).Required(),
 		number("min_replicas", "The fewest pods.").Default(1),
@@ -70,12 +70,12 @@ func autoscalerFields() attr.Fields {
 			).Key("policies").Required(),
 		).Repeatable().Computed()
 	}
-	spec := append(scaling().Edit(attr.Field.Local, targetCPU), metrics(),
+	spec := append(scalingFields().Edit(attr.Field.Local, targetCPU), metricsField(),
 		attr.Block("behavior", "How fast it scales.", rules("scale_up", "The rules for more pods."), rules("scale_down", "The rules for fewer pods.")).Computed())
 	return attr.Fields{attr.Block("spec", "The workload, its bounds and its metrics.", spec...).Required()}
 }
 
-func metrics() attr.Field {
+func metricsField() attr.Field {
 	target := attr.Block("target", "The value to hold.",
 		choice("type", "Which of the values counts", "Utilization", "AverageValue", "Value").Required(),
 		number("average_utilization", "The pods' average, as a percentage of their request."),

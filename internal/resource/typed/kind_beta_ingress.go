@@ -29,7 +29,7 @@ var betaIngress = &kind{
 		}
 	},
 	await:  ingress.await,
-	lookup: &lookup{},
+	lookup: &dataSourceOptions{},
 }
 
 // withPathType adds what the old version took for granted.

@@ -19,7 +19,7 @@ import (
 )
 
 var configMap = &kind{
-	types: twins("config_map"), apiVersion: "v1", kind: "ConfigMap",
+	types: withV1Alias("config_map"), apiVersion: "v1", kind: "ConfigMap",
 	doc: "A ConfigMap: settings and files for pods.",
 	fields: func() attr.Fields {
 		return attr.Fields{
@@ -28,13 +28,13 @@ var configMap = &kind{
 			immutableField().SendsZero(),
 		}
 	},
-	lookup: &lookup{settable: []string{"immutable"}},
+	lookup: &dataSourceOptions{settable: []string{"immutable"}},
 }
 
 const tokenType = "kubernetes.io/service-account-token"
 
 var secret = &kind{
-	types: twins("secret"), apiVersion: "v1", kind: "Secret",
+	types: withV1Alias("secret"), apiVersion: "v1", kind: "Secret",
 	doc:      "A Secret. Its values are stored in the state, unless they are given as data_wo or binary_data_wo.",
 	timeouts: timeouts{schema.TimeoutCreate: time.Minute}, replacesOnceRefreshed: true,
 	fields: func() attr.Fields {
@@ -58,7 +58,7 @@ var secret = &kind{
 	show:    showSecretData,
 	await: waitIf("wait_for_service_account_token", func(o *operation) bool { return o.isStarting() && o.plan["type"] == tokenType },
 		wait.Block{Fields: map[string]string{"data.token": "*"}}),
-	lookup: &lookup{
+	lookup: &dataSourceOptions{
 		settable: []string{"generate_name"},
 		extra: func() attr.Fields {
 			return attr.Fields{dataField("data", attr.String, "Text, by key.").Sensitive().Local().ReadOnly(), binarySecretField()}
@@ -93,7 +93,7 @@ func hasWriteOnly(arguments map[string]any) bool {
 
 // sendWriteOnlyData adds to the object's data what no state or plan has.
 func sendWriteOnlyData(ctx context.Context, o *operation, before, after map[string]any) error {
-	lacksRevision := o.private.next().WriteOnly
+	lacksRevision := o.private.plannedConfig().WriteOnly
 	if !hasWriteOnly(o.state) && !hasWriteOnly(o.plan) && !lacksRevision {
 		return nil
 	}
@@ -109,16 +109,16 @@ func sendWriteOnlyData(ctx context.Context, o *operation, before, after map[stri
 }
 
 // planSecretData takes out of the state the text that has moved to data_wo. A map that is left out would stay.
-func planSecretData(ctx context.Context, d *draft) {
+func planSecretData(ctx context.Context, d *draftPlan) {
 	planMissingRevisions(ctx, d)
 	hasMoved := d.config["data"] == nil && d.config["data_wo"] != nil && d.config["data_wo_revision"] != nil
 	if hasMoved && len(d.changes) > 0 {
-		d.set("data", map[string]any{})
+		d.setArgument("data", map[string]any{})
 	}
 }
 
 // planMissingRevisions notes that a Secret has write-only values without a revision. Only a create or a changed revision sends those.
-func planMissingRevisions(ctx context.Context, d *draft) {
+func planMissingRevisions(ctx context.Context, d *draftPlan) {
 	isRevised := slices.ContainsFunc(writeOnlyArguments, func(name string) bool { return revisionOf(d.plan, name) != revisionOf(d.state, name) })
 	isSent := d.state == nil || isRevised
 	d.private.Next.WriteOnly = d.private.WriteOnly && !isSent
@@ -152,7 +152,7 @@ func unstoredData(r request, live map[string]any, lacksRevision bool) map[string
 		configured := encodedData(r.config, name)
 		maps.Copy(data, configured)
 		if !changed {
-			maps.Copy(data, within(live, configured))
+			maps.Copy(data, filterByKeys(live, configured))
 		}
 	}
 	if revised {
@@ -179,7 +179,7 @@ func encodedData(arguments map[string]any, name string) map[string]any {
 
 // showSecretData splits the object's data by the keys that binary_data had.
 func showSecretData(shown, live, prior map[string]any) {
-	binary, text, known := within(payload.Object(live, "data"), payload.Object(prior, "binary_data")), decoded(payload.Object(live, "data")), payload.Object(prior, "data")
+	binary, text, known := filterByKeys(payload.Object(live, "data"), payload.Object(prior, "binary_data")), decodeBase64Values(payload.Object(live, "data")), payload.Object(prior, "data")
 	maps.DeleteFunc(text, func(key string, _ any) bool {
 		byController := live["type"] == tokenType && len(known) > 0 && slices.Contains([]string{"token", "ca.crt", "namespace"}, key)
 		if binary[key] != nil {
@@ -209,8 +209,8 @@ func hideUnstoredValues(shown, prior map[string]any, private privateData) {
 	}
 }
 
-// decoded returns base64 values as text.
-func decoded(data map[string]any) map[string]any {
+// decodeBase64Values returns base64 values as text.
+func decodeBase64Values(data map[string]any) map[string]any {
 	text := make(map[string]any, len(data))
 	for key := range data {
 		text[key] = attr.Decoded(payload.Text(data, key))
@@ -218,8 +218,8 @@ func decoded(data map[string]any) map[string]any {
 	return text
 }
 
-// within returns the entries whose keys the other map has too.
-func within(entries, keys map[string]any) map[string]any {
+// filterByKeys returns the entries whose keys the other map has too.
+func filterByKeys(entries, keys map[string]any) map[string]any {
 	common := map[string]any{}
 	for key := range keys {
 		if value, ok := entries[key]; ok {

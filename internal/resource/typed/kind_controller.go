@@ -15,13 +15,13 @@ import (
 // This file has the kinds that keep pods running.
 
 var deployment = &kind{
-	types: twins("deployment"), apiVersion: "apps/v1", kind: "Deployment", version: 1,
+	types: withV1Alias("deployment"), apiVersion: "apps/v1", kind: "Deployment", version: 1,
 	doc:      "A Deployment: keeps a number of like pods running, and rolls out changes to them.",
-	timeouts: each(10 * time.Minute),
+	timeouts: sameTimeouts(10 * time.Minute),
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods, and how they are rolled out.",
-			replicas(), podSelector(), podTemplate(templateMetadata(), podSpec()),
-			strategy("25%", "25%", "Recreate"), minReadySeconds(), historyLimit().Default(10),
+			replicasField(), podSelector(), podTemplate(templateMetadata(), podSpec()),
+			strategyField("25%", "25%", "Recreate"), minReadySeconds(), historyLimit().Default(10),
 			number("progress_deadline_seconds", "How long a rollout may stand still before it has failed.").Default(600),
 			boolean("paused", "Holds back rollouts.").Default(false),
 		).Required(), rolloutWait()}
@@ -33,46 +33,46 @@ var deployment = &kind{
 var daemonSet = &kind{
 	types: []string{"daemon_set_v1", "daemonset"}, apiVersion: "apps/v1", kind: "DaemonSet", version: 1,
 	doc:      "A DaemonSet: runs a pod on every node that fits.",
-	timeouts: each(10 * time.Minute),
+	timeouts: sameTimeouts(10 * time.Minute),
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods, and how they are rolled out.",
-			selector("selector", podSelectorDoc).Replaces().DynamicReplacesIfSet().OnceKnown(), podTemplate(templateMetadata(), podSpec()),
-			strategy("0", "1", "OnDelete").Key("updateStrategy"), minReadySeconds(), historyLimit().Default(10),
+			selectorField("selector", podSelectorDoc).Replaces().DynamicReplacesIfSet().OnceKnown(), podTemplate(templateMetadata(), podSpec()),
+			strategyField("0", "1", "OnDelete").Key("updateStrategy"), minReadySeconds(), historyLimit().Default(10),
 		).Required(), rolloutWait()}
 	},
-	await: waitIf("wait_for_rollout", (*operation).always, rollout),
+	await: waitIf("wait_for_rollout", (*operation).alwaysWaits, rollout),
 }
 
 var statefulSet = &kind{
-	types: twins("stateful_set"), apiVersion: "apps/v1", kind: "StatefulSet", version: 1, replacesOnceRefreshed: true,
+	types: withV1Alias("stateful_set"), apiVersion: "apps/v1", kind: "StatefulSet", version: 1, replacesOnceRefreshed: true,
 	doc: "A StatefulSet: runs pods that each keep their name and their claims. Replacing it keeps the claims.",
 	timeouts: timeouts{
 		schema.TimeoutCreate: 10 * time.Minute, schema.TimeoutRead: 10 * time.Minute,
 		schema.TimeoutUpdate: 10 * time.Minute, schema.TimeoutDelete: 10 * time.Minute,
 	},
 	fields: func() attr.Fields {
-		return attr.Fields{attr.Block("spec", "The pods, their claims, and how they are rolled out.", append(claimsOfPods(),
-			replicas(), podSelector().Required(), podTemplate(templateMetadata(), podSpec()),
+		return attr.Fields{attr.Block("spec", "The pods, their claims, and how they are rolled out.", append(pvcTemplateFields(),
+			replicasField(), podSelector().Required(), podTemplate(templateMetadata(), podSpec()),
 			text("service_name", "The headless Service under which the pods get DNS names.").Required().Replaces(),
 			choice("pod_management_policy", "How pods start and stop", "OrderedReady", "Parallel").ServerDefault("OrderedReady").Replaces(),
 			attr.Block("update_strategy", "How pods are updated.",
 				choice("type", "When pods are replaced", "RollingUpdate", "OnDelete").Default("RollingUpdate"),
 				attr.Block("rolling_update", "Tunes RollingUpdate.",
-					number("partition", "Pods with a lower number are not updated.").Default(0).Check(notNegative)).Repeatable().OnlyIf(rolls),
+					number("partition", "Pods with a lower number are not updated.").Default(0).Check(notNegative)).Repeatable().OnlyIf(isRollingUpdate),
 			).Repeatable().Implied(map[string]any{"type": "RollingUpdate", "rollingUpdate": map[string]any{"partition": json.Number("0")}}),
 			minReadySeconds(), historyLimit().ServerDefault(10),
 		)...).Required(), rolloutWait()}
 	},
-	await: waitIf("wait_for_rollout", (*operation).always, rollout),
+	await: waitIf("wait_for_rollout", (*operation).alwaysWaits, rollout),
 }
 
-func claimsOfPods() attr.Fields {
+func pvcTemplateFields() attr.Fields {
 	metadata := templateMetadata().Edit(func(f attr.Field) attr.Field { return f.Default(defaultNamespace) }, "namespace").
 		Edit(attr.Field.OnceKnown, "labels", "annotations")
 	return attr.Fields{
 		attr.Blocks("volume_claim_template", "A claim that each pod gets.",
 			attr.Block("metadata", "The claims' name, labels and annotations.", metadata...).Required(),
-			attr.Block("spec", "The storage that is asked for.", templateClaimSpec()...).Required(),
+			attr.Block("spec", "The storage that is asked for.", pvcTemplateSpec()...).Required(),
 		).Key("volumeClaimTemplates").By("metadata.name").Replaces().DynamicReplaces(),
 		attr.Block("persistent_volume_claim_retention_policy", "When those claims are deleted.",
 			choice("when_deleted", "What a destroy does to them", "Retain", "Delete").Default("Retain"),
@@ -82,9 +82,9 @@ func claimsOfPods() attr.Fields {
 }
 
 var replicationController = &kind{
-	types: twins("replication_controller"), apiVersion: "v1", kind: "ReplicationController", version: 1,
+	types: withV1Alias("replication_controller"), apiVersion: "v1", kind: "ReplicationController", version: 1,
 	doc:      "A ReplicationController: keeps a number of like pods running. An apply waits until they exist. It rolls out nothing, so a change of their spec replaces it.",
-	timeouts: each(10 * time.Minute), deletion: change.Foreground, replacesOnceRefreshed: true,
+	timeouts: sameTimeouts(10 * time.Minute), deletion: change.Foreground, replacesOnceRefreshed: true,
 	fields: func() attr.Fields {
 		spec := podSpec().Edit(attr.Field.Computed,
 			"active_deadline_seconds", "dns_policy", "host_aliases", "host_ipc", "host_network", "host_pid", "node_selector",
@@ -98,11 +98,11 @@ var replicationController = &kind{
 	// The server gives a controller without labels those of its pods.
 	editMetadata: func(metadata attr.Fields) attr.Fields { return metadata.Edit(attr.Field.Computed, "labels") },
 	await: func(ctx context.Context, o *operation) error {
-		return o.await(ctx, wait.Block{Until: "(has(status.fullyLabeledReplicas) ? status.fullyLabeledReplicas : 0) == spec.replicas"})
+		return o.waitForResult(ctx, wait.Block{Until: "(has(status.fullyLabeledReplicas) ? status.fullyLabeledReplicas : 0) == spec.replicas"})
 	},
 }
 
-func replicas() attr.Field {
+func replicasField() attr.Field {
 	return attr.Value("replicas", attr.IntText, "How many pods there are. Leave it out for an autoscaler to decide.").Sticky().Check(notNegative)
 }
 
@@ -124,11 +124,11 @@ func rolloutWait() attr.Field {
 	return boolean("wait_for_rollout", "Waits until the pods are updated and ready, and fails early if they cannot be.").Default(true).Steers()
 }
 
-func rolls(strategy map[string]any) bool {
+func isRollingUpdate(strategy map[string]any) bool {
 	return strategy["type"] != "Recreate" && strategy["type"] != "OnDelete"
 }
 
-func strategy(surge, unavailable, otherType string) attr.Field {
+func strategyField(surge, unavailable, otherType string) attr.Field {
 	share := func(name, doc string) attr.Field {
 		return attr.Value(name, attr.IntOrString, doc+", as a count or a percentage.").Check(attr.CountOrPercent)
 	}
@@ -137,6 +137,6 @@ func strategy(surge, unavailable, otherType string) attr.Field {
 		attr.Block("rolling_update", "Tunes RollingUpdate.",
 			share("max_surge", "How many more pods there may be").Default(surge),
 			share("max_unavailable", "How many pods may be missing").Default(unavailable),
-		).Computed().OnlyIf(rolls).Follows(changeOf("type")),
+		).Computed().OnlyIf(isRollingUpdate).Follows(changeOf("type")),
 	).Computed()
 }

@@ -3,7 +3,7 @@ package typed
 import "github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 
 var endpoints = &kind{
-	types: twins("endpoints"), apiVersion: "v1", kind: "Endpoints",
+	types: withV1Alias("endpoints"), apiVersion: "v1", kind: "Endpoints",
 	doc: "An Endpoints object: the addresses behind the Service of the same name, if that has no selector.",
 	fields: func() attr.Fields {
 		address := attr.Fields{
@@ -16,7 +16,7 @@ var endpoints = &kind{
 				number("port", "Its number.").Required(), text("name", "The name of the Service's port.").Default(""), portProtocol()).Key("ports"),
 		).Key("subsets")}
 	},
-	lookup: &lookup{allSettable: true},
+	lookup: &dataSourceOptions{allSettable: true},
 }
 
 func portProtocol() attr.Field {
@@ -48,5 +48,5 @@ var endpointSlice = &kind{
 			).Key("ports").Required(),
 		}
 	},
-	lookup: &lookup{settable: []string{"generate_name"}},
+	lookup: &dataSourceOptions{settable: []string{"generate_name"}},
 }

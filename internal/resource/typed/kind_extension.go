@@ -7,21 +7,21 @@ import "github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typ
 const admissionVersion = "admissionregistration.k8s.io/v1"
 
 var mutatingWebhooks = &kind{
-	types: twins("mutating_webhook_configuration"), apiVersion: admissionVersion, kind: "MutatingWebhookConfiguration",
+	types: withV1Alias("mutating_webhook_configuration"), apiVersion: admissionVersion, kind: "MutatingWebhookConfiguration",
 	doc: "A MutatingWebhookConfiguration: servers that may change objects as they are written.",
 	fields: func() attr.Fields {
-		return webhooks(choice("reinvocation_policy", "Whether it is called again after later webhooks' changes", "Never", "IfNeeded").Default("Never"))
+		return webhookFields(choice("reinvocation_policy", "Whether it is called again after later webhooks' changes", "Never", "IfNeeded").Default("Never"))
 	},
-	lookup: &lookup{},
+	lookup: &dataSourceOptions{},
 }
 
 var validatingWebhooks = &kind{
-	types: twins("validating_webhook_configuration"), apiVersion: admissionVersion, kind: "ValidatingWebhookConfiguration",
+	types: withV1Alias("validating_webhook_configuration"), apiVersion: admissionVersion, kind: "ValidatingWebhookConfiguration",
 	doc:    "A ValidatingWebhookConfiguration: servers that may refuse objects as they are written.",
-	fields: func() attr.Fields { return webhooks() },
+	fields: func() attr.Fields { return webhookFields() },
 }
 
-func webhooks(more ...attr.Field) attr.Fields {
+func webhookFields(more ...attr.Field) attr.Fields {
 	names := func(name, doc string) attr.Field { return attr.List(name, attr.String, doc).Required() }
 	return attr.Fields{attr.Blocks("webhook", "One server, and what it is asked about.", append(more,
 		text("name", "The webhook's name, as a domain of at least three parts.").Required(),
@@ -35,8 +35,8 @@ func webhooks(more ...attr.Field) attr.Fields {
 			names("api_groups", apiGroupsDoc), names("api_versions", "The resources' versions."), names("resources", resourcesDoc),
 			choice("scope", "Which resources", "Cluster", "Namespaced", "*").Default("*"),
 		).Key("rules"),
-		selector("namespace_selector", "Limits it to namespaces with these labels.").Implied(nil),
-		selector("object_selector", "Limits it to objects with these labels.").Implied(nil),
+		selectorField("namespace_selector", "Limits it to namespaces with these labels.").Implied(nil),
+		selectorField("object_selector", "Limits it to objects with these labels.").Implied(nil),
 		attr.List("admission_review_versions", attr.String, `The versions of AdmissionReview that it speaks, such as "v1".`),
 		text("side_effects", "None, or NoneOnDryRun if it acts on real requests."),
 		choice("failure_policy", "What an error of the server does to the request", "Fail", "Ignore").Default("Fail"),
@@ -57,7 +57,7 @@ func caBundle() attr.Field {
 }
 
 var apiService = &kind{
-	types: twins("api_service"), apiVersion: "apiregistration.k8s.io/v1", kind: "APIService", names: attr.PathSegment,
+	types: withV1Alias("api_service"), apiVersion: "apiregistration.k8s.io/v1", kind: "APIService", names: attr.PathSegment,
 	doc: "An APIService: has another server answer for one version of an API group. Its name is VERSION.GROUP.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The group, and its server.",

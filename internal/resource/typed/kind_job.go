@@ -10,9 +10,9 @@ import (
 )
 
 var job = &kind{
-	types: twins("job"), apiVersion: "batch/v1", kind: "Job", version: 1,
+	types: withV1Alias("job"), apiVersion: "batch/v1", kind: "Job", version: 1,
 	doc:      "A Job: runs pods until they have done their work. A change of its pods replaces it, and so runs it again.",
-	timeouts: each(time.Minute), deletion: change.Foreground,
+	timeouts: sameTimeouts(time.Minute), deletion: change.Foreground,
 	fields: func() attr.Fields {
 		spec := jobSpec().Edit(func(f attr.Field) attr.Field { return f.ServerDefault("NonIndexed") }, "completion_mode")
 		spec = spec.Edit(attr.Field.Replaces, "template", "selector", "completion_mode", "backoff_limit_per_index", "pod_failure_policy")
@@ -31,7 +31,7 @@ var job = &kind{
 	editMetadata: func(metadata attr.Fields) attr.Fields {
 		return metadata.Edit(func(f attr.Field) attr.Field { return withJobLabels(f).Computed() }, "labels")
 	},
-	await: waitIf("wait_for_completion", (*operation).always, readiness),
+	await: waitIf("wait_for_completion", (*operation).alwaysWaits, readiness),
 }
 
 // withJobLabels hides the labels by which the server ties a Job to its pods.

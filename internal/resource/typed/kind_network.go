@@ -18,7 +18,7 @@ var ingress = &kind{
 		return attr.Fields{
 			attr.Block("spec", "The routes.",
 				attr.Value("ingress_class_name", attr.String, "The IngressClass that serves it.").Computed(),
-				backend("default_backend", "Gets the requests that match no rule."),
+				backendField("default_backend", "Gets the requests that match no rule."),
 				ingressRules(),
 				ingressTLS(),
 			).Required(),
@@ -26,7 +26,7 @@ var ingress = &kind{
 		}
 	},
 	await:  waitIf("wait_for_load_balancer", (*operation).awaitsStatus, readiness),
-	lookup: &lookup{},
+	lookup: &dataSourceOptions{},
 }
 
 func ingressTLS() attr.Field {
@@ -54,12 +54,12 @@ func ingressRules() attr.Field {
 				attr.Value("path", attr.String, "The path to match."),
 				attr.Value("path_type", attr.String, "Exact, Prefix or ImplementationSpecific.").
 					Default("ImplementationSpecific").Check(attr.OneOf("Exact", "Prefix", "ImplementationSpecific")),
-				backend("backend", "Gets the requests."),
+				backendField("backend", "Gets the requests."),
 			).Key("paths").Required()),
 	).Key("rules")
 }
 
-func backend(name, doc string) attr.Field {
+func backendField(name, doc string) attr.Field {
 	return attr.Block(name, doc,
 		attr.Block("service", "A Service in the same namespace.",
 			attr.Value("name", attr.String, "The Service's name.").Required(),
@@ -78,7 +78,7 @@ func objectReference(more ...attr.Field) attr.Fields {
 }
 
 var ingressClass = &kind{
-	types: twins("ingress_class"), apiVersion: networkingVersion, kind: "IngressClass",
+	types: withV1Alias("ingress_class"), apiVersion: networkingVersion, kind: "IngressClass",
 	doc: "An IngressClass: names the controller that serves some Ingresses.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The controller and its settings.",
@@ -92,11 +92,11 @@ var ingressClass = &kind{
 }
 
 var networkPolicy = &kind{
-	types: twins("network_policy"), apiVersion: networkingVersion, kind: "NetworkPolicy",
+	types: withV1Alias("network_policy"), apiVersion: networkingVersion, kind: "NetworkPolicy",
 	doc: "A NetworkPolicy: the traffic that some pods may send and receive.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods and their rules.",
-			selector("pod_selector", "The pods that it governs. An empty block selects all in the namespace.").Required(),
+			selectorField("pod_selector", "The pods that it governs. An empty block selects all in the namespace.").Required(),
 			attr.List("policy_types", attr.String, "Ingress, Egress or both.").Check(attr.OneOf("Ingress", "Egress")).Required(),
 			trafficRule("ingress", "from", "Allows incoming traffic."),
 			trafficRule("egress", "to", "Allows outgoing traffic."),
@@ -114,6 +114,6 @@ func trafficRule(name, peers, doc string) attr.Field {
 			attr.Block("ip_block", "Peers by address.",
 				attr.Value("cidr", attr.String, "The range of addresses."),
 				attr.List("except", attr.String, "Ranges within it that are left out.")),
-			selector("namespace_selector", "Peers by their namespace's labels."),
-			selector("pod_selector", "Peers by their own labels.")))
+			selectorField("namespace_selector", "Peers by their namespace's labels."),
+			selectorField("pod_selector", "Peers by their own labels.")))
 }

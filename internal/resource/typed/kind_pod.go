@@ -18,7 +18,7 @@ import (
 )
 
 var pod = &kind{
-	types: twins("pod"), apiVersion: "v1", kind: "Pod", version: 1,
+	types: withV1Alias("pod"), apiVersion: "v1", kind: "Pod", version: 1,
 	doc:      "A Pod that no controller looks after. Most changes of its spec replace it.",
 	timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute, schema.TimeoutDelete: 5 * time.Minute},
 	fields: func() attr.Fields {
@@ -31,7 +31,7 @@ var pod = &kind{
 		}
 	},
 	await: awaitPhase,
-	lookup: &lookup{
+	lookup: &dataSourceOptions{
 		settable: []string{"generate_name"},
 		extra:    func() attr.Fields { return attr.Fields{text("status", "The pod's phase.").Local().ReadOnly()} },
 		show:     func(shown, live, _ map[string]any) { shown["status"] = payload.Text(live, "status", "phase") },
@@ -71,7 +71,7 @@ func awaitPhase(ctx context.Context, o *operation) error {
 	if len(phases) == 0 {
 		phases = []string{"Running"}
 	}
-	err := o.await(ctx, phaseWait(phases))
+	err := o.waitForResult(ctx, phaseWait(phases))
 	if failed, ok := errors.AsType[*problem.Problem](err); ok && !slices.Contains(phases, "Pending") {
 		return problem.New(failed.Summary, "%s\n\nThe wait is for the phase %s. To accept another, list it in target_state.",
 			failed.Detail, strings.Join(phases, " or ")).Because(err)

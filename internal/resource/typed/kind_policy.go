@@ -14,7 +14,7 @@ import (
 )
 
 var priorityClass = &kind{
-	types: twins("priority_class"), apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass",
+	types: withV1Alias("priority_class"), apiVersion: "scheduling.k8s.io/v1", kind: "PriorityClass",
 	doc: "A PriorityClass: ranks pods for scheduling and eviction.",
 	fields: func() attr.Fields {
 		return attr.Fields{
@@ -28,7 +28,7 @@ var priorityClass = &kind{
 }
 
 var resourceQuota = &kind{
-	types: twins("resource_quota"), apiVersion: "v1", kind: "ResourceQuota",
+	types: withV1Alias("resource_quota"), apiVersion: "v1", kind: "ResourceQuota",
 	doc:      "A ResourceQuota: caps what a namespace uses in all. An apply waits until it is enforced.",
 	timeouts: timeouts{schema.TimeoutCreate: time.Minute, schema.TimeoutUpdate: time.Minute},
 	fields: func() attr.Fields {
@@ -49,12 +49,12 @@ var resourceQuota = &kind{
 		if morph.PathOf("spec", "hard").Get(o.result.Live) == nil {
 			return nil
 		}
-		return o.await(ctx, wait.Block{Until: "status.hard == spec.hard"})
+		return o.waitForResult(ctx, wait.Block{Until: "status.hard == spec.hard"})
 	},
 }
 
 var limitRange = &kind{
-	types: twins("limit_range"), apiVersion: "v1", kind: "LimitRange",
+	types: withV1Alias("limit_range"), apiVersion: "v1", kind: "LimitRange",
 	doc: "A LimitRange: bounds and defaults for what each pod, container or claim asks for.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The limits.",
@@ -106,13 +106,13 @@ func changeOf(arguments ...string) func(attr.Scope) bool {
 }
 
 var podDisruptionBudget = &kind{
-	types: twins("pod_disruption_budget"), apiVersion: "policy/v1", kind: "PodDisruptionBudget",
+	types: withV1Alias("pod_disruption_budget"), apiVersion: "policy/v1", kind: "PodDisruptionBudget",
 	doc: "A PodDisruptionBudget: how many of some pods may be evicted at once.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The pods and their budget.",
 			attr.Value("min_available", attr.IntOrString, "How many must stay, as a count or a percentage.").Check(attr.CountOrPercent),
 			attr.Value("max_unavailable", attr.IntOrString, "How many may go, as a count or a percentage.").Check(attr.CountOrPercent),
-			selector("selector", "The pods. An empty block selects all in the namespace.").Required(),
+			selectorField("selector", "The pods. An empty block selects all in the namespace.").Required(),
 		).Required()}
 	},
 }

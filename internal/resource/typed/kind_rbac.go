@@ -17,7 +17,7 @@ const (
 )
 
 var role = &kind{
-	types: twins("role"), apiVersion: rbacVersion, kind: "Role", names: attr.PathSegment,
+	types: withV1Alias("role"), apiVersion: rbacVersion, kind: "Role", names: attr.PathSegment,
 	doc: "A Role: rights within one namespace.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Blocks("rule", ruleDoc,
@@ -30,7 +30,7 @@ var role = &kind{
 }
 
 var clusterRole = &kind{
-	types: twins("cluster_role"), apiVersion: rbacVersion, kind: "ClusterRole", names: attr.PathSegment,
+	types: withV1Alias("cluster_role"), apiVersion: rbacVersion, kind: "ClusterRole", names: attr.PathSegment,
 	doc: "A ClusterRole: rights that can be granted in any namespace, or in all.",
 	fields: func() attr.Fields {
 		return attr.Fields{
@@ -54,12 +54,12 @@ func stopsAggregating(role attr.Scope) bool {
 }
 
 var roleBinding = &kind{
-	types: twins("role_binding"), apiVersion: rbacVersion, kind: "RoleBinding", names: attr.PathSegment, fields: bindingFields,
+	types: withV1Alias("role_binding"), apiVersion: rbacVersion, kind: "RoleBinding", names: attr.PathSegment, fields: bindingFields,
 	doc: "A RoleBinding: grants a Role or a ClusterRole within one namespace.",
 }
 
 var clusterRoleBinding = &kind{
-	types: twins("cluster_role_binding"), apiVersion: rbacVersion, kind: "ClusterRoleBinding", names: attr.PathSegment, fields: bindingFields,
+	types: withV1Alias("cluster_role_binding"), apiVersion: rbacVersion, kind: "ClusterRoleBinding", names: attr.PathSegment, fields: bindingFields,
 	doc: "A ClusterRoleBinding: grants a ClusterRole in the whole cluster.",
 }
 

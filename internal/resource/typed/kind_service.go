@@ -10,18 +10,18 @@ import (
 )
 
 var service = &kind{
-	types: twins("service"), apiVersion: "v1", kind: "Service", version: 1, names: attr.DNSLabel,
+	types: withV1Alias("service"), apiVersion: "v1", kind: "Service", version: 1, names: attr.DNSLabel,
 	doc:      "A Service: one address for a set of pods.",
 	timeouts: timeouts{schema.TimeoutCreate: 10 * time.Minute},
 	fields: func() attr.Fields {
 		return attr.Fields{
 			attr.Block("spec", "What the Service exposes, and how.", append(serviceAddresses(), serviceRouting()...)...).Required(),
 			attr.Value("wait_for_load_balancer", attr.Bool, "Waits until a new LoadBalancer has an address.").Default(true).Steers(),
-			balancerStatus("hostname", "ip", "ip_mode").Follows(func(s attr.Scope) bool { return toOrFrom("LoadBalancer", s.In("spec")) }),
+			balancerStatus("hostname", "ip", "ip_mode").Follows(func(s attr.Scope) bool { return changesTypeToOrFrom("LoadBalancer", s.In("spec")) }),
 		}
 	},
 	await:  waitIf("wait_for_load_balancer", (*operation).awaitsStatus, readiness),
-	lookup: &lookup{},
+	lookup: &dataSourceOptions{},
 }
 
 var (
@@ -30,15 +30,15 @@ var (
 	trafficPolicies = attr.OneOf("Cluster", "Local")
 )
 
-// toOrFrom reports whether a Service may get or lose that type.
-func toOrFrom(serviceType string, spec attr.Scope) bool {
+// changesTypeToOrFrom reports whether a Service may get or lose that type.
+func changesTypeToOrFrom(serviceType string, spec attr.Scope) bool {
 	return spec.Changed("type") && slices.ContainsFunc([]any{spec.Before["type"], spec.After["type"]}, func(t any) bool { return t == serviceType || t == unknown })
 }
 
-func gainsOrLosesAddress(spec attr.Scope) bool { return toOrFrom("ExternalName", spec) }
+func gainsOrLosesAddress(spec attr.Scope) bool { return changesTypeToOrFrom("ExternalName", spec) }
 
 func gainsOrLosesNodePorts(spec attr.Scope) bool {
-	return toOrFrom("NodePort", spec) || toOrFrom("LoadBalancer", spec)
+	return changesTypeToOrFrom("NodePort", spec) || changesTypeToOrFrom("LoadBalancer", spec)
 }
 
 func serviceAddresses() attr.Fields {
@@ -105,5 +105,5 @@ func targetFollowsPort(port attr.Scope) bool {
 
 func balancerStatus(address ...string) attr.Field {
 	return attr.Block("status", "The load balancer's addresses.",
-		attr.Block("load_balancer", "", attr.Blocks("ingress", "", texts(address...)...))).ReadOnly()
+		attr.Block("load_balancer", "", attr.Blocks("ingress", "", readOnlyStrings(address...)...))).ReadOnly()
 }

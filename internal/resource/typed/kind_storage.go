@@ -14,7 +14,7 @@ import (
 )
 
 var storageClass = &kind{
-	types: twins("storage_class"), apiVersion: "storage.k8s.io/v1", kind: "StorageClass",
+	types: withV1Alias("storage_class"), apiVersion: "storage.k8s.io/v1", kind: "StorageClass",
 	doc: "A StorageClass: how volumes are provisioned for claims.",
 	fields: func() attr.Fields {
 		return attr.Fields{
@@ -33,31 +33,31 @@ var storageClass = &kind{
 			).InList(),
 		}
 	},
-	lookup: &lookup{settable: []string{
+	lookup: &dataSourceOptions{settable: []string{
 		"parameters", "mount_options", "reclaim_policy", "volume_binding_mode", "allow_volume_expansion",
 		"allowed_topologies", "match_label_expressions", "key", "values",
 	}},
 }
 
 var persistentVolumeClaim = &kind{
-	types: twins("persistent_volume_claim"), apiVersion: "v1", kind: "PersistentVolumeClaim",
+	types: withV1Alias("persistent_volume_claim"), apiVersion: "v1", kind: "PersistentVolumeClaim",
 	doc:      "A PersistentVolumeClaim: a request for storage. Replacing it may delete its volume.",
 	timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute},
 	fields: func() attr.Fields {
 		return attr.Fields{
-			attr.Block("spec", "The storage that is asked for.", claimSpec().Replacing("resources").Edit(attr.Field.Replaces, "resources.limits")...).Required(),
+			attr.Block("spec", "The storage that is asked for.", pvcSpec().Replacing("resources").Edit(attr.Field.Replaces, "resources.limits")...).Required(),
 			attr.Value("wait_until_bound", attr.Bool, "Waits on create until it has a volume, or only lacks a consumer.").Default(true).Steers(),
 		}
 	},
-	plan:  planClaimSize,
+	plan:  planPVCSize,
 	await: waitIf("wait_until_bound", (*operation).isStarting, readiness),
-	lookup: &lookup{settable: []string{
+	lookup: &dataSourceOptions{settable: []string{
 		"generate_name", "spec", "storage_class_name", "volume_mode", "volume_name",
 		"selector", "match_labels", "match_expressions", "key", "operator", "values",
 	}},
 }
 
-func claimSpec() attr.Fields {
+func pvcSpec() attr.Fields {
 	return attr.Fields{
 		accessModes(),
 		attr.Block("resources", "The volume's size.",
@@ -80,14 +80,14 @@ func volumeMode() attr.Field {
 	return attr.Value("volume_mode", attr.String, "Filesystem or Block.").Check(attr.OneOf("Filesystem", "Block"))
 }
 
-// planClaimSize replaces a claim for a smaller size only if the configuration had asked for the present one.
+// planPVCSize replaces a claim for a smaller size only if the configuration had asked for the present one.
 // Otherwise somebody has grown it by hand, and it stays as it is.
-func planClaimSize(ctx context.Context, d *draft) {
+func planPVCSize(ctx context.Context, d *draftPlan) {
 	const requests = "spec[0].resources[0].requests"
 	path := morph.KnownPath(requests)
 	wanted, present := payload.Text(path.Get(d.config), "storage"), payload.Text(path.Get(d.state), "storage")
 	d.private.Next.Size = wanted
-	if order, ok := attr.CompareQuantities(wanted, present); !ok || order >= 0 || len(d.replacing()) > 0 {
+	if order, ok := attr.CompareQuantities(wanted, present); !ok || order >= 0 || len(d.pathsRequiringReplace()) > 0 {
 		return
 	}
 	at := slices.IndexFunc(d.changes, func(c attr.Change) bool { return slices.Equal(c.Path, path) })
@@ -95,7 +95,7 @@ func planClaimSize(ctx context.Context, d *draft) {
 		d.changes[at].Replaces = true
 		return
 	}
-	d.set(requests, path.Get(d.state))
+	d.setArgument(requests, path.Get(d.state))
 	d.changes = slices.Delete(d.changes, at, at+1)
 	name := payload.Text(d.state, "id")
 	problem.Warn(ctx, problem.New("The claim is larger than configured: "+name, "PersistentVolumeClaim %s has %s of storage, and a claim cannot shrink to %s. "+
@@ -103,7 +103,7 @@ func planClaimSize(ctx context.Context, d *draft) {
 }
 
 var csiDriver = &kind{
-	types: twins("csi_driver"), apiVersion: "storage.k8s.io/v1", kind: "CSIDriver",
+	types: withV1Alias("csi_driver"), apiVersion: "storage.k8s.io/v1", kind: "CSIDriver",
 	doc: "A CSIDriver: tells Kubernetes how to work with a storage driver.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "What the driver needs and offers.",

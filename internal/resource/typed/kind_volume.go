@@ -12,7 +12,7 @@ import (
 )
 
 var persistentVolume = &kind{
-	types: twins("persistent_volume"), apiVersion: "v1", kind: "PersistentVolume",
+	types: withV1Alias("persistent_volume"), apiVersion: "v1", kind: "PersistentVolume",
 	doc:      "A PersistentVolume: storage that a claim can bind. A create waits until it is available or bound.",
 	timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute},
 	fields: func() attr.Fields {
@@ -42,9 +42,9 @@ var persistentVolume = &kind{
 		if !o.isStarting() {
 			return nil
 		}
-		return o.await(ctx, wait.Block{Fields: map[string]string{"status.phase": "^(Available|Bound)$"}})
+		return o.waitForResult(ctx, wait.Block{Fields: map[string]string{"status.phase": "^(Available|Bound)$"}})
 	},
-	lookup: &lookup{allSettable: true},
+	lookup: &dataSourceOptions{allSettable: true},
 }
 
 func volumeNodeTerms() attr.Fields {

@@ -13,15 +13,15 @@ func Lists() map[string]query.Type {
 	lists := map[string]query.Type{}
 	for name, t := range resourceTypes() {
 		if k := t.kind; k != nil {
-			lists[name] = query.Type{APIVersion: k.apiVersion, Kind: k.kind, BuiltInName: k.builtInName, State: t.listed}
+			lists[name] = query.Type{APIVersion: k.apiVersion, Kind: k.kind, BuiltInName: k.builtInName, State: t.encodeListedState}
 		}
 	}
 	return lists
 }
 
-// listed returns the state that an import would give, without a Secret's values.
-func (t *resourceType) listed(live map[string]any, settings session.Settings) ([]byte, error) {
-	state := t.kind.describe(migrate.WithoutValues(live), nil, nil, layer{}, settings)
+// encodeListedState returns the state that an import would give, without a Secret's values.
+func (t *resourceType) encodeListedState(live map[string]any, settings session.Settings) ([]byte, error) {
+	state := t.kind.argumentsFromLive(migrate.WithoutValues(live), nil, nil, schemaOverlay{}, settings)
 	state["id"] = idOf(cluster.RefOf(live))
 	encoded, err := t.encode(state)
 	return encoded.MsgPack, err

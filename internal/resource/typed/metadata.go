@@ -38,12 +38,12 @@ func commonMetadata() attr.Fields {
 	}
 }
 
-func (k *kind) metadata() attr.Fields {
+func (k *kind) metadataFields() attr.Fields {
 	fields, names := commonMetadata(), k.names
 	if names == nil {
 		names = attr.Subdomain
 	}
-	if k.namespaced() {
+	if k.isNamespaced() {
 		fields = append(fields, namespaceField().Default(defaultNamespace))
 	}
 	if k.editMetadata != nil {
@@ -69,9 +69,9 @@ func templateMetadata() attr.Fields {
 	return slices.Concat(commonMetadata(), nameFields(attr.Subdomain), attr.Fields{attr.Value("namespace", attr.String, "Has no effect.")})
 }
 
-// hideForeign drops the labels and annotations that are not the resource's business, unless prior has them:
+// hideUnmanagedMetadata drops the labels and annotations that are not the resource's business, unless prior has them:
 // the object's own that are Kubernetes', and those at any depth that the provider is set to ignore.
-func hideForeign(shown, prior map[string]any, settings session.Settings) {
+func hideUnmanagedMetadata(shown, prior map[string]any, settings session.Settings) {
 	hideKeys(shown, prior, "labels", isInternal)
 	hideKeys(shown, prior, "annotations", isInternal)
 	if len(settings.IgnoredLabels)+len(settings.IgnoredAnnotations) > 0 {

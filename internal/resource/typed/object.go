@@ -50,8 +50,8 @@ func (k *kind) storedRequest(record object.Record, private privateData) change.R
 	return k.changeRequest(k.specOf(object.WithName(nil, record.Ref)), &object.Prior{Record: record}, private)
 }
 
-// object returns what arguments stand for, without the overlay.
-func (k *kind) object(ref cluster.Ref, arguments map[string]any, written attr.ExplicitlySet) map[string]any {
+// buildObject returns what arguments stand for, without the overlay.
+func (k *kind) buildObject(ref cluster.Ref, arguments map[string]any, written attr.ExplicitlySet) map[string]any {
 	object := object.WithName(k.arguments().Object(arguments, written), ref)
 	if k.send != nil {
 		k.send(object, arguments)
@@ -59,14 +59,14 @@ func (k *kind) object(ref cluster.Ref, arguments map[string]any, written attr.Ex
 	return object
 }
 
-// layer is an overlay with the schema that it merges by.
-type layer struct {
+// schemaOverlay is an overlay with the schema that it merges by.
+type schemaOverlay struct {
 	overlay.Overlay
 	schema *openapi.Schema
 }
 
-// layerOf fetches the schema only if there is an overlay.
-func layerOf(ctx context.Context, c *session.Cluster, ref cluster.Ref, text string) (l layer, err error) {
+// loadOverlay fetches the schema only if there is an overlay.
+func loadOverlay(ctx context.Context, c *session.Cluster, ref cluster.Ref, text string) (l schemaOverlay, err error) {
 	l.Overlay, err = overlay.Parse(text)
 	if err != nil || l.IsBlank() {
 		return l, err
@@ -81,25 +81,25 @@ func layerOf(ctx context.Context, c *session.Cluster, ref cluster.Ref, text stri
 	return l, object.Explain(err, ref, "given its overlay")
 }
 
-func (l layer) over(object map[string]any) (map[string]any, error) {
+func (l schemaOverlay) mergeOver(object map[string]any) (map[string]any, error) {
 	if l.IsBlank() {
 		return object, nil
 	}
 	return l.Over(object, l.schema)
 }
 
-// describe returns the arguments for a live object. Whatever the overlay has a say in shows as in prior.
-func (k *kind) describe(live, prior map[string]any, written attr.ExplicitlySet, l layer, settings session.Settings) map[string]any {
-	return k.describeBy(attr.AuthorsOf(live, isTypedManager), live, prior, written, l, settings)
+// argumentsFromLive returns the arguments for a live object. Whatever the overlay has a say in shows as in prior.
+func (k *kind) argumentsFromLive(live, prior map[string]any, written attr.ExplicitlySet, l schemaOverlay, settings session.Settings) map[string]any {
+	return k.argumentsFromLiveByAuthors(attr.AuthorsOf(live, isTypedManager), live, prior, written, l, settings)
 }
 
-func (k *kind) describeBy(authors attr.Authors, live, prior map[string]any, written attr.ExplicitlySet, l layer, settings session.Settings) map[string]any {
+func (k *kind) argumentsFromLiveByAuthors(authors attr.Authors, live, prior map[string]any, written attr.ExplicitlySet, l schemaOverlay, settings session.Settings) map[string]any {
 	if !l.IsBlank() {
-		live = l.Under(live, k.object(cluster.RefOf(live), prior, written), l.schema)
+		live = l.Under(live, k.buildObject(cluster.RefOf(live), prior, written), l.schema)
 	}
 	live = payload.Object(payload.NFC(live))
 	shown := k.arguments().Show(live, prior, authors)
-	hideForeign(shown, prior, settings)
+	hideUnmanagedMetadata(shown, prior, settings)
 	if k.show != nil {
 		k.show(shown, live, prior)
 	}

@@ -32,7 +32,7 @@ type operation struct {
 	result *object.Result
 }
 
-func (k *kind) handler(action string, work func(*operation, context.Context) error) handler {
+func (k *kind) newHandler(action string, work func(*operation, context.Context) error) handler {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		var (
 			ref cluster.Ref
@@ -42,7 +42,7 @@ func (k *kind) handler(action string, work func(*operation, context.Context) err
 			// The SDK demands an identity even of a read that cannot reach the cluster, and older states have none.
 			ref, err = k.parseID(d.Id())
 			if err == nil {
-				err = identify(d, ref)
+				err = setIdentity(d, ref)
 			}
 		}
 		if err != nil {
@@ -58,35 +58,35 @@ func (k *kind) handler(action string, work func(*operation, context.Context) err
 	}
 }
 
-func (o *operation) create(ctx context.Context) error {
+func (o *operation) createObject(ctx context.Context) error {
 	if o.kind.builtInName == "" {
-		return o.write(ctx, nil)
+		return o.applyPlan(ctx, nil)
 	}
-	if err := o.awaitObject(ctx, o.ref); err != nil {
+	if err := o.waitForObject(ctx, o.ref); err != nil {
 		return err
 	}
-	return o.update(ctx)
+	return o.updateObject(ctx)
 }
 
-func (o *operation) update(ctx context.Context) error {
-	record := o.record()
+func (o *operation) updateObject(ctx context.Context) error {
+	record := o.priorRecord()
 	if o.kind.builtInName != "" {
 		// Every cluster makes its own, which is as good as another's.
 		record.Cluster = ""
 	}
-	return o.write(ctx, &object.Prior{Record: record})
+	return o.applyPlan(ctx, &object.Prior{Record: record})
 }
 
-func (o *operation) read(ctx context.Context) error {
+func (o *operation) readObject(ctx context.Context) error {
 	handle, live, err := object.Get(ctx, o.client, o.ref)
 	if err != nil {
 		return err
 	}
-	record := o.record()
+	record := o.priorRecord()
 	// hashicorp/kubernetes stores no uid for an IngressClass, although its create was answered.
 	record.Unconfirmed = record.Unconfirmed && o.private.Unfinished
 	if live == nil || (record.Unconfirmed && !record.Describes(live)) {
-		return o.readGone(ctx)
+		return o.handleMissingObject(ctx)
 	}
 	record, err = record.Recognize(ctx, o.client, handle, live)
 	if _, isElsewhere := errors.AsType[*object.OtherClusterError](err); isElsewhere && o.kind.builtInName != "" {
@@ -100,42 +100,42 @@ func (o *operation) read(ctx context.Context) error {
 	if isImport := attr.In(o.state, "metadata") == nil; isImport {
 		o.private.AdoptionID = object.AdoptionIDOf(live)
 	}
-	o.private.observe(record, live)
+	o.private.updateFromLive(record, live)
 	o.noteRefreshed(record)
-	return o.refresh(ctx, live)
+	return o.storeRefreshedState(ctx, live)
 }
 
 func (o *operation) noteRefreshed(record object.Record) {
 	planner := check.Planner{Session: o.session, Cluster: o.client}
-	planner.Refreshed(o.kind.storedRequest(record, *o.private), privateData{Prior: &record, AdoptionID: o.private.AdoptionID}.into(nil))
+	planner.Refreshed(o.kind.storedRequest(record, *o.private), privateData{Prior: &record, AdoptionID: o.private.AdoptionID}.encodeInto(nil))
 }
 
-// readGone drops the resource, unless its object is a Job that has removed itself.
-func (o *operation) readGone(ctx context.Context) error {
-	recorded := change.Recorded{Record: o.record(), Manifest: o.kind.object(o.ref, o.state, o.private.ExplicitlySet), Run: o.private.Run, Expired: o.private.Expired}
+// handleMissingObject drops the resource, unless its object is a Job that has removed itself.
+func (o *operation) handleMissingObject(ctx context.Context) error {
+	recorded := change.Recorded{Record: o.priorRecord(), Manifest: o.kind.buildObject(o.ref, o.state, o.private.ExplicitlySet), Run: o.private.Run, Expired: o.private.Expired}
 	expired, err := check.Expired(ctx, o.client, recorded, o.private.isUnfinished())
 	switch {
 	case expired != nil:
 		o.private.Cluster, o.private.Expired, o.private.Terminating = expired.Record.Cluster, true, false
 		o.private.Unfinished, o.private.UnrecordedWrite = false, false
-		o.noteRefreshed(o.record())
+		o.noteRefreshed(o.priorRecord())
 	case err == nil:
 		o.d.SetId("")
 	}
 	return err
 }
 
-// refresh stores the live object. The overlay's own drift shows in its text, and the applied text is kept aside meanwhile.
-func (o *operation) refresh(ctx context.Context, live map[string]any) error {
+// storeRefreshedState stores the live object. The overlay's own drift shows in its text, and the applied text is kept aside meanwhile.
+func (o *operation) storeRefreshedState(ctx context.Context, live map[string]any) error {
 	applied := cmp.Or(o.private.Overlay, payload.Text(o.state, "overlay"))
-	l, err := layerOf(ctx, o.client, o.ref, applied)
+	l, err := loadOverlay(ctx, o.client, o.ref, applied)
 	if err != nil {
 		return err
 	}
 	// What only we have written, and the state lacks, is usually admission's. After a write that the state does not know, it may be our own.
 	isOurs := func(m ownership.Manager) bool { return isTypedManager(m) && !o.private.UnrecordedWrite }
 	authors := attr.AuthorsOf(live, isOurs)
-	shown := o.describe(authors, live, o.state, l)
+	shown := o.argumentsToStore(authors, live, o.state, l)
 	if isInherited := o.private.ExplicitlySet == nil; isInherited {
 		o.private.Admitted = o.kind.arguments().FindAdmitted(live, authors)
 	}
@@ -156,26 +156,26 @@ func (o *operation) refresh(ctx context.Context, live map[string]any) error {
 	return o.storeObject(ctx, shown)
 }
 
-// describe returns the arguments to store for a live object. Prior is the state or the plan. An import has neither, and hides nothing.
-func (o *operation) describe(authors attr.Authors, live, prior map[string]any, l layer) map[string]any {
+// argumentsToStore returns the arguments to store for a live object. Prior is the state or the plan. An import has neither, and hides nothing.
+func (o *operation) argumentsToStore(authors attr.Authors, live, prior map[string]any, l schemaOverlay) map[string]any {
 	if attr.In(prior, "metadata") != nil {
-		live = o.withoutDrift(live, prior)
+		live = o.withHiddenDriftMasked(live, prior)
 	}
-	shown := o.kind.describeBy(authors, live, prior, o.private.ExplicitlySet, l, o.session.Settings)
+	shown := o.kind.argumentsFromLiveByAuthors(authors, live, prior, o.private.ExplicitlySet, l, o.session.Settings)
 	if o.kind.groupKind() == kinds.Secret {
 		hideUnstoredValues(shown, prior, *o.private)
 	}
 	return shown
 }
 
-func (o *operation) delete(ctx context.Context) error {
-	return run.Delete(ctx, o.client, o.kind.storedRequest(o.record(), *o.private).Deleting(o.private.Note))
+func (o *operation) deleteObject(ctx context.Context) error {
+	return run.Delete(ctx, o.client, o.kind.storedRequest(o.priorRecord(), *o.private).Deleting(o.private.Note))
 }
 
-func (o *operation) record() object.Record { return o.private.record(o.ref, o.state) }
+func (o *operation) priorRecord() object.Record { return o.private.toRecord(o.ref, o.state) }
 
-// write applies the plan, and records an object that was made even if what follows fails.
-func (o *operation) write(ctx context.Context, prior *object.Prior) error {
+// applyPlan applies the plan, and records an object that was made even if what follows fails.
+func (o *operation) applyPlan(ctx context.Context, prior *object.Prior) error {
 	request, l, err := o.changeRequest(ctx, prior)
 	if err != nil {
 		return err
@@ -188,7 +188,7 @@ func (o *operation) write(ctx context.Context, prior *object.Prior) error {
 	o.result = outcome.Result
 	if o.result == nil && err == nil {
 		// The object is a Job that has expired, and shows as it was last seen.
-		o.private.configured, o.private.Expired = o.private.next(), true
+		o.private.configured, o.private.Expired = o.private.plannedConfig(), true
 		return store(o.d, map[string]any{"metadata": o.state["metadata"]})
 	}
 	if o.result == nil {
@@ -198,26 +198,26 @@ func (o *operation) write(ctx context.Context, prior *object.Prior) error {
 		err = o.kind.await(ctx, o)
 	}
 	// Whichever object was written to is ours now.
-	*o.private = privateData{configured: o.private.next(), Unfinished: err != nil, AdoptionID: o.private.AdoptionID}
-	o.private.observe(o.result.Record, o.result.Live)
+	*o.private = privateData{configured: o.private.plannedConfig(), Unfinished: err != nil, AdoptionID: o.private.AdoptionID}
+	o.private.updateFromLive(o.result.Record, o.result.Live)
 	if live := o.result.Live; live != nil {
 		if !l.IsBlank() {
 			o.private.Baseline, o.private.Removals = l.Baseline(live, l.schema), l.Removals(live, l.schema)
 		}
-		err = errors.Join(err, o.storeObject(ctx, o.describe(attr.AuthorsOf(live, isTypedManager), live, o.plan, l)))
+		err = errors.Join(err, o.storeObject(ctx, o.argumentsToStore(attr.AuthorsOf(live, isTypedManager), live, o.plan, l)))
 	}
-	return errors.Join(err, identify(o.d, o.result.Record.Ref))
+	return errors.Join(err, setIdentity(o.d, o.result.Record.Ref))
 }
 
 // changeRequest returns the request that leads from the state to the plan, and the plan's overlay.
-func (o *operation) changeRequest(ctx context.Context, prior *object.Prior) (change.Request, layer, error) {
-	old, oldErr := layerOf(ctx, o.client, o.ref, payload.Text(o.state, "overlay"))
-	l, err := layerOf(ctx, o.client, o.ref, payload.Text(o.plan, "overlay"))
+func (o *operation) changeRequest(ctx context.Context, prior *object.Prior) (change.Request, schemaOverlay, error) {
+	old, oldErr := loadOverlay(ctx, o.client, o.ref, payload.Text(o.state, "overlay"))
+	l, err := loadOverlay(ctx, o.client, o.ref, payload.Text(o.plan, "overlay"))
 	if err = cmp.Or(err, oldErr, l.Check(o.ref, l.schema)); err != nil {
 		return change.Request{}, l, err
 	}
 	o, err = o.withLiveValues(ctx, old)
-	before, after := o.objects()
+	before, after := o.buildOldAndNewObjects()
 	if err == nil && o.kind.prepare != nil {
 		err = o.kind.prepare(ctx, o, before, after)
 	}
@@ -229,37 +229,37 @@ func (o *operation) changeRequest(ctx context.Context, prior *object.Prior) (cha
 		old.Overlay = old.WithPlaceholders()
 	}
 	if prior != nil {
-		prior.Manifest, oldErr = old.over(before)
+		prior.Manifest, oldErr = old.mergeOver(before)
 	}
-	after, err = l.over(after)
+	after, err = l.mergeOver(after)
 	request := o.kind.changeRequest(o.kind.specOf(after), prior, *o.private)
 	request.Resend = true
 	if err = cmp.Or(err, oldErr); err == nil && o.state != nil {
-		request.Spec.AsNew, err = o.asNew(ctx)
+		request.Spec.AsNew, err = o.buildReplacementObject(ctx)
 	}
 	return request, l, err
 }
 
-// asNew returns the object that the configuration alone asks for. An update's has what the cluster assigned to the old one, and lacks write-only values.
-func (o *operation) asNew(ctx context.Context) (map[string]any, error) {
+// buildReplacementObject returns the object that the configuration alone asks for. An update's has what the cluster assigned to the old one, and lacks write-only values.
+func (o *operation) buildReplacementObject(ctx context.Context) (map[string]any, error) {
 	d := newDraft(o.kind.arguments(), o.config, nil, privateData{})
-	d.private.Next.WriteOnly = o.private.next().WriteOnly
-	anew := planning{d, o.kind, o.session}.operation(o.client)
+	d.private.Next.WriteOnly = o.private.plannedConfig().WriteOnly
+	anew := planning{d, o.kind, o.session}.newOperation(o.client)
 	anew.ref = o.ref
 	request, _, err := anew.changeRequest(ctx, nil)
 	return request.Spec.Manifest, err
 }
 
-// objects returns what the state and the plan stand for.
-func (o *operation) objects() (before, after map[string]any) {
-	was, is := o.private.ExplicitlySet, o.private.next().ExplicitlySet
+// buildOldAndNewObjects returns what the state and the plan stand for.
+func (o *operation) buildOldAndNewObjects() (before, after map[string]any) {
+	was, is := o.private.ExplicitlySet, o.private.plannedConfig().ExplicitlySet
 	if was == nil {
 		// Nothing tells which zeros an earlier provider sent, so none of them counts as a change.
 		was = is
 	}
 	before = map[string]any{}
 	if o.state != nil {
-		before = o.kind.object(o.ref, o.state, was)
+		before = o.kind.buildObject(o.ref, o.state, was)
 	}
-	return before, o.kind.object(o.ref, o.plan, is)
+	return before, o.kind.buildObject(o.ref, o.plan, is)
 }

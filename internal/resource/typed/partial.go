@@ -25,8 +25,8 @@ type partial struct {
 	kind string
 	// maps are the arguments that hold the keys.
 	maps func() attr.Fields
-	// places returns the path in the object of each of those arguments.
-	places func(kind string) map[string]morph.Path
+	// objectPaths returns the path in the object of each of those arguments.
+	objectPaths func(kind string) map[string]morph.Path
 	// encoded says that the object holds the values in base64.
 	encoded bool
 }
@@ -35,7 +35,7 @@ var partials = []partial{
 	{
 		name: "labels", doc: "Sets labels on an object that something else owns.",
 		maps: func() attr.Fields { return attr.Fields{labelsField("labels", "The labels to set.").Required()} },
-		places: func(string) map[string]morph.Path {
+		objectPaths: func(string) map[string]morph.Path {
 			return map[string]morph.Path{"labels": morph.PathOf("metadata", "labels")}
 		},
 	},
@@ -47,15 +47,15 @@ var partials = []partial{
 				annotationsField("template_annotations", "The annotations to set on its pod template."),
 			}
 		},
-		places: annotationPlaces,
+		objectPaths: annotationPlaces,
 	},
 	{
 		name: "config_map_v1_data", doc: "Sets keys in a ConfigMap that something else owns.",
-		kind: "ConfigMap", maps: dataToSet, places: dataPlaces,
+		kind: "ConfigMap", maps: dataToSet, objectPaths: dataPlaces,
 	},
 	{
 		name: "secret_v1_data", doc: "Sets keys in a Secret that something else owns.",
-		kind: "Secret", maps: dataToSet, places: dataPlaces, encoded: true,
+		kind: "Secret", maps: dataToSet, objectPaths: dataPlaces, encoded: true,
 	},
 }
 
@@ -77,10 +77,12 @@ func dataPlaces(string) map[string]morph.Path {
 	return map[string]morph.Path{"data": morph.PathOf("data")}
 }
 
-func (p partial) fields() attr.Fields { return slices.Concat(p.target(), p.maps(), sharingFields()) }
+func (p partial) fields() attr.Fields {
+	return slices.Concat(p.targetFields(), p.maps(), sharingFields())
+}
 
-// target are the arguments that name the object.
-func (p partial) target() (fields attr.Fields) {
+// targetFields are the arguments that name the object.
+func (p partial) targetFields() (fields attr.Fields) {
 	namespace := namespaceField()
 	if p.kind == "" {
 		fields = attr.Fields{text("api_version", "The object's apiVersion.").Required().Replaces(), text("kind", "The object's kind.").Required().Replaces()}
@@ -98,13 +100,13 @@ func sharingFields() attr.Fields {
 }
 
 func (p partial) resource() *schema.Resource {
-	resource := plainResource(p.doc, p.fields, nil, steps{create: p.write, read: p.read, update: p.write, delete: p.revert})
-	resource.ValidateRawResourceConfigFuncs = validator(p.validate)
+	resource := plainResource(p.doc, p.fields, nil, steps{create: p.applyKeys, read: p.readKeys, update: p.applyKeys, delete: p.revertKeys})
+	resource.ValidateRawResourceConfigFuncs = validator(p.validateConfig)
 	return resource
 }
 
-func (p partial) validate(_ context.Context, config map[string]any) error {
-	names := slices.Sorted(maps.Keys(p.places("")))
+func (p partial) validateConfig(_ context.Context, config map[string]any) error {
+	names := slices.Sorted(maps.Keys(p.objectPaths("")))
 	// Where there is one map, the schema demands it.
 	if len(names) > 1 && !slices.ContainsFunc(names, func(name string) bool { return config[name] != nil }) {
 		return problem.New("Nothing to set", "Set %s.", strings.Join(names, " or "))
@@ -112,7 +114,7 @@ func (p partial) validate(_ context.Context, config map[string]any) error {
 	return p.fields().Validate(config)
 }
 
-func (p partial) ref(arguments map[string]any) cluster.Ref {
+func (p partial) targetRef(arguments map[string]any) cluster.Ref {
 	metadata := attr.In(arguments, "metadata")
 	return cluster.Ref{
 		APIVersion: cmp.Or(payload.Text(arguments, "api_version"), "v1"), Kind: cmp.Or(p.kind, payload.Text(arguments, "kind")),
@@ -120,8 +122,8 @@ func (p partial) ref(arguments map[string]any) cluster.Ref {
 	}
 }
 
-func (p partial) id(arguments map[string]any) string {
-	ref := p.ref(arguments)
+func (p partial) resourceID(arguments map[string]any) string {
+	ref := p.targetRef(arguments)
 	if p.kind != "" {
 		return idOf(ref)
 	}

@@ -51,7 +51,7 @@ func withFieldsAsApplied(d object.Draft, manager string, keys []morph.Path) (map
 // keysIn returns the path in the object of each key that the arguments set.
 func (p partial) keysIn(arguments map[string]any) []morph.Path {
 	var keys []morph.Path
-	for name, path := range p.places(p.ref(arguments).Kind) {
+	for name, path := range p.objectPaths(p.targetRef(arguments).Kind) {
 		entries, _ := arguments[name].(map[string]any)
 		for key := range entries {
 			keys = append(keys, path.Field(key))

@@ -29,11 +29,11 @@ type itemSetter struct {
 	// isOrdered says that the order of the items has a meaning.
 	isOrdered bool
 	// target are the arguments that name the object, and holder finds the part of it that has the list.
-	target   func() attr.Fields
-	holder   func(live, arguments map[string]any) (morph.Path, error)
-	ref      func(arguments map[string]any) cluster.Ref
-	id       func(arguments map[string]any) string
-	validate func(config map[string]any) error
+	target         func() attr.Fields
+	findListParent func(live, arguments map[string]any) (morph.Path, error)
+	ref            func(arguments map[string]any) cluster.Ref
+	id             func(arguments map[string]any) string
+	validate       func(config map[string]any) error
 }
 
 var itemSetters = []itemSetter{
@@ -42,11 +42,11 @@ var itemSetters = []itemSetter{
 		items: func() attr.Field { return envVariables().Required() }, key: "env", identity: []string{"name"}, isOrdered: true,
 		target: func() attr.Fields {
 			// An update moves the variables. A replacement would restart the pods for an unknown value that turns out as it was.
-			return partial{}.target().With(
+			return partial{}.targetFields().With(
 				text("api_version", "The object's apiVersion.").Required(), text("kind", "The object's kind.").Required(),
 				text("container", "The container's name."), text("init_container", "An init container's name, in place of container."))
 		},
-		holder: containerIn, ref: partial{}.ref, id: partial{}.id, validate: requireOneContainer,
+		findListParent: containerIn, ref: partial{}.targetRef, id: partial{}.resourceID, validate: requireOneContainer,
 	},
 	{
 		name: "node_taint", doc: "Sets taints on a node, and leaves its other taints alone.",
@@ -58,7 +58,7 @@ var itemSetters = []itemSetter{
 		target: func() attr.Fields {
 			return attr.Fields{attr.Block("metadata", "Names the node.", text("name", "The node's name.").Required().Replaces()).Required()}
 		},
-		holder: func(_, _ map[string]any) (morph.Path, error) { return morph.PathOf("spec"), nil },
+		findListParent: func(_, _ map[string]any) (morph.Path, error) { return morph.PathOf("spec"), nil },
 		ref: func(arguments map[string]any) cluster.Ref {
 			return cluster.Ref{APIVersion: "v1", Kind: "Node", Name: payload.Text(attr.In(arguments, "metadata"), "name")}
 		},
@@ -106,7 +106,7 @@ func (s itemSetter) fields() attr.Fields {
 }
 
 func (s itemSetter) resource() *schema.Resource {
-	resource := plainResource(s.doc, s.fields, nil, steps{create: s.write, read: s.read, update: s.write, delete: s.revert})
+	resource := plainResource(s.doc, s.fields, nil, steps{create: s.applyItems, read: s.readItems, update: s.applyItems, delete: s.revertItems})
 	resource.ValidateRawResourceConfigFuncs = validator(func(_ context.Context, config map[string]any) error {
 		return cmp.Or(s.fields().Validate(config), s.validate(config))
 	})
@@ -118,12 +118,12 @@ func (s itemSetter) itemsIn(arguments map[string]any) []any {
 	return payload.List(attr.Fields{s.items()}.Object(arguments, nil), s.key)
 }
 
-func (s itemSetter) shown(items []any) map[string]any {
+func (s itemSetter) argumentsFromItems(items []any) map[string]any {
 	return attr.Fields{s.items()}.Show(map[string]any{s.key: items}, nil, attr.Authors{})
 }
 
-// read shows only the items that the state has. One that is missing comes back as a change in the plan.
-func (s itemSetter) read(ctx context.Context, r request) error {
+// readItems shows only the items that the state has. One that is missing comes back as a change in the plan.
+func (s itemSetter) readItems(ctx context.Context, r request) error {
 	ref := s.ref(r.state)
 	seen, err := object.Refresh(ctx, r.client, object.Spec{}, object.Record{Ref: ref})
 	if isOver, err := endsRead(ctx, r, ref, seen, err); isOver {
@@ -133,8 +133,8 @@ func (s itemSetter) read(ctx context.Context, r request) error {
 		return err
 	}
 	var live []any
-	if holder, missing := s.holder(seen.Live, r.state); missing == nil {
-		live = payload.List(holder.Field(s.key).Get(hideDrift(seen.Live, r.state)))
+	if holder, missing := s.findListParent(seen.Live, r.state); missing == nil {
+		live = payload.List(holder.Field(s.key).Get(maskHiddenDrift(seen.Live, r.state)))
 	}
-	return store(r.d, s.shown(s.ownItemsIn(live, s.itemsIn(r.state), privateDataOf(ctx).part().InOrder)))
+	return store(r.d, s.argumentsFromItems(s.ownItemsIn(live, s.itemsIn(r.state), privateDataOf(ctx).partOrEmpty().InOrder)))
 }

@@ -24,7 +24,7 @@ func (s itemSetter) listOf(arguments map[string]any) string {
 	return fmt.Sprint(s.ref(arguments).Key(), s.key, payload.Text(arguments, "container"), "/", payload.Text(arguments, "init_container"))
 }
 
-func (s itemSetter) write(ctx context.Context, r request) error {
+func (s itemSetter) applyItems(ctx context.Context, r request) error {
 	private := privateDataOf(ctx)
 	isMove := r.state != nil && s.listOf(r.state) != s.listOf(r.plan)
 	inList := r
@@ -33,7 +33,7 @@ func (s itemSetter) write(ctx context.Context, r request) error {
 	}
 	found, err := s.setItems(ctx, inList)
 	if err == nil && isMove {
-		err = s.revert(ctx, r)
+		err = s.revertItems(ctx, r)
 	}
 	if err != nil {
 		return err
@@ -49,7 +49,7 @@ func (s itemSetter) setItems(ctx context.Context, r request) (found []any, _ err
 	edit := object.Edit{Spec: object.Spec{Manifest: object.WithName(nil, s.ref(r.plan)), Manager: managerIn(r.plan)}}
 	isFirstAttempt := true
 	edit.Change = func(d object.Draft) (map[string]any, error) {
-		holder, err := s.holder(d.Live, r.plan)
+		holder, err := s.findListParent(d.Live, r.plan)
 		if err != nil {
 			return nil, err
 		}
@@ -77,7 +77,7 @@ func (s itemSetter) setItems(ctx context.Context, r request) (found []any, _ err
 	return found, nil
 }
 
-func (s itemSetter) revert(ctx context.Context, r request) error {
+func (s itemSetter) revertItems(ctx context.Context, r request) error {
 	ref := s.ref(r.state)
 	defer r.client.Lock(ref)()
 	r.plan = nil
@@ -85,7 +85,7 @@ func (s itemSetter) revert(ctx context.Context, r request) error {
 	_, err := object.Edit{
 		Spec: object.Spec{Manifest: name, Manager: managerIn(r.state)}, Prior: &object.Prior{Manifest: name, Record: object.Record{Ref: ref}},
 		Change: func(d object.Draft) (map[string]any, error) {
-			holder, missing := s.holder(d.Live, r.state)
+			holder, missing := s.findListParent(d.Live, r.state)
 			if missing != nil {
 				return d.Live, nil //nolint:nilerr // The items went with their container.
 			}
@@ -104,10 +104,10 @@ func (s itemSetter) newListEdit(ctx context.Context, r request, live map[string]
 	}
 	others := ownership.Owned(live, func(m ownership.Manager) bool { return m.Name != managerIn(r.state) && m.Name != managerIn(r.plan) }).Along(live, path)
 	return listEdit{
-		itemSetter: s, before: s.itemsIn(r.state), after: s.itemsIn(r.plan), found: privateDataOf(ctx).part().Items,
+		itemSetter: s, before: s.itemsIn(r.state), after: s.itemsIn(r.plan), found: privateDataOf(ctx).partOrEmpty().Items,
 		isShared: func(item any) bool {
 			isOwnedByOthers := others.Item(item).Field("value").Any() || others.Item(item).Field("valueFrom").Any()
-			return isOwnedByOthers || s.pair([]any{item}, payload.List(setByOthers))[0] >= 0
+			return isOwnedByOthers || s.matchItems([]any{item}, payload.List(setByOthers))[0] >= 0
 		},
 	}
 }

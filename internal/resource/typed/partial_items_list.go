@@ -17,9 +17,9 @@ type listEdit struct {
 	isShared func(item any) bool
 }
 
-// pair returns for each item the position of the same one among the others, or -1.
+// matchItems returns for each item the position of the same one among the others, or -1.
 // Where a name is repeated the container gets the last value, so such items are paired from the end.
-func (s itemSetter) pair(items, others []any) []int {
+func (s itemSetter) matchItems(items, others []any) []int {
 	positions := slices.Repeat([]int{-1}, len(items))
 	for i := range slices.Backward(items) {
 		for j := range slices.Backward(others) {
@@ -34,7 +34,7 @@ func (s itemSetter) pair(items, others []any) []int {
 
 // foundIn returns, for each planned item, what the list had of it before the resource first set it.
 func (e listEdit) foundIn(live []any) []any {
-	inBefore, inFound, inLive := e.pair(e.after, e.before), e.pair(e.after, e.found), e.pair(e.after, live)
+	inBefore, inFound, inLive := e.matchItems(e.after, e.before), e.matchItems(e.after, e.found), e.matchItems(e.after, live)
 	var found []any
 	for i := range e.after {
 		switch isNew := inBefore[i] < 0; {
@@ -49,8 +49,8 @@ func (e listEdit) foundIn(live []any) []any {
 
 // findConflict returns a newly planned item for which the list has another value, or nil.
 func (e listEdit) findConflict(live []any) any {
-	inBefore := e.pair(e.after, e.before)
-	for i, j := range e.pair(e.after, live) {
+	inBefore := e.matchItems(e.after, e.before)
+	for i, j := range e.matchItems(e.after, live) {
 		if j >= 0 && inBefore[i] < 0 && !e.hasSameValue(e.after[i], live[j]) {
 			return e.after[i]
 		}
@@ -61,7 +61,7 @@ func (e listEdit) findConflict(live []any) any {
 // applyTo returns the live list with the planned items set, and those that the resource no longer sets taken back.
 // The planned items take the places that they have, in the planned order. A new one goes before the next that has a place, or last.
 func (e listEdit) applyTo(live []any) []any {
-	inLive := e.pair(e.after, live)
+	inLive := e.matchItems(e.after, live)
 	var (
 		groups  [][]any
 		pending []any
@@ -73,7 +73,7 @@ func (e listEdit) applyTo(live []any) []any {
 		}
 	}
 
-	restored := e.takeBack(live)
+	restored := e.withoutOwnItems(live)
 	var items []any
 	for j := range live {
 		switch {
@@ -95,11 +95,11 @@ func (e listEdit) valueFor(item any, live []any, at int) any {
 	return item
 }
 
-// takeBack returns the live list as it is without the resource. An item that the resource has added is nil,
+// withoutOwnItems returns the live list as it is without the resource. An item that the resource has added is nil,
 // one that it has overwritten has its earlier value, and one that somebody else has set too stays.
-func (e listEdit) takeBack(live []any) []any {
-	restored, inFound := slices.Clone(live), e.pair(e.before, e.found)
-	for i, j := range e.pair(e.before, live) {
+func (e listEdit) withoutOwnItems(live []any) []any {
+	restored, inFound := slices.Clone(live), e.matchItems(e.before, e.found)
+	for i, j := range e.matchItems(e.before, live) {
 		switch {
 		case j < 0 || e.isShared(live[j]):
 		case inFound[i] >= 0:
@@ -117,12 +117,12 @@ func (s itemSetter) isSameItem(a, b any) bool {
 
 // hasSameValue compares two items by the fields that have an argument.
 func (s itemSetter) hasSameValue(a, b any) bool {
-	return payload.Equal(s.itemsIn(s.shown([]any{a})), s.itemsIn(s.shown([]any{b})))
+	return payload.Equal(s.itemsIn(s.argumentsFromItems([]any{a})), s.itemsIn(s.argumentsFromItems([]any{b})))
 }
 
 // ownItemsIn returns the live items that stand for the resource's own, in their order or else in the resource's.
 func (s itemSetter) ownItemsIn(live, own []any, inLiveOrder bool) []any {
-	positions := slices.DeleteFunc(s.pair(own, live), func(at int) bool { return at < 0 })
+	positions := slices.DeleteFunc(s.matchItems(own, live), func(at int) bool { return at < 0 })
 	if inLiveOrder {
 		slices.Sort(positions)
 	}

@@ -15,12 +15,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-func (p partial) write(ctx context.Context, r request) error {
-	r, prior, err := p.prepare(ctx, r)
+func (p partial) applyKeys(ctx context.Context, r request) error {
+	r, prior, err := p.loadPriorPatch(ctx, r)
 	if err != nil {
 		return err
 	}
-	spec := object.Spec{Manifest: p.manifest(r.plan), Manager: managerIn(r.plan), Force: new(r.plan["force"] == true)}
+	spec := object.Spec{Manifest: p.buildManifest(r.plan), Manager: managerIn(r.plan), Force: new(r.plan["force"] == true)}
 	record, err := patch.Apply(ctx, r.client, patch.Spec{Spec: spec}, prior)
 	if err != nil {
 		return err
@@ -29,25 +29,25 @@ func (p partial) write(ctx context.Context, r request) error {
 	record.Baseline = morph.Baseline{}
 	privateDataOf(ctx).Part = &partMemory{Patch: record}
 	r.d.Partial(false)
-	r.d.SetId(p.id(r.plan))
+	r.d.SetId(p.resourceID(r.plan))
 	return nil
 }
 
-func (p partial) revert(ctx context.Context, r request) error {
-	_, prior, err := p.prepare(ctx, r)
+func (p partial) revertKeys(ctx context.Context, r request) error {
+	_, prior, err := p.loadPriorPatch(ctx, r)
 	if err != nil {
 		return err
 	}
 	return patch.Revert(ctx, r.client, nil, *prior)
 }
 
-// read shows only the keys that the state has. One that is missing comes back as a change in the plan.
-func (p partial) read(ctx context.Context, r request) error {
-	ref := p.ref(r.state)
-	seen, err := p.observe(ctx, r)
+// readKeys shows only the keys that the state has. One that is missing comes back as a change in the plan.
+func (p partial) readKeys(ctx context.Context, r request) error {
+	ref := p.targetRef(r.state)
+	seen, err := p.refreshTarget(ctx, r)
 	if seen == nil && err == nil {
 		private := privateDataOf(ctx)
-		if match, err := private.part().Patch.MatchCluster(ctx, r.client); err != nil || match != cluster.SameCluster {
+		if match, err := private.partOrEmpty().Patch.MatchCluster(ctx, r.client); err != nil || match != cluster.SameCluster {
 			// The original values must outlast a look at another cluster. The plan has an update, for a cluster that was rebuilt.
 			private.RefreshSkipped = true
 			return err
@@ -59,7 +59,7 @@ func (p partial) read(ctx context.Context, r request) error {
 	if err := handBackIfAsked(ctx, r, ref, p.keysIn(r.state)); err != nil {
 		return err
 	}
-	return store(r.d, p.shown(hideDrift(p.asText(seen.Live), r.state), r.state))
+	return store(r.d, p.argumentsFromLive(maskHiddenDrift(p.asText(seen.Live), r.state), r.state))
 }
 
 // asText returns the live object with the values as the arguments hold them.
@@ -67,14 +67,14 @@ func (p partial) asText(live map[string]any) map[string]any {
 	if !p.encoded {
 		return live
 	}
-	return payload.With(live, decoded(payload.Object(live, "data")), "data")
+	return payload.With(live, decodeBase64Values(payload.Object(live, "data")), "data")
 }
 
-// shown returns the maps with the live values of the state's keys.
-func (p partial) shown(live, state map[string]any) map[string]any {
+// argumentsFromLive returns the maps with the live values of the state's keys.
+func (p partial) argumentsFromLive(live, state map[string]any) map[string]any {
 	shown := map[string]any{}
-	for name, path := range p.places(p.ref(state).Kind) {
-		shown[name] = within(payload.Object(path.Get(live)), payload.Object(state, name))
+	for name, path := range p.objectPaths(p.targetRef(state).Kind) {
+		shown[name] = filterByKeys(payload.Object(path.Get(live)), payload.Object(state, name))
 	}
 	return shown
 }
@@ -88,31 +88,31 @@ func endsRead(ctx context.Context, r request, ref cluster.Ref, seen *object.Obse
 	return err != nil || seen == nil || seen.Retired, err
 }
 
-func (p partial) observe(ctx context.Context, r request) (*object.Observation, error) {
-	return object.Refresh(ctx, r.client, object.Spec{Manifest: p.manifest(r.state)}, object.Record{Ref: p.ref(r.state)})
+func (p partial) refreshTarget(ctx context.Context, r request) (*object.Observation, error) {
+	return object.Refresh(ctx, r.client, object.Spec{Manifest: p.buildManifest(r.state)}, object.Record{Ref: p.targetRef(r.state)})
 }
 
-// prepare returns the request with the live values in place of the state's placeholders, and the prior patch, which is nil for a new resource.
+// loadPriorPatch returns the request with the live values in place of the state's placeholders, and the prior patch, which is nil for a new resource.
 // The keys that another manager owns outlast the resource, and those that it has overwritten get their values back.
 // An earlier provider's state does not have those values.
-func (p partial) prepare(ctx context.Context, r request) (request, *patch.Prior, error) {
+func (p partial) loadPriorPatch(ctx context.Context, r request) (request, *patch.Prior, error) {
 	if r.state == nil {
 		return r, nil, nil
 	}
-	record := privateDataOf(ctx).part().Patch
-	record.Ref, record.Manager = p.ref(r.state), managerIn(r.state)
-	seen, err := p.observe(ctx, r)
+	record := privateDataOf(ctx).partOrEmpty().Patch
+	record.Ref, record.Manager = p.targetRef(r.state), managerIn(r.state)
+	seen, err := p.refreshTarget(ctx, r)
 	if seen != nil && !seen.Retired {
-		r = r.revealed(p.shown(p.asText(seen.Live), r.state))
+		r = r.withPlaceholdersResolved(p.argumentsFromLive(p.asText(seen.Live), r.state))
 		others := ownership.Owned(seen.Live, func(m ownership.Manager) bool { return m.Name != record.Manager })
-		for _, path := range p.places(record.Ref.Kind) {
+		for _, path := range p.objectPaths(record.Ref.Kind) {
 			entries := map[string]any{}
 			maps.Copy(entries, payload.Object(path.Get(record.Original)))
 			maps.Copy(entries, ownedEntries(seen.Live, path, others))
 			record.Original = payload.With(record.Original, entries, path.Keys()...)
 		}
 	}
-	return r, &patch.Prior{Manifest: p.manifest(r.state), Record: record}, err
+	return r, &patch.Prior{Manifest: p.buildManifest(r.state), Record: record}, err
 }
 
 // ownedEntries returns those entries of the map at path that are owned.
@@ -127,11 +127,11 @@ func ownedEntries(live map[string]any, path morph.Path, owned ownership.Fields) 
 	return entries
 }
 
-// manifest returns the partial manifest that arguments stand for.
-func (p partial) manifest(arguments map[string]any) map[string]any {
-	ref := p.ref(arguments)
+// buildManifest returns the partial manifest that arguments stand for.
+func (p partial) buildManifest(arguments map[string]any) map[string]any {
+	ref := p.targetRef(arguments)
 	manifest := object.WithName(nil, ref)
-	for name, path := range p.places(ref.Kind) {
+	for name, path := range p.objectPaths(ref.Kind) {
 		for key, value := range payload.Object(arguments, name) {
 			text, isSet := value.(string)
 			if p.encoded {

@@ -24,7 +24,7 @@ func plainResource(doc string, fields func() attr.Fields, limits timeouts, s ste
 		}
 	}
 	return &schema.Resource{
-		Description: doc, SchemaFunc: lazySchema(fields), Timeouts: limits.block(),
+		Description: doc, SchemaFunc: lazySchema(fields), Timeouts: limits.sdkTimeouts(),
 
 		CreateWithoutTimeout: serving(schema.TimeoutCreate, s.create),
 		ReadWithoutTimeout:   serving(schema.TimeoutRead, s.read),

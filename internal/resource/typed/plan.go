@@ -40,15 +40,15 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanR
 		d := newDraft(t.fields(), config, state, decodePrivateData(request.PriorPrivate))
 		var refused, err error
 		if t.kind != nil {
-			refused = planning{d, t.kind, s.sessions.Current()}.complete(ctx)
-			response.PlannedPrivate = d.private.into(request.PriorPrivate)
+			refused = planning{d, t.kind, s.sessions.Current()}.completePlan(ctx)
+			response.PlannedPrivate = d.private.encodeInto(request.PriorPrivate)
 		} else if config != nil && state != nil {
-			d.allowForUnknowns(t.fields(), func(*draft) {})
+			d.allowForUnknowns(t.fields(), func(*draftPlan) {})
 		}
 		if t.setsPart && config != nil {
-			response.PlannedPrivate = s.planPart(d).into(request.PriorPrivate)
+			response.PlannedPrivate = s.planPart(d).encodeInto(request.PriorPrivate)
 		}
-		for _, path := range d.replacing() {
+		for _, path := range d.pathsRequiringReplace() {
 			response.RequiresReplace = append(response.RequiresReplace, wire.AttributePath(path))
 		}
 		if config != nil {
@@ -60,30 +60,30 @@ func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanR
 }
 
 // planPart completes the draft of a resource that sets a part of an object, and returns its planned private data.
-func (s server) planPart(d *draft) privateData {
-	private := d.private.stored()
+func (s server) planPart(d *draftPlan) privateData {
+	private := d.private.withoutPlanData()
 	switch {
 	case d.state == nil:
-		private.PartByState = s.unplanned().All()
+		private.PartByState = s.unplannedParts().All()
 	case private.Part != nil:
-		s.unplanned().Remove(d.state)
+		s.unplannedParts().Remove(d.state)
 	}
 	if d.state != nil && private.RefreshSkipped {
 		// These types have no other computed attribute to plan an update by.
-		d.set("id", unknown)
+		d.setArgument("id", unknown)
 	}
 	return private
 }
 
-// draft is a plan in the making. State is nil for a create, and config and plan are for a destroy.
-type draft struct {
+// draftPlan is a plan in the making. State is nil for a create, and config and plan are for a destroy.
+type draftPlan struct {
 	config, state, plan map[string]any
 	changes             []attr.Change
 	private             privateData
 }
 
-func newDraft(fields attr.Fields, config, state map[string]any, m privateData) *draft {
-	d := &draft{config: config, state: state, private: m}
+func newDraft(fields attr.Fields, config, state map[string]any, m privateData) *draftPlan {
+	d := &draftPlan{config: config, state: state, private: m}
 	if config == nil {
 		return d
 	}
@@ -104,21 +104,21 @@ func newDraft(fields attr.Fields, config, state map[string]any, m privateData) *
 	return d
 }
 
-// set changes one planned argument.
-func (d *draft) set(path string, value any) {
+// setArgument changes one planned argument.
+func (d *draftPlan) setArgument(path string, value any) {
 	d.plan = payload.Object(morph.KnownPath(path).Set(d.plan, value))
 }
 
 // keepState makes the plan one that changes nothing.
-func (d *draft) keepState() { d.plan, d.changes = d.state, nil }
+func (d *draftPlan) keepState() { d.plan, d.changes = d.state, nil }
 
 // changesObject reports whether there is more to the plan than how the provider is to work.
-func (d *draft) changesObject() bool {
+func (d *draftPlan) changesObject() bool {
 	return slices.ContainsFunc(d.changes, func(c attr.Change) bool { return !c.Steers })
 }
 
-// replacing returns the arguments whose change needs a new object.
-func (d *draft) replacing() (paths []morph.Path) {
+// pathsRequiringReplace returns the arguments whose change needs a new object.
+func (d *draftPlan) pathsRequiringReplace() (paths []morph.Path) {
 	for _, changed := range d.changes {
 		if changed.Replaces {
 			paths = append(paths, changed.Path)

@@ -15,22 +15,24 @@ import (
 
 // This file gives a draft to the engine.
 
-// planner leaves a connection that does not work to the calls that need it.
-func (p planning) planner() check.Planner {
+// newPlanner leaves a connection that does not work to the calls that need it.
+func (p planning) newPlanner() check.Planner {
 	c, _ := p.session.Provider()
 	return check.Planner{Session: p.session, Cluster: c}
 }
 
-func (p planning) record() object.Record { return p.private.record(p.kind.refIn(p.state), p.state) }
+func (p planning) priorRecord() object.Record {
+	return p.private.toRecord(p.kind.refIn(p.state), p.state)
+}
 
 func (p planning) planDestroy(ctx context.Context) error {
-	plan, err := p.planner().Destroy(ctx, p.kind.storedRequest(p.record(), p.private))
+	plan, err := p.newPlanner().Destroy(ctx, p.kind.storedRequest(p.priorRecord(), p.private))
 	p.private.Note = plan.Note
 	return err
 }
 
 func (p planning) planCreate(ctx context.Context) error {
-	planner, note := p.planner(), p.private.Note
+	planner, note := p.newPlanner(), p.private.Note
 	p.private = privateData{Prior: p.private.Prior, AdoptionID: p.private.AdoptionID, RefreshSkipped: p.private.RefreshSkipped, Next: p.private.Next}
 	request, err := p.changeRequest(ctx, planner.Cluster, nil)
 	if err != nil {
@@ -53,7 +55,7 @@ func (p planning) planCreate(ctx context.Context) error {
 }
 
 func (p planning) planUpdate(ctx context.Context) error {
-	planner, record := p.planner(), p.record()
+	planner, record := p.newPlanner(), p.priorRecord()
 	p.private.Prior = &record
 	if p.session.Applying() {
 		return nil
@@ -69,17 +71,17 @@ func (p planning) planUpdate(ctx context.Context) error {
 	case plan.MustReplace && !request.MustReplace:
 		p.forceReplacement()
 	case !plan.MustReplace && request.Resend:
-		p.warnOfUnseen(ctx, record.Ref)
+		p.warnOfRepeatedWait(ctx, record.Ref)
 	}
 	return err
 }
 
 // updateRequest fetches nothing for a plan that does not write to the object.
 func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change.Request, error) {
-	prior := &object.Prior{Record: p.record()}
+	prior := &object.Prior{Record: p.priorRecord()}
 	// A type that has no timeouts block has no such key in its state.
 	isChanged := !payload.Equal(payload.With(p.state, p.state["timeouts"], "timeouts"), payload.With(p.plan, p.plan["timeouts"], "timeouts"))
-	mustReplace := len(p.replacing()) > 0
+	mustReplace := len(p.pathsRequiringReplace()) > 0
 	if !isChanged && !p.kind.groupKind().Scalable() {
 		return p.kind.storedRequest(prior.Record, p.private), nil
 	}
@@ -94,12 +96,12 @@ func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change
 
 // changeRequest returns the request that the apply will make. Without a cluster, or while a value is unknown, it is unfit for a dry run.
 func (p planning) changeRequest(ctx context.Context, c *session.Cluster, prior *object.Prior) (change.Request, error) {
-	o := p.operation(c)
+	o := p.newOperation(c)
 	if c != nil && payload.Known(p.config) {
 		request, _, err := o.changeRequest(ctx, prior)
 		return request, err
 	}
-	before, after := o.objects()
+	before, after := o.buildOldAndNewObjects()
 	if prior != nil {
 		prior.Manifest = before
 	}
@@ -115,16 +117,16 @@ func (p planning) changeRequest(ctx context.Context, c *session.Cluster, prior *
 }
 
 func (p planning) checkOverlay(ctx context.Context, c *session.Cluster) error {
-	o := p.operation(c)
-	l, err := layerOf(ctx, c, o.ref, payload.Text(p.config, "overlay"))
+	o := p.newOperation(c)
+	l, err := loadOverlay(ctx, c, o.ref, payload.Text(p.config, "overlay"))
 	if l.IsBlank() {
 		return nil
 	}
 	if err = cmp.Or(err, l.Check(o.ref, l.schema)); err != nil || !payload.Known(p.config["metadata"]) {
 		return err
 	}
-	_, after := o.objects()
-	_, err = l.over(after)
+	_, after := o.buildOldAndNewObjects()
+	_, err = l.mergeOver(after)
 	return err
 }
 
@@ -133,7 +135,7 @@ func (p planning) forceReplacement() {
 	for i, changed := range p.changes {
 		p.changes[i].Replaces = !changed.Steers && changed.Path[0] != morph.PathOf("metadata")[0]
 	}
-	if len(p.replacing()) == 0 {
+	if len(p.pathsRequiringReplace()) == 0 {
 		// The CLI heeds only an argument that changes, and this one always does.
 		p.changes = append(p.changes, attr.Change{Path: morph.KnownPath("metadata[0].resource_version"), Replaces: true})
 	}

@@ -57,7 +57,7 @@ func (r *resource) planOf(config map[string]any, isRefreshed bool) planning {
 func (r *resource) planIn(current *session.Session, config map[string]any) planning {
 	p := planning{newDraft(r.kind.arguments(), config, r.state, r.memo), r.kind, current}
 	ctx, warnings := problem.Collect(r.t.Context())
-	require.NoError(r.t, p.complete(ctx))
+	require.NoError(r.t, p.completePlan(ctx))
 	r.warnings = warnings.List()
 	return p
 }
@@ -66,9 +66,9 @@ func (r *resource) planIn(current *session.Session, config map[string]any) plann
 func (r *resource) apply(config, added string) planning { return r.applyPlan(r.plan(config), added) }
 
 func (r *resource) applyPlan(p planning, added string) planning {
-	before, after := p.operation(nil).objects()
+	before, after := p.newOperation(nil).buildOldAndNewObjects()
 	r.live = payload.Object(morph.Rebase(r.live, before, after))
-	r.memo = privateData{configured: p.private.next()}
+	r.memo = privateData{configured: p.private.plannedConfig()}
 	r.edit(added, p.plan)
 	return p
 }
@@ -76,7 +76,7 @@ func (r *resource) applyPlan(p planning, added string) planning {
 // edit merges into the live object, list items by position, and refreshes the state.
 func (r *resource) edit(change string, prior map[string]any) {
 	r.live = payload.Object(overlaid(r.live, tree(r.t, change)))
-	r.state = r.kind.describe(r.live, prior, r.memo.ExplicitlySet, layer{}, session.Settings{})
+	r.state = r.kind.argumentsFromLive(r.live, prior, r.memo.ExplicitlySet, schemaOverlay{}, session.Settings{})
 	r.state["id"], r.state["timeouts"] = "default/it", nil
 	// The SDK stores every attribute.
 	for name := range r.kind.arguments().Schema() {
@@ -121,7 +121,7 @@ func (r *resource) isSettled(config string) {
 	assert.True(r.t, payload.Equal(r.state, p.plan))
 }
 
-func replaced(p planning) string { return strings.Join(morph.Texts(p.replacing()), " ") }
+func replaced(p planning) string { return strings.Join(morph.Texts(p.pathsRequiringReplace()), " ") }
 
 func workload(spec, pod string) string {
 	return `{spec: [{` + spec + `template: [{metadata: [{}], spec: [{` + pod + `}]}]}]}`
@@ -191,7 +191,7 @@ func TestAnUnsetArgumentWhoseZeroCountsIsNullForIgnoreChangesAndGeneratedConfigu
 	assert.Equal(t, []string{security + "run_as_non_root"}, morph.Texts(deployment.arguments().NullPaths(r.state)))
 
 	for live, want := range map[string]any{`{storageClassName: ""}`: "", `{}`: nil} {
-		imported := persistentVolumeClaim.describe(tree(t, `{spec: `+live+`}`), nil, nil, layer{}, session.Settings{})
+		imported := persistentVolumeClaim.argumentsFromLive(tree(t, `{spec: `+live+`}`), nil, nil, schemaOverlay{}, session.Settings{})
 		assert.Equal(t, want, morph.KnownPath("spec[0].storage_class_name").Get(persistentVolumeClaim.arguments().Configuration(imported)), live)
 	}
 }
@@ -357,7 +357,7 @@ func TestLimitsThatTheServerCopiedFollowTheirSource(t *testing.T) {
 func TestGeneratedConfigurationHasNoDefaultAndNothingAssigned(t *testing.T) {
 	live := tree(t, `{metadata: {name: it, namespace: shop, uid: u}, spec: {type: ClusterIP, clusterIP: 127.0.0.9, clusterIPs: [127.0.0.9],
 		ipFamilyPolicy: SingleStack, internalTrafficPolicy: Local, sessionAffinity: None, ports: [{port: 80, protocol: TCP, targetPort: http}]}}`)
-	got, err := json.Marshal(withoutEmpty(service.arguments().Configuration(service.describe(live, nil, nil, layer{}, session.Settings{}))))
+	got, err := json.Marshal(withoutEmpty(service.arguments().Configuration(service.argumentsFromLive(live, nil, nil, schemaOverlay{}, session.Settings{}))))
 	require.NoError(t, err)
 	assert.JSONEq(t, `{"metadata": [{"name": "it", "namespace": "shop"}],
 		"spec": [{"internal_traffic_policy": "Local", "port": [{"port": 80, "target_port": "http"}]}]}`, string(got))
@@ -377,8 +377,8 @@ func withoutEmpty(value any) any {
 }
 
 func TestAnAbsentValueShowsAsWhatItsAbsenceMeans(t *testing.T) {
-	assert.Equal(t, false, storageClass.describe(tree(t, `{provisioner: p}`), nil, nil, layer{}, session.Settings{})["allow_volume_expansion"])
-	assert.Equal(t, true, serviceAccount.describe(tree(t, `{kind: ServiceAccount}`), nil, nil, layer{}, session.Settings{})["automount_service_account_token"])
+	assert.Equal(t, false, storageClass.argumentsFromLive(tree(t, `{provisioner: p}`), nil, nil, schemaOverlay{}, session.Settings{})["allow_volume_expansion"])
+	assert.Equal(t, true, serviceAccount.argumentsFromLive(tree(t, `{kind: ServiceAccount}`), nil, nil, schemaOverlay{}, session.Settings{})["automount_service_account_token"])
 }
 
 func TestTheOldIngressSpeaksTheServedVersion(t *testing.T) {

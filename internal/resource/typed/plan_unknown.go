@@ -14,7 +14,7 @@ import (
 
 // allowForUnknowns widens a draft by the one in which every unknown value turns out as it was.
 // That draft may keep more of the state, and has only the changes that are certain. Adjust does to it what was done to this one.
-func (d *draft) allowForUnknowns(fields attr.Fields, adjust func(*draft)) {
+func (d *draftPlan) allowForUnknowns(fields attr.Fields, adjust func(*draftPlan)) {
 	if payload.Known(d.config) {
 		return
 	}

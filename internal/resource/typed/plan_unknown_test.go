@@ -51,7 +51,7 @@ func TestAnUnknownValueReplacesOnlyWhereHashicorpsProviderDoes(t *testing.T) {
 	} {
 		r := &resource{t: t, kind: c.kind}
 		r.apply(c.config, `{}`)
-		paths := morph.Texts(r.planOf(withUnknown(r.arguments(c.config), c.late), true).replacing())
+		paths := morph.Texts(r.planOf(withUnknown(r.arguments(c.config), c.late), true).pathsRequiringReplace())
 		assert.Equal(t, c.wants != "", len(paths) > 0, c.late)
 		assert.Subset(t, paths, strings.Fields(c.wants), c.late)
 	}
@@ -104,7 +104,7 @@ func TestAPlanWithoutARefreshReplacesWhereHashicorpsProviderDoes(t *testing.T) {
 	applying := session.NewHolder("test").Current()
 	applying.BeginApplying()
 	late := planning{newDraft(r.kind.arguments(), renamed, r.state, r.memo), r.kind, applying}
-	require.ErrorContains(t, late.complete(t.Context()), "metadata[0].name, which the plan did not know")
+	require.ErrorContains(t, late.completePlan(t.Context()), "metadata[0].name, which the plan did not know")
 
 	set := workload(`service_name: s, volume_claim_template: [{metadata: [{name: d}], spec: [{resources: [{requests: {storage: 1Gi}}]}]}], `, app)
 	r = &resource{t: t, kind: statefulSet}
@@ -153,7 +153,7 @@ func TestTheSecondPlanOfAnyKindAgreesWithTheFirst(t *testing.T) {
 			}
 			asCLIGives := func(config any) map[string]any { return attr.Arguments(attr.Encode(config, valueType)) }
 			first := r.planOf(asCLIGives(random.withUnknowns(after, 3+random.IntN(len(textsIn(after))))), true)
-			if len(first.replacing()) == 0 && !payload.Known(first.config) {
+			if len(first.pathsRequiringReplace()) == 0 && !payload.Known(first.config) {
 				second := r.planOf(asCLIGives(after), false)
 				where := fmt.Sprint(k.types[0], ", seed ", seed)
 				require.Empty(t, replaced(second), where)

@@ -12,36 +12,36 @@ import (
 
 // planning completes the draft of a whole object's resource.
 type planning struct {
-	*draft
+	*draftPlan
 	kind    *kind
 	session *session.Session
 }
 
-func (p planning) complete(ctx context.Context) error {
+func (p planning) completePlan(ctx context.Context) error {
 	if p.config == nil {
 		return p.planDestroy(ctx)
 	}
-	p.adjust(ctx)
+	p.applyKindRules(ctx)
 	if p.state == nil {
 		return p.planCreate(ctx)
 	}
-	p.allowForUnknowns(p.kind.arguments(), func(assumed *draft) {
+	p.allowForUnknowns(p.kind.arguments(), func(assumed *draftPlan) {
 		quiet, _ := problem.Collect(ctx)
-		planning{assumed, p.kind, p.session}.adjust(quiet)
+		planning{assumed, p.kind, p.session}.applyKindRules(quiet)
 	})
 	if err := p.dropLateReplacements(); err != nil {
 		return err
 	}
-	p.unsettleResults()
+	p.markResultsUnknown()
 	return p.planUpdate(ctx)
 }
 
-// adjust applies the rules that look at the resource as a whole.
-func (p planning) adjust(ctx context.Context) {
+// applyKindRules applies the rules that look at the resource as a whole.
+func (p planning) applyKindRules(ctx context.Context) {
 	if p.kind.plan != nil {
-		p.kind.plan(ctx, p.draft)
+		p.kind.plan(ctx, p.draftPlan)
 	}
-	if p.state != nil && (p.ignoresAll() || p.onlyRespells()) {
+	if p.state != nil && (p.ignoresAll() || p.describesSameObject()) {
 		p.keepState()
 	}
 }
@@ -51,37 +51,37 @@ func (p planning) ignoresAll() bool {
 	return payload.Equal(arguments, p.kind.arguments().WithoutComputed(p.state))
 }
 
-// onlyRespells reports whether the configuration asks, in other words, for the object that an import or an earlier provider has described.
-func (p planning) onlyRespells() bool {
+// describesSameObject reports whether the configuration asks, in other words, for the object that an import or an earlier provider has described.
+func (p planning) describesSameObject() bool {
 	if p.private.ExplicitlySet != nil || len(p.changes) == 0 || !payload.Known(p.config) {
 		return false
 	}
 	isSameObject := p.kind.refIn(p.state) == p.kind.refIn(p.plan)
-	return isSameObject && p.kind.arguments().SameLocals(p.state, p.plan) && payload.Equal(p.operation(nil).objects())
+	return isSameObject && p.kind.arguments().SameLocals(p.state, p.plan) && payload.Equal(p.newOperation(nil).buildOldAndNewObjects())
 }
 
-// unsettleResults makes unknown what any write changes, so that dependents get the new values in the same apply.
-func (p planning) unsettleResults() {
+// markResultsUnknown makes unknown what any write changes, so that dependents get the new values in the same apply.
+func (p planning) markResultsUnknown() {
 	if !p.changesObject() && !p.private.needsApply() {
 		return
 	}
 	for name, value := range p.config {
 		// An import has stored no argument such as wait_until_bound, and the SDK's apply would fill in its default.
 		if _, isFlag := value.(bool); isFlag && p.plan[name] == nil {
-			p.set(name, value)
+			p.setArgument(name, value)
 		}
 	}
-	p.set("metadata[0].resource_version", unknown)
+	p.setArgument("metadata[0].resource_version", unknown)
 	if attr.Digits(attr.In(p.state, "metadata")["generation"]) != "" {
-		p.set("metadata[0].generation", unknown)
+		p.setArgument("metadata[0].generation", unknown)
 	}
 	if _, has := p.state["status"]; has && p.private.isUnfinished() {
-		p.set("status", unknown)
+		p.setArgument("status", unknown)
 	}
 }
 
-// operation returns the one that would carry the plan out.
-func (p planning) operation(c *session.Cluster) *operation {
+// newOperation returns the one that would carry the plan out.
+func (p planning) newOperation(c *session.Cluster) *operation {
 	named := p.state
 	if named == nil {
 		named = p.plan
@@ -90,8 +90,8 @@ func (p planning) operation(c *session.Cluster) *operation {
 	return &operation{request: r, kind: p.kind, ref: p.kind.refIn(named), private: &p.private}
 }
 
-// warnOfUnseen explains an update for which the plan has no changed argument to show.
-func (p planning) warnOfUnseen(ctx context.Context, ref cluster.Ref) {
+// warnOfRepeatedWait explains an update for which the plan has no changed argument to show.
+func (p planning) warnOfRepeatedWait(ctx context.Context, ref cluster.Ref) {
 	if p.private.Unfinished && !p.changesObject() {
 		problem.Warn(ctx, problem.New("The last apply did not finish: "+ref.String(), "The wait for %s failed, so this plan waits for it again.", ref))
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-func container() attr.Fields {
+func containerFields() attr.Fields {
 	return slices.Concat(containerProcess(), containerInputs(), containerChecks(), attr.Fields{
 		attr.Blocks("port", "A port that the container listens on.",
 			number("container_port", "The port's number.").Required().Check(portNumbers),
@@ -113,7 +113,7 @@ func resourceFieldRef() attr.Field {
 
 func containerChecks() attr.Fields {
 	probe := func(name, doc string) attr.Field {
-		return attr.Block(name, doc, append(actions(),
+		return attr.Block(name, doc, append(handlerFields(),
 			attr.Block("grpc", "Calls the gRPC health service.",
 				number("port", "The port's number.").Required().Check(portNumbers), text("service", "The service to ask about.")).Repeatable(),
 			number("initial_delay_seconds", "The time before the first try.").Check(notNegative),
@@ -128,13 +128,13 @@ func containerChecks() attr.Fields {
 		probe("readiness_probe", "Keeps traffic away while it fails."),
 		probe("liveness_probe", "Restarts the container when it fails."),
 		attr.Block("lifecycle", "What is done as the container starts and stops.",
-			attr.Block("post_start", "Done once it has started.", actions()...).Repeatable(),
-			attr.Block("pre_stop", "Done before it is stopped.", actions()...).Repeatable()),
+			attr.Block("post_start", "Done once it has started.", handlerFields()...).Repeatable(),
+			attr.Block("pre_stop", "Done before it is stopped.", handlerFields()...).Repeatable()),
 	}
 }
 
-// actions are what a probe or a hook may do.
-func actions() attr.Fields {
+// handlerFields are what a probe or a hook may do.
+func handlerFields() attr.Fields {
 	port := attr.Value("port", attr.IntOrString, "The port, by number or name.")
 	return attr.Fields{
 		attr.Block("exec", "Runs a program in the container.", attr.List("command", attr.String, "The program and its arguments.")),

@@ -24,7 +24,7 @@ func podScheduling() attr.Fields {
 			number("max_skew", "By how many pods two domains may differ.").Default(1).Check(positive),
 			number("min_domains", "With fewer domains than this, the missing ones count as empty.").Check(notNegative),
 			choice("when_unsatisfiable", "What to do otherwise", "DoNotSchedule", "ScheduleAnyway").Default("DoNotSchedule"),
-			selector("label_selector", "The pods that are counted.").Repeatable(),
+			selectorField("label_selector", "The pods that are counted.").Repeatable(),
 			attr.Set("match_label_keys", attr.String, "Labels whose values the counted pods must share with this one."),
 			choice("node_affinity_policy", "Whether the pod's node affinity narrows the domains", "Honor", "Ignore"),
 			choice("node_taints_policy", "Whether taints narrow the domains", "Honor", "Ignore"),
@@ -41,14 +41,14 @@ const (
 	shouldHold = "preferred_during_scheduling_ignored_during_execution"
 )
 
-func weight() attr.Field {
+func weightField() attr.Field {
 	return number("weight", "How much it counts, from 1 to 100.").Required().Check(attr.Between(1, 100))
 }
 
 func nodeAffinity() attr.Field {
 	return attr.Block("node_affinity", "The nodes to run on.",
 		attr.Block(mustHold, "What a node must meet.", nodeTerms()),
-		attr.Blocks(shouldHold, "What a node should meet.", weight(), attr.Block("preference", "The nodes.", nodeTerm()...).Required()))
+		attr.Blocks(shouldHold, "What a node should meet.", weightField(), attr.Block("preference", "The nodes.", nodeTerm()...).Required()))
 }
 
 func nodeTerms() attr.Field {
@@ -72,11 +72,11 @@ func nodeTerm() attr.Fields {
 func podAffinity(name, doc string) attr.Field {
 	term := attr.Fields{
 		text("topology_key", "The node label whose value pods share when they are near each other.").Required(),
-		selector("label_selector", "The pods.").Repeatable(),
+		selectorField("label_selector", "The pods.").Repeatable(),
 		attr.Set("namespaces", attr.String, "Their namespaces, if not this pod's."),
-		selector("namespace_selector", "Their namespaces, by labels. An empty block selects all.").Repeatable(),
+		selectorField("namespace_selector", "Their namespaces, by labels. An empty block selects all.").Repeatable(),
 	}
 	return attr.Block(name, doc,
 		attr.Blocks(mustHold, "What must hold.", term...),
-		attr.Blocks(shouldHold, "What should hold.", weight(), attr.Block("pod_affinity_term", "The pods.", term...).Required()))
+		attr.Blocks(shouldHold, "What should hold.", weightField(), attr.Block("pod_affinity_term", "The pods.", term...).Required()))
 }

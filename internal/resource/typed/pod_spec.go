@@ -52,9 +52,9 @@ func inContainers(path string) []string {
 
 func podProcesses() attr.Fields {
 	return attr.Fields{
-		attr.Blocks("container", "A container that runs for as long as the pod.", container()...).Key("containers").By("name"),
-		attr.Blocks("init_container", "A container that runs to its end, in order, before the others start.", container()...).Key("initContainers").By("name"),
-		volumes(),
+		attr.Blocks("container", "A container that runs for as long as the pod.", containerFields()...).Key("containers").By("name"),
+		attr.Blocks("init_container", "A container that runs to its end, in order, before the others start.", containerFields()...).Key("initContainers").By("name"),
+		volumesField(),
 		attr.Blocks("image_pull_secrets", "A Secret with which images are pulled.", text("name", "The Secret's name.").Required()).By("name").Computed(),
 		choice("restart_policy", "When containers are restarted", "Always", "OnFailure", "Never").Default("Always"),
 		number("termination_grace_period_seconds", "How long containers get to stop before they are killed.").Default(30).Check(notNegative),

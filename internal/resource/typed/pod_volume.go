@@ -7,7 +7,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-func volumes() attr.Field {
+func volumesField() attr.Field {
 	// A pod's volume has no place for these, though hashicorp/kubernetes takes them.
 	storage := storageSources().Edit(attr.Field.Local,
 		"local", "azure_file.secret_namespace", "ceph_fs.secret_ref.namespace", "flex_volume.secret_ref.namespace", "rbd.secret_ref.namespace")
@@ -41,7 +41,7 @@ func ownSources() attr.Fields {
 			attr.Block("volume_claim_template", "The claim.",
 				attr.Block("metadata", "Its labels and annotations.",
 					labelsField("labels", "Its labels."), annotationsField("annotations", "Its annotations.")).Implied(nil),
-				attr.Block("spec", "The storage that is asked for.", templateClaimSpec()...).Required(),
+				attr.Block("spec", "The storage that is asked for.", pvcTemplateSpec()...).Required(),
 			).Required()),
 		attr.Block("csi", "A volume that a CSI driver makes for the pod.",
 			text("driver", "The driver's name.").Required(), fsType(), readOnly(),
@@ -52,9 +52,9 @@ func ownSources() attr.Fields {
 	}
 }
 
-// templateClaimSpec is claimSpec for a template, in which the cluster assigns nothing that a configuration could drop.
-func templateClaimSpec() attr.Fields {
-	return claimSpec().With(
+// pvcTemplateSpec is pvcSpec for a template, in which the cluster assigns nothing that a configuration could drop.
+func pvcTemplateSpec() attr.Fields {
+	return pvcSpec().With(
 		text("storage_class_name", `The StorageClass, if not the cluster's default. "" asks for none.`).Computed().Exact(),
 		text("volume_name", "The PersistentVolume to bind.").Computed(),
 		volumeMode().ServerDefault("Filesystem"))
@@ -105,23 +105,23 @@ func splitSources(projected map[string]any) map[string]any {
 func groupSources(live, prior map[string]any) map[string]any {
 	var blocks []any
 	sources := slices.Clone(payload.List(live, "sources"))
-	sources = slices.DeleteFunc(sources, func(source any) bool { return sortOf(source) == "" })
+	sources = slices.DeleteFunc(sources, func(source any) bool { return projectionType(source) == "" })
 	for priors := payload.List(prior, "sources"); len(sources) > 0; priors = priors[min(1, len(priors)):] {
 		had := payload.List(splitSources(map[string]any{"sources": priors[:min(1, len(priors))]}), "sources")
 		size := 1
-		if len(had) > 0 && slices.EqualFunc(had, sources[:min(len(had), len(sources))], func(a, b any) bool { return sortOf(a) == sortOf(b) }) {
+		if len(had) > 0 && slices.EqualFunc(had, sources[:min(len(had), len(sources))], func(a, b any) bool { return projectionType(a) == projectionType(b) }) {
 			size = len(had)
 		}
 		block := map[string]any{}
 		for _, source := range sources[:size] {
-			block[sortOf(source)] = append(payload.List(block, sortOf(source)), payload.At(source, sortOf(source)))
+			block[projectionType(source)] = append(payload.List(block, projectionType(source)), payload.At(source, projectionType(source)))
 		}
 		blocks, sources = append(blocks, block), sources[size:]
 	}
 	return payload.With(live, blocks, "sources")
 }
 
-func sortOf(source any) string {
+func projectionType(source any) string {
 	if at := slices.IndexFunc(projections, func(sort string) bool { return payload.At(source, sort) != nil }); at >= 0 {
 		return projections[at]
 	}

@@ -73,8 +73,8 @@ type partMemory struct {
 	InOrder bool `json:"inOrder,omitempty"`
 }
 
-// part returns the memory of a resource that sets a part of an object. An earlier provider's state has none.
-func (m privateData) part() partMemory { return *cmp.Or(m.Part, &partMemory{}) }
+// partOrEmpty returns the memory of a resource that sets a part of an object. An earlier provider's state has none.
+func (m privateData) partOrEmpty() partMemory { return *cmp.Or(m.Part, &partMemory{}) }
 
 // configured is what the state does not tell of the configuration that was applied.
 type configured struct {
@@ -86,10 +86,10 @@ type configured struct {
 	Size string `json:"size,omitempty"`
 }
 
-func (m privateData) next() configured { return *cmp.Or(m.Next, &m.configured) }
+func (m privateData) plannedConfig() configured { return *cmp.Or(m.Next, &m.configured) }
 
-// stored returns the private data without what only a plan passes on.
-func (m privateData) stored() privateData {
+// withoutPlanData returns the private data without what only a plan passes on.
+func (m privateData) withoutPlanData() privateData {
 	m.Prior, m.Next, m.PartByState, m.Note = nil, nil, nil, change.PlanNote{}
 	return m
 }
@@ -110,8 +110,8 @@ func decodePrivateData(private []byte) (m privateData) {
 	return m
 }
 
-// into returns private data with our part in place of any other.
-func (m privateData) into(private []byte) []byte {
+// encodeInto returns private data with our part in place of any other.
+func (m privateData) encodeInto(private []byte) []byte {
 	var keys map[string]json.RawMessage
 	if json.Unmarshal(private, &keys) != nil || keys == nil {
 		keys = map[string]json.RawMessage{}
@@ -130,8 +130,8 @@ func (m privateData) into(private []byte) []byte {
 	return written
 }
 
-// record returns what is known of the object that a state shows. An import's first state shows none.
-func (m privateData) record(ref cluster.Ref, state map[string]any) object.Record {
+// toRecord returns what is known of the object that a state shows. An import's first state shows none.
+func (m privateData) toRecord(ref cluster.Ref, state map[string]any) object.Record {
 	metadata := attr.In(state, "metadata")
 	shown := payload.Text(metadata, "uid")
 	return object.Record{
@@ -144,8 +144,8 @@ func (m privateData) record(ref cluster.Ref, state map[string]any) object.Record
 	}
 }
 
-// observe takes on what an operation has found of the object.
-func (m *privateData) observe(record object.Record, live map[string]any) {
+// updateFromLive takes on what an operation has found of the object.
+func (m *privateData) updateFromLive(record object.Record, live map[string]any) {
 	m.AppliedUID = ""
 	if record.Recreated {
 		m.AppliedUID = record.UID
@@ -174,23 +174,23 @@ func privateDataOf(ctx context.Context) *privateData {
 }
 
 func (s server) ReadResource(ctx context.Context, request *tfprotov5.ReadResourceRequest) (*tfprotov5.ReadResourceResponse, error) {
-	m := decodePrivateData(request.Private).stored()
+	m := decodePrivateData(request.Private).withoutPlanData()
 	ctx, stored := withStoredArguments(ctx)
 	response, err := s.GRPCProviderServer.ReadResource(context.WithValue(ctx, privateDataContextKey{}, &m), request)
 	if err != nil {
 		return response, err
 	}
-	response.Private = m.into(response.Private)
+	response.Private = m.encodeInto(response.Private)
 	response.NewState, err = stored.restoreNulls(s.types[request.TypeName], request.CurrentState, response.NewState)
 	if m.Part != nil {
 		// The SDK has just encoded this state.
 		state, _ := s.types[request.TypeName].decode(response.NewState)
-		s.unplanned().Add(state, m.Part)
+		s.unplannedParts().Add(state, m.Part)
 	}
 	return response, err
 }
 
-func (s server) unplanned() *session.Unplanned[*partMemory] {
+func (s server) unplannedParts() *session.Unplanned[*partMemory] {
 	return session.Shared[session.Unplanned[*partMemory]](&s.sessions.Current().Slots)
 }
 
@@ -200,21 +200,21 @@ func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov5.Appl
 	if t := s.types[request.TypeName]; t != nil && (m.Prior != nil || m.PartByState != nil) {
 		// The SDK reports a state that cannot be decoded.
 		state, _ := t.decode(request.PriorState)
-		m.recover(t.kind, state)
+		m.restoreFromPlan(t.kind, state)
 	}
 	ctx, stored := withStoredArguments(ctx)
 	response, err := s.GRPCProviderServer.ApplyResourceChange(context.WithValue(ctx, privateDataContextKey{}, &m), request)
 	if err != nil {
 		return response, err
 	}
-	response.Private = m.stored().into(response.Private)
+	response.Private = m.withoutPlanData().encodeInto(response.Private)
 	response.NewState, err = stored.restoreNulls(s.types[request.TypeName], request.PriorState, response.NewState)
 	return response, err
 }
 
-// recover gives the delete of a replacement what the create's plan has passed on of the old resource.
+// restoreFromPlan gives the delete of a replacement what the create's plan has passed on of the old resource.
 // For a tainted resource that may include what is another's, so only its own counts.
-func (m *privateData) recover(k *kind, state map[string]any) {
+func (m *privateData) restoreFromPlan(k *kind, state map[string]any) {
 	if part, isOwn := m.PartByState[session.StateDigest(state)]; isOwn {
 		m.Part = part
 	}

@@ -12,9 +12,9 @@ import (
 func TestOurKeySharesThePrivateDataWithTheSDK(t *testing.T) {
 	const sdks, stored = `{"schema_version": "1"}`, `{"schema_version": "1", "kubemorph_typed": {"made": "0f3c"}}`
 	assert.Equal(t, privateData{AppliedUID: "0f3c"}, decodePrivateData([]byte(stored)))
-	assert.JSONEq(t, stored, string(privateData{AppliedUID: "0f3c"}.into([]byte(sdks))))
-	assert.JSONEq(t, sdks, string(privateData{}.into([]byte(stored))))
-	assert.Nil(t, privateData{}.into(nil))
+	assert.JSONEq(t, stored, string(privateData{AppliedUID: "0f3c"}.encodeInto([]byte(sdks))))
+	assert.JSONEq(t, sdks, string(privateData{}.encodeInto([]byte(stored))))
+	assert.Nil(t, privateData{}.encodeInto(nil))
 	assert.Zero(t, decodePrivateData([]byte("null")))
 }
 
@@ -26,13 +26,13 @@ func TestStoredPrivateDataOpensWhole(t *testing.T) {
 		Unfinished: true, DeletesPVCs: true, Overlay: "spec: {a: 1}", Baseline: morph.Baseline{Recorded: true},
 	}
 	assert.Equal(t, want, decodePrivateData([]byte(stored)))
-	assert.JSONEq(t, stored, string(want.into(nil)))
-	assert.NotNil(t, decodePrivateData(privateData{configured: configured{ExplicitlySet: attr.ExplicitlySet{}}}.into(nil)).ExplicitlySet, "nothing written is not the same as not known")
+	assert.JSONEq(t, stored, string(want.encodeInto(nil)))
+	assert.NotNil(t, decodePrivateData(privateData{configured: configured{ExplicitlySet: attr.ExplicitlySet{}}}.encodeInto(nil)).ExplicitlySet, "nothing written is not the same as not known")
 }
 
 func TestStoredSignsOfTheLastRunOpenWhole(t *testing.T) {
 	const stored = `{"kubemorph_typed": {"cluster": "1a2b-3c4d", "lastWrite": {"time": "2026-12-30T10:00:00Z", "fields": 12}, "unrecordedWrite": true,
 		"mark": "abc", "adoptionID": "abc", "terminating": true, "run": "complete", "expired": true, "refreshSkipped": true, "part": {"items": [{"key": "pool"}], "inOrder": true},
 		"admitted": {".spec.container[proxy]": true}, "writeOnly": true, "removals": {"recorded": true}}}`
-	assert.JSONEq(t, stored, string(decodePrivateData([]byte(stored)).into(nil)))
+	assert.JSONEq(t, stored, string(decodePrivateData([]byte(stored)).encodeInto(nil)))
 }

@@ -12,7 +12,7 @@ func selectorFields() attr.Fields {
 	}
 }
 
-func selector(name, doc string) attr.Field { return attr.Block(name, doc, selectorFields()...) }
+func selectorField(name, doc string) attr.Field { return attr.Block(name, doc, selectorFields()...) }
 
 var selectorOperators = attr.OneOf("In", "NotIn", "Exists", "DoesNotExist")
 

@@ -15,12 +15,12 @@ import (
 // timeouts are the operations that a resource's timeouts block has, with their defaults.
 type timeouts map[string]time.Duration
 
-// each gives create, update and delete the same timeout.
-func each(limit time.Duration) timeouts {
+// sameTimeouts gives create, update and delete the same timeout.
+func sameTimeouts(limit time.Duration) timeouts {
 	return timeouts{schema.TimeoutCreate: limit, schema.TimeoutUpdate: limit, schema.TimeoutDelete: limit}
 }
 
-func (t timeouts) block() *schema.ResourceTimeout {
+func (t timeouts) sdkTimeouts() *schema.ResourceTimeout {
 	if t == nil {
 		return nil
 	}
@@ -42,7 +42,7 @@ func (t timeouts) of(action string, arguments map[string]any) time.Duration {
 	return cmp.Or(configured, t[action], object.DefaultTimeout)
 }
 
-func (t timeouts) validate(config map[string]any) error {
+func (t timeouts) validateConfig(config map[string]any) error {
 	for action := range t {
 		if text := payload.Text(config, "timeouts", action); text != "" && attr.Duration(text) != "" {
 			return problem.New("Invalid value", "timeouts.%s is %q, which %s.", action, text, attr.Duration(text)).At("timeouts." + action)

@@ -15,7 +15,7 @@ func (k *kind) validateConfig(ctx context.Context, config map[string]any) error 
 		problem.Warn(ctx, problem.New("Only the first block counts", "%s is repeated, but a %s has room for one. Remove the others.", path, k.kind).At(path.String()))
 	}
 	_, unreadable := overlay.Parse(payload.Text(config, "overlay"))
-	err := errors.Join(k.arguments().Validate(config), k.timeouts.validate(config), unreadable)
+	err := errors.Join(k.arguments().Validate(config), k.timeouts.validateConfig(config), unreadable)
 	if err == nil && k.builtInName == "" {
 		err = requireName(config, k.kind)
 	}
