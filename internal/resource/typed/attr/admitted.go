@@ -8,7 +8,7 @@ import (
 
 // Admitted holds the arguments, map keys and items that admission added to an object, and that an earlier provider may have stored.
 // They are no drift, but only a plan can tell whether the configuration has them too. It is stored, as [ExplicitlySet] is.
-type Admitted map[place]bool
+type Admitted map[argumentKey]bool
 
 // FindAdmitted returns what the arguments of a live object have only because of admission.
 func (fields Fields) FindAdmitted(live map[string]any, authors Authors) Admitted {
@@ -18,17 +18,17 @@ func (fields Fields) FindAdmitted(live map[string]any, authors Authors) Admitted
 }
 
 // addBlock adds what a block has in all, and does not have among the values that a client sent.
-func (a Admitted) addBlock(fields Fields, all, sent map[string]any, at place) {
+func (a Admitted) addBlock(fields Fields, all, sent map[string]any, at argumentKey) {
 	for _, f := range fields {
-		value, here := all[f.name], at.field(f.name)
+		value, here := all[f.name], at.atField(f.name)
 		switch {
-		case !differ(value, sent[f.name]):
+		case !mayDiffer(value, sent[f.name]):
 		case f.isBlock():
 			a.addItems(f, payload.List(value), payload.List(sent[f.name]), here)
 		case f.shape == mapping:
 			for key := range payload.Object(value) {
 				if payload.At(sent[f.name], key) == nil {
-					a[here.field(key)] = true
+					a[here.atField(key)] = true
 				}
 			}
 		default:
@@ -37,9 +37,9 @@ func (a Admitted) addBlock(fields Fields, all, sent map[string]any, at place) {
 	}
 }
 
-func (a Admitted) addItems(f Field, all, sent []any, at place) {
-	matches := f.match(all, sent)
-	for i, here := range f.places(all, at) {
+func (a Admitted) addItems(f Field, all, sent []any, at argumentKey) {
+	matches := f.matchItems(all, sent)
+	for i, here := range f.itemKeys(all, at) {
 		if matches[i] < 0 {
 			a[here] = true
 		}
@@ -54,54 +54,54 @@ func (fields Fields) KeepAdmitted(config, state map[string]any, admitted Admitte
 		return config, nil
 	}
 	k := admittedKeeper{admitted: admitted, kept: Admitted{}}
-	return k.block(fields, config, state, ""), k.kept
+	return k.keepInBlock(fields, config, state, ""), k.kept
 }
 
 type admittedKeeper struct{ admitted, kept Admitted }
 
-// keep reports whether a value that the configuration lacks was admitted, and notes that it is kept.
-func (k admittedKeeper) keep(at place) bool {
+// keepIfAdmitted reports whether a value that the configuration lacks was admitted, and notes that it is kept.
+func (k admittedKeeper) keepIfAdmitted(at argumentKey) bool {
 	if k.admitted[at] {
 		k.kept[at] = true
 	}
 	return k.admitted[at]
 }
 
-func (k admittedKeeper) block(fields Fields, config, prior map[string]any, at place) map[string]any {
+func (k admittedKeeper) keepInBlock(fields Fields, config, prior map[string]any, at argumentKey) map[string]any {
 	for _, f := range fields {
 		if config[f.name] != unknown && !isEmpty(prior[f.name]) {
-			config = payload.With(config, k.field(f, config[f.name], prior[f.name], at.field(f.name)), f.name)
+			config = payload.With(config, k.keepInField(f, config[f.name], prior[f.name], at.atField(f.name)), f.name)
 		}
 	}
 	return config
 }
 
-func (k admittedKeeper) field(f Field, config, prior any, at place) any {
+func (k admittedKeeper) keepInField(f Field, config, prior any, at argumentKey) any {
 	switch {
 	case f.isBlock():
-		return k.items(f, payload.List(config), payload.List(prior), at)
+		return k.keepInItems(f, payload.List(config), payload.List(prior), at)
 	case f.shape == mapping:
 		for key, value := range payload.Object(prior) {
-			if payload.At(config, key) == nil && k.keep(at.field(key)) {
+			if payload.At(config, key) == nil && k.keepIfAdmitted(at.atField(key)) {
 				config = payload.With(payload.Object(config), value, key)
 			}
 		}
-	case isEmpty(config) && config != false && k.keep(at):
+	case isEmpty(config) && config != false && k.keepIfAdmitted(at):
 		return prior
 	}
 	return config
 }
 
-func (k admittedKeeper) items(f Field, config, priors []any, at place) []any {
-	matches, places := f.match(config, priors), f.places(priors, at)
+func (k admittedKeeper) keepInItems(f Field, config, priors []any, at argumentKey) []any {
+	matches, places := f.matchItems(config, priors), f.itemKeys(priors, at)
 	items := append([]any{}, config...)
 	for i, j := range matches {
 		if j >= 0 && items[i] != unknown {
-			items[i] = k.block(f.fields, payload.Object(items[i]), itemAt(priors, j), places[j])
+			items[i] = k.keepInBlock(f.fields, payload.Object(items[i]), itemAt(priors, j), places[j])
 		}
 	}
 	for j, prior := range priors {
-		if !slices.Contains(matches, j) && k.keep(places[j]) {
+		if !slices.Contains(matches, j) && k.keepIfAdmitted(places[j]) {
 			items = slices.Insert(items, min(j, len(items)), prior)
 		}
 	}

@@ -12,11 +12,11 @@ var unknown = payload.Unknown{}
 
 // Arguments turns a configuration, plan or state into a plain tree. It is nil if the value is null.
 func Arguments(value cty.Value) map[string]any {
-	arguments, _ := tree(value).(map[string]any)
+	arguments, _ := decodeValue(value).(map[string]any)
 	return arguments
 }
 
-func tree(value cty.Value) any {
+func decodeValue(value cty.Value) any {
 	switch {
 	case value.IsNull():
 		return nil
@@ -31,13 +31,13 @@ func tree(value cty.Value) any {
 	case value.Type().IsObjectType() || value.Type().IsMapType():
 		fields := make(map[string]any, value.LengthInt())
 		for key, inner := range value.AsValueMap() {
-			fields[key] = tree(inner)
+			fields[key] = decodeValue(inner)
 		}
 		return fields
 	}
 	items := make([]any, value.LengthInt())
 	for i, item := range value.AsValueSlice() {
-		items[i] = tree(item)
+		items[i] = decodeValue(item)
 	}
 	return items
 }
@@ -130,8 +130,8 @@ func isBlank(tree any) bool {
 	return isZero(tree)
 }
 
-// differ reports whether two values may be different, taking all that are empty for the same.
-func differ(a, b any) bool {
+// mayDiffer reports whether two values may be different, taking all that are empty for the same.
+func mayDiffer(a, b any) bool {
 	bothEmpty := isEmpty(a) && isEmpty(b)
 	return !bothEmpty && !payload.Equal(a, b)
 }

@@ -19,7 +19,7 @@ func AuthorsOf(live map[string]any, ours func(ownership.Manager) bool) Authors {
 	}
 }
 
-func (a Authors) field(key string) Authors {
+func (a Authors) atField(key string) Authors {
 	// The server records no owner for what names the object.
 	if key == "namespace" {
 		return Authors{}
@@ -27,18 +27,18 @@ func (a Authors) field(key string) Authors {
 	return Authors{a.known, a.anyone.Field(key), a.others.Field(key)}
 }
 
-func (a Authors) item(item any) Authors {
+func (a Authors) atItem(item any) Authors {
 	return Authors{a.known, a.anyone.Item(item), a.others.Item(item)}
 }
 
-// nobody reports whether the value is sure to be one that no client sent.
-func (a Authors) nobody() bool { return a.known && !a.anyone.Any() }
+// hasNoOwner reports whether the value is sure to be one that no client sent.
+func (a Authors) hasNoOwner() bool { return a.known && !a.anyone.Any() }
 
-// onlyUs reports whether no other client has written to the value.
-func (a Authors) onlyUs() bool { return a.known && !a.others.Any() }
+// isOnlyOurs reports whether no other client has written to the value.
+func (a Authors) isOnlyOurs() bool { return a.known && !a.others.Any() }
 
-// parts is for looking inside the value. Nothing is known of the parts of one that is owned as a whole.
-func (a Authors) parts() Authors {
+// forChildren is for looking inside the value. Nothing is known of the parts of one that is owned as a whole.
+func (a Authors) forChildren() Authors {
 	if a.anyone.Any() && !a.anyone.HasParts() {
 		return Authors{}
 	}

@@ -18,11 +18,11 @@ type Change struct {
 
 // Changes returns what a plan changes, without the results that follow from it.
 func (fields Fields) Changes(config, state, plan map[string]any) []Change {
-	return fields.changes(config, state, plan, Change{})
+	return fields.findBlockChanges(config, state, plan, Change{})
 }
 
-// changes returns those of one block. Outer has the block's path, and what the declarations around it pass down.
-func (fields Fields) changes(config, state, plan map[string]any, outer Change) []Change {
+// findBlockChanges returns those of one block. Outer has the block's path, and what the declarations around it pass down.
+func (fields Fields) findBlockChanges(config, state, plan map[string]any, outer Change) []Change {
 	var all []Change
 	for _, f := range fields {
 		before, after := state[f.name], plan[f.name]
@@ -42,7 +42,7 @@ func (fields Fields) changes(config, state, plan map[string]any, outer Change) [
 		if f.isBlock() {
 			change.Replaces = change.Replaces || f.dropsOrAddsReplacing(olds, news)
 			// A block's OnceKnown is for what is in it, and not for its coming or going.
-			change.OnceKnown = change.OnceKnown && outer.OnceKnown && !f.holdsExemption()
+			change.OnceKnown = change.OnceKnown && outer.OnceKnown && !f.hasEvenIfUnknownField()
 		}
 		if f.isBlock() && config[f.name] == unknown {
 			change.OnceKnown = f.awaitsForEach(olds)
@@ -57,9 +57,9 @@ func (f Field) awaitsForEach(olds []any) bool {
 	return f.ifDynamic == dynamicOnceKnown || (f.ifDynamic == dynamicReplacesIfSet && len(olds) == 0)
 }
 
-// holdsExemption reports whether a block has an EvenIfUnknown field, for which the second plan would replace the object.
-func (f Field) holdsExemption() bool {
-	return slices.ContainsFunc(f.fields, func(inner Field) bool { return inner.ifUnknown == replaceAtOnce || inner.holdsExemption() })
+// hasEvenIfUnknownField reports whether a block has an EvenIfUnknown field, for which the second plan would replace the object.
+func (f Field) hasEvenIfUnknownField() bool {
+	return slices.ContainsFunc(f.fields, func(inner Field) bool { return inner.ifUnknown == replaceAtOnce || inner.hasEvenIfUnknownField() })
 }
 
 // changeIn returns what a change of the field means inside a block whose arguments in the state are siblings.
@@ -88,7 +88,7 @@ func (f Field) itemChanges(config, olds, news []any, block Change) []Change {
 	for i := range news {
 		item := block
 		item.Path = block.Path.Item(i)
-		changes := f.fields.changes(itemAt(config, i), itemAt(olds, i), itemAt(news, i), item)
+		changes := f.fields.findBlockChanges(itemAt(config, i), itemAt(olds, i), itemAt(news, i), item)
 		// An item under a new name is planned anew, so its other changes may come from the name alone.
 		isRenamed := len(f.identities) > 0 && !f.mayBeSameItem(olds[i], news[i])
 		for j := range changes {
@@ -106,7 +106,7 @@ func (f Field) dropsOrAddsReplacing(olds, news []any) bool {
 	}
 	return slices.ContainsFunc(f.fields, func(inner Field) bool {
 		before, after := itemAt(olds, 0)[inner.name], itemAt(news, 0)[inner.name]
-		return inner.replaces && !inner.computed && differ(before, after)
+		return inner.replaces && !inner.computed && mayDiffer(before, after)
 	})
 }
 

@@ -18,17 +18,17 @@ func (f Field) ReadOnly() Field {
 
 // Results returns the fields as a data source shows them. Those for which settable holds may also be written.
 func (fields Fields) Results(settable func(name string) bool) Fields {
-	return slices.DeleteFunc(fields.results(settable), func(f Field) bool { return f.key == "" })
+	return slices.DeleteFunc(fields.toResults(settable), func(f Field) bool { return f.key == "" })
 }
 
-func (fields Fields) results(settable func(name string) bool) Fields {
+func (fields Fields) toResults(settable func(name string) bool) Fields {
 	var results Fields
 	for _, f := range fields {
 		f.required, f.replaces, f.replacesIf = false, false, nil
 		// The SDK would make a computed set of blocks empty, and not null, for an object that does not exist.
 		f.computed = !f.isBlock() || f.shape != set
 		f.check, f.checkKey, f.padding = nil, nil, nil
-		f.fields = f.fields.results(settable)
+		f.fields = f.fields.toResults(settable)
 		if !settable(f.name) {
 			f = f.ReadOnly()
 		}
@@ -55,7 +55,7 @@ func (fields Fields) Edit(change func(Field) Field, paths ...string) Fields {
 	fields = slices.Clone(fields)
 	for _, path := range paths {
 		name, rest, deeper := strings.Cut(path, ".")
-		f := &fields[fields.index(name)]
+		f := &fields[fields.indexOf(name)]
 		if deeper {
 			f.fields = f.fields.Edit(change, rest)
 		} else {
@@ -87,6 +87,6 @@ func (fields Fields) DynamicOnceKnown() Fields {
 	return fields
 }
 
-func (fields Fields) index(name string) int {
+func (fields Fields) indexOf(name string) int {
 	return slices.IndexFunc(fields, func(f Field) bool { return f.name == name })
 }

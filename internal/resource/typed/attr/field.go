@@ -45,7 +45,7 @@ type Field struct {
 	// How it is configured.
 	required, readOnly, sensitive bool
 	writeOnly, steers, repeatable bool
-	fallback                      any
+	defaultValue                  any
 	conflict                      string
 	check, checkKey               Check
 
@@ -82,13 +82,19 @@ func Value(name string, scalar *Scalar, doc string) Field {
 }
 
 // List declares an argument that holds values in order.
-func List(name string, scalar *Scalar, doc string) Field { return Value(name, scalar, doc).as(list) }
+func List(name string, scalar *Scalar, doc string) Field {
+	return Value(name, scalar, doc).withShape(list)
+}
 
 // Set declares an argument that holds values in no order.
-func Set(name string, scalar *Scalar, doc string) Field { return Value(name, scalar, doc).as(set) }
+func Set(name string, scalar *Scalar, doc string) Field {
+	return Value(name, scalar, doc).withShape(set)
+}
 
 // Map declares an argument that holds values by key.
-func Map(name string, scalar *Scalar, doc string) Field { return Value(name, scalar, doc).as(mapping) }
+func Map(name string, scalar *Scalar, doc string) Field {
+	return Value(name, scalar, doc).withShape(mapping)
+}
 
 // Block declares a block that is written at most once, and is a JSON object.
 func Block(name, doc string, fields ...Field) Field {
@@ -96,12 +102,16 @@ func Block(name, doc string, fields ...Field) Field {
 }
 
 // Blocks declares a repeated block, which is a JSON list.
-func Blocks(name, doc string, fields ...Field) Field { return Block(name, doc, fields...).as(list) }
+func Blocks(name, doc string, fields ...Field) Field {
+	return Block(name, doc, fields...).withShape(list)
+}
 
 // BlockSet declares a repeated block whose order does not matter.
-func BlockSet(name, doc string, fields ...Field) Field { return Block(name, doc, fields...).as(set) }
+func BlockSet(name, doc string, fields ...Field) Field {
+	return Block(name, doc, fields...).withShape(set)
+}
 
-func (f Field) as(shape shape) Field { f.shape = shape; return f }
+func (f Field) withShape(shape shape) Field { f.shape = shape; return f }
 
 func (f Field) isBlock() bool { return f.scalar == nil }
 
@@ -118,7 +128,7 @@ func (f Field) Steers() Field { f.steers = true; return f.Local() }
 func (f Field) Required() Field { f.required = true; return f }
 
 // Default gives the value of a field that the configuration leaves out, and that an object which lacks it shows.
-func (f Field) Default(value any) Field { f.fallback = plain(value); return f }
+func (f Field) Default(value any) Field { f.defaultValue = toTreeValue(value); return f }
 
 // Sensitive hides the value in plans.
 func (f Field) Sensitive() Field { f.sensitive = true; return f }

@@ -11,7 +11,7 @@ func (fields Fields) Configuration(state map[string]any) map[string]any {
 		switch {
 		case f.readOnly, f.writeOnly:
 		case isClusters, !f.appliesBeside(state):
-			config[f.name] = f.empty()
+			config[f.name] = f.emptyValue()
 		case f.isBlock():
 			config[f.name] = f.configuredItems(payload.List(value))
 		case f.required || !f.isDefault(value):
@@ -25,10 +25,10 @@ func (f Field) isDefault(value any) bool {
 	if f.exact {
 		return value == nil
 	}
-	if f.fallback == nil {
+	if f.defaultValue == nil {
 		return isEmpty(value) || payload.Contains(f.usual, value)
 	}
-	return value == nil || value == f.fallback
+	return value == nil || value == f.defaultValue
 }
 
 func (f Field) configuredItems(items []any) []any {
@@ -36,13 +36,13 @@ func (f Field) configuredItems(items []any) []any {
 	for i, item := range items {
 		configured[i] = f.fields.Configuration(payload.Object(item))
 	}
-	if f.computed && len(items) == 1 && saysNothing(configured[0]) {
+	if f.computed && len(items) == 1 && setsNoArgument(configured[0]) {
 		return []any{}
 	}
 	return configured
 }
 
-func saysNothing(config any) bool {
+func setsNoArgument(config any) bool {
 	for _, value := range payload.Object(config) {
 		if items, isList := value.([]any); value != nil && (!isList || len(items) > 0) {
 			return false

@@ -23,7 +23,7 @@ type Scope struct {
 
 // Changed reports whether one of those arguments is to change, or may.
 func (s Scope) Changed(names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return differ(s.Before[name], s.After[name]) })
+	return slices.ContainsFunc(names, func(name string) bool { return mayDiffer(s.Before[name], s.After[name]) })
 }
 
 // In returns the scope of a single block in this one.
@@ -35,7 +35,7 @@ func (s Scope) In(block string) Scope {
 // An argument that means the same as before keeps the state's spelling, so that a plan without a change equals the state.
 func (fields Fields) Plan(config, state map[string]any, was ExplicitlySet) Plan {
 	p := planner{was: was, plan: &Plan{ExplicitlySet: ExplicitlySet{}}}
-	p.plan.Arguments = p.block(fields, config, state, places{}, nil)
+	p.plan.Arguments = p.planBlock(fields, config, state, argumentKeys{}, nil)
 	return *p.plan
 }
 
@@ -44,13 +44,15 @@ type planner struct {
 	plan *Plan
 }
 
-// places are an argument's names in the state and in the plan.
-type places struct{ old, new place }
+// argumentKeys are an argument's names in the state and in the plan.
+type argumentKeys struct{ old, new argumentKey }
 
-func (p places) field(name string) places { return places{p.old.field(name), p.new.field(name)} }
+func (p argumentKeys) atField(name string) argumentKeys {
+	return argumentKeys{p.old.atField(name), p.new.atField(name)}
+}
 
-// block plans one block. Prior is nil if it is new.
-func (p planner) block(fields Fields, config, prior map[string]any, at places, outer *Scope) map[string]any {
+// planBlock plans one block. Prior is nil if it is new.
+func (p planner) planBlock(fields Fields, config, prior map[string]any, at argumentKeys, outer *Scope) map[string]any {
 	// Under ignore_changes the CLI passes the state as the configuration. Its zero values were not written by anybody.
 	if prior != nil && payload.Equal(config, prior) && fields.anyUnwrittenIn(prior) {
 		p.plan.ExplicitlySet.copyFrom(p.was, at.old, at.new)
@@ -58,7 +60,7 @@ func (p planner) block(fields Fields, config, prior map[string]any, at places, o
 	}
 	scope := Scope{prior, make(map[string]any, len(fields)), outer}
 	for _, f := range fields {
-		scope.After[f.name] = p.field(f, config[f.name], scope, at.field(f.name))
+		scope.After[f.name] = p.planField(f, config[f.name], scope, at.atField(f.name))
 	}
 	return scope.After
 }
@@ -75,7 +77,7 @@ func (fields Fields) anyUnwrittenIn(arguments map[string]any) bool {
 	})
 }
 
-func (p planner) field(f Field, config any, scope Scope, at places) any {
+func (p planner) planField(f Field, config any, scope Scope, at argumentKeys) any {
 	prior := scope.Before[f.name]
 	if entries, isMap := config.(map[string]any); isMap {
 		config = withoutNulls(entries)
@@ -91,18 +93,18 @@ func (p planner) field(f Field, config any, scope Scope, at places) any {
 		// An entry that turns out null is left out, and a known map cannot lose a key.
 		return unknown
 	case f.computed && f.isUnset(config):
-		return p.leftToServer(f, config, scope, at)
+		return p.planUnsetComputed(f, config, scope, at)
 	}
 	if f.computed {
 		p.plan.ExplicitlySet[at.new] = true
 	}
 	switch {
 	case f.isBlock():
-		return p.blocks(f, payload.List(config), scope, at)
+		return p.planBlocks(f, payload.List(config), scope, at)
 	case f.shape == mapping:
-		return p.entries(f, config, scope, at)
+		return p.planMap(f, config, scope, at)
 	case f.shape == single:
-		return p.scalar(f, config, scope, at)
+		return p.planScalar(f, config, scope, at)
 	case isEmpty(config) && isEmpty(prior) && scope.Before != nil:
 		return prior
 	}
@@ -121,7 +123,7 @@ func (f Field) isUnset(config any) bool {
 	if config == nil {
 		return true
 	}
-	overridesDefault := f.scalar == Int && !isZero(f.fallback)
+	overridesDefault := f.scalar == Int && !isZero(f.defaultValue)
 	zeroIsValue := f.scalar == Bool || overridesDefault
 	return isEmpty(config) && !zeroIsValue
 }
@@ -136,8 +138,8 @@ func (f Field) fromServer(scope Scope) any {
 	return scope.Before[f.name]
 }
 
-// leftToServer plans a computed field that is not set.
-func (p planner) leftToServer(f Field, config any, scope Scope, at places) any {
+// planUnsetComputed plans a computed field that is not set.
+func (p planner) planUnsetComputed(f Field, config any, scope Scope, at argumentKeys) any {
 	blankCounts := f.exact || f.shape == mapping
 	isBlankOnPurpose := config != nil && !f.isBlock() && blankCounts
 	dropped := scope.Before != nil && p.was[at.old] && !f.isServersChoice(scope)
@@ -147,9 +149,9 @@ func (p planner) leftToServer(f Field, config any, scope Scope, at places) any {
 		p.plan.ExplicitlySet[at.new] = false
 		return config
 	case !f.appliesBeside(scope.After) && scope.Before != nil && !isEmpty(scope.Before[f.name]):
-		return f.empty()
-	case dropped && !f.sticky && f.fallback != nil:
-		return f.fallback
+		return f.emptyValue()
+	case dropped && !f.sticky && f.defaultValue != nil:
+		return f.defaultValue
 	case dropped && !f.sticky:
 		return unknown
 	case isBlankOnPurpose && p.was.asZero(at.old):
@@ -177,31 +179,31 @@ func (f Field) isServersChoice(scope Scope) bool {
 	return payload.Contains(f.usual, prior)
 }
 
-// empty is the value of a field that has none. The CLI takes no null for a block.
-func (f Field) empty() any {
+// emptyValue is the value of a field that has none. The CLI takes no null for a block.
+func (f Field) emptyValue() any {
 	if f.isBlock() {
 		return []any{}
 	}
 	return nil
 }
 
-func (p planner) scalar(f Field, config any, scope Scope, at places) any {
+func (p planner) planScalar(f Field, config any, scope Scope, at argumentKeys) any {
 	prior, wanted := scope.Before[f.name], config
 	if config == nil {
-		wanted = f.fallback
+		wanted = f.defaultValue
 	}
 	// An import leaves null what no object tells. That must not pass for false where the default is true.
-	nullMeansDefault := scope.Before != nil && isZero(f.fallback)
+	nullMeansDefault := scope.Before != nil && isZero(f.defaultValue)
 	isTold := prior != nil || nullMeansDefault
-	isUnchanged := isTold && f.scalar.same(prior, wanted)
+	isUnchanged := isTold && f.scalar.isSameValue(prior, wanted)
 	if isUnchanged && isZero(wanted) && !f.computed {
-		return p.zero(f, config, prior, at)
+		return p.planZeroValue(f, config, prior, at)
 	}
 	if config != nil && isZero(config) && f.keepsZero() && !f.computed {
 		p.plan.ExplicitlySet[at.new] = false
 	}
 	// A blank is not sent, so the server has filled in its default.
-	wasDefaulted := config == "" && prior != nil && prior == f.fallback
+	wasDefaulted := config == "" && prior != nil && prior == f.defaultValue
 	if isUnchanged || wasDefaulted {
 		return prior
 	}
@@ -210,13 +212,13 @@ func (p planner) scalar(f Field, config any, scope Scope, at places) any {
 
 // keepsZero reports whether a written zero is sent. Modules write 0 and "" for "not set", but mean a false.
 func (f Field) keepsZero() bool {
-	isSentFlag := f.scalar == Bool && f.key != "" && isZero(f.fallback)
+	isSentFlag := f.scalar == Bool && f.key != "" && isZero(f.defaultValue)
 	return f.exact || isSentFlag
 }
 
-// zero plans an argument that is zero in the state and stays so, though it may have been written or dropped.
+// planZeroValue plans an argument that is zero in the state and stays so, though it may have been written or dropped.
 // That is a change only where zero and absence differ. A zero that the configuration never had stays, since an earlier provider has sent it.
-func (p planner) zero(f Field, config, prior any, at places) any {
+func (p planner) planZeroValue(f Field, config, prior any, at argumentKeys) any {
 	wasWritten := p.was.asZero(at.old)
 	switch {
 	case f.exact && config != nil:
@@ -230,20 +232,20 @@ func (p planner) zero(f Field, config, prior any, at places) any {
 	return prior
 }
 
-func (p planner) entries(f Field, config any, scope Scope, at places) any {
+func (p planner) planMap(f Field, config any, scope Scope, at argumentKeys) any {
 	priors, planned := payload.Object(scope.Before[f.name]), map[string]any{}
 	for key, value := range payload.Object(config) {
 		planned[key] = value
-		if priors[key] != nil && f.scalar.same(priors[key], value) {
+		if priors[key] != nil && f.scalar.isSameValue(priors[key], value) {
 			planned[key] = priors[key]
 		}
 		if f.padding != nil || slices.Contains(f.foreignKeys, key) {
-			p.plan.ExplicitlySet[at.new.field(key)] = true
+			p.plan.ExplicitlySet[at.new.atField(key)] = true
 		}
 	}
 	// An import or an earlier provider has put into the state what others added.
 	for key, value := range priors {
-		if planned[key] != nil || p.was[at.old.field(key)] {
+		if planned[key] != nil || p.was[at.old.atField(key)] {
 			continue
 		}
 		if f.padding != nil && !payload.Known(scope.After) {
@@ -265,7 +267,7 @@ func (p planner) entries(f Field, config any, scope Scope, at places) any {
 	return planned
 }
 
-func (p planner) blocks(f Field, items []any, scope Scope, at places) any {
+func (p planner) planBlocks(f Field, items []any, scope Scope, at argumentKeys) any {
 	priors := payload.List(scope.Before[f.name])
 	if len(items) == 0 && len(priors) == 0 && scope.Before != nil {
 		return scope.Before[f.name]
@@ -273,26 +275,26 @@ func (p planner) blocks(f Field, items []any, scope Scope, at places) any {
 	if f.shape == single {
 		items = items[:min(len(items), 1)]
 	}
-	matches := f.match(items, priors)
+	matches := f.matchItems(items, priors)
 	if f.shape == set {
 		matches = f.matchUnchanged(items, priors)
 	}
-	planned, olds, news := make([]any, len(items)), f.places(priors, at.old), f.places(items, at.new)
-	placesOf := func(item, prior int) places {
+	planned, olds, news := make([]any, len(items)), f.itemKeys(priors, at.old), f.itemKeys(items, at.new)
+	placesOf := func(item, prior int) argumentKeys {
 		if prior < 0 {
-			return places{new: news[item]}
+			return argumentKeys{new: news[item]}
 		}
-		return places{olds[prior], news[item]}
+		return argumentKeys{olds[prior], news[item]}
 	}
 	for i, item := range items {
 		planned[i] = item
 		if item == unknown {
 			continue
 		}
-		planned[i] = p.block(f.fields, payload.Object(item), itemAt(priors, matches[i]), placesOf(i, matches[i]), &scope)
+		planned[i] = p.planBlock(f.fields, payload.Object(item), itemAt(priors, matches[i]), placesOf(i, matches[i]), &scope)
 		for _, j := range f.otherMatches(items, priors, i) {
 			other := planner{was: p.was, plan: &Plan{ExplicitlySet: ExplicitlySet{}}}
-			planned[i] = Either(planned[i], other.block(f.fields, payload.Object(item), itemAt(priors, j), placesOf(i, j), &scope))
+			planned[i] = Either(planned[i], other.planBlock(f.fields, payload.Object(item), itemAt(priors, j), placesOf(i, j), &scope))
 		}
 	}
 	if f.shape == set && len(items) == len(priors) && !slices.Contains(matches, -1) {

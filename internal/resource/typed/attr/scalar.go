@@ -35,7 +35,7 @@ var (
 	// IntText is a number that the configuration holds as text, so that 0 differs from none.
 	IntText = &Scalar{sdk: schema.TypeString, zero: "", send: numberIn(10), check: Between(math.MinInt64, math.MaxInt64)}
 	// Mode is a file's permission bits, in octal text.
-	Mode = &Scalar{sdk: schema.TypeString, zero: "", send: numberIn(8), show: octal, check: isMode}
+	Mode = &Scalar{sdk: schema.TypeString, zero: "", send: numberIn(8), show: formatOctal, check: isMode}
 	// Quantity is an amount such as "500m", which the server respells.
 	Quantity = &Scalar{sdk: schema.TypeString, zero: "", alike: sameQuantity, check: isQuantity}
 	// Divisor is a Quantity for which the server writes 0 where it means 1.
@@ -69,8 +69,8 @@ func (s *Scalar) fromObject(value any) any {
 	return payload.Text(value)
 }
 
-// same reports whether two known arguments stand for one value.
-func (s *Scalar) same(a, b any) bool {
+// isSameValue reports whether two known arguments stand for one value.
+func (s *Scalar) isSameValue(a, b any) bool {
 	if a == unknown || b == unknown {
 		return false
 	}
@@ -80,8 +80,8 @@ func (s *Scalar) same(a, b any) bool {
 	return s.alike != nil && s.alike(payload.Text(a), payload.Text(b))
 }
 
-// plain returns a Go constant as a tree holds it.
-func plain(value any) any {
+// toTreeValue returns a Go constant as a tree holds it.
+func toTreeValue(value any) any {
 	if number, ok := value.(int); ok {
 		return json.Number(strconv.Itoa(number))
 	}
@@ -97,7 +97,7 @@ func numberIn(base int) func(string) any {
 	}
 }
 
-func octal(decimal string) string {
+func formatOctal(decimal string) string {
 	// The server has validated the number.
 	number, _ := strconv.ParseInt(decimal, 10, 64)
 	return "0" + strconv.FormatInt(number, 8)

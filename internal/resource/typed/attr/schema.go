@@ -13,20 +13,20 @@ import (
 func (fields Fields) Schema() map[string]*schema.Schema {
 	declared := make(map[string]*schema.Schema, len(fields))
 	for _, f := range fields {
-		declared[f.name] = f.schema()
+		declared[f.name] = f.sdkSchema()
 	}
 	return declared
 }
 
-func (f Field) schema() *schema.Schema {
-	s := &schema.Schema{Description: f.description(), Sensitive: f.sensitive, Computed: true}
+func (f Field) sdkSchema() *schema.Schema {
+	s := &schema.Schema{Description: f.fullDescription(), Sensitive: f.sensitive, Computed: true}
 	s.Type, s.Elem = f.sdkType()
 	if f.readOnly {
 		return s
 	}
 	s.Required, s.Optional, s.Computed, s.WriteOnly = f.required, !f.required, f.computed, f.writeOnly
 	if !f.computed {
-		s.Default = sdkValue(f.fallback)
+		s.Default = sdkValue(f.defaultValue)
 	}
 	if f.isBlock() && f.shape == single && !f.repeatable {
 		s.MaxItems = 1
@@ -46,10 +46,10 @@ func sdkValue(value any) any {
 	return value
 }
 
-// description adds to the field's own words what the schema does not show: its default, and whether it replaces.
-func (f Field) description() string {
+// fullDescription adds to the field's own words what the schema does not show: its default, and whether it replaces.
+func (f Field) fullDescription() string {
 	text := f.doc
-	if spelt, _ := payload.Spell(f.fallback); spelt != "" && !f.readOnly {
+	if spelt, _ := payload.Spell(f.defaultValue); spelt != "" && !f.readOnly {
 		text += fmt.Sprintf(" Defaults to `%s`.", spelt)
 	}
 	if f.replaces {

@@ -16,16 +16,16 @@ import (
 // Object returns the JSON that arguments ask for. What the server has yet to choose is left out, and so is a zero value,
 // unless it was written. An empty block is kept. A map is always there, so that an update drops its keys one by one.
 func (fields Fields) Object(arguments map[string]any, written ExplicitlySet) map[string]any {
-	return fields.object(arguments, written, "")
+	return fields.buildObject(arguments, written, "")
 }
 
-func (fields Fields) object(arguments map[string]any, written ExplicitlySet, at place) map[string]any {
+func (fields Fields) buildObject(arguments map[string]any, written ExplicitlySet, at argumentKey) map[string]any {
 	sent := map[string]any{}
 	for _, f := range fields {
 		if f.key == "" || f.readOnly || !f.appliesBeside(arguments) {
 			continue
 		}
-		switch converted := f.toObject(arguments[f.name], written, at.field(f.name)); {
+		switch converted := f.toObject(arguments[f.name], written, at.atField(f.name)); {
 		case f.inline:
 			maps.Copy(sent, payload.Object(converted))
 		case converted != nil:
@@ -36,7 +36,7 @@ func (fields Fields) object(arguments map[string]any, written ExplicitlySet, at 
 }
 
 // toObject returns nil for a field that is left out.
-func (f Field) toObject(value any, written ExplicitlySet, at place) any {
+func (f Field) toObject(value any, written ExplicitlySet, at argumentKey) any {
 	items := payload.List(value)
 	switch {
 	case f.shape == mapping:
@@ -58,9 +58,9 @@ func (f Field) toObject(value any, written ExplicitlySet, at place) any {
 	return f.itemsToObject(items, written, at)
 }
 
-func (f Field) sendsZeroAt(written ExplicitlySet, at place) bool {
+func (f Field) sendsZeroAt(written ExplicitlySet, at argumentKey) bool {
 	// A number or boolean whose default is another can only be zero by choice.
-	chosen := f.scalar.sdk != schema.TypeString && !isZero(f.fallback)
+	chosen := f.scalar.sdk != schema.TypeString && !isZero(f.defaultValue)
 	return f.sendsZero || f.required || chosen || written.asZero(at)
 }
 
@@ -78,11 +78,11 @@ func (f Field) entriesToObject(entries map[string]any) map[string]any {
 	return converted
 }
 
-func (f Field) itemsToObject(items []any, written ExplicitlySet, at place) []any {
+func (f Field) itemsToObject(items []any, written ExplicitlySet, at argumentKey) []any {
 	converted := make([]any, len(items))
 	if f.isBlock() {
-		for i, place := range f.places(items, at) {
-			object := f.fields.object(payload.Object(items[i]), written, place)
+		for i, place := range f.itemKeys(items, at) {
+			object := f.fields.buildObject(payload.Object(items[i]), written, place)
 			converted[i] = object
 			if f.conversion != nil {
 				converted[i] = f.conversion.Send(object)
@@ -94,13 +94,13 @@ func (f Field) itemsToObject(items []any, written ExplicitlySet, at place) []any
 		converted[i] = f.scalar.toObject(item)
 	}
 	if f.shape == set {
-		slices.SortFunc(converted, func(a, b any) int { return cmp.Compare(rank(a), rank(b)) })
+		slices.SortFunc(converted, func(a, b any) int { return cmp.Compare(setSortKey(a), setSortKey(b)) })
 	}
 	return converted
 }
 
-// rank orders a set as the SDK does, and so as hashicorp/kubernetes sends it.
-func rank(item any) string {
+// setSortKey orders a set as the SDK does, and so as hashicorp/kubernetes sends it.
+func setSortKey(item any) string {
 	text := fmt.Sprint(item)
 	if _, isNumber := item.(json.Number); isNumber {
 		// The SDK's default hash, which a set of numbers has, ends each value so.

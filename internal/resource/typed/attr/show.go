@@ -29,9 +29,9 @@ func (fields Fields) Show(live, prior map[string]any, authors Authors) map[strin
 			// A computed argument is null only after an import, for generated configuration. Elsewhere modules expect a blank.
 			shown[f.name] = nil
 		case f.shape == mapping:
-			shown[f.name] = f.showMap(payload.Object(live[f.key]), prior, shown, authors.field(f.key))
+			shown[f.name] = f.showMap(payload.Object(live[f.key]), prior, shown, authors.atField(f.key))
 		default:
-			shown[f.name] = f.show(live[f.key], was, prior != nil, authors.field(f.key))
+			shown[f.name] = f.showField(live[f.key], was, prior != nil, authors.atField(f.key))
 		}
 	}
 	return shown
@@ -43,12 +43,12 @@ func (f Field) isLeftToServer(prior any) bool {
 	return f.readOnly || isUnset
 }
 
-// show returns a field other than a map. HadParent says that the state has the block around it.
-func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
+// showField returns a field other than a map. HadParent says that the state has the block around it.
+func (f Field) showField(live, prior any, hadParent bool, authors Authors) any {
 	if f.isLeftToServer(prior) {
 		authors = Authors{}
 	}
-	if authors.nobody() && isEmpty(prior) && !f.required {
+	if authors.hasNoOwner() && isEmpty(prior) && !f.required {
 		live = nil
 	}
 	switch {
@@ -64,11 +64,11 @@ func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
 		return f.showItems(payload.List(live), payload.List(prior), hadParent, authors)
 	case f.inList:
 		return f.showBlock(itemAt(live, 0), prior, Authors{})
-	case f.implied != nil && hadParent && authors.onlyUs():
+	case f.implied != nil && hadParent && authors.isOnlyOurs():
 		// An empty object is recorded like one that is owned as a whole, and we may have sent this one empty.
 		return f.showBlock(payload.Object(live), prior, authors)
 	}
-	return f.showBlock(payload.Object(live), prior, authors.parts())
+	return f.showBlock(payload.Object(live), prior, authors.forChildren())
 }
 
 func (f Field) showScalar(live, prior any, hadParent bool) any {
@@ -77,8 +77,8 @@ func (f Field) showScalar(live, prior any, hadParent bool) any {
 	}
 	// A blank text is not sent, so its absence is what was asked for.
 	keptBlank := hadParent && prior == ""
-	if live == nil && f.fallback != nil && !keptBlank && !f.sendsZero {
-		return f.fallback
+	if live == nil && f.defaultValue != nil && !keptBlank && !f.sendsZero {
+		return f.defaultValue
 	}
 	return f.scalar.fromObject(live)
 }
@@ -127,20 +127,20 @@ func (f Field) showItem(live, prior map[string]any, authors Authors) map[string]
 func (f Field) showItems(items, priors []any, hadParent bool, authors Authors) []any {
 	shown := make([]any, 0, len(items))
 	for i, at := range f.matchLive(items, priors) {
-		item, of := payload.Object(items[i]), authors.parts().item(items[i])
+		item, of := payload.Object(items[i]), authors.forChildren().atItem(items[i])
 		looksInjected := f.injected != nil && f.injected(item)
-		isAdmissions := of.nobody() || looksInjected || f.mayHaveInjected(hadParent, authors)
+		isAdmissions := of.hasNoOwner() || looksInjected || f.mayHaveInjected(hadParent, authors)
 		if at < 0 && isAdmissions {
 			continue
 		}
-		shown = append(shown, f.showItem(item, itemAt(priors, at), of.parts()))
+		shown = append(shown, f.showItem(item, itemAt(priors, at), of.forChildren()))
 	}
 	return shown
 }
 
 // mayHaveInjected holds where only we have written the whole value, so that a part which we did not send came by admission.
 func (f Field) mayHaveInjected(hadParent bool, authors Authors) bool {
-	return f.injected != nil && hadParent && authors.onlyUs() && !authors.anyone.HasParts()
+	return f.injected != nil && hadParent && authors.isOnlyOurs() && !authors.anyone.HasParts()
 }
 
 // matchLive is match for the items of an object.
@@ -150,7 +150,7 @@ func (f Field) matchLive(items, priors []any) []int {
 	for i, item := range items {
 		named[i] = identifying.Show(payload.Object(item), nil, Authors{})
 	}
-	return f.match(named, priors)
+	return f.matchItems(named, priors)
 }
 
 func (f Field) isIdentifiedBy(name string) bool {
@@ -173,7 +173,7 @@ func (f Field) showMap(live, prior, siblings map[string]any, authors Authors) ma
 		}
 		// An import shows the padding, which its configuration may well have.
 		isPadding := f.padding != nil && prior != nil && f.padding(key, value, siblings)
-		return isPadding || f.mayHaveInjected(prior != nil, authors) || authors.parts().field(key).nobody()
+		return isPadding || f.mayHaveInjected(prior != nil, authors) || authors.forChildren().atField(key).hasNoOwner()
 	})
 	return shown
 }

@@ -20,7 +20,7 @@ func (fields Fields) AssumeUnchanged(config, state map[string]any) map[string]an
 		}
 		// The id and the timeouts are not among the fields.
 		assumed[name] = state[name]
-		if at := fields.index(name); at >= 0 {
+		if at := fields.indexOf(name); at >= 0 {
 			assumed[name] = fields[at].assumeUnchanged(value, state[name])
 		}
 	}
@@ -119,7 +119,7 @@ func (f Field) isMatchUncertain(items []any, i int) bool {
 }
 
 func (f Field) isIdentified(item any) bool {
-	_, known := f.identify(item, slices.Concat(f.identities...))
+	_, known := f.itemIdentity(item, slices.Concat(f.identities...))
 	return known
 }
 

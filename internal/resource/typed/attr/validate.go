@@ -28,17 +28,19 @@ func (fields Fields) Surplus(arguments map[string]any, at morph.Path) []morph.Pa
 }
 
 // Validate checks each known value of a configuration. The SDK's own checks skip a whole block for one unknown in it.
-func (fields Fields) Validate(arguments map[string]any) error { return fields.validate(arguments, nil) }
+func (fields Fields) Validate(arguments map[string]any) error {
+	return fields.validateBlock(arguments, nil)
+}
 
-func (fields Fields) validate(arguments map[string]any, at morph.Path) error {
+func (fields Fields) validateBlock(arguments map[string]any, at morph.Path) error {
 	var faults []error
 	for _, f := range fields {
-		faults = append(faults, f.validate(arguments[f.name], at.Field(f.name)))
+		faults = append(faults, f.validateValue(arguments[f.name], at.Field(f.name)))
 	}
 	return errors.Join(faults...)
 }
 
-func (f Field) validate(value any, at morph.Path) error {
+func (f Field) validateValue(value any, at morph.Path) error {
 	var faults []error
 	switch value := value.(type) {
 	case []any:
@@ -47,10 +49,10 @@ func (f Field) validate(value any, at morph.Path) error {
 		}
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
-			if complaint := f.checkKey.of(key); complaint != "" {
-				faults = append(faults, invalid(at, "has the key %q, which %s.", key, complaint))
+			if complaint := f.checkKey.complaintAbout(key); complaint != "" {
+				faults = append(faults, invalidValueError(at, "has the key %q, which %s.", key, complaint))
 			}
-			faults = append(faults, f.validate(value[key], at.Field(key)))
+			faults = append(faults, f.validateValue(value[key], at.Field(key)))
 		}
 	case string:
 		// An empty optional value is not sent, and modules pass one for "unset".
@@ -68,24 +70,24 @@ func (f Field) validateItem(item any, at morph.Path, i int) error {
 		at = at.Item(i)
 	}
 	if f.isBlock() {
-		return f.fields.validate(payload.Object(item), at)
+		return f.fields.validateBlock(payload.Object(item), at)
 	}
-	return f.validate(item, at)
+	return f.validateValue(item, at)
 }
 
 func (f Field) validateText(text string, at morph.Path) error {
 	for _, check := range []Check{f.scalar.check, f.check} {
-		switch complaint := check.of(text); {
+		switch complaint := check.complaintAbout(text); {
 		case complaint == "":
 		case f.sensitive || f.writeOnly:
-			return invalid(at, "%s.", complaint)
+			return invalidValueError(at, "%s.", complaint)
 		default:
-			return invalid(at, "is %.80q, which %s.", text, complaint)
+			return invalidValueError(at, "is %.80q, which %s.", text, complaint)
 		}
 	}
 	return nil
 }
 
-func invalid(at morph.Path, format string, args ...any) error {
+func invalidValueError(at morph.Path, format string, args ...any) error {
 	return problem.New("Invalid value", "%s %s", at, fmt.Sprintf(format, args...)).At(at.String())
 }

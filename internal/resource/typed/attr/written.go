@@ -11,36 +11,36 @@ import (
 // ExplicitlySet is what the applied configuration set, among the arguments for which the state cannot tell. An entry is true
 // for a computed argument that had a value, and false for an argument that was written as its zero value.
 // It is nil if the state is from an import or an earlier provider. It is stored, so the form of its keys is a promise.
-type ExplicitlySet map[place]bool
+type ExplicitlySet map[argumentKey]bool
 
-// place names an argument in a way that outlasts a change of order: ".spec.container[web].resources.limits".
-type place string
+// argumentKey names an argument in a way that outlasts a change of order: ".spec.container[web].resources.limits".
+type argumentKey string
 
-func (p place) field(name string) place { return p + "." + place(name) }
+func (p argumentKey) atField(name string) argumentKey { return p + "." + argumentKey(name) }
 
-func (p place) item(label string) place { return p + "[" + place(label) + "]" }
+func (p argumentKey) atItem(label string) argumentKey { return p + "[" + argumentKey(label) + "]" }
 
-func (w ExplicitlySet) asZero(at place) bool {
+func (w ExplicitlySet) asZero(at argumentKey) bool {
 	hadValue, isWritten := w[at]
 	return isWritten && !hadValue
 }
 
 // copyFrom takes over what another has at and below one place, under a new name.
-func (w ExplicitlySet) copyFrom(other ExplicitlySet, from, to place) {
+func (w ExplicitlySet) copyFrom(other ExplicitlySet, from, to argumentKey) {
 	for at, hadValue := range other {
 		if rest, ok := strings.CutPrefix(string(at), string(from)+"."); ok {
-			w[to.field(rest)] = hadValue
+			w[to.atField(rest)] = hadValue
 		}
 	}
 }
 
-// places names each item of a block by its identity, or else by its position.
-func (f Field) places(items []any, at place) []place {
-	places, seen := make([]place, len(items)), map[string]int{}
+// itemKeys names each item of a block by its identity, or else by its position.
+func (f Field) itemKeys(items []any, at argumentKey) []argumentKey {
+	places, seen := make([]argumentKey, len(items)), map[string]int{}
 	for i, item := range items {
 		label := strconv.Itoa(i)
 		if len(f.identities) > 0 {
-			label, _ = f.identify(item, f.identities[0])
+			label, _ = f.itemIdentity(item, f.identities[0])
 			seen[label]++
 			if seen[label] > 1 {
 				label += "#" + strconv.Itoa(seen[label])
@@ -48,14 +48,14 @@ func (f Field) places(items []any, at place) []place {
 		}
 		places[i] = at
 		if f.shape != single {
-			places[i] = at.item(label)
+			places[i] = at.atItem(label)
 		}
 	}
 	return places
 }
 
-// identify returns the values of an item's identifying arguments, and whether they are known.
-func (f Field) identify(item any, arguments []string) (_ string, known bool) {
+// itemIdentity returns the values of an item's identifying arguments, and whether they are known.
+func (f Field) itemIdentity(item any, arguments []string) (_ string, known bool) {
 	values := make([]string, len(arguments))
 	for i, argument := range arguments {
 		value := f.fields.lookUp(item, argument)
@@ -70,7 +70,7 @@ func (f Field) identify(item any, arguments []string) (_ string, known bool) {
 // lookUp returns the argument at a path with dots, or what stands for it if it is not set.
 func (fields Fields) lookUp(arguments any, path string) any {
 	name, rest, deeper := strings.Cut(path, ".")
-	f, value := fields[fields.index(name)], payload.At(arguments, name)
+	f, value := fields[fields.indexOf(name)], payload.At(arguments, name)
 	switch {
 	case arguments == unknown, value == unknown:
 		return unknown
@@ -78,15 +78,15 @@ func (fields Fields) lookUp(arguments any, path string) any {
 		return f.fields.lookUp(itemAt(value, 0), rest)
 	case value != nil:
 		return value
-	case f.fallback != nil:
-		return f.fallback
+	case f.defaultValue != nil:
+		return f.defaultValue
 	}
 	return f.scalar.zero
 }
 
-// match returns for each item the position of the same one among the priors, or -1.
+// matchItems returns for each item the position of the same one among the priors, or -1.
 // Items that share an identity, as repeated env names do, are matched in order.
-func (f Field) match(items, priors []any) []int {
+func (f Field) matchItems(items, priors []any) []int {
 	m := pairing.New(len(items), len(priors))
 	if len(f.identities) == 0 {
 		m.Pair(func(i, j int) bool { return i == j })
@@ -94,10 +94,10 @@ func (f Field) match(items, priors []any) []int {
 	for _, arguments := range f.identities {
 		names := make([]string, len(priors))
 		for j, prior := range priors {
-			names[j], _ = f.identify(prior, arguments)
+			names[j], _ = f.itemIdentity(prior, arguments)
 		}
 		m.Pair(func(i, j int) bool {
-			name, known := f.identify(items[i], arguments)
+			name, known := f.itemIdentity(items[i], arguments)
 			return known && name == names[j]
 		})
 	}
