@@ -15,7 +15,7 @@ import (
 
 // Overlay is a parsed text. The zero one changes nothing.
 type Overlay struct {
-	tree, written map[string]any
+	tree, sourceText map[string]any
 	// valueless is as in [yamldoc.Document]. Only Check refuses it, since a state may hold such a text.
 	valueless string
 	// keepsPlaceholders says that a placeholder is merged like any other value.
@@ -27,7 +27,7 @@ var namePaths = []morph.Path{
 	morph.PathOf("metadata", "name"), morph.PathOf("metadata", "generateName"), morph.PathOf("metadata", "namespace"),
 }
 
-func invalid(format string, args ...any) error {
+func invalidOverlayError(format string, args ...any) error {
 	return problem.New("Invalid overlay", format, args...).At("overlay")
 }
 
@@ -36,23 +36,23 @@ func Parse(text string) (Overlay, error) {
 	documents, err := yamldoc.ReadAsWritten(text)
 	switch {
 	case err != nil:
-		return Overlay{}, invalid("overlay cannot be read as YAML or JSON: %v", err)
+		return Overlay{}, invalidOverlayError("overlay cannot be read as YAML or JSON: %v", err)
 	case len(documents) == 0:
 		return Overlay{}, nil
 	}
 	tree, isObject := documents[0].Value.(map[string]any)
 	if !isObject || len(documents) > 1 {
-		return Overlay{}, invalid("overlay must be one object, such as `spec: {field: value}`.")
+		return Overlay{}, invalidOverlayError("overlay must be one object, such as `spec: {field: value}`.")
 	}
-	return Overlay{tree: tree, written: payload.Object(documents[0].SourceText), valueless: documents[0].Valueless}, nil
+	return Overlay{tree: tree, sourceText: payload.Object(documents[0].SourceText), valueless: documents[0].Valueless}, nil
 }
 
 // Check finds fields that the schema lacks or types otherwise. Subject names the object in messages.
 func (o Overlay) Check(subject fmt.Stringer, schema *openapi.Schema) error {
 	if o.valueless != "" {
-		return invalid("%s: in overlay, %s has no value. Take the key out, or write null to remove the field from the object.", subject, o.valueless)
+		return invalidOverlayError("%s: in overlay, %s has no value. Take the key out, or write null to remove the field from the object.", subject, o.valueless)
 	}
-	_, findings := morph.Body(o.values(schema), schema)
+	_, findings := morph.Body(o.typedValues(schema), schema)
 	var lines []string
 	for _, finding := range findings {
 		if finding.Issue != morph.JSONText {
@@ -62,16 +62,16 @@ func (o Overlay) Check(subject fmt.Stringer, schema *openapi.Schema) error {
 	if len(lines) == 0 {
 		return nil
 	}
-	return invalid("%s: in overlay, %s", subject, problem.Lines(lines))
+	return invalidOverlayError("%s: in overlay, %s", subject, problem.Lines(lines))
 }
 
-func (o Overlay) values(schema *openapi.Schema) map[string]any {
-	return morph.AsWritten(o.tree, o.written, schema)
+func (o Overlay) typedValues(schema *openapi.Schema) map[string]any {
+	return morph.AsWritten(o.tree, o.sourceText, schema)
 }
 
 // valuesFor returns the values as that object stores them: a Secret has its stringData under data.
 func (o Overlay) valuesFor(object map[string]any, schema *openapi.Schema) map[string]any {
-	values := o.values(schema)
+	values := o.typedValues(schema)
 	plain := payload.Object(values, "stringData")
 	if kinds.Of(object) != kinds.Secret || plain == nil {
 		return values
@@ -103,7 +103,7 @@ func (o Overlay) Over(manifest map[string]any, schema *openapi.Schema) (map[stri
 	merged := payload.Object(merger.Merge(manifest, o.valuesFor(manifest, schema), schema))
 	renames := func(path morph.Path) bool { return !payload.Equal(path.Get(manifest), path.Get(merged)) }
 	if at := slices.IndexFunc(namePaths, renames); at >= 0 {
-		return nil, invalid("overlay changes %s, which is part of the object's name. Take it out, and name the object in metadata.", namePaths[at])
+		return nil, invalidOverlayError("overlay changes %s, which is part of the object's name. Take it out, and name the object in metadata.", namePaths[at])
 	}
 	body, _ := morph.Body(merged, schema)
 	return body, nil
@@ -111,15 +111,15 @@ func (o Overlay) Over(manifest map[string]any, schema *openapi.Schema) (map[stri
 
 // Under returns the live object as it would be without the overlay: wherever that has a say, it has the manifest's value.
 func (o Overlay) Under(live, manifest map[string]any, schema *openapi.Schema) map[string]any {
-	return payload.Object(under(live, manifest, o.valuesFor(live, schema), schema))
+	return payload.Object(removeOverlay(live, manifest, o.valuesFor(live, schema), schema))
 }
 
-func under(live, base, over any, schema *openapi.Schema) any {
+func removeOverlay(live, base, over any, schema *openapi.Schema) any {
 	if fields, isObject := over.(map[string]any); isObject {
 		rest := payload.Object(live)
 		for key, value := range fields {
 			field, _ := schema.Field(key)
-			rest = payload.With(rest, under(rest[key], payload.At(base, key), value, field), key)
+			rest = payload.With(rest, removeOverlay(rest[key], payload.At(base, key), value, field), key)
 			if rest[key] == nil {
 				delete(rest, key)
 			}
@@ -130,19 +130,19 @@ func under(live, base, over any, schema *openapi.Schema) any {
 		return rest
 	}
 	if items, isList := over.([]any); isList && schema.Merges() {
-		return itemsUnder(slices.Clone(payload.List(live)), base, items, schema)
+		return removeOverlayItems(slices.Clone(payload.List(live)), base, items, schema)
 	}
 	return base
 }
 
-func itemsUnder(live []any, base any, over []any, schema *openapi.Schema) []any {
+func removeOverlayItems(live []any, base any, over []any, schema *openapi.Schema) []any {
 	for _, item := range over {
 		switch at, own := schema.Find(live, item), schema.Match(base, item); {
 		case at < 0:
 		case own == nil:
 			live = slices.Delete(live, at, at+1)
 		default:
-			live[at] = under(live[at], own, item, schema.Item())
+			live[at] = removeOverlay(live[at], own, item, schema.Item())
 		}
 	}
 	return live
@@ -158,7 +158,7 @@ func (o Overlay) Baseline(answer map[string]any, schema *openapi.Schema) morph.B
 func (o Overlay) Drifted(live map[string]any, since, removals morph.Baseline, schema *openapi.Schema) (string, error) {
 	values := o.valuesFor(live, schema)
 	body, _ := morph.Body(values, schema)
-	drift := append(since.Drift(body, live, schema), findReturned(values, live, removals, schema)...)
+	drift := append(since.Drift(body, live, schema), findReappeared(values, live, removals, schema)...)
 	if len(drift) == 0 {
 		return "", nil
 	}

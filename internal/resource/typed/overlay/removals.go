@@ -20,8 +20,8 @@ func (o Overlay) Removals(answer map[string]any, schema *openapi.Schema) morph.B
 	return morph.Baseline{Recorded: true, Differences: refilled}
 }
 
-// findReturned returns the fields that an apply of the values has removed, and that the live object has again.
-func findReturned(values, live map[string]any, removals morph.Baseline, schema *openapi.Schema) []morph.Difference {
+// findReappeared returns the fields that an apply of the values has removed, and that the live object has again.
+func findReappeared(values, live map[string]any, removals morph.Baseline, schema *openapi.Schema) []morph.Difference {
 	if !removals.Recorded {
 		return nil
 	}
