@@ -8,12 +8,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// send returns an argument's value in the object's terms. What is null is left out, and unknowns pass through.
-func (f Field) send(value any) any {
+// toObjectValue returns an argument's value in the object's terms. What is null is left out, and unknowns pass through.
+func (f Field) toObjectValue(value any) any {
 	if items, isList := value.([]any); isList && f.Type == Objects {
 		sent := make([]any, len(items))
 		for i, item := range items {
-			sent[i] = f.send(item)
+			sent[i] = f.toObjectValue(item)
 		}
 		return sent
 	}
@@ -23,21 +23,21 @@ func (f Field) send(value any) any {
 	}
 	sent := map[string]any{}
 	for _, field := range f.Fields {
-		switch inner := field.send(arguments[field.Name]); {
+		switch inner := field.toObjectValue(arguments[field.Name]); {
 		case inner == nil:
 		case field.inline:
 			maps.Copy(sent, payload.Object(inner))
 		default:
-			sent[field.key()] = inner
+			sent[field.jsonKey()] = inner
 		}
 	}
 	return sent
 }
 
-// show returns the argument that describes a live value. The server does not tell
+// toArgument returns the argument that describes a live value. The server does not tell
 // unset from empty or from the default, so there the prior argument's spelling is kept.
-func (f Field) show(live, prior any) any {
-	switch shown := f.describe(live, prior); {
+func (f Field) toArgument(live, prior any) any {
+	switch shown := f.toNonNullArgument(live, prior); {
 	case f.isBlank(shown) && f.isBlank(prior) && (prior != nil || !f.Required):
 		return prior
 	case f.isBlank(shown) && !f.Required && f.Default == "":
@@ -47,8 +47,8 @@ func (f Field) show(live, prior any) any {
 	}
 }
 
-// describe never returns null.
-func (f Field) describe(live, prior any) any {
+// toNonNullArgument never returns null.
+func (f Field) toNonNullArgument(live, prior any) any {
 	switch f.Type {
 	case Object:
 		return f.showFields(live, prior)
@@ -70,11 +70,11 @@ func (f Field) describe(live, prior any) any {
 func (f Field) showFields(live, prior any) map[string]any {
 	shown := make(map[string]any, len(f.Fields))
 	for _, field := range f.Fields {
-		value := payload.At(live, field.key())
+		value := payload.At(live, field.jsonKey())
 		if field.inline {
 			value = live
 		}
-		shown[field.Name] = field.show(value, payload.At(prior, field.Name))
+		shown[field.Name] = field.toArgument(value, payload.At(prior, field.Name))
 	}
 	return shown
 }
@@ -87,26 +87,26 @@ func (f Field) isBlank(value any) bool {
 	return morph.IsZero(value) || value == f.Default
 }
 
-// means reports whether two known values of the argument ask for the same.
-func (f Field) means(a, b any) bool {
-	return payload.Equal(f.show(f.send(a), nil), f.show(f.send(b), nil))
+// isEquivalent reports whether two known values of the argument ask for the same.
+func (f Field) isEquivalent(a, b any) bool {
+	return payload.Equal(f.toArgument(f.toObjectValue(a), nil), f.toArgument(f.toObjectValue(b), nil))
 }
 
-// argument returns the path below the argument that stands for a path below its value in the object, as far as there is one.
-func (f Field) argument(path morph.Path) morph.Path {
+// argumentPath returns the path below the argument that stands for a path below its value in the object, as far as there is one.
+func (f Field) argumentPath(path morph.Path) morph.Path {
 	if len(path) == 0 || f.Fields == nil {
 		return path
 	}
 	key, isKey := path[0].Key()
 	if !isKey {
-		return append(morph.Path{path[0]}, f.argument(path[1:])...)
+		return append(morph.Path{path[0]}, f.argumentPath(path[1:])...)
 	}
 	for _, field := range f.Fields {
 		switch {
 		case field.inline:
-			return append(morph.PathOf(field.Name), field.argument(path)...)
-		case field.key() == key:
-			return append(morph.PathOf(field.Name), field.argument(path[1:])...)
+			return append(morph.PathOf(field.Name), field.argumentPath(path)...)
+		case field.jsonKey() == key:
+			return append(morph.PathOf(field.Name), field.argumentPath(path[1:])...)
 		}
 	}
 	return path

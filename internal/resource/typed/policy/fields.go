@@ -29,8 +29,8 @@ type Field struct {
 	inline bool
 }
 
-// key returns the field's name in the object.
-func (f Field) key() string {
+// jsonKey returns the field's name in the object.
+func (f Field) jsonKey() string {
 	words := strings.Split(f.Name, "_")
 	for i, word := range words[1:] {
 		words[i+1] = strings.ToUpper(word[:1]) + word[1:]

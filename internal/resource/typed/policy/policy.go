@@ -57,7 +57,7 @@ func Open(stored Arguments, private Private) State {
 // Ref names the policy, as far as the arguments do.
 func (a Arguments) Ref() cluster.Ref { return Ref(payload.Text(a.Metadata, "name")) }
 
-func (a Arguments) known() bool { return payload.Known([]any{a.Metadata, a.Spec, a.Overlay}) }
+func (a Arguments) isKnown() bool { return payload.Known([]any{a.Metadata, a.Spec, a.Overlay}) }
 
 // Validate checks a configuration without a cluster.
 func (a Arguments) Validate() error {
@@ -69,18 +69,18 @@ func (a Arguments) Validate() error {
 	return err
 }
 
-// manifest returns the object that the arguments other than the overlay stand for.
-func (a Arguments) manifest() map[string]any {
-	metadata := payload.Object(Metadata.send(a.Metadata))
+// buildManifest returns the object that the arguments other than the overlay stand for.
+func (a Arguments) buildManifest() map[string]any {
+	metadata := payload.Object(Metadata.toObjectValue(a.Metadata))
 	for _, key := range []string{"generation", "resourceVersion", "uid"} {
 		delete(metadata, key)
 	}
-	return object.WithName(map[string]any{"metadata": metadata, "spec": Spec.send(a.Spec)}, a.Ref())
+	return object.WithName(map[string]any{"metadata": metadata, "spec": Spec.toObjectValue(a.Spec)}, a.Ref())
 }
 
 // PlanCreate returns the planned values of a new policy.
 func (a Arguments) PlanCreate() Arguments {
-	return a.computing(unknown, map[string]any{"name": unknown, "uid": unknown, "generation": unknown, "resource_version": unknown})
+	return a.withComputedValues(unknown, map[string]any{"name": unknown, "uid": unknown, "generation": unknown, "resource_version": unknown})
 }
 
 // PlanUpdate returns the planned values of a policy that exists, and whether it must be replaced.
@@ -89,7 +89,7 @@ func (s State) PlanUpdate(config Arguments) (planned Arguments, replace bool) {
 	if s.isRenamedBy(config) {
 		return config.PlanCreate(), true
 	}
-	sameSpec := payload.Known(config.Spec) && Spec.means(s.Spec, config.Spec) && payload.Equal(s.Arguments.Overlay, config.Overlay)
+	sameSpec := payload.Known(config.Spec) && Spec.isEquivalent(s.Spec, config.Spec) && payload.Equal(s.Arguments.Overlay, config.Overlay)
 	if sameSpec && s.hasMetadataOf(config) && !s.RefreshSkipped && !s.Record.Recreated {
 		return s.Arguments, false
 	}
@@ -97,7 +97,7 @@ func (s State) PlanUpdate(config Arguments) (planned Arguments, replace bool) {
 	if !sameSpec {
 		results["generation"] = unknown
 	}
-	return config.computing(s.ID, results), false
+	return config.withComputedValues(s.ID, results), false
 }
 
 func (s State) isRenamedBy(config Arguments) bool {
@@ -119,8 +119,8 @@ func (s State) hasMetadataOf(config Arguments) bool {
 	return same("labels") && same("annotations") && same("generate_name")
 }
 
-// computing returns the arguments with those values for the computed ones that are not configured.
-func (a Arguments) computing(id any, metadata map[string]any) Arguments {
+// withComputedValues returns the arguments with those values for the computed ones that are not configured.
+func (a Arguments) withComputedValues(id any, metadata map[string]any) Arguments {
 	a.ID = cmp.Or(a.ID, id)
 	for _, field := range Metadata.Fields {
 		if configured, isKnown := a.Metadata.(map[string]any); isKnown && field.Computed && configured[field.Name] == nil {
@@ -130,8 +130,8 @@ func (a Arguments) computing(id any, metadata map[string]any) Arguments {
 	return a
 }
 
-// filledIn returns planned values with the unknown ones taken from the object.
-func (a Arguments) filledIn(ref cluster.Ref, live map[string]any) Arguments {
+// withUnknownsFrom returns planned values with the unknown ones taken from the object.
+func (a Arguments) withUnknownsFrom(ref cluster.Ref, live map[string]any) Arguments {
 	results := payload.With(Metadata.showFields(live["metadata"], nil), ref.Name, "name")
 	for name, value := range payload.Object(a.Metadata) {
 		if value == unknown {

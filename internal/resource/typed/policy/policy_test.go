@@ -25,7 +25,7 @@ func TestWhatIsWrittenIsSentUnderItsOwnNameAndWhatIsUnsetIsNot(t *testing.T) {
 	written := tree(t, `{variables: null, audit_annotations: [], validations: [{message: "", message_expression: e}],
   match_constraints: {object_selector: {label_selector: {match_labels: {a_b: c}}}}}`)
 	assert.Equal(t, tree(t, `{auditAnnotations: [], validations: [{message: "", messageExpression: e}],
-  matchConstraints: {objectSelector: {matchLabels: {a_b: c}}}}`), Spec.send(written))
+  matchConstraints: {objectSelector: {matchLabels: {a_b: c}}}}`), Spec.toObjectValue(written))
 }
 
 func TestAReadKeepsThePriorSpellingOfWhatTheServerDoesNotTellApart(t *testing.T) {
@@ -73,7 +73,7 @@ func TestAPlanChangesWhatMustChangeAndNoMore(t *testing.T) {
 }
 
 func TestAFieldOfARefusalIsNamedAsItsArgument(t *testing.T) {
-	path := Spec.argument(morph.KnownPath("matchConstraints.objectSelector.matchExpressions[1].values"))
+	path := Spec.argumentPath(morph.KnownPath("matchConstraints.objectSelector.matchExpressions[1].values"))
 	assert.Equal(t, "match_constraints.object_selector.label_selector.match_expressions[1].values", path.String())
 }
 

@@ -20,11 +20,11 @@ import (
 func Imported(live map[string]any, settings session.Settings) State {
 	metadata := Metadata.showFields(object.Record{}.Visible(live)["metadata"], nil)
 	for name, ignored := range map[string][]*regexp.Regexp{"labels": settings.IgnoredLabels, "annotations": settings.IgnoredAnnotations} {
-		metadata[name] = entries(metadata[name], nil, func(key string) bool {
+		metadata[name] = filterEntries(metadata[name], nil, func(key string) bool {
 			return !kinds.IsClustersKey(key) && !slices.ContainsFunc(ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
 		})
 	}
-	state := Open(Arguments{ID: metadata["name"], Metadata: metadata, Spec: Spec.show(live["spec"], nil)}, Private{})
+	state := Open(Arguments{ID: metadata["name"], Metadata: metadata, Spec: Spec.toArgument(live["spec"], nil)}, Private{})
 	state.AdoptionID = object.AdoptionIDOf(live)
 	return state
 }
@@ -39,21 +39,21 @@ func (s State) Refresh(ctx context.Context, c *session.Cluster) (*State, error) 
 		return &s, nil
 	}
 	s.Record, s.RefreshSkipped = seen.Record, false
-	s.Arguments, err = s.showing(seen.Live, seen.Schema)
+	s.Arguments, err = s.argumentsFromLive(seen.Live, seen.Schema)
 	return &s, err
 }
 
-// showing returns the arguments that describe a live policy. What the overlay has set shows there, and nowhere else.
+// argumentsFromLive returns the arguments that describe a live policy. What the overlay has set shows there, and nowhere else.
 // All of spec counts, since an added condition weakens a policy. Of labels and annotations, only the stored keys do,
 // and those that a killed run has added.
-func (s State) showing(live map[string]any, schema *openapi.Schema) (Arguments, error) {
+func (s State) argumentsFromLive(live map[string]any, schema *openapi.Schema) (Arguments, error) {
 	applied, err := overlay.Parse(s.Private.Overlay)
 	if err != nil {
 		return Arguments{}, err
 	}
-	own := applied.Under(live, s.manifest(), schema)
+	own := applied.Under(live, s.buildManifest(), schema)
 	if !s.Record.Baseline.Recorded {
-		own = withUnsentReasons(own, s.manifest())
+		own = withUnsentReasons(own, s.buildManifest())
 	}
 	metadata := Metadata.showFields(own["metadata"], s.Metadata)
 	var unrecorded ownership.Fields
@@ -62,7 +62,7 @@ func (s State) showing(live map[string]any, schema *openapi.Schema) (Arguments, 
 	}
 	for _, name := range []string{"labels", "annotations"} {
 		stored := payload.At(s.Metadata, name)
-		metadata[name] = entries(metadata[name], stored, func(key string) bool {
+		metadata[name] = filterEntries(metadata[name], stored, func(key string) bool {
 			return payload.At(stored, key) != nil || unrecorded.Field(name).Field(key).Any()
 		})
 	}
@@ -70,7 +70,7 @@ func (s State) showing(live map[string]any, schema *openapi.Schema) (Arguments, 
 	for _, name := range []string{"namespace", "generate_name"} {
 		metadata[name] = payload.At(s.Metadata, name)
 	}
-	shown := Arguments{ID: s.ID, Metadata: metadata, Spec: Spec.show(own["spec"], s.Spec), Overlay: s.Arguments.Overlay}
+	shown := Arguments{ID: s.ID, Metadata: metadata, Spec: Spec.toArgument(own["spec"], s.Spec), Overlay: s.Arguments.Overlay}
 	drifted, err := applied.Drifted(live, s.Baseline, s.Removals, schema)
 	switch {
 	case drifted != "":
@@ -94,8 +94,8 @@ func withUnsentReasons(live, stored map[string]any) map[string]any {
 	return live
 }
 
-// entries returns the wanted keys of a live map, and those that the stored one has as null. With none it is null, unless the stored one is not.
-func entries(live, stored any, wanted func(key string) bool) any {
+// filterEntries returns the wanted keys of a live map, and those that the stored one has as null. With none it is null, unless the stored one is not.
+func filterEntries(live, stored any, wanted func(key string) bool) any {
 	kept := map[string]any{}
 	maps.Copy(kept, payload.Object(live))
 	maps.DeleteFunc(kept, func(key string, _ any) bool { return !wanted(key) })

@@ -16,7 +16,7 @@ func TestALabelThatAKilledRunHasAddedShowsAsDrift(t *testing.T) {
 	for isUnrecorded, want := range map[bool]map[string]any{false: {"known": "1"}, true: {"known": "1", "killed": "1"}} {
 		state := Open(Arguments{Metadata: map[string]any{"name": "it", "labels": map[string]any{"known": "1"}}}, Private{})
 		state.Record.UnrecordedWrite = isUnrecorded
-		shown, err := state.showing(payload.Object(live), nil)
+		shown, err := state.argumentsFromLive(payload.Object(live), nil)
 		require.NoError(t, err)
 		assert.Equal(t, want, payload.At(shown.Metadata, "labels"))
 	}

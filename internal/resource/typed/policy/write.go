@@ -20,8 +20,8 @@ const manager = "terraform-provider-kubernetes"
 // ResourceType is the resource type's name.
 const ResourceType = "kubernetes_validating_admission_policy_v1"
 
-// write is what the engine needs for a write, or for its check.
-type write struct {
+// writeInput is what the engine needs for a write, or for its check.
+type writeInput struct {
 	object.Spec
 	Prior      *object.Prior
 	adoptionID string
@@ -30,12 +30,12 @@ type write struct {
 }
 
 func specOf(manifest map[string]any) object.Spec {
-	words := object.TypedVocabulary(Field{Fields: []Field{Metadata, Spec}}.argument)
+	words := object.TypedVocabulary(Field{Fields: []Field{Metadata, Spec}}.argumentPath)
 	words.Replan = "Only a new object can have that value."
 	return object.Spec{Manifest: manifest, Method: object.CreateOrPatch, Manager: manager, Words: words}
 }
 
-func (r write) request() change.Request {
+func (r writeInput) changeRequest() change.Request {
 	request := change.ForObject(ResourceType, r.Spec, r.Prior)
 	request.Resend, request.AdoptionID = true, r.adoptionID
 	return request
@@ -43,16 +43,16 @@ func (r write) request() change.Request {
 
 // Request returns the stored resource as the engine knows it.
 func (s State) Request() change.Request {
-	request := change.ForObject(ResourceType, specOf(object.WithName(nil, s.Record.Ref)), s.prior())
+	request := change.ForObject(ResourceType, specOf(object.WithName(nil, s.Record.Ref)), s.toPrior())
 	request.AdoptionID = s.AdoptionID
 	return request
 }
 
-func (s State) prior() *object.Prior {
+func (s State) toPrior() *object.Prior {
 	return &object.Prior{Record: s.Record, RefreshSkipped: s.RefreshSkipped}
 }
 
-func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *State) (r write, err error) {
+func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *State) (r writeInput, err error) {
 	schema, err := schemaOf(ctx, c)
 	if err != nil {
 		return r, object.Explain(err, wanted.Ref(), "read")
@@ -63,7 +63,7 @@ func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *
 		return r, err
 	}
 	r.Spec = specOf(nil)
-	r.Manifest, err = r.overlay.Over(withMaps(wanted.manifest()), schema)
+	r.Manifest, err = r.overlay.Over(withMaps(wanted.buildManifest()), schema)
 	if err = errors.Join(err, r.overlay.Check(wanted.Ref(), schema)); err != nil || state == nil {
 		return r, err
 	}
@@ -72,14 +72,14 @@ func newWrite(ctx context.Context, c *session.Cluster, wanted Arguments, state *
 	if err != nil {
 		return r, err
 	}
-	r.Prior, r.adoptionID = state.prior(), state.AdoptionID
-	r.Prior.Manifest, err = stored.Over(state.sent(), schema)
+	r.Prior, r.adoptionID = state.toPrior(), state.AdoptionID
+	r.Prior.Manifest, err = stored.Over(state.appliedManifest(), schema)
 	return r, err
 }
 
-// sent returns the manifest of the state, as far as it has reached the cluster; see withUnsentReasons.
-func (s State) sent() map[string]any {
-	manifest := withMaps(s.manifest())
+// appliedManifest returns the manifest of the state, as far as it has reached the cluster; see withUnsentReasons.
+func (s State) appliedManifest() map[string]any {
+	manifest := withMaps(s.buildManifest())
 	if s.Record.Baseline.Recorded {
 		return manifest
 	}
@@ -111,15 +111,15 @@ func PlanRequest(ctx context.Context, c *session.Cluster, config Arguments, stat
 	isNamed := config.Metadata != unknown && payload.At(config.Metadata, "name") != unknown
 	if c != nil && isNamed {
 		r, err := newWrite(ctx, c, config, state)
-		r.Incomplete = !config.known()
-		return r.request(), err
+		r.Incomplete = !config.isKnown()
+		return r.changeRequest(), err
 	}
-	r := write{Spec: specOf(object.WithName(nil, config.Ref()))}
+	r := writeInput{Spec: specOf(object.WithName(nil, config.Ref()))}
 	r.Incomplete = true
 	if state != nil {
-		r.Prior, r.adoptionID = state.prior(), state.AdoptionID
+		r.Prior, r.adoptionID = state.toPrior(), state.AdoptionID
 	}
-	return r.request(), nil
+	return r.changeRequest(), nil
 }
 
 // Apply creates the policy, or with a state updates it. With an error there is a new state only if an object may have been made.
@@ -132,7 +132,7 @@ func Apply(ctx context.Context, c *session.Cluster, planned Arguments, state *St
 	if state == nil {
 		apply = run.Create
 	}
-	outcome, err := apply(ctx, c, r.request())
+	outcome, err := apply(ctx, c, r.changeRequest())
 	result := outcome.Result
 	if result == nil {
 		return nil, err
@@ -141,5 +141,5 @@ func Apply(ctx context.Context, c *session.Cluster, planned Arguments, state *St
 	if private.Overlay != "" && result.Live != nil {
 		private.Baseline, private.Removals = r.overlay.Baseline(result.Live, r.schema), r.overlay.Removals(result.Live, r.schema)
 	}
-	return &State{planned.filledIn(result.Record.Ref, result.Live), private}, err
+	return &State{planned.withUnknownsFrom(result.Record.Ref, result.Live), private}, err
 }
