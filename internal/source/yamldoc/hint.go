@@ -5,8 +5,8 @@ import (
 	"strings"
 )
 
-// slips are what copying and editing commonly leave behind, and what the parser's words don't reveal.
-var slips = []struct {
+// commonMistakes are what copying and editing commonly leave behind, and what the parser's words don't reveal.
+var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	hint    string
 }{
@@ -16,11 +16,11 @@ var slips = []struct {
 	{regexp.MustCompile(`^\s*(//|/\*)`), "only YAML has comments, and they begin with #"},
 }
 
-// hint names a slip in the line of a fault, or in the two before it, where the parser may not have noticed yet.
-func (s section) hint(faultLine int) string {
+// hintForLine names a slip in the line of a fault, or in the two before it, where the parser may not have noticed yet.
+func (s section) hintForLine(faultLine int) string {
 	hint, number := "", s.line
 	for line := range strings.Lines(s.text) {
-		for _, slip := range slips {
+		for _, slip := range commonMistakes {
 			if number >= faultLine-2 && slip.pattern.MatchString(line[:min(len(line), 200)]) {
 				hint = "; " + slip.hint
 			}

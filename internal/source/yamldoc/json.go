@@ -19,7 +19,7 @@ func (s section) meantAsJSON() bool {
 }
 
 // readJSON reads a stream of objects and arrays. With a fault, it returns those before it.
-func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
+func (r *reader) readJSON(s section) (documents []Document, _ *lineError) {
 	for {
 		rest := strings.TrimLeft(s.text, space)
 		if rest == "" {
@@ -42,26 +42,26 @@ func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
 }
 
 // readJSONValue reads the value that the section begins with.
-func readJSONValue(s section) (value any, length int, _ *fault) {
+func readJSONValue(s section) (value any, length int, _ *lineError) {
 	const invalid = "it is not valid JSON"
 	if s.text[0] != '{' && s.text[0] != '[' {
-		return nil, 0, &fault{s.line, invalid}
+		return nil, 0, &lineError{s.line, invalid}
 	}
 	raw, err := jsontext.NewDecoder(strings.NewReader(s.text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
 	switch syntax, malformed := errors.AsType[*jsontext.SyntacticError](err); {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, 0, &fault{s.lineAt(len(s.text)), "its JSON ends too early"}
+		return nil, 0, &lineError{s.lineAt(len(s.text)), "its JSON ends too early"}
 	case malformed && strings.Contains(syntax.Err.Error(), "exceeded max depth"):
-		return nil, 0, &fault{s.line, tooDeep}
+		return nil, 0, &lineError{s.line, tooDeep}
 	case malformed:
-		return nil, 0, &fault{s.lineAt(int(syntax.ByteOffset)), invalid}
+		return nil, 0, &lineError{s.lineAt(int(syntax.ByteOffset)), invalid}
 	}
 	value, err = payload.Parse(raw)
 	if err != nil {
-		return nil, 0, &fault{s.line, err.Error()}
+		return nil, 0, &lineError{s.line, err.Error()}
 	}
 	if nestsBeyond(value, maxDepth) {
-		return nil, 0, &fault{s.line, tooDeep}
+		return nil, 0, &lineError{s.line, tooDeep}
 	}
 	return value, len(raw), nil
 }

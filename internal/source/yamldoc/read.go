@@ -46,16 +46,16 @@ func (d Document) Where() string {
 	return where
 }
 
-// fault is what is wrong at a line of the whole text.
-type fault struct {
+// lineError is what is wrong at a line of the whole text.
+type lineError struct {
 	line   int
 	reason string
 }
 
 type reader struct {
 	documents []Document
-	// spare is how many bytes aliases may yet add, in all documents together.
-	spare int
+	// aliasBudget is how many bytes aliases may yet add, in all documents together.
+	aliasBudget int
 	// exact is for ReadAsWritten.
 	exact bool
 }
@@ -66,7 +66,7 @@ func Read(text string) ([]Document, error) { return new(reader).readAll(text) }
 // CheckAliases returns Read's error if the text's aliases expand too far, and nil for any other text.
 func CheckAliases(text string) error {
 	var r reader
-	if _, err := r.readAll(text); r.spare < 0 {
+	if _, err := r.readAll(text); r.aliasBudget < 0 {
 		return err
 	}
 	return nil
@@ -76,18 +76,18 @@ func (r *reader) readAll(text string) ([]Document, error) {
 	if len(text) > maxSize {
 		return nil, fmt.Errorf("the text is larger than %d MiB", maxSize>>20)
 	}
-	r.spare = maxSize - len(text)
-	for section := range sections(Normalize(text)) {
-		if f := r.read(section); f != nil {
+	r.aliasBudget = maxSize - len(text)
+	for section := range splitSections(Normalize(text)) {
+		if f := r.readSection(section); f != nil {
 			where := Document{Number: len(r.documents) + 1, Line: f.line}.Where()
-			return nil, fmt.Errorf("%s cannot be read: %s", where, f.reason+section.hint(f.line))
+			return nil, fmt.Errorf("%s cannot be read: %s", where, f.reason+section.hintForLine(f.line))
 		}
 	}
 	return r.documents, nil
 }
 
-// read tries JSON first, since YAML 1.1 lacks some of its escapes and its streams of values.
-func (r *reader) read(s section) *fault {
+// readSection tries JSON first, since YAML 1.1 lacks some of its escapes and its streams of values.
+func (r *reader) readSection(s section) *lineError {
 	if f := s.checkCharacters(); f != nil {
 		return f
 	}

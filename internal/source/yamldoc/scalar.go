@@ -23,8 +23,8 @@ var (
 	decimalPattern = regexp.MustCompile(`^(?:\+|(-))?(?:0*([0-9]+)(?:\.([0-9]*))?|\.([0-9]+))([eE][-+]?[0-9]+)?$`)
 )
 
-// resolve gives a scalar the meaning that kubectl gives it. Dates, and values with other tags, are text.
-func resolve(node *yaml.Node) (any, error) {
+// resolveScalar gives a scalar the meaning that kubectl gives it. Dates, and values with other tags, are text.
+func resolveScalar(node *yaml.Node) (any, error) {
 	if node.Style == 0 {
 		return resolvePlain(node.Value)
 	}

@@ -21,9 +21,9 @@ var (
 	leftOpenError = regexp.MustCompile(`^could not find expected ':'|^found unexpected end of stream`)
 )
 
-// parse returns the one document of a section. Version 3 of the library gives nodes, with their lines
+// parseSection returns the one document of a section. Version 3 of the library gives nodes, with their lines
 // and with aliases unexpanded; their meaning in YAML 1.1 is left to the builder.
-func parse(s section) (*yaml.Node, *fault) {
+func parseSection(s section) (*yaml.Node, *lineError) {
 	// The library gives no line for a fault in the first one.
 	decoder := yaml.NewDecoder(io.MultiReader(strings.NewReader("\n"), strings.NewReader(s.text)))
 	var document, further yaml.Node
@@ -32,13 +32,13 @@ func parse(s section) (*yaml.Node, *fault) {
 		return &yaml.Node{Kind: yaml.ScalarNode}, nil
 	}
 	if err != nil {
-		return nil, s.explain(err)
+		return nil, s.explainSyntaxError(err)
 	}
 	switch err := decoder.Decode(&further); {
 	case err == nil:
-		return nil, &fault{s.parsedLine(further.Line), "a document marker follows a Unicode line break; use a plain one"}
+		return nil, &lineError{s.parsedLine(further.Line), "a document marker follows a Unicode line break; use a plain one"}
 	case !errors.Is(err, io.EOF):
-		return nil, s.explain(err)
+		return nil, s.explainSyntaxError(err)
 	}
 	return document.Content[0], nil
 }
@@ -46,31 +46,31 @@ func parse(s section) (*yaml.Node, *fault) {
 // parsedLine turns a line of what parse read into one of the whole text.
 func (s section) parsedLine(line int) int { return s.line + max(0, line-2) }
 
-// explain words a syntax error. Those with a line have fixed texts, which quote nothing.
-func (s section) explain(err error) *fault {
+// explainSyntaxError words a syntax error. Those with a line have fixed texts, which quote nothing.
+func (s section) explainSyntaxError(err error) *lineError {
 	if anchor := anchorError.FindStringSubmatch(err.Error()); anchor != nil {
-		return &fault{s.lineAt(max(0, strings.Index(s.text, "*"+anchor[1]))),
+		return &lineError{s.lineAt(max(0, strings.Index(s.text, "*"+anchor[1]))),
 			"an alias names no earlier anchor of this document; quote a value that begins with *"}
 	}
-	f := s.locate(err)
+	f := s.locateError(err)
 	switch {
 	case f == nil:
 		forbidden := func(r rune) bool {
 			return unicode.IsControl(r) && !strings.ContainsRune("\t\n\u0085", r) || r == 0xfffe || r == 0xffff
 		}
-		return &fault{s.lineAt(max(0, strings.IndexFunc(s.text, forbidden))), "it holds a control character, which YAML allows only as an escape"}
+		return &lineError{s.lineAt(max(0, strings.IndexFunc(s.text, forbidden))), "it holds a control character, which YAML allows only as an escape"}
 	case strings.HasPrefix(f.reason, "exceeded max depth"):
 		f.reason = tooDeep
 	case !leftOpenError.MatchString(f.reason):
 		// Version 3 gives the line of the enclosing block. Version 2 gives that of the fault itself.
-		if exact := s.locate(yamlv2.Unmarshal([]byte("\n"+s.text), &unread{})); exact != nil {
+		if exact := s.locateError(yamlv2.Unmarshal([]byte("\n"+s.text), &syntaxOnly{})); exact != nil {
 			return exact
 		}
 	}
 	return f
 }
 
-func (s section) locate(err error) *fault {
+func (s section) locateError(err error) *lineError {
 	if err == nil {
 		return nil
 	}
@@ -83,10 +83,10 @@ func (s section) locate(err error) *fault {
 	if parserError.MatchString(parts[2]) {
 		line++
 	}
-	return &fault{min(s.parsedLine(line), s.lineAt(len(s.text))), parts[2]}
+	return &lineError{min(s.parsedLine(line), s.lineAt(len(s.text))), parts[2]}
 }
 
-// unread has a document's syntax checked without building its value.
-type unread struct{}
+// syntaxOnly has a document's syntax checked without building its value.
+type syntaxOnly struct{}
 
-func (*unread) UnmarshalYAML(func(any) error) error { return nil }
+func (*syntaxOnly) UnmarshalYAML(func(any) error) error { return nil }

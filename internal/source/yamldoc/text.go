@@ -39,8 +39,8 @@ type section struct {
 // originComment is what Helm writes before the documents of each file of a chart.
 const originComment = "# Source: "
 
-// sections splits a normalized text. A marker counts only at the start of a line, where no scalar can hold one.
-func sections(text string) iter.Seq[section] {
+// splitSections splits a normalized text. A marker counts only at the start of a line, where no scalar can hold one.
+func splitSections(text string) iter.Seq[section] {
 	return func(yield func(section) bool) {
 		var (
 			start, startLine, offset, number int
@@ -92,10 +92,10 @@ func (s section) lineAt(offset int) int {
 	return s.line + strings.Count(s.text[:min(offset, len(s.text)-1)], "\n")
 }
 
-func (s section) checkCharacters() *fault {
+func (s section) checkCharacters() *lineError {
 	if utf8.ValidString(s.text) && !strings.Contains(s.text, "\x00") {
 		return nil
 	}
 	offset := strings.IndexFunc(s.text, func(r rune) bool { return r == utf8.RuneError || r == 0 })
-	return &fault{s.lineAt(offset), "it is not UTF-8 text; save the file as UTF-8"}
+	return &lineError{s.lineAt(offset), "it is not UTF-8 text; save the file as UTF-8"}
 }

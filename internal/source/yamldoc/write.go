@@ -20,7 +20,7 @@ func Write(tree any) (string, error) {
 		return "", fmt.Errorf("the value cannot be written: %s", tooDeep)
 	}
 	w := writer{marker: "x" + rand.Text()}
-	prepared, err := w.prepare(tree)
+	prepared, err := w.prepareValue(tree)
 	if err != nil {
 		return "", err
 	}
@@ -35,27 +35,27 @@ type writer struct {
 	replacements []string
 }
 
-func (w *writer) verbatim(text string) string {
+func (w *writer) placeholderFor(text string) string {
 	// The library goes by a key's length to choose its layout.
 	placeholder := fmt.Sprintf("%s%d%s", w.marker, len(w.replacements), strings.Repeat("x", len(text)))
 	w.replacements = append(w.replacements, placeholder, text)
 	return placeholder
 }
 
-func (w *writer) prepare(tree any) (_ any, err error) {
+func (w *writer) prepareValue(tree any) (_ any, err error) {
 	switch tree := tree.(type) {
 	case nil, bool:
 		return tree, nil
 	case string:
-		return w.text(tree), nil
+		return w.prepareText(tree), nil
 	case json.Number:
-		return w.number(tree)
+		return w.prepareNumber(tree)
 	case map[string]any:
-		return w.fields(tree)
+		return w.prepareFields(tree)
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			items[i], err = w.prepare(item)
+			items[i], err = w.prepareValue(item)
 			if err != nil {
 				return nil, err
 			}
@@ -65,32 +65,32 @@ func (w *writer) prepare(tree any) (_ any, err error) {
 	return nil, errors.New("the value cannot be written: a part of it is unknown, or not JSON")
 }
 
-func (w *writer) fields(tree map[string]any) (yamlv2.MapSlice, error) {
+func (w *writer) prepareFields(tree map[string]any) (yamlv2.MapSlice, error) {
 	keys := slices.Sorted(maps.Keys(tree))
 	slices.SortStableFunc(keys, compareKeys)
 	fields := make(yamlv2.MapSlice, len(keys))
 	for i, key := range keys {
-		value, err := w.prepare(tree[key])
+		value, err := w.prepareValue(tree[key])
 		if err != nil {
 			return nil, err
 		}
 		if key == mergeKey {
-			key = w.verbatim(strconv.Quote(key))
+			key = w.placeholderFor(strconv.Quote(key))
 		}
-		fields[i] = yamlv2.MapItem{Key: w.text(key), Value: value}
+		fields[i] = yamlv2.MapItem{Key: w.prepareText(key), Value: value}
 	}
 	return fields, nil
 }
 
-// text escapes a Unicode line break at the end, which the library would let end the line.
-func (w *writer) text(text string) string {
+// prepareText escapes a Unicode line break at the end, which the library would let end the line.
+func (w *writer) prepareText(text string) string {
 	if strings.HasSuffix(text, "\u2028") || strings.HasSuffix(text, "\u2029") {
-		return w.verbatim(strconv.Quote(text))
+		return w.placeholderFor(strconv.Quote(text))
 	}
 	return text
 }
 
-func (w *writer) number(number json.Number) (any, error) {
+func (w *writer) prepareNumber(number json.Number) (any, error) {
 	if whole, err := number.Int64(); err == nil {
 		return whole, nil
 	}
@@ -104,5 +104,5 @@ func (w *writer) number(number json.Number) (any, error) {
 	if strconv.FormatFloat(rough, 'f', -1, 64) == string(number) {
 		return rough, nil
 	}
-	return w.verbatim(string(number)), nil
+	return w.placeholderFor(string(number)), nil
 }

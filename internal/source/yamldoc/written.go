@@ -47,8 +47,8 @@ func needsExactReading(text string) bool {
 	}
 }
 
-// overwriting returns the first repeated key of an object, or of a list's item, in which a second object takes the place of the first.
-func overwriting(object *yaml.Node) *yaml.Node {
+// findOverwritingKey returns the first repeated key of an object, or of a list's item, in which a second object takes the place of the first.
+func findOverwritingKey(object *yaml.Node) *yaml.Node {
 	var firstRepeat *yaml.Node
 	seen := map[string]*yaml.Node{}
 	for key, value := range entriesOf(object) {
@@ -56,14 +56,14 @@ func overwriting(object *yaml.Node) *yaml.Node {
 		if repeated {
 			firstRepeat = cmp.Or(firstRepeat, key)
 		}
-		if repeated && namesAnother(key.Value, earlier, value) {
+		if repeated && identifiesAnotherObject(key.Value, earlier, value) {
 			return firstRepeat
 		}
 		seen[key.Value] = value
 	}
 	if kind, items := seen["kind"], seen["items"]; kind != nil && items != nil && strings.HasSuffix(kind.Value, "List") {
 		for _, item := range items.Content {
-			if key := overwriting(item); key != nil {
+			if key := findOverwritingKey(item); key != nil {
 				return key
 			}
 		}
@@ -71,8 +71,8 @@ func overwriting(object *yaml.Node) *yaml.Node {
 	return nil
 }
 
-// valuelessIn returns the keys that lead to the first key with no value, or nil. It does not follow aliases.
-func valuelessIn(node *yaml.Node) []string {
+// findValuelessKey returns the keys that lead to the first key with no value, or nil. It does not follow aliases.
+func findValuelessKey(node *yaml.Node) []string {
 	for i, child := range node.Content {
 		var key []string
 		if node.Kind == yaml.MappingNode && i%2 == 1 {
@@ -81,14 +81,14 @@ func valuelessIn(node *yaml.Node) []string {
 		if key != nil && child.Tag == "!!null" && child.Value == "" {
 			return key
 		}
-		if below := valuelessIn(child); below != nil {
+		if below := findValuelessKey(child); below != nil {
 			return append(key, below...)
 		}
 	}
 	return nil
 }
 
-func namesAnother(key string, earlier, later *yaml.Node) bool {
+func identifiesAnotherObject(key string, earlier, later *yaml.Node) bool {
 	switch key {
 	case "items":
 		return len(earlier.Content) > 0
