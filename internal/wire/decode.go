@@ -39,14 +39,14 @@ func IsNull(encoded []byte) bool { return len(encoded) == 1 && encoded[0] == msg
 
 // Decode reads a value that was encoded for the open type, and so brings its own.
 func Decode(encoded []byte) (any, error) {
-	return decoder{msgpack.NewDecoder(bytes.NewReader(encoded))}.value("dynamic")
+	return decoder{msgpack.NewDecoder(bytes.NewReader(encoded))}.decodeValue("dynamic")
 }
 
 // decoder needs a value's type, which is a JSON tree too, only to tell
 // a number that was written as text, and a value that brings a type again.
 type decoder struct{ *msgpack.Decoder }
 
-func (d decoder) value(t any) (any, error) {
+func (d decoder) decodeValue(t any) (any, error) {
 	code, err := d.PeekCode()
 	switch {
 	case err != nil:
@@ -58,22 +58,22 @@ func (d decoder) value(t any) (any, error) {
 	}
 	if collection, ok := t.([]any); ok && len(collection) >= 2 {
 		if collection[0] == "object" || collection[0] == "map" {
-			return d.fields(collection[0] == "object", collection[1])
+			return d.decodeFields(collection[0] == "object", collection[1])
 		}
-		return d.items(collection[0] == "tuple", collection[1])
+		return d.decodeItems(collection[0] == "tuple", collection[1])
 	}
 	switch t {
 	case "dynamic":
-		return d.typed()
+		return d.decodeDynamic()
 	case "number":
-		return d.number(code)
+		return d.decodeNumber(code)
 	case "bool":
 		return d.DecodeBool()
 	}
 	return d.DecodeString()
 }
 
-func (d decoder) typed() (any, error) {
+func (d decoder) decodeDynamic() (any, error) {
 	if _, err := d.DecodeArrayLen(); err != nil {
 		return nil, err
 	}
@@ -85,10 +85,10 @@ func (d decoder) typed() (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return d.value(t)
+	return d.decodeValue(t)
 }
 
-func (d decoder) fields(eachTyped bool, t any) (any, error) {
+func (d decoder) decodeFields(eachTyped bool, t any) (any, error) {
 	types, _ := t.(map[string]any)
 	count, err := d.DecodeMapLen()
 	fields := make(map[string]any, len(types))
@@ -99,13 +99,13 @@ func (d decoder) fields(eachTyped bool, t any) (any, error) {
 			t = types[key]
 		}
 		if err == nil {
-			fields[key], err = d.value(t)
+			fields[key], err = d.decodeValue(t)
 		}
 	}
 	return fields, err
 }
 
-func (d decoder) items(eachTyped bool, t any) (any, error) {
+func (d decoder) decodeItems(eachTyped bool, t any) (any, error) {
 	types, _ := t.([]any)
 	count, err := d.DecodeArrayLen()
 	if eachTyped && count != len(types) {
@@ -117,13 +117,13 @@ func (d decoder) items(eachTyped bool, t any) (any, error) {
 			t = types[i]
 		}
 		var item any
-		item, err = d.value(t)
+		item, err = d.decodeValue(t)
 		items = append(items, item)
 	}
 	return items, err
 }
 
-func (d decoder) number(code byte) (any, error) {
+func (d decoder) decodeNumber(code byte) (any, error) {
 	switch {
 	case msgpcode.IsString(code):
 		text, err := d.DecodeString()

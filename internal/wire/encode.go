@@ -20,7 +20,7 @@ var unknownValue = []byte{0xd4, 0, 0}
 
 // Encode writes a tree for the open type, as objects and tuples with untyped nulls and unknowns.
 func Encode(tree any) ([]byte, error) {
-	encoded, _, err := encode(tree)
+	encoded, _, err := encodeWithType(tree)
 	return encoded, err
 }
 
@@ -36,7 +36,7 @@ func FromState(stored []byte) (tree any, encoded []byte, ok bool) {
 	if err != nil {
 		return nil, nil, false
 	}
-	encoded, ownType, err := encode(tree)
+	encoded, ownType, err := encodeWithType(tree)
 	return tree, encoded, err == nil && bytes.Equal(ownType, storedType)
 }
 
@@ -47,10 +47,10 @@ func SplitState(stored []byte) (map[string]jsontext.Value, error) {
 	return parts, err
 }
 
-func encode(tree any) (encoded, typeJSON []byte, err error) {
+func encodeWithType(tree any) (encoded, typeJSON []byte, err error) {
 	var value, whole bytes.Buffer
 	e := encoder{values: msgpack.NewEncoder(&value)}
-	if err := e.value(tree); err != nil || tree == nil || tree == (payload.Unknown{}) {
+	if err := e.encodeValue(tree); err != nil || tree == nil || tree == (payload.Unknown{}) {
 		return value.Bytes(), e.types, err
 	}
 	whole.Grow(len(e.types) + value.Len() + 8)
@@ -65,65 +65,65 @@ type encoder struct {
 	types  []byte
 }
 
-func (e *encoder) typed(text string) { e.types = append(e.types, text...) }
+func (e *encoder) appendType(text string) { e.types = append(e.types, text...) }
 
-func (e *encoder) value(tree any) error {
+func (e *encoder) encodeValue(tree any) error {
 	switch tree := tree.(type) {
 	case nil:
-		e.typed(`"dynamic"`)
+		e.appendType(`"dynamic"`)
 		return e.values.EncodeNil()
 	case payload.Unknown:
-		e.typed(`"dynamic"`)
+		e.appendType(`"dynamic"`)
 		return e.values.Encode(msgpack.RawMessage(unknownValue))
 	case string:
-		e.typed(`"string"`)
+		e.appendType(`"string"`)
 		return e.values.EncodeString(tree)
 	case bool:
-		e.typed(`"bool"`)
+		e.appendType(`"bool"`)
 		return e.values.EncodeBool(tree)
 	case json.Number:
-		e.typed(`"number"`)
+		e.appendType(`"number"`)
 		if whole, err := tree.Int64(); err == nil {
 			return e.values.EncodeInt(whole)
 		}
 		return e.values.EncodeString(string(tree))
 	case map[string]any:
-		return e.fields(tree)
+		return e.encodeFields(tree)
 	case []any:
-		return e.items(tree)
+		return e.encodeItems(tree)
 	}
 	return fmt.Errorf("a %T is not part of a JSON tree", tree)
 }
 
-func (e *encoder) fields(fields map[string]any) error {
-	e.typed(`["object",{`)
-	defer e.typed(`}]`)
+func (e *encoder) encodeFields(fields map[string]any) error {
+	e.appendType(`["object",{`)
+	defer e.appendType(`}]`)
 	if err := e.values.EncodeMapLen(len(fields)); err != nil {
 		return err
 	}
 	for i, key := range slices.Sorted(maps.Keys(fields)) {
 		if i > 0 {
-			e.typed(",")
+			e.appendType(",")
 		}
 		var err error
 		e.types, err = jsontext.AppendQuote(e.types, key)
-		e.typed(":")
-		if err := errors.Join(err, e.values.EncodeString(key), e.value(fields[key])); err != nil {
+		e.appendType(":")
+		if err := errors.Join(err, e.values.EncodeString(key), e.encodeValue(fields[key])); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (e *encoder) items(items []any) error {
-	e.typed(`["tuple",[`)
-	defer e.typed(`]]`)
+func (e *encoder) encodeItems(items []any) error {
+	e.appendType(`["tuple",[`)
+	defer e.appendType(`]]`)
 	err := e.values.EncodeArrayLen(len(items))
 	for i := 0; i < len(items) && err == nil; i++ {
 		if i > 0 {
-			e.typed(",")
+			e.appendType(",")
 		}
-		err = e.value(items[i])
+		err = e.encodeValue(items[i])
 	}
 	return err
 }
