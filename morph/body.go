@@ -25,12 +25,12 @@ var serverMetadata = []string{
 // stringData is sent as data, since server-side apply cannot remove its keys. Unknowns pass through,
 // and so does every value that has a finding.
 func Body(manifest map[string]any, schema *openapi.Schema) (map[string]any, []Finding) {
-	written := without(manifest, "status")
+	written := copyWithout(manifest, "status")
 	if metadata, ok := written["metadata"].(map[string]any); ok {
-		written["metadata"] = withoutLastApplied(without(metadata, serverMetadata...))
+		written["metadata"] = withoutLastApplied(copyWithout(metadata, serverMetadata...))
 	}
 	var c converter
-	body := c.object(written, schema, trailFrom(nil))
+	body := c.convertObject(written, schema, newWalkPath(nil))
 	if adjust := adjustments[kinds.Of(manifest)]; adjust != nil {
 		adjust(body)
 	}
@@ -76,7 +76,7 @@ func InBody(manifest map[string]any, path Path) Path {
 	return path
 }
 
-func without(fields map[string]any, keys ...string) map[string]any {
+func copyWithout(fields map[string]any, keys ...string) map[string]any {
 	rest := make(map[string]any, len(fields))
 	maps.Copy(rest, fields)
 	for _, key := range keys {
@@ -90,9 +90,9 @@ func withoutLastApplied(metadata map[string]any) map[string]any {
 	if _, has := annotations[LastApplied]; !has {
 		return metadata
 	}
-	metadata = without(metadata, "annotations")
+	metadata = copyWithout(metadata, "annotations")
 	if len(annotations) > 1 {
-		metadata["annotations"] = without(annotations, LastApplied)
+		metadata["annotations"] = copyWithout(annotations, LastApplied)
 	}
 	return metadata
 }

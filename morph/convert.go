@@ -34,11 +34,11 @@ const (
 
 type converter struct{ findings []Finding }
 
-func (c *converter) report(at trail, issue Issue, format string, args ...any) {
-	c.findings = append(c.findings, Finding{at.path(), issue, fmt.Sprintf(format, args...)})
+func (c *converter) addFinding(at walkPath, issue Issue, format string, args ...any) {
+	c.findings = append(c.findings, Finding{at.copyPath(), issue, fmt.Sprintf(format, args...)})
 }
 
-func (c *converter) value(value any, schema *openapi.Schema, at trail) any {
+func (c *converter) convertValue(value any, schema *openapi.Schema, at walkPath) any {
 	if _, isKeptNull := value.(keptNull); isKeptNull {
 		return value
 	}
@@ -46,27 +46,27 @@ func (c *converter) value(value any, schema *openapi.Schema, at trail) any {
 		return value
 	}
 	if text, ok := value.(string); ok && (schema.Is(openapi.Object) || schema.Is(openapi.List)) {
-		value = c.decode(text, schema, at)
+		value = c.decodeJSONText(text, schema, at)
 	}
 	fields, isObject := value.(map[string]any)
 	items, isList := value.([]any)
 	switch {
 	case isObject && (schema.Is(openapi.Object) || schema.Is(openapi.Any)):
-		return c.object(fields, schema, at)
+		return c.convertObject(fields, schema, at)
 	case isList && (schema.Is(openapi.List) || schema.Is(openapi.Any)):
-		return c.list(items, schema, at)
+		return c.convertList(items, schema, at)
 	case schema.Is(openapi.Any):
 		return value
 	}
-	want := wants[schema.Type]
+	want := conversionsByType[schema.Type]
 	if converted, ok := want.convert(value); ok {
 		return converted
 	}
-	c.report(at, WrongShape, "must be %s, but is %s.", want.words, describe(value))
+	c.addFinding(at, WrongShape, "must be %s, but is %s.", want.words, describeType(value))
 	return value
 }
 
-func (c *converter) object(fields map[string]any, schema *openapi.Schema, at trail) map[string]any {
+func (c *converter) convertObject(fields map[string]any, schema *openapi.Schema, at walkPath) map[string]any {
 	body := make(map[string]any, len(fields))
 	for _, key := range sortedKeys(fields) {
 		if fields[key] == nil {
@@ -75,28 +75,28 @@ func (c *converter) object(fields map[string]any, schema *openapi.Schema, at tra
 		field, allowed := schema.Field(key)
 		// An unknown may yet be null, which is the same as leaving the key out.
 		if !allowed && fields[key] != (payload.Unknown{}) {
-			c.report(at.field(key), UnknownField, "is not a field of this kind.%s", problem.Suggest(key, sortedKeys(schema.Fields)))
+			c.addFinding(at.atField(key), UnknownField, "is not a field of this kind.%s", problem.Suggest(key, sortedKeys(schema.Fields)))
 		}
-		body[key] = c.value(fields[key], field, at.field(key))
+		body[key] = c.convertValue(fields[key], field, at.atField(key))
 	}
 	return body
 }
 
-func (c *converter) list(items []any, schema *openapi.Schema, at trail) []any {
+func (c *converter) convertList(items []any, schema *openapi.Schema, at walkPath) []any {
 	body := make([]any, 0, len(items))
 	seen := map[string]int{}
 	for i, item := range items {
 		if item == nil && !keepsNull(schema.Item()) {
 			continue
 		}
-		item = c.value(item, schema.Item(), at.item(i))
+		item = c.convertValue(item, schema.Item(), at.atItem(i))
 		body = append(body, item)
 		if !schema.Merges() || !payload.Known(item) {
 			continue
 		}
 		if first, repeated := seen[schema.Identify(item)]; repeated {
-			c.report(at.item(i), RepeatedKey, "has the same %s as %s. Remove one.",
-				keyWords(schema), at.path().Item(first))
+			c.addFinding(at.atItem(i), RepeatedKey, "has the same %s as %s. Remove one.",
+				keyWords(schema), at.copyPath().Item(first))
 		}
 		seen[schema.Identify(item)] = i
 	}
@@ -112,8 +112,8 @@ func keyWords(list *openapi.Schema) string {
 	return strings.Join(list.Keys, " and ")
 }
 
-// decode returns the object or list that text spells in JSON, or else text.
-func (c *converter) decode(text string, schema *openapi.Schema, at trail) any {
+// decodeJSONText returns the object or list that text spells in JSON, or else text.
+func (c *converter) decodeJSONText(text string, schema *openapi.Schema, at walkPath) any {
 	tree, err := payload.Parse([]byte(text))
 	fields, isObject := tree.(map[string]any)
 	items, isList := tree.([]any)
@@ -126,19 +126,19 @@ func (c *converter) decode(text string, schema *openapi.Schema, at trail) any {
 		plain, _ := json.Marshal(tree)
 		advice = fmt.Sprintf("Write it plainly: %s = %s", Path(at[len(at)-1:]), plain)
 	}
-	c.report(at, JSONText, "is JSON text where the schema wants %s, and is read as such. %s", wants[schema.Type].words, advice)
+	c.addFinding(at, JSONText, "is JSON text where the schema wants %s, and is read as such. %s", conversionsByType[schema.Type].words, advice)
 	return tree
 }
 
-// want is how a type is named, and how a scalar converts to it.
-type want struct {
+// typeConversion is how a type is named, and how a scalar converts to it.
+type typeConversion struct {
 	words   string
 	convert func(value any) (any, bool)
 }
 
-var wants = map[openapi.Type]want{
-	openapi.Object:      {"an object, such as { key = value }", never},
-	openapi.List:        {"a list, such as [item]", never},
+var conversionsByType = map[openapi.Type]typeConversion{
+	openapi.Object:      {"an object, such as { key = value }", rejectScalar},
+	openapi.List:        {"a list, such as [item]", rejectScalar},
 	openapi.String:      {"a string", func(value any) (any, bool) { return payload.Spell(value) }},
 	openapi.Number:      {"a number", func(value any) (any, bool) { return asNumber(value) }},
 	openapi.Integer:     {"a whole number", toInteger},
@@ -147,7 +147,7 @@ var wants = map[openapi.Type]want{
 	openapi.Quantity:    {`a quantity, such as "500m" or "2Gi"`, toQuantity},
 }
 
-func never(value any) (any, bool) { return value, false }
+func rejectScalar(value any) (any, bool) { return value, false }
 
 func asNumber(value any) (json.Number, bool) {
 	text, _ := payload.Spell(value)
@@ -194,7 +194,7 @@ func toQuantity(value any) (any, bool) {
 	return text, ok && parses
 }
 
-func describe(value any) string {
+func describeType(value any) string {
 	switch value := value.(type) {
 	case map[string]any:
 		return "an object"

@@ -26,8 +26,8 @@ func sameItem(before, after any) bool {
 	})
 }
 
-// counterpart returns the position in others of the item that answers to items[i], or -1.
-func counterpart(others, items []any, i int) int {
+// findMatchingItem returns the position in others of the item that answers to items[i], or -1.
+func findMatchingItem(others, items []any, i int) int {
 	if len(others) == len(items) && keysAgree(items[i], others[i]) {
 		return i
 	}

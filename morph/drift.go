@@ -28,18 +28,18 @@ type Baseline struct {
 
 // NewBaseline records the answer to an apply of body.
 func NewBaseline(body, answer map[string]any, schema *openapi.Schema) Baseline {
-	return Baseline{Recorded: true, Differences: differences(body, answer, schema)}
+	return Baseline{Recorded: true, Differences: findDifferences(body, answer, schema)}
 }
 
 // Drift returns the paths that body sets and whose live value changed since the apply.
 // What others add to an object, or to a list that merges, is not drift.
 func (b Baseline) Drift(body, live map[string]any, schema *openapi.Schema) []Difference {
-	return slices.DeleteFunc(differences(body, live, schema), func(d Difference) bool {
+	return slices.DeleteFunc(findDifferences(body, live, schema), func(d Difference) bool {
 		if !b.Recorded {
 			return d.Live == nil && IsZero(d.Path.Get(body))
 		}
 		return slices.ContainsFunc(b.Differences, func(known Difference) bool {
-			return slices.Equal(known.Path, d.Path) && len(differences(known.Live, d.Live, d.Path.Schema(schema))) == 0
+			return slices.Equal(known.Path, d.Path) && len(findDifferences(known.Live, d.Live, d.Path.Schema(schema))) == 0
 		})
 	})
 }
@@ -55,11 +55,11 @@ func IsZero(value any) bool {
 	return value == nil || value == false || value == "" || value == json.Number("0")
 }
 
-func differences(sent, live any, schema *openapi.Schema) []Difference {
-	return differencesAt(sent, live, schema, trailFrom(nil))
+func findDifferences(sent, live any, schema *openapi.Schema) []Difference {
+	return differencesAt(sent, live, schema, newWalkPath(nil))
 }
 
-func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Difference {
+func differencesAt(sent, live any, schema *openapi.Schema, at walkPath) []Difference {
 	fields, isObject := sent.(map[string]any)
 	items, isList := sent.([]any)
 	liveFields, liveIsObject := live.(map[string]any)
@@ -71,22 +71,22 @@ func differencesAt(sent, live any, schema *openapi.Schema, at trail) []Differenc
 	case isObject && (liveIsObject || isAllMissing):
 		for _, key := range sortedKeys(fields) {
 			field, _ := schema.Field(key)
-			found = append(found, differencesAt(fields[key], liveFields[key], field, at.field(key))...)
+			found = append(found, differencesAt(fields[key], liveFields[key], field, at.atField(key))...)
 		}
 	case isList && schema.Merges() && (liveIsList || isAllMissing):
 		for i, match := range schema.Pair(items, liveItems) {
 			if match >= 0 {
-				found = append(found, differencesAt(items[i], liveItems[match], schema.Item(), at.item(i))...)
+				found = append(found, differencesAt(items[i], liveItems[match], schema.Item(), at.atItem(i))...)
 			} else {
-				found = append(found, Difference{Path: at.item(i).path()})
+				found = append(found, Difference{Path: at.atItem(i).copyPath()})
 			}
 		}
 	case isList && liveIsList && len(items) == len(liveItems):
 		for i, item := range items {
-			found = append(found, differencesAt(item, liveItems[i], schema.Item(), at.item(i))...)
+			found = append(found, differencesAt(item, liveItems[i], schema.Item(), at.atItem(i))...)
 		}
 	case !sameValue(sent, live, schema):
-		found = []Difference{{at.path(), live}}
+		found = []Difference{{at.copyPath(), live}}
 	}
 	return found
 }

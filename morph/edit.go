@@ -7,9 +7,9 @@ import (
 )
 
 // Expand returns the paths without [*] or [field=value] at which tree has a value that p stands for.
-func (p Path) Expand(tree any) []Path { return expand(p, tree, nil) }
+func (p Path) Expand(tree any) []Path { return expandPattern(p, tree, nil) }
 
-func expand(pattern Path, tree any, at Path) []Path {
+func expandPattern(pattern Path, tree any, at Path) []Path {
 	if tree == nil {
 		return nil
 	}
@@ -18,17 +18,17 @@ func expand(pattern Path, tree any, at Path) []Path {
 	}
 	var found []Path
 	for _, step := range stepsInto(tree) {
-		if below, _ := step.get(tree); pattern[0].picks(step, below) {
-			found = append(found, expand(pattern[1:], below, append(slices.Clip(at), step))...)
+		if below, _ := step.lookUp(tree); pattern[0].matchesStep(step, below) {
+			found = append(found, expandPattern(pattern[1:], below, append(slices.Clip(at), step))...)
 		}
 	}
 	return found
 }
 
-// picks reports whether the step stands for another, a key or an index, which leads to value.
-func (s Step) picks(other Step, value any) bool {
+// matchesStep reports whether the step stands for another, a key or an index, which leads to value.
+func (s Step) matchesStep(other Step, value any) bool {
 	if s.index == byField {
-		return other.index >= 0 && s.selects(value)
+		return other.index >= 0 && s.selectsItem(value)
 	}
 	return s == other || s.index == every
 }
@@ -51,20 +51,20 @@ func (p Path) Set(tree, value any) any {
 	if len(p) == 0 {
 		return value
 	}
-	below, present := p[0].get(tree)
+	below, present := p[0].lookUp(tree)
 	needsItem := slices.ContainsFunc(p, func(step Step) bool { return step.index != byKey })
 	if !present && needsItem {
 		return tree
 	}
-	return p[0].set(tree, p[1:].Set(below, value))
+	return p[0].setIn(tree, p[1:].Set(below, value))
 }
 
 // Remove returns object without the keys and items at the paths, whose indexes all count in object as it is.
 func Remove(object map[string]any, paths []Path) map[string]any {
-	return payload.Object(remove(object, Resolve(paths, object)))
+	return payload.Object(removePaths(object, Resolve(paths, object)))
 }
 
-func remove(tree any, paths []Path) any {
+func removePaths(tree any, paths []Path) any {
 	if len(paths) == 0 {
 		return tree
 	}
@@ -72,16 +72,16 @@ func remove(tree any, paths []Path) any {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for key, value := range tree {
-			if below, ends := following(paths, keyStep(key)); !ends {
-				fields[key] = remove(value, below)
+			if below, ends := pathsBelow(paths, keyStep(key)); !ends {
+				fields[key] = removePaths(value, below)
 			}
 		}
 		return fields
 	case []any:
 		items := make([]any, 0, len(tree))
 		for i, item := range tree {
-			if below, ends := following(paths, Step{index: i}); !ends {
-				items = append(items, remove(item, below))
+			if below, ends := pathsBelow(paths, Step{index: i}); !ends {
+				items = append(items, removePaths(item, below))
 			}
 		}
 		return items
@@ -89,8 +89,8 @@ func remove(tree any, paths []Path) any {
 	return tree
 }
 
-// following returns the rest of each path that begins with step, and whether one ends there.
-func following(paths []Path, step Step) (below []Path, ends bool) {
+// pathsBelow returns the rest of each path that begins with step, and whether one ends there.
+func pathsBelow(paths []Path, step Step) (below []Path, ends bool) {
 	for _, path := range paths {
 		if len(path) == 0 || !path[:1].Covers(Path{step}) {
 			continue

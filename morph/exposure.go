@@ -32,16 +32,16 @@ func (m Mask) ExposureIn(stored any) Exposure {
 // ExposureAtUnknowns returns what a stored view shows where the manifest is unknown. An unknown sensitive value may be any of that.
 func ExposureAtUnknowns(manifest, stored any) Exposure {
 	var unknowns []Path
-	walk(manifest, trailFrom(nil), func(value any, at trail) bool {
+	walkTree(manifest, newWalkPath(nil), func(value any, at walkPath) bool {
 		if value == (payload.Unknown{}) {
-			unknowns = append(unknowns, at.path())
+			unknowns = append(unknowns, at.copyPath())
 		}
 		return true
 	})
 	e := Exposure{stored: stored}
-	walk(content(stored), trailFrom(nil), func(value any, at trail) bool {
+	walkTree(withoutIdentity(stored), newWalkPath(nil), func(value any, at walkPath) bool {
 		if !isContainer(value) && !IsPlaceholder(value) && AnyCovers(unknowns, Path(at)) {
-			e.hidden = append(e.hidden, at.path())
+			e.hidden = append(e.hidden, at.copyPath())
 		}
 		return true
 	})
@@ -66,7 +66,7 @@ func listsAgree(a, b any, path Path) bool {
 		if len(payload.List(a)) != len(payload.List(b)) {
 			return false
 		}
-		a, b = step.value(a), step.value(b)
+		a, b = step.valueIn(a), step.valueIn(b)
 	}
 	return true
 }
@@ -88,8 +88,8 @@ func (e Exposure) Keep(planned any) any {
 func (e Exposure) KeepSurroundings(planned any) any {
 	planned = e.Keep(planned)
 	for _, path := range slices.Concat(e.hidden, e.replaced) {
-		around := surroundings(planned, path)
-		if e.prints(planned, path) && around.Get(planned) != nil {
+		around := enclosingPath(planned, path)
+		if e.planPrintsValue(planned, path) && around.Get(planned) != nil {
 			filled, _ := Conform(around.Get(planned), around.Get(e.stored))
 			planned = around.Set(planned, filled)
 		}
@@ -97,13 +97,13 @@ func (e Exposure) KeepSurroundings(planned any) any {
 	return planned
 }
 
-// surroundings cuts a path at the first list or unknown on its way.
-func surroundings(planned any, path Path) Path {
+// enclosingPath cuts a path at the first list or unknown on its way.
+func enclosingPath(planned any, path Path) Path {
 	for i, step := range path {
 		if _, isObject := planned.(map[string]any); !isObject {
 			return path[:i]
 		}
-		planned = step.value(planned)
+		planned = step.valueIn(planned)
 	}
 	return path
 }
@@ -112,7 +112,7 @@ func surroundings(planned any, path Path) Path {
 func (e Exposure) Printed(planned any) []string {
 	var printed []string
 	for _, path := range e.hidden {
-		if e.prints(planned, path) {
+		if e.planPrintsValue(planned, path) {
 			printed = append(printed, path.String())
 		}
 	}
@@ -120,8 +120,8 @@ func (e Exposure) Printed(planned any) []string {
 	return printed
 }
 
-// prints reports whether the value at path changes, or an item beside it does: Terraform prints the neighbours of a changed item whole.
-func (e Exposure) prints(planned any, path Path) bool {
+// planPrintsValue reports whether the value at path changes, or an item beside it does: Terraform prints the neighbours of a changed item whole.
+func (e Exposure) planPrintsValue(planned any, path Path) bool {
 	stored := e.stored
 	if !listsAgree(planned, stored, path) {
 		return true
@@ -132,7 +132,7 @@ func (e Exposure) prints(planned any, path Path) bool {
 				return true
 			}
 		}
-		planned, stored = step.value(planned), step.value(stored)
+		planned, stored = step.valueIn(planned), step.valueIn(stored)
 	}
 	return !payload.Equal(planned, stored)
 }

@@ -16,17 +16,17 @@ func (p Path) MayMatch(tree any) bool {
 		return tree != nil
 	}
 	return slices.ContainsFunc(stepsInto(tree), func(step Step) bool {
-		below := step.value(tree)
+		below := step.valueIn(tree)
 		field, _, isSelector := p[0].Selector()
-		isUndecided := isSelector && (below == unknown || keyStep(field).value(below) == unknown)
-		return (isUndecided || p[0].picks(step, below)) && p[1:].MayMatch(below)
+		isUndecided := isSelector && (below == unknown || keyStep(field).valueIn(below) == unknown)
+		return (isUndecided || p[0].matchesStep(step, below)) && p[1:].MayMatch(below)
 	})
 }
 
 // IsDeclared reports whether the schema names each key of the path as a field. A map's keys and free-form content are not declared.
 func (p Path) IsDeclared(root *openapi.Schema) bool {
 	for i, step := range p {
-		if key, isKey := step.Key(); isKey && !declares(p[:i].Schema(root), key) {
+		if key, isKey := step.Key(); isKey && !declaresField(p[:i].Schema(root), key) {
 			return false
 		}
 	}
@@ -43,21 +43,21 @@ func (p Path) Misfit(root *openapi.Schema) string {
 		case schema.Is(openapi.Any):
 			return ""
 		case !schema.Is(openapi.Object) && !schema.Is(openapi.List):
-			return fmt.Sprintf("%s is %s, and has no parts.", at, wants[schema.Type].words)
+			return fmt.Sprintf("%s is %s, and has no parts.", at, conversionsByType[schema.Type].words)
 		case isKey && schema.Is(openapi.List):
 			return fmt.Sprintf("%s is a list. Write %s[*].%s for each of its items.", at, at, key)
 		case !isKey && step.index != every && schema.Is(openapi.Object):
 			return fmt.Sprintf("%s is not a list.", at)
-		case isKey && !allows(schema, key):
+		case isKey && !allowsField(schema, key):
 			return fmt.Sprintf("%s is not a field of this kind.%s", p[:i+1], problem.Suggest(key, sortedKeys(schema.Fields)))
-		case isSelector && !allows(schema.Item(), field):
+		case isSelector && !allowsField(schema.Item(), field):
 			return fmt.Sprintf("The items of %s have no field %s.%s", at, field, problem.Suggest(field, sortedKeys(schema.Item().Fields)))
 		}
 	}
 	return ""
 }
 
-func allows(schema *openapi.Schema, key string) bool {
+func allowsField(schema *openapi.Schema, key string) bool {
 	_, allowed := schema.Field(key)
 	return allowed
 }

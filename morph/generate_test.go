@@ -219,7 +219,7 @@ func (d dice) meddle(live map[string]any, root *openapi.Schema) map[string]any {
 			return fields
 		}
 		var c converter
-		return c.value(d.edit(value, path.Schema(root)), path.Schema(root), trailFrom(path))
+		return c.convertValue(d.edit(value, path.Schema(root)), path.Schema(root), newWalkPath(path))
 	}).(map[string]any)
 }
 

@@ -9,10 +9,10 @@ import (
 // Mask says which values of an object are hidden: a Secret's data, the values of containers' environment
 // variables in any kind, credentials (see [Credentials]), and the paths and values that the user names.
 type Mask struct {
-	// written has the paths as given, and resolved has them for one version of the object.
+	// configured has the paths as given, and resolved has them for one version of the object.
 	// The resolved sensitive paths include those of the values that are hidden for what they are.
-	written, resolved Visibility
-	values            fragments
+	configured, resolved Visibility
+	values               fragments
 	// isSecret says that the data is hidden key by key, and namedOnly that nothing is hidden by default.
 	isSecret, namedOnly bool
 }
@@ -49,21 +49,21 @@ func NewMask(object map[string]any, sensitive []Path) Mask {
 
 // Mask returns the mask for an object or manifest. It also serves for other versions of that object, if it is given them whole.
 func (v Visibility) Mask(object map[string]any) Mask {
-	return Mask{written: v, values: fragmentsOf(v.Values), isSecret: kinds.Of(object) == kinds.Secret}.in(object)
+	return Mask{configured: v, values: fragmentsOf(v.Values), isSecret: kinds.Of(object) == kinds.Secret}.resolvedFor(object)
 }
 
 // NamedMask returns the mask that hides only the paths and values which the user names.
 func (v Visibility) NamedMask(object map[string]any) Mask {
-	return Mask{written: v, values: fragmentsOf(v.Values), isSecret: kinds.Of(object) == kinds.Secret, namedOnly: true}.in(object)
+	return Mask{configured: v, values: fragmentsOf(v.Values), isSecret: kinds.Of(object) == kinds.Secret, namedOnly: true}.resolvedFor(object)
 }
 
 // Values returns the sensitive values that the user has listed.
-func (m Mask) Values() []string { return m.written.Values }
+func (m Mask) Values() []string { return m.configured.Values }
 
-// in returns the mask for a version of the object, whose lists may have their items in other places.
-func (m Mask) in(object any) Mask {
-	m.resolved.Visible = Resolve(m.written.Visible, object)
-	m.resolved.Sensitive = slices.Concat(Resolve(m.written.Sensitive, object), findValues(object, m.values))
+// resolvedFor returns the mask for a version of the object, whose lists may have their items in other places.
+func (m Mask) resolvedFor(object any) Mask {
+	m.resolved.Visible = Resolve(m.configured.Visible, object)
+	m.resolved.Sensitive = slices.Concat(Resolve(m.configured.Sensitive, object), findValues(object, m.values))
 	if m.namedOnly {
 		return m
 	}
@@ -71,7 +71,7 @@ func (m Mask) in(object any) Mask {
 		m.resolved.Sensitive = append(m.resolved.Sensitive, secretData...)
 	}
 	for _, path := range findCredentials(object) {
-		if !slices.ContainsFunc(m.resolved.Visible, path.isSingledOutBy) {
+		if !slices.ContainsFunc(m.resolved.Visible, path.isNamedExactlyBy) {
 			m.resolved.Sensitive = append(m.resolved.Sensitive, path)
 		}
 	}
@@ -80,8 +80,8 @@ func (m Mask) in(object any) Mask {
 
 var secretData = []Path{PathOf("data"), PathOf("stringData")}
 
-// isSingledOutBy reports whether a visible path names this value, as against all the keys of a map or all the variables of a container.
-func (p Path) isSingledOutBy(visible Path) bool {
+// isNamedExactlyBy reports whether a visible path names this value, as against all the keys of a map or all the variables of a container.
+func (p Path) isNamedExactlyBy(visible Path) bool {
 	if len(visible) != len(p) || !visible.Covers(p) {
 		return false
 	}
@@ -94,7 +94,7 @@ func (p Path) isSingledOutBy(visible Path) bool {
 
 // Hides reports whether the value at path is hidden, or is part of a hidden one.
 func (m Mask) Hides(path Path) bool {
-	if AnyCovers(m.resolved.Sensitive, path) || AnyCovers(m.written.Sensitive, path) {
+	if AnyCovers(m.resolved.Sensitive, path) || AnyCovers(m.configured.Sensitive, path) {
 		return true
 	}
 	return !m.namedOnly && inEnvValue(path) && !AnyCovers(m.resolved.Visible, path)
@@ -114,38 +114,38 @@ func inEnvValue(path Path) bool {
 // A Secret's keys are no secret, so its data is replaced key by key.
 func (m Mask) Replace(tree any, path Path, with func(path Path, hidden any) any) any {
 	if len(path) == 0 {
-		m = m.in(tree)
+		m = m.resolvedFor(tree)
 	}
-	return m.replace(tree, trailFrom(path), with)
+	return m.replaceHidden(tree, newWalkPath(path), with)
 }
 
-func (m Mask) replace(tree any, at trail, with func(Path, any) any) any {
+func (m Mask) replaceHidden(tree any, at walkPath, with func(Path, any) any) any {
 	_, isMap := tree.(map[string]any)
 	keepsKeys := m.isSecret && isMap && len(at) == 1 && AnyCovers(secretData, Path(at))
 	if !keepsKeys && m.Hides(Path(at)) {
-		return with(at.path(), tree)
+		return with(at.copyPath(), tree)
 	}
 	switch tree := tree.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for key, value := range tree {
-			fields[key] = m.replace(value, at.field(key), with)
+			fields[key] = m.replaceHidden(value, at.atField(key), with)
 		}
 		return fields
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			items[i] = m.replace(item, at.item(i), with)
+			items[i] = m.replaceHidden(item, at.atItem(i), with)
 		}
 		return items
 	}
 	return tree
 }
 
-// conceal puts HiddenValue in place of each hidden value of a view's object. What the live object does not set is null.
+// concealHidden puts HiddenValue in place of each hidden value of a view's object. What the live object does not set is null.
 // The mask must have been made for that object.
-func (m Mask) conceal(object, live any) any {
-	return m.replace(object, trailFrom(nil), func(path Path, hidden any) any {
+func (m Mask) concealHidden(object, live any) any {
+	return m.replaceHidden(object, newWalkPath(nil), func(path Path, hidden any) any {
 		if hidden == nil || path.Get(live) == nil {
 			return nil
 		}
@@ -155,19 +155,19 @@ func (m Mask) conceal(object, live any) any {
 
 // Pick returns the hidden values of an object at their own paths, or nil if it has none.
 // The list items on the way keep their places and their names.
-func (m Mask) Pick(object any) any { return m.in(object).pickResolved(object) }
+func (m Mask) Pick(object any) any { return m.resolvedFor(object).pickResolved(object) }
 
 // pickResolved is Pick for the version of the object that the mask was made for.
 func (m Mask) pickResolved(object any) any {
-	picked, found := m.pick(object, trailFrom(nil))
+	picked, found := m.pickHidden(object, newWalkPath(nil))
 	if !found {
 		return nil
 	}
 	return picked
 }
 
-// pick returns nil for a branch with no hidden path, and found only if a hidden path has a value.
-func (m Mask) pick(tree any, at trail) (picked any, found bool) {
+// pickHidden returns nil for a branch with no hidden path, and found only if a hidden path has a value.
+func (m Mask) pickHidden(tree any, at walkPath) (picked any, found bool) {
 	if m.Hides(Path(at)) {
 		return tree, tree != nil
 	}
@@ -175,7 +175,7 @@ func (m Mask) pick(tree any, at trail) (picked any, found bool) {
 	case map[string]any:
 		fields := map[string]any{}
 		for key, value := range tree {
-			if value, has := m.pick(value, at.field(key)); value != nil || m.Hides(Path(at.field(key))) {
+			if value, has := m.pickHidden(value, at.atField(key)); value != nil || m.Hides(Path(at.atField(key))) {
 				fields[key], found = value, found || has
 			}
 		}
@@ -188,12 +188,12 @@ func (m Mask) pick(tree any, at trail) (picked any, found bool) {
 	return nil, false
 }
 
-func (m Mask) pickItems(tree []any, at trail) (picked any, found bool) {
+func (m Mask) pickItems(tree []any, at walkPath) (picked any, found bool) {
 	items := make([]any, len(tree))
 	for i, item := range tree {
-		value, has := m.pick(item, at.item(i))
+		value, has := m.pickHidden(item, at.atItem(i))
 		name := Path{}.Field("name").Get(item)
-		if fields, ok := value.(map[string]any); ok && name != nil && !m.Hides(Path(at.item(i))) {
+		if fields, ok := value.(map[string]any); ok && name != nil && !m.Hides(Path(at.atItem(i))) {
 			fields["name"] = name
 		}
 		items[i], found = value, found || has

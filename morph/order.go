@@ -19,10 +19,10 @@ type Reordering struct {
 // Reordered returns the lists that merge, whose order has a meaning, and whose items have changed places.
 // What others have put between them does not count. A list comes after those inside it.
 func Reordered(body, live map[string]any, schema *openapi.Schema) []Reordering {
-	return reordered(body, live, schema, trailFrom(nil))
+	return findReorderedLists(body, live, schema, newWalkPath(nil))
 }
 
-func reordered(sent, live any, schema *openapi.Schema, at trail) []Reordering {
+func findReorderedLists(sent, live any, schema *openapi.Schema, at walkPath) []Reordering {
 	if schema == nil || live == nil {
 		return nil
 	}
@@ -30,20 +30,20 @@ func reordered(sent, live any, schema *openapi.Schema, at trail) []Reordering {
 	fields := payload.Object(sent)
 	for _, key := range sortedKeys(fields) {
 		field, _ := schema.Field(key)
-		found = append(found, reordered(fields[key], payload.At(live, key), field, at.field(key))...)
+		found = append(found, findReorderedLists(fields[key], payload.At(live, key), field, at.atField(key))...)
 	}
 	if !schema.Merges() {
 		return found
 	}
 	items := payload.List(sent)
 	for i, item := range items {
-		found = append(found, reordered(item, schema.Match(live, item), schema.Item(), at.item(i))...)
+		found = append(found, findReorderedLists(item, schema.Match(live, item), schema.Item(), at.atItem(i))...)
 	}
 	if !kinds.OrderMatters(at[len(at)-1].key) {
 		return found
 	}
 	if order := liveOrder(items, payload.List(live), schema); !slices.IsSorted(order) {
-		found = append(found, Reordering{at.path(), order})
+		found = append(found, Reordering{at.copyPath(), order})
 	}
 	return found
 }
@@ -68,7 +68,7 @@ func liveOrder(items, live []any, schema *openapi.Schema) []int {
 func WriteOrder(drifted, manifest, body map[string]any, lists []Reordering) map[string]any {
 	result := any(drifted)
 	for _, list := range lists {
-		result = write(result, manifest, body, list.Path, func(current, written, sent any) any {
+		result = rewriteAt(result, manifest, body, list.Path, func(current, written, sent any) any {
 			items := payload.List(current)
 			if len(items) != len(payload.List(written)) {
 				return current

@@ -154,7 +154,7 @@ func (p Path) leadsTo(pattern Path) bool {
 // Get returns the value at the path, or nil. A path with [*] has none, and [field=value] leads to the first such item.
 func (p Path) Get(tree any) any {
 	for _, step := range p {
-		tree, _ = step.get(tree)
+		tree, _ = step.lookUp(tree)
 	}
 	return tree
 }
@@ -174,7 +174,7 @@ func (p Path) Schema(root *openapi.Schema) *openapi.Schema {
 	return root
 }
 
-func (s Step) get(tree any) (value any, present bool) {
+func (s Step) lookUp(tree any) (value any, present bool) {
 	switch tree := tree.(type) {
 	case map[string]any:
 		if s.index == byKey {
@@ -188,9 +188,9 @@ func (s Step) get(tree any) (value any, present bool) {
 	return value, present
 }
 
-// value is get for those to whom an absent value is null.
-func (s Step) value(tree any) any {
-	value, _ := s.get(tree)
+// valueIn is get for those to whom an absent value is null.
+func (s Step) valueIn(tree any) any {
+	value, _ := s.lookUp(tree)
 	return value
 }
 
@@ -259,7 +259,7 @@ func (p *Path) UnmarshalJSON(text []byte) error {
 		case isIndex && index >= 0 && index <= math.MaxInt32 && index == math.Trunc(index):
 			(*p)[i] = Step{index: int(index)}
 		case payload.Text(step, "field") != "":
-			(*p)[i] = selector{payload.Text(step, "field"), payload.Text(step, "value")}.step()
+			(*p)[i] = selector{payload.Text(step, "field"), payload.Text(step, "value")}.toStep()
 		case step == nil:
 			(*p)[i] = Step{index: every}
 		default:

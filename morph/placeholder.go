@@ -62,11 +62,11 @@ func holdsCopiedPlaceholder(text string) bool {
 // findText returns the paths of the strings and keys that pass the test, in order.
 func findText(tree any, test func(string) bool) []Path {
 	var found []Path
-	walk(tree, trailFrom(nil), func(value any, at trail) bool {
+	walkTree(tree, newWalkPath(nil), func(value any, at walkPath) bool {
 		text, _ := value.(string)
 		isFound := test(text) || len(at) > 0 && test(at[len(at)-1].key)
 		if isFound {
-			found = append(found, at.path())
+			found = append(found, at.copyPath())
 		}
 		return !isFound
 	})

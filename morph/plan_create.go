@@ -12,7 +12,7 @@ var unknown = payload.Unknown{}
 // PlanCreate predicts the view of a new object. Only what names the object is known,
 // so that no other value is printed twice, or at all if the user marked it sensitive.
 func PlanCreate(manifest any, options Options) View {
-	written, ok := plannable(manifest)
+	written, ok := manifestWithKnownKind(manifest)
 	if !ok {
 		return View{Object: unknown, Hidden: unknown}
 	}
@@ -25,11 +25,11 @@ func PlanCreate(manifest any, options Options) View {
 	if metadata, ok := written["metadata"].(map[string]any); ok {
 		object["metadata"] = planMetadata(metadata, kind)
 	}
-	return View{Object: options.finish(planStatus(object, written, options)), Hidden: unknown}
+	return View{Object: options.applyShape(planStatus(object, written, options)), Hidden: unknown}
 }
 
-// plannable returns the manifest if its kind is known.
-func plannable(manifest any) (map[string]any, bool) {
+// manifestWithKnownKind returns the manifest if its kind is known.
+func manifestWithKnownKind(manifest any) (map[string]any, bool) {
 	written, _ := manifest.(map[string]any)
 	_, hasVersion := written["apiVersion"].(string)
 	_, hasKind := written["kind"].(string)
@@ -58,12 +58,12 @@ func planMetadata(written map[string]any, kind kinds.Kind) map[string]any {
 // planStatus leaves the status open if it is shown, and nulls what a view leaves out.
 func planStatus(object, written map[string]any, options Options) map[string]any {
 	kind := kinds.Of(written)
-	if lists(object, "status") || slices.Contains(kind.TopLevel(), "status") {
+	if hasKey(object, "status") || slices.Contains(kind.TopLevel(), "status") {
 		object["status"] = unknown
 	}
 	if options.Shape == Hashicorp {
 		// That shape shows what is bulky.
 		return object
 	}
-	return trim(object, kind, options)
+	return nullOmittedFields(object, kind, options)
 }

@@ -25,7 +25,7 @@ type Update struct {
 // It needs no schema, and replacing an unknown in After by any value only ever makes the plan more
 // precise, so that Terraform's two plans agree. A value that the prior view shows stays, even if the options hide it; see [Exposure].
 func PlanUpdate(update Update, options Options) View {
-	after, ok := plannable(update.After)
+	after, ok := manifestWithKnownKind(update.After)
 	prior, hasPrior := update.Prior.Object.(map[string]any)
 	if !ok || !hasPrior {
 		return PlanCreate(update.After, options)
@@ -33,8 +33,8 @@ func PlanUpdate(update Update, options Options) View {
 	before, _ := update.Before.(map[string]any)
 	reshaped := update.Reshaped || update.Recreated || after["apiVersion"] != prior["apiVersion"]
 	p := planner{irregular: update.Prior.Irregular, compact: options.Shape == Compact}
-	object := p.top(before, after, prior, reshaped)
-	for _, path := range slices.Concat(update.Computed, p.derived(before, after)) {
+	object := p.planTopLevel(before, after, prior, reshaped)
+	for _, path := range slices.Concat(update.Computed, p.findDerivedPaths(before, after)) {
 		// An item that is not yet known to be picked may turn out to be.
 		for _, item := range undecidedItems([]Path{path}, object) {
 			object, _ = unknownAt(object, item, 0).(map[string]any)
@@ -45,16 +45,16 @@ func PlanUpdate(update Update, options Options) View {
 	for _, path := range undecidedItems(slices.Concat(options.Sensitive, options.Visible), object) {
 		object, _ = unknownAt(object, path, 0).(map[string]any)
 	}
-	for _, path := range update.Prior.outdated(options) {
+	for _, path := range update.Prior.findOutdatedMasking(options) {
 		object, _ = unknownAt(object, path, 0).(map[string]any)
 	}
 	keepName(object, after, prior)
 	if reshaped {
-		object = openMetadata(object, update.Recreated)
+		object = withUnknownMetadata(object, update.Recreated)
 	}
 	object = planStatus(object, after, options)
-	view := View{Object: options.finish(object), Hidden: update.Prior.Hidden}
-	if reshaped || mayChangeHidden(update, object, options.mask(after)) {
+	view := View{Object: options.applyShape(object), Hidden: update.Prior.Hidden}
+	if reshaped || mayChangeHidden(update, object, options.maskFor(after)) {
 		view.Hidden = unknown
 	}
 	return view
@@ -63,7 +63,7 @@ func PlanUpdate(update Update, options Options) View {
 // mayChangeHidden reports whether the manifest's hidden values change, or the plan leaves one's place open.
 func mayChangeHidden(update Update, planned any, mask Mask) bool {
 	holdsHidden := func(path Path) bool {
-		return mask.Hides(path) || path.Get(update.Prior.Hidden) != nil || slices.ContainsFunc(mask.written.Sensitive, path.leadsTo)
+		return mask.Hides(path) || path.Get(update.Prior.Hidden) != nil || slices.ContainsFunc(mask.configured.Sensitive, path.leadsTo)
 	}
 	return !payload.Known(update.After) || !payload.Equal(mask.Pick(update.Before), mask.Pick(update.After)) ||
 		anyUnknown(planned, nil, holdsHidden)
@@ -93,11 +93,11 @@ type planner struct {
 	compact   bool
 }
 
-// top plans the top-level keys, which a view never drops.
-func (p planner) top(before, after, prior map[string]any, reshaped bool) map[string]any {
-	object := without(prior)
+// planTopLevel plans the top-level keys, which a view never drops.
+func (p planner) planTopLevel(before, after, prior map[string]any, reshaped bool) map[string]any {
+	object := copyWithout(prior)
 	for _, key := range slices.Concat(sortedKeys(prior), sortedKeys(after)) {
-		object[key] = p.value(before[key], after[key], prior[key], Path{}.Field(key))
+		object[key] = p.planValue(before[key], after[key], prior[key], Path{}.Field(key))
 		if reshaped && key != "metadata" {
 			object[key] = unknown
 		}
@@ -105,7 +105,7 @@ func (p planner) top(before, after, prior map[string]any, reshaped bool) map[str
 	return object
 }
 
-func openMetadata(object map[string]any, recreated bool) map[string]any {
+func withUnknownMetadata(object map[string]any, recreated bool) map[string]any {
 	keys := []string{"annotations", "labels"}
 	if recreated {
 		keys = append(keys, "creationTimestamp", "finalizers", "ownerReferences", "uid")
@@ -124,54 +124,54 @@ func keepName(object, after, prior map[string]any) {
 	if !ok {
 		return
 	}
-	metadata = without(metadata)
+	metadata = copyWithout(metadata)
 	for _, key := range append([]string{"name", "namespace"}, serverMetadata...) {
 		metadata[key] = old[key]
 	}
 	object["metadata"] = metadata
 }
 
-func (p planner) value(before, after, prior any, path Path) any {
+func (p planner) planValue(before, after, prior any, path Path) any {
 	if payload.Equal(before, after) {
 		return prior
 	}
-	if before, after, prior, ok := all[map[string]any](before, after, prior); ok {
-		return p.fields(before, after, prior, path)
+	if before, after, prior, ok := assertAll[map[string]any](before, after, prior); ok {
+		return p.planFields(before, after, prior, path)
 	}
-	if before, after, prior, ok := all[[]any](before, after, prior); ok {
-		return p.items(before, after, prior, path)
+	if before, after, prior, ok := assertAll[[]any](before, after, prior); ok {
+		return p.planItems(before, after, prior, path)
 	}
 	return unknown
 }
 
-func all[T any](a, b, c any) (x, y, z T, ok bool) {
+func assertAll[T any](a, b, c any) (x, y, z T, ok bool) {
 	x, okA := a.(T)
 	y, okB := b.(T)
 	z, okC := c.(T)
 	return x, y, z, okA && okB && okC
 }
 
-func (p planner) fields(before, after, prior map[string]any, path Path) any {
-	planned, dropped := without(prior), false
+func (p planner) planFields(before, after, prior map[string]any, path Path) any {
+	planned, dropped := copyWithout(prior), false
 	for _, key := range slices.Concat(sortedKeys(before), sortedKeys(after)) {
 		switch {
 		case payload.Equal(before[key], after[key]):
-		case p.compact && !keysAreFixed(path) && mayVanish(after[key]):
+		case p.compact && !keysAreFixed(path) && mayBeOmitted(after[key]):
 			// Only the server knows whether it drops the key or fills in a default.
 			return unknown
 		case p.isField(prior, key, path):
-			planned[key] = p.value(before[key], after[key], prior[key], path.Field(key))
+			planned[key] = p.planValue(before[key], after[key], prior[key], path.Field(key))
 		case after[key] == unknown:
 			// It may turn out null, and then the key is absent.
 			return unknown
-		case before[key] != nil && !lists(prior, key) && !payload.Known(after[key]):
+		case before[key] != nil && !hasKey(prior, key) && !payload.Known(after[key]):
 			// It may turn out unchanged, and then the key stays absent.
 			return unknown
 		case after[key] == nil:
 			delete(planned, key)
 			dropped = true
 		default:
-			planned[key] = p.value(before[key], after[key], prior[key], path.Field(key))
+			planned[key] = p.planValue(before[key], after[key], prior[key], path.Field(key))
 		}
 	}
 	if dropped && len(planned) == 0 {
@@ -181,21 +181,21 @@ func (p planner) fields(before, after, prior map[string]any, path Path) any {
 	return planned
 }
 
-func lists(fields map[string]any, key string) bool {
+func hasKey(fields map[string]any, key string) bool {
 	_, listed := fields[key]
 	return listed
 }
 
 // isField reports whether the view goes on listing key, as null, once it is unset.
 func (p planner) isField(prior map[string]any, key string, path Path) bool {
-	if listed := lists(prior, key); !listed || keysAreFixed(path) {
+	if listed := hasKey(prior, key); !listed || keysAreFixed(path) {
 		return listed
 	}
 	field := path.Field(key)
 	return hasNull(prior) != slices.ContainsFunc(p.irregular, func(other Path) bool { return slices.Equal(field, other) })
 }
 
-func (p planner) items(before, after, prior []any, path Path) any {
+func (p planner) planItems(before, after, prior []any, path Path) any {
 	if len(before) != len(after) {
 		return unknown
 	}
@@ -204,17 +204,17 @@ func (p planner) items(before, after, prior []any, path Path) any {
 		if payload.Equal(before[i], after[i]) {
 			continue
 		}
-		at := counterpart(prior, before, i)
+		at := findMatchingItem(prior, before, i)
 		if at < 0 || !sameItem(before[i], after[i]) {
 			return unknown
 		}
-		planned[at] = p.value(before[i], after[i], prior[at], path.Item(at))
+		planned[at] = p.planValue(before[i], after[i], prior[at], path.Item(at))
 	}
 	return planned
 }
 
-// derived returns the paths that the server works out anew from what changed.
-func (p planner) derived(before, after map[string]any) []Path {
+// findDerivedPaths returns the paths that the server works out anew from what changed.
+func (p planner) findDerivedPaths(before, after map[string]any) []Path {
 	var paths []Path
 	for _, derivation := range kinds.Of(after).Derived() {
 		if mayDiffer(before, after, KnownPath(derivation.From)) {
@@ -236,8 +236,8 @@ func mayDiffer(before, after any, path Path) bool {
 		if after == unknown {
 			return true
 		}
-		before, _ = step.get(before)
-		after, _ = step.get(after)
+		before, _ = step.lookUp(before)
+		after, _ = step.lookUp(after)
 	}
 	return !payload.Equal(before, after)
 }
@@ -248,17 +248,17 @@ func unknownAt(tree any, path Path, depth int) any {
 	if depth == len(path) {
 		return unknown
 	}
-	if items, ok := tree.([]any); ok && (path[depth].index == every || slices.ContainsFunc(items, path[depth].selects)) {
+	if items, ok := tree.([]any); ok && (path[depth].index == every || slices.ContainsFunc(items, path[depth].selectsItem)) {
 		items = slices.Clone(items)
 		for i, item := range items {
-			if path[depth].picks(Step{index: i}, item) {
+			if path[depth].matchesStep(Step{index: i}, item) {
 				items[i] = unknownAt(item, path, depth+1)
 			}
 		}
 		return items
 	}
-	if value, present := path[depth].get(tree); present {
-		return path[depth].set(tree, unknownAt(value, path, depth+1))
+	if value, present := path[depth].lookUp(tree); present {
+		return path[depth].setIn(tree, unknownAt(value, path, depth+1))
 	}
 	if keysAreFixed(path[:depth]) {
 		return tree

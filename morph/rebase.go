@@ -114,7 +114,7 @@ func pairItems(items, others []any) pairing.Pairs {
 		if payload.Text(items[i], "name") != payload.Text(others[j], "name") {
 			return 0
 		}
-		return likeness(items[i], others[j])
+		return countEqualValues(items[i], others[j])
 	})
 	return pairs
 }
@@ -147,12 +147,12 @@ func isPartOf(part, whole any) bool {
 	return part == whole || whole == nil && IsZero(part)
 }
 
-// likeness counts the values that two trees have at the same paths.
-func likeness(a, b any) (count int) {
+// countEqualValues counts the values that two trees have at the same paths.
+func countEqualValues(a, b any) (count int) {
 	for _, step := range stepsInto(a) {
-		first, _ := step.get(a)
-		if second, has := step.get(b); has {
-			count += likeness(first, second)
+		first, _ := step.lookUp(a)
+		if second, has := step.lookUp(b); has {
+			count += countEqualValues(first, second)
 		}
 	}
 	if !isContainer(a) && a == b {

@@ -19,54 +19,54 @@ func (v View) Concealed(mask Mask) View {
 // AlsoHiding returns a stored view that hides what it did, and what the visibility does. It is for a view that no refresh makes anew.
 func (v View) AlsoHiding(visibility Visibility) View {
 	visibility.Sensitive = slices.Clip(visibility.Sensitive)
-	whole := reveal(v.Object, v.Hidden, trailFrom(nil), func(path Path) { visibility.Sensitive = append(visibility.Sensitive, path) })
+	whole := restoreHidden(v.Object, v.Hidden, newWalkPath(nil), func(path Path) { visibility.Sensitive = append(visibility.Sensitive, path) })
 	if payload.Object(whole) == nil {
 		return v
 	}
 	mask := visibility.Mask(payload.Object(whole))
-	v.Object, v.Hidden = mask.conceal(whole, whole), mask.pickResolved(whole)
+	v.Object, v.Hidden = mask.concealHidden(whole, whole), mask.pickResolved(whole)
 	return v
 }
 
 // Whole returns the view's object with its hidden values in their places.
 func (v View) Whole() any {
-	return reveal(v.Object, v.Hidden, trailFrom(nil), func(Path) {})
+	return restoreHidden(v.Object, v.Hidden, newWalkPath(nil), func(Path) {})
 }
 
-// outdated returns the paths at which the view hides a value otherwise than the options do: because they no longer
+// findOutdatedMasking returns the paths at which the view hides a value otherwise than the options do: because they no longer
 // hide it, or because the view is from a release that had null there.
-func (v View) outdated(options Options) []Path {
+func (v View) findOutdatedMasking(options Options) []Path {
 	var hidden []Path
-	whole := reveal(v.Object, v.Hidden, trailFrom(nil), func(path Path) { hidden = append(hidden, path) })
+	whole := restoreHidden(v.Object, v.Hidden, newWalkPath(nil), func(path Path) { hidden = append(hidden, path) })
 	if len(hidden) == 0 {
 		return nil
 	}
-	current := options.ObjectMask(payload.Object(whole)).conceal(whole, whole)
+	current := options.ObjectMask(payload.Object(whole)).concealHidden(whole, whole)
 	return slices.DeleteFunc(hidden, func(path Path) bool { return payload.Equal(path.Get(current), path.Get(v.Object)) })
 }
 
-// reveal puts the hidden values back into what is shown, and notes the path of each.
-func reveal(shown, hidden any, at trail, note func(Path)) any {
+// restoreHidden puts the hidden values back into what is shown, and notes the path of each.
+func restoreHidden(shown, hidden any, at walkPath, note func(Path)) any {
 	if hidden == nil {
 		return shown
 	}
 	if shown == nil || shown == HiddenValue {
-		note(at.path())
+		note(at.copyPath())
 		return hidden
 	}
 	switch shown := shown.(type) {
 	case map[string]any:
-		fields := without(shown)
+		fields := copyWithout(shown)
 		for key, value := range payload.Object(hidden) {
 			if value != nil {
-				fields[key] = reveal(shown[key], value, at.field(key), note)
+				fields[key] = restoreHidden(shown[key], value, at.atField(key), note)
 			}
 		}
 		return fields
 	case []any:
 		items := make([]any, len(shown))
 		for i, item := range shown {
-			items[i] = reveal(item, Step{index: i}.value(hidden), at.item(i), note)
+			items[i] = restoreHidden(item, Step{index: i}.valueIn(hidden), at.atItem(i), note)
 		}
 		return items
 	}

@@ -11,9 +11,9 @@ import (
 
 // This file finds the values that are hidden for what they are, wherever in an object they stand.
 
-// content returns an object without what identifies it, which is never hidden for its value.
-func content(object any) map[string]any {
-	rest := without(payload.Object(object), "apiVersion", "kind")
+// withoutIdentity returns an object without what identifies it, which is never hidden for its value.
+func withoutIdentity(object any) map[string]any {
+	rest := copyWithout(payload.Object(object), "apiVersion", "kind")
 	rest["metadata"] = map[string]any{
 		"labels":      payload.At(object, "metadata", "labels"),
 		"annotations": payload.At(object, "metadata", "annotations"),
@@ -35,7 +35,7 @@ func findValues(object any, wanted fragments) []Path {
 		// Base64 may be wrapped, and YAML folds a long value at its spaces.
 		return wanted.occurIn(text) || strings.Contains(text, "\n") && unspaced.occurIn(withoutSpaces(text))
 	}
-	walk(content(object), trailFrom(nil), func(value any, at trail) bool {
+	walkTree(withoutIdentity(object), newWalkPath(nil), func(value any, at walkPath) bool {
 		var isFound bool
 		switch value := value.(type) {
 		case string:
@@ -48,7 +48,7 @@ func findValues(object any, wanted fragments) []Path {
 			}
 		}
 		if isFound {
-			found = append(found, at.path())
+			found = append(found, at.copyPath())
 		}
 		return !isFound
 	})
@@ -73,9 +73,9 @@ func (f fragments) occurInKey(key string) bool {
 // findCredentials returns the paths of the values that are credentials by their name or form.
 func findCredentials(object any) []Path {
 	var found []Path
-	root := content(object)
+	root := withoutIdentity(object)
 	isSecret := kinds.Of(payload.Object(object)) == kinds.Secret
-	walk(root, trailFrom(nil), func(value any, at trail) bool {
+	walkTree(root, newWalkPath(nil), func(value any, at walkPath) bool {
 		text, isScalar := payload.Spell(value)
 		if !isScalar {
 			// A CRD's schema speaks of passwords and has none, and is large.
@@ -84,7 +84,7 @@ func findCredentials(object any) []Path {
 		isAnnotation := len(at) == 3 && at[0].key == "metadata" && at[1].key == "annotations"
 		isCopy := isAnnotation && (copiesEnv(text) || isSecret && CopiesSecretData(text))
 		if isCopy || isCredential(nameOf(root, Path(at), text), text) || len(Credentials(text)) > 0 {
-			found = append(found, at.path())
+			found = append(found, at.copyPath())
 		}
 		return false
 	})
@@ -102,9 +102,9 @@ func WithoutCredentials(manifest map[string]any) map[string]any {
 // WithoutEnvValues returns a manifest with Placeholder for the value of each environment variable of its containers.
 func WithoutEnvValues(manifest map[string]any) map[string]any {
 	hidden := manifest
-	walk(manifest, trailFrom(nil), func(value any, at trail) bool {
+	walkTree(manifest, newWalkPath(nil), func(value any, at walkPath) bool {
 		if text, _ := value.(string); text != "" && inEnvValue(Path(at)) {
-			hidden = payload.Object(at.path().Set(hidden, Placeholder))
+			hidden = payload.Object(at.copyPath().Set(hidden, Placeholder))
 		}
 		return true
 	})
@@ -120,7 +120,7 @@ func nameOf(root any, path Path, text string) string {
 	parentKey := parent[len(parent)-1].key
 	switch {
 	case last.index >= 0:
-		flag := payload.Text(Step{index: last.index - 1}.value(parent.Get(root)))
+		flag := payload.Text(Step{index: last.index - 1}.valueIn(parent.Get(root)))
 		if strings.HasPrefix(flag, "-") && !strings.Contains(flag, "=") && !strings.HasPrefix(text, "--") {
 			return flag
 		}

@@ -23,7 +23,7 @@ type selector struct {
 	Value string `json:"value"`
 }
 
-func (s selector) step() Step { return Step{index: byField, selector: unique.Make(s)} }
+func (s selector) toStep() Step { return Step{index: byField, selector: unique.Make(s)} }
 
 func (s selector) String() string {
 	if number, err := strconv.ParseUint(s.Value, 10, 64); err == nil && strconv.FormatUint(number, 10) == s.Value {
@@ -40,8 +40,8 @@ func (s Step) Selector() (field, value string, ok bool) {
 	return s.selector.Value().Field, s.selector.Value().Value, true
 }
 
-// selects reports whether the step is a selector that picks the item.
-func (s Step) selects(item any) bool {
+// selectsItem reports whether the step is a selector that picks the item.
+func (s Step) selectsItem(item any) bool {
 	field, value, isSelector := s.Selector()
 	text, isScalar := payload.Spell(payload.NFC(payload.At(item, field)))
 	return isSelector && isScalar && text == value
@@ -50,7 +50,7 @@ func (s Step) selects(item any) bool {
 // indexIn returns the index that the step leads to in a list. It is negative if there is none.
 func (s Step) indexIn(items []any) int {
 	if s.index == byField {
-		return slices.IndexFunc(items, s.selects)
+		return slices.IndexFunc(items, s.selectsItem)
 	}
 	return s.index
 }
@@ -75,7 +75,7 @@ func cutSelector(text string) (before string, selecting Step, after string, foun
 	if !ok {
 		return text, Step{}, "", false
 	}
-	return text[:opening.Start.Byte], selector{string(tokens[equal-1].Bytes), value}.step(), text[closing.End.Byte:], true
+	return text[:opening.Start.Byte], selector{string(tokens[equal-1].Bytes), value}.toStep(), text[closing.End.Byte:], true
 }
 
 // parseScalar returns a quoted string, a number or a boolean as text.

@@ -67,7 +67,7 @@ func TestAPickedValueStaysHiddenWhenItsItemMoves(t *testing.T) {
 	body := parsed(t, `{"users": [{"role": "guest", "key": "g"}, {"role": "admin", "key": "secret"}]}`)
 	live := parsed(t, `{"users": [{"role": "admin", "key": "secret"}, {"role": "guest", "key": "g"}]}`)
 	mask := NewMask(body, paths(t, `users[role="admin"].key`))
-	for _, shown := range []any{mask.in(live).conceal(live, live), WriteDrift(body, body, Baseline{}.Drift(body, live, nil), mask)} {
+	for _, shown := range []any{mask.resolvedFor(live).concealHidden(live, live), WriteDrift(body, body, Baseline{}.Drift(body, live, nil), mask)} {
 		text, err := json.Marshal(shown)
 		require.NoError(t, err)
 		assert.NotContains(t, string(text), "secret")

@@ -26,19 +26,19 @@ const (
 // blankMetadata is null in the view of an object that has just been applied.
 var blankMetadata = append([]string{"deletionGracePeriodSeconds", "deletionTimestamp", "selfLink"}, volatileMetadata...)
 
-// finish takes out of a planned or actual object what the shape leaves out.
-func (o Options) finish(object map[string]any) any {
+// applyShape takes out of a planned or actual object what the shape leaves out.
+func (o Options) applyShape(object map[string]any) any {
 	switch o.Shape {
 	case Compact:
-		return o.compact(object)
+		return o.compactObject(object)
 	case Hashicorp:
-		return o.withoutServersOwn(object)
+		return o.withoutServerMetadata(object)
 	default:
 		return object
 	}
 }
 
-func (o Options) compact(object map[string]any) any {
+func (o Options) compactObject(object map[string]any) any {
 	if o.Snapshot {
 		return withoutNulls(object)
 	}
@@ -48,7 +48,7 @@ func (o Options) compact(object map[string]any) any {
 	}
 	if metadata, ok := top["metadata"].(map[string]any); ok {
 		for _, key := range metadataFields {
-			if !lists(metadata, key) && !slices.Contains(blankMetadata, key) {
+			if !hasKey(metadata, key) && !slices.Contains(blankMetadata, key) {
 				metadata[key] = nil
 			}
 		}
@@ -80,9 +80,9 @@ func withoutNulls(tree any) any {
 	return tree
 }
 
-// withoutServersOwn leaves out what hashicorp/kubernetes leaves out of a managed object,
+// withoutServerMetadata leaves out what hashicorp/kubernetes leaves out of a managed object,
 // so that a checksum which a module takes of the whole object stays the same.
-func (o Options) withoutServersOwn(object map[string]any) map[string]any {
+func (o Options) withoutServerMetadata(object map[string]any) map[string]any {
 	if o.Snapshot {
 		return object
 	}
@@ -90,7 +90,7 @@ func (o Options) withoutServersOwn(object map[string]any) map[string]any {
 		object = payload.Object(nullAt(object, PathOf("metadata", key)))
 	}
 	if !o.Status {
-		return without(object, "status")
+		return copyWithout(object, "status")
 	}
 	return object
 }
@@ -102,11 +102,11 @@ func likeHashicorp(top, live map[string]any, schema *openapi.Schema, options Opt
 	}
 	kind := kinds.Of(live)
 	// A CRD's schema is shown as it was written, without nulls.
-	bare := trim(top, kind, Options{Status: true})
+	bare := nullOmittedFields(top, kind, Options{Status: true})
 	object := make(map[string]any, len(bare))
 	for key, value := range bare {
 		field, _ := schema.Field(key)
-		object[key] = padDeeply(value, field, nil)
+		object[key] = addNullFieldsDeeply(value, field, nil)
 	}
 	for _, pattern := range kind.Bulky() {
 		for _, path := range KnownPath(pattern).Expand(object) {
@@ -118,22 +118,22 @@ func likeHashicorp(top, live map[string]any, schema *openapi.Schema, options Opt
 
 // snapshotLikeHashicorp has no plan to agree with, so its top-level keys are the schema's.
 func snapshotLikeHashicorp(top, live map[string]any, schema *openapi.Schema, options Options) map[string]any {
-	object := without(live)
+	object := copyWithout(live)
 	if schema != nil {
 		for key := range schema.Fields {
 			object[key] = live[key]
 		}
 	}
 	// managedFields and kubectl's copy of the manifest may quote a sensitive value.
-	if !options.visibility().IsDefault() {
+	if !options.toVisibility().IsDefault() {
 		object["metadata"] = top["metadata"]
 	}
 	return object
 }
 
-// padDeeply is pad, but makes an unset object one of nulls too. Within are the unset objects
+// addNullFieldsDeeply is pad, but makes an unset object one of nulls too. Within are the unset objects
 // on the way here: a schema that comes up again among them is recursive, and ends in null.
-func padDeeply(tree any, schema *openapi.Schema, within []*openapi.Schema) any {
+func addNullFieldsDeeply(tree any, schema *openapi.Schema, within []*openapi.Schema) any {
 	if schema.Is(openapi.Any) {
 		return tree
 	}
@@ -142,13 +142,13 @@ func padDeeply(tree any, schema *openapi.Schema, within []*openapi.Schema) any {
 		if len(schema.Fields) == 0 || slices.Contains(within, schema) {
 			return nil
 		}
-		return padFields(nil, schema, append(slices.Clip(within), schema))
+		return addNullsToObject(nil, schema, append(slices.Clip(within), schema))
 	case map[string]any:
-		return padFields(tree, schema, nil)
+		return addNullsToObject(tree, schema, nil)
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			items[i] = padDeeply(item, schema.Item(), nil)
+			items[i] = addNullFieldsDeeply(item, schema.Item(), nil)
 		}
 		return items
 	case json.Number:
@@ -159,23 +159,23 @@ func padDeeply(tree any, schema *openapi.Schema, within []*openapi.Schema) any {
 	return tree
 }
 
-func padFields(set map[string]any, schema *openapi.Schema, within []*openapi.Schema) map[string]any {
+func addNullsToObject(set map[string]any, schema *openapi.Schema, within []*openapi.Schema) map[string]any {
 	fields := make(map[string]any, len(set)+len(schema.Fields))
 	for key, field := range schema.Fields {
-		fields[key] = padDeeply(set[key], field, within)
+		fields[key] = addNullFieldsDeeply(set[key], field, within)
 	}
 	for key, value := range set {
-		if !declares(schema, key) {
-			fields[key] = padDeeply(value, schema.Element, nil)
+		if !declaresField(schema, key) {
+			fields[key] = addNullFieldsDeeply(value, schema.Element, nil)
 		}
 	}
 	return fields
 }
 
-// mayVanish reports whether the server may leave out a value that is written so.
-func mayVanish(value any) bool {
+// mayBeOmitted reports whether the server may leave out a value that is written so.
+func mayBeOmitted(value any) bool {
 	for _, step := range stepsInto(value) {
-		if below, _ := step.get(value); !mayVanish(below) {
+		if below, _ := step.lookUp(value); !mayBeOmitted(below) {
 			return false
 		}
 	}

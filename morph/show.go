@@ -37,14 +37,14 @@ type Options struct {
 	Shape Shape
 }
 
-func (o Options) mask(object map[string]any) Mask {
+func (o Options) maskFor(object map[string]any) Mask {
 	if o.Unmasked {
 		return Mask{namedOnly: true}
 	}
-	return o.visibility().Mask(object)
+	return o.toVisibility().Mask(object)
 }
 
-func (o Options) visibility() Visibility {
+func (o Options) toVisibility() Visibility {
 	return Visibility{Sensitive: o.Sensitive, Visible: o.Visible, Values: o.Values}
 }
 
@@ -57,9 +57,9 @@ func (o Options) With(v Visibility) Options {
 // ObjectMask returns the mask for a view's Object, which in one shape hides less than Hidden holds.
 func (o Options) ObjectMask(object map[string]any) Mask {
 	if o.Shape == Hashicorp {
-		return o.visibility().NamedMask(object)
+		return o.toVisibility().NamedMask(object)
 	}
-	return o.mask(object)
+	return o.maskFor(object)
 }
 
 var metadataFields = append([]string{
@@ -78,25 +78,25 @@ func Show(live map[string]any, schema *openapi.Schema, options Options, earlier 
 	}
 	live = payload.Object(payload.NFC(live))
 	kind := kinds.Of(live)
-	top := without(live)
+	top := copyWithout(live)
 	earlierKeys, _ := earlier.(map[string]any)
 	for _, key := range append(kind.TopLevel(), sortedKeys(earlierKeys)...) {
 		top[key] = live[key]
 	}
 	top["metadata"] = showMetadata(live, options, earlier)
-	trimmed := trim(top, kind, options)
+	trimmed := nullOmittedFields(top, kind, options)
 	full := make(map[string]any, len(trimmed))
 	for key, value := range trimmed {
 		field, _ := schema.Field(key)
-		full[key] = pad(value, field)
+		full[key] = addNullFields(value, field)
 	}
-	mask := options.mask(full)
+	mask := options.maskFor(full)
 	view := View{Hidden: mask.pickResolved(full)}
 	if options.Shape == Hashicorp {
 		full = likeHashicorp(top, live, schema, options)
 		mask = options.ObjectMask(full)
 	}
-	view.Object = options.finish(payload.Object(mask.conceal(full, live)))
+	view.Object = options.applyShape(payload.Object(mask.concealHidden(full, live)))
 	// A compact view drops an unset field as it does a map's key.
 	if options.Shape != Compact {
 		view.noteIrregular(view.Object, schema, nil)
@@ -110,7 +110,7 @@ func showMetadata(live map[string]any, options Options, earlier any) map[string]
 	if options.Snapshot {
 		left = []string{"managedFields"}
 	}
-	metadata = withoutLastApplied(without(metadata, left...))
+	metadata = withoutLastApplied(copyWithout(metadata, left...))
 	for _, key := range metadataFields {
 		if _, set := metadata[key]; !set {
 			metadata[key] = nil
@@ -124,8 +124,8 @@ func showMetadata(live map[string]any, options Options, earlier any) map[string]
 
 var namespacePath = Path{}.Field("metadata").Field("namespace")
 
-// trim nulls what a view leaves out although it is no secret.
-func trim(top map[string]any, kind kinds.Kind, options Options) map[string]any {
+// nullOmittedFields nulls what a view leaves out although it is no secret.
+func nullOmittedFields(top map[string]any, kind kinds.Kind, options Options) map[string]any {
 	var left []Path
 	for _, path := range kind.Bulky() {
 		if !options.Snapshot {
@@ -152,27 +152,27 @@ func nullAt(tree any, path Path) any {
 		}
 		return items
 	}
-	if value, present := path[0].get(tree); present {
-		return path[0].set(tree, nullAt(value, path[1:]))
+	if value, present := path[0].lookUp(tree); present {
+		return path[0].setIn(tree, nullAt(value, path[1:]))
 	}
 	return tree
 }
 
-// set returns a copy of container with that value at the step, which must suit the container.
-func (s Step) set(container, value any) any {
+// setIn returns a copy of container with that value at the step, which must suit the container.
+func (s Step) setIn(container, value any) any {
 	if items, ok := container.([]any); ok {
 		items = slices.Clone(items)
 		items[s.indexIn(items)] = value
 		return items
 	}
 	fields, _ := container.(map[string]any)
-	fields = without(fields)
+	fields = copyWithout(fields)
 	fields[s.key] = value
 	return fields
 }
 
-// pad adds each present object's unset fields as null.
-func pad(tree any, schema *openapi.Schema) any {
+// addNullFields adds each present object's unset fields as null.
+func addNullFields(tree any, schema *openapi.Schema) any {
 	if schema.Is(openapi.Any) {
 		return tree
 	}
@@ -184,13 +184,13 @@ func pad(tree any, schema *openapi.Schema) any {
 		}
 		for key, value := range tree {
 			field, _ := schema.Field(key)
-			fields[key] = pad(value, field)
+			fields[key] = addNullFields(value, field)
 		}
 		return fields
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			items[i] = pad(item, schema.Item())
+			items[i] = addNullFields(item, schema.Item())
 		}
 		return items
 	}
@@ -205,7 +205,7 @@ func (v *View) noteIrregular(tree any, schema *openapi.Schema, path Path) {
 			if len(path) == 0 && key == "status" {
 				continue
 			}
-			if !keysAreFixed(path) && declares(schema, key) != looksDeclared {
+			if !keysAreFixed(path) && declaresField(schema, key) != looksDeclared {
 				v.Irregular = append(v.Irregular, path.Field(key))
 			}
 			if tree[key] != nil {
@@ -225,7 +225,7 @@ func keysAreFixed(path Path) bool {
 	return len(path) == 0 || len(path) == 1 && path[0].key == "metadata"
 }
 
-func declares(schema *openapi.Schema, key string) bool {
+func declaresField(schema *openapi.Schema, key string) bool {
 	if schema == nil {
 		return false
 	}

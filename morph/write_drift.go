@@ -11,7 +11,7 @@ import (
 // reads as the way back. It keeps the user's spelling where it can: "4" drifts to "5". A removed
 // value becomes null, and a hidden one the Placeholder.
 func WriteDrift(manifest, body map[string]any, drift []Difference, mask Mask) map[string]any {
-	result, mask := any(manifest), mask.across(body, drift)
+	result, mask := any(manifest), mask.resolvedForDrift(body, drift)
 	for _, d := range drift {
 		live := mask.Replace(d.Live, d.Path, func(_ Path, hidden any) any {
 			if hidden == nil {
@@ -19,21 +19,21 @@ func WriteDrift(manifest, body map[string]any, drift []Difference, mask Mask) ma
 			}
 			return Placeholder
 		})
-		result = write(result, manifest, body, inManifest(manifest, d.Path), func(_, written, _ any) any { return respell(live, written) })
+		result = rewriteAt(result, manifest, body, inManifest(manifest, d.Path), func(_, written, _ any) any { return withWrittenType(live, written) })
 	}
 	written, _ := result.(map[string]any)
 	return written
 }
 
-// across returns the mask for the live values of a drift. Another item may have taken a place
+// resolvedForDrift returns the mask for the live values of a drift. Another item may have taken a place
 // in a list, so a value is hidden if it is picked either there or in the body.
-func (m Mask) across(body map[string]any, drift []Difference) Mask {
+func (m Mask) resolvedForDrift(body map[string]any, drift []Difference) Mask {
 	drifted := any(body)
 	for _, d := range drift {
 		drifted = d.Path.Set(drifted, d.Live)
 	}
-	inBody := m.in(body).resolved.Sensitive
-	m = m.in(drifted)
+	inBody := m.resolvedFor(body).resolved.Sensitive
+	m = m.resolvedFor(drifted)
 	m.resolved.Sensitive = append(m.resolved.Sensitive, inBody...)
 	return m
 }
@@ -50,37 +50,37 @@ func inManifest(manifest map[string]any, path Path) Path {
 // rewrite gives the new value for a place, from what is there now, what the user wrote there and what is sent for it.
 type rewrite func(current, written, sent any) any
 
-// write returns tree with the value at a path of the body rewritten. Written is that part of the manifest before
+// rewriteAt returns tree with the value at a path of the body rewritten. Written is that part of the manifest before
 // any drift went into it, and sent the same part of the body.
-func write(tree, written, sent any, path Path, change rewrite) any {
+func rewriteAt(tree, written, sent any, path Path, change rewrite) any {
 	if text, ok := tree.(string); ok && isContainer(sent) {
-		return writeText(text, written, sent, path, change)
+		return rewriteJSONText(text, written, sent, path, change)
 	}
 	if len(path) == 0 {
 		return change(tree, written, sent)
 	}
 	step := path[0]
-	sentPart, _ := step.get(sent)
+	sentPart, _ := step.lookUp(sent)
 	if items, ok := written.([]any); ok {
 		step.index = writtenIndex(items, sent, step.index)
 	}
-	part, present := step.get(tree)
+	part, present := step.lookUp(tree)
 	if !present {
 		return tree
 	}
-	writtenPart, _ := step.get(written)
-	return step.set(tree, write(part, writtenPart, sentPart, path[1:], change))
+	writtenPart, _ := step.lookUp(written)
+	return step.setIn(tree, rewriteAt(part, writtenPart, sentPart, path[1:], change))
 }
 
-// writeText is write for an object or list that the user gave as JSON text.
-func writeText(text string, written, sent any, path Path, change rewrite) any {
+// rewriteJSONText is write for an object or list that the user gave as JSON text.
+func rewriteJSONText(text string, written, sent any, path Path, change rewrite) any {
 	original, _ := written.(string)
 	tree, err := payload.Parse([]byte(text))
 	writtenTree, writtenErr := payload.Parse([]byte(original))
 	if err != nil || writtenErr != nil {
 		return change(nil, nil, sent)
 	}
-	changed := write(tree, writtenTree, sent, path, change)
+	changed := rewriteAt(tree, writtenTree, sent, path, change)
 	rewritten, err := json.Marshal(changed)
 	if err != nil || changed == nil {
 		return changed
@@ -104,8 +104,8 @@ func writtenIndex(written []any, sent any, index int) int {
 	return len(written)
 }
 
-// respell gives a live scalar the type that the user wrote, unless the change would then be invisible.
-func respell(live, written any) any {
+// withWrittenType gives a live scalar the type that the user wrote, unless the change would then be invisible.
+func withWrittenType(live, written any) any {
 	spelt, ok := live, false
 	switch written.(type) {
 	case string:

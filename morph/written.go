@@ -14,28 +14,28 @@ func Respell(manifest, written map[string]any, choose func(path Path, value any,
 	if written == nil {
 		return manifest
 	}
-	return payload.Object(respellAll(manifest, written, trailFrom(nil), choose))
+	return payload.Object(respellAll(manifest, written, newWalkPath(nil), choose))
 }
 
-func respellAll(tree, written any, at trail, choose func(Path, any, string) any) any {
+func respellAll(tree, written any, at walkPath, choose func(Path, any, string) any) any {
 	switch tree := tree.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(tree))
 		for key, value := range tree {
-			fields[key] = respellAll(value, payload.At(written, key), at.field(key), choose)
+			fields[key] = respellAll(value, payload.At(written, key), at.atField(key), choose)
 		}
 		return fields
 	case []any:
 		items := make([]any, len(tree))
 		for i, item := range tree {
-			source, _ := Step{index: i}.get(written)
-			items[i] = respellAll(item, source, at.item(i), choose)
+			source, _ := Step{index: i}.lookUp(written)
+			items[i] = respellAll(item, source, at.atItem(i), choose)
 		}
 		return items
 	case json.Number, bool:
 		read, _ := payload.Spell(tree)
 		if text, known := written.(string); known && text != read {
-			return choose(at.path(), tree, text)
+			return choose(at.copyPath(), tree, text)
 		}
 	}
 	return tree
