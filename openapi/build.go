@@ -10,7 +10,7 @@ var types = map[string]Type{
 	"object": Object, "array": List, "string": String, "integer": Integer, "number": Number, "boolean": Boolean,
 }
 
-func (d *Document) build(source *spec.Schema) (*Schema, error) {
+func (d *Document) buildSchema(source *spec.Schema) (*Schema, error) {
 	if source == nil {
 		return nil, nil
 	}
@@ -18,12 +18,12 @@ func (d *Document) build(source *spec.Schema) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	if name := reference(source); name != "" {
-		shared, err := d.component(name)
+	if name := referencedComponent(source); name != "" {
+		shared, err := d.buildComponent(name)
 		return withMapType(shared, ext.MapType), err
 	}
 	schema := &Schema{}
-	return schema, d.fill(schema, source, ext)
+	return schema, d.fillSchema(schema, source, ext)
 }
 
 // withMapType lets a field overrule its shared type, as a volume's claimRef does.
@@ -36,7 +36,7 @@ func withMapType(shared *Schema, mapType string) *Schema {
 	return &own
 }
 
-func (d *Document) fill(schema *Schema, source *spec.Schema, ext extensions) error {
+func (d *Document) fillSchema(schema *Schema, source *spec.Schema, ext extensions) error {
 	schema.Type, schema.Nullable, schema.Rules = typeOf(source, ext), source.Nullable, ext.Rules
 	if source.Default != nil {
 		schema.Default = asJSON(source.Default)
@@ -67,14 +67,14 @@ func (d *Document) fillObject(schema *Schema, source *spec.Schema, ext extension
 	schema.Atomic = ext.MapType == "atomic"
 	schema.Fields = make(map[string]*Schema, len(source.Properties))
 	for name, property := range source.Properties {
-		schema.Fields[name], err = d.build(&property)
+		schema.Fields[name], err = d.buildSchema(&property)
 		if err != nil {
 			return err
 		}
 	}
 	if further := source.AdditionalProperties; further != nil && further.Allows {
 		schema.Open = true
-		schema.Element, err = d.build(further.Schema)
+		schema.Element, err = d.buildSchema(further.Schema)
 	}
 	return err
 }
@@ -92,6 +92,6 @@ func (d *Document) fillList(schema *Schema, source *spec.Schema, ext extensions)
 			schema.Set = len(schema.Keys) == 0
 		}
 	}
-	schema.Element, err = d.build(itemsOf(source))
+	schema.Element, err = d.buildSchema(itemsOf(source))
 	return err
 }

@@ -11,23 +11,23 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
-// decode reads one component. kube-openapi refuses repeated keys and invalid UTF-8, but a
+// decodeComponent reads one component. kube-openapi refuses repeated keys and invalid UTF-8, but a
 // flaw in a description should not cost a kind its schema, so such text is rewritten for it.
-func decode(text []byte) (*spec.Schema, error) {
+func decodeComponent(text []byte) (*spec.Schema, error) {
 	source := &spec.Schema{}
 	err := source.UnmarshalJSON(text)
 	if err == nil || jsontext.Value(text).IsValid() {
 		return source, err
 	}
 	var tree any
-	if err := unmarshal(text, &tree); err != nil {
+	if err := unmarshalLeniently(text, &tree); err != nil {
 		return nil, err
 	}
 	return source, source.UnmarshalJSON([]byte(asJSON(tree)))
 }
 
-// unmarshal is as lenient as the API server, which stores a CRD's descriptions as they come.
-func unmarshal(text []byte, into any) error {
+// unmarshalLeniently is as lenient as the API server, which stores a CRD's descriptions as they come.
+func unmarshalLeniently(text []byte, into any) error {
 	return json.Unmarshal(text, into, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
@@ -61,8 +61,8 @@ func (e extensions) hasPatchStrategy(strategy string) bool {
 	return slices.Contains(strings.Split(e.PatchStrategy, ","), strategy)
 }
 
-// reference returns the component that source stands for: bare, or wrapped so that it can carry a description.
-func reference(source *spec.Schema) string {
+// referencedComponent returns the component that source stands for: bare, or wrapped so that it can carry a description.
+func referencedComponent(source *spec.Schema) string {
 	ref := source.Ref.GetURL()
 	if ref == nil && len(source.AllOf) == 1 {
 		ref = source.AllOf[0].Ref.GetURL()

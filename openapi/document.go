@@ -33,20 +33,20 @@ type groupVersionKind struct {
 func Parse(text []byte) (*Document, error) {
 	// The paths come first, are most of the text, and are skipped. After a false match the rest does not parse.
 	if at := bytes.Index(text, []byte(`},"components":{"schemas":`)); at >= 0 && text[0] == '{' {
-		if document, err := parse(append([]byte("{"), text[at+2:]...)); err == nil {
+		if document, err := parseDocument(append([]byte("{"), text[at+2:]...)); err == nil {
 			return document, nil
 		}
 	}
-	return parse(text)
+	return parseDocument(text)
 }
 
-func parse(text []byte) (*Document, error) {
+func parseDocument(text []byte) (*Document, error) {
 	var document struct {
 		Components struct {
 			Schemas map[string]jsontext.Value `json:"schemas"`
 		} `json:"components"`
 	}
-	if err := unmarshal(text, &document); err != nil {
+	if err := unmarshalLeniently(text, &document); err != nil {
 		return nil, fmt.Errorf("not an OpenAPI v3 document: %w", err)
 	}
 	return &Document{
@@ -61,7 +61,7 @@ func parse(text []byte) (*Document, error) {
 func FromTree(tree any) (*Schema, error) {
 	const name = "openAPIV3Schema"
 	document := &Document{components: map[string]jsontext.Value{name: jsontext.Value(asJSON(tree))}, built: map[string]*Schema{}}
-	return document.component(name)
+	return document.buildComponent(name)
 }
 
 // Kind returns the schema of a kind, or nil if the document has none.
@@ -76,11 +76,11 @@ func (d *Document) Kind(group, version, kind string) (*Schema, error) {
 	if schema, ok := d.kinds[wanted]; ok {
 		return schema, nil
 	}
-	name, found := d.find(wanted)
+	name, found := d.findComponentName(wanted)
 	if !found {
 		return nil, nil
 	}
-	schema, err := d.component(name)
+	schema, err := d.buildComponent(name)
 	if err != nil {
 		// Schemas under construction may point at the one that failed.
 		clear(d.built)
@@ -90,7 +90,7 @@ func (d *Document) Kind(group, version, kind string) (*Schema, error) {
 	return schema, nil
 }
 
-func (d *Document) find(wanted groupVersionKind) (name string, found bool) {
+func (d *Document) findComponentName(wanted groupVersionKind) (name string, found bool) {
 	quoted := []byte(`"` + wanted.Kind + `"`)
 	for _, name := range slices.Sorted(maps.Keys(d.components)) {
 		if !bytes.Contains(d.components[name], quoted) {
@@ -99,15 +99,15 @@ func (d *Document) find(wanted groupVersionKind) (name string, found bool) {
 		var header struct {
 			Kinds []groupVersionKind `json:"x-kubernetes-group-version-kind"`
 		}
-		if unmarshal(d.components[name], &header) == nil && slices.Contains(header.Kinds, wanted) {
+		if unmarshalLeniently(d.components[name], &header) == nil && slices.Contains(header.Kinds, wanted) {
 			return name, true
 		}
 	}
 	return "", false
 }
 
-// component builds a named schema. It is registered before it is filled, so that recursion ends.
-func (d *Document) component(name string) (*Schema, error) {
+// buildComponent builds a named schema. It is registered before it is filled, so that recursion ends.
+func (d *Document) buildComponent(name string) (*Schema, error) {
 	if schema, ok := d.built[name]; ok {
 		return schema, nil
 	}
@@ -115,13 +115,13 @@ func (d *Document) component(name string) (*Schema, error) {
 	if !ok {
 		return nil, nil
 	}
-	source, err := decode(text)
+	source, err := decodeComponent(text)
 	if err != nil {
-		return nil, malformed(name, err)
+		return nil, malformedSchemaError(name, err)
 	}
 	ext, err := extensionsOf(source)
 	if err != nil {
-		return nil, malformed(name, err)
+		return nil, malformedSchemaError(name, err)
 	}
 	schema := &Schema{}
 	d.built[name] = schema
@@ -129,8 +129,8 @@ func (d *Document) component(name string) (*Schema, error) {
 		schema.Type = Quantity
 		return schema, nil
 	}
-	if err := d.fill(schema, source, ext); err != nil {
-		return nil, malformed(name, err)
+	if err := d.fillSchema(schema, source, ext); err != nil {
+		return nil, malformedSchemaError(name, err)
 	}
 	// A named object without fields, such as RawExtension, holds anything.
 	// An inline one is a custom resource's, and the server prunes all its keys.
@@ -138,8 +138,8 @@ func (d *Document) component(name string) (*Schema, error) {
 	return schema, nil
 }
 
-// malformed names the component that holds a fault, and not those that refer to it.
-func malformed(name string, err error) error {
+// malformedSchemaError names the component that holds a fault, and not those that refer to it.
+func malformedSchemaError(name string, err error) error {
 	if errors.Is(err, errMalformed) {
 		return err
 	}
