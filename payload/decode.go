@@ -62,7 +62,7 @@ func decodeScalar(value tftypes.Value) (any, error) {
 		if err := value.As(&number); err != nil {
 			return nil, err
 		}
-		return spell(&number)
+		return formatNumber(&number)
 	}
 	var text string
 	err := value.As(&text)

@@ -81,7 +81,7 @@ func collectionFits(like tftypes.Type, items []any, types []tftypes.Type) bool {
 	case tftypes.List:
 		return allEqual(types, like.ElementType)
 	case tftypes.Set:
-		return allEqual(types, like.ElementType) && distinct(items)
+		return allEqual(types, like.ElementType) && allDistinct(items)
 	}
 	return false
 }
@@ -114,7 +114,7 @@ func allEqual(types []tftypes.Type, want tftypes.Type) bool {
 	return !slices.ContainsFunc(types, func(t tftypes.Type) bool { return !t.Equal(want) })
 }
 
-func distinct(items []any) bool {
+func allDistinct(items []any) bool {
 	for i, item := range items {
 		if Contains(items[:i], item) {
 			return false

@@ -108,7 +108,7 @@ func respellNumber(number json.Number) (json.Number, error) {
 	if err != nil {
 		return "", err
 	}
-	return spell(exact)
+	return formatNumber(exact)
 }
 
 func parseNumber(number json.Number) (*big.Float, error) {
@@ -122,7 +122,7 @@ func parseNumber(number json.Number) (*big.Float, error) {
 	return exact, err
 }
 
-func spell(number *big.Float) (json.Number, error) {
+func formatNumber(number *big.Float) (json.Number, error) {
 	if number.IsInf() {
 		return "", errNumberRange
 	}
