@@ -8,14 +8,15 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
-// Emptied returns live with each container emptied that body sends as {} or [] and that
-// holds only our values. Server-side apply would leave null there, or drop its parents.
+// Emptied returns the live object with some maps and lists emptied: those that the body sends as {} or [], and that
+// hold only values of our field manager. Server-side apply would leave null there, or prune the parents.
 func Emptied(body, live map[string]any, schema *openapi.Schema, manager string) map[string]any {
 	others := Owned(live, func(m Manager) bool { return !Is(manager)(m) })
 	emptied, _ := emptyOwnedContainers(fieldVersions{sent: body, live: live, schema: schema, ours: Owned(live, Is(manager))}, others).(map[string]any)
 	return emptied
 }
 
+// emptyOwnedContainers is Emptied for the value at one path. Others is what the other field managers own there.
 func emptyOwnedContainers(p fieldVersions, others Fields) any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
@@ -58,14 +59,15 @@ func emptyItems(p fieldVersions, sent, live []any, others Fields) any {
 	return live
 }
 
-// WithoutLeftovers returns live without the empty lists that before had and body has dropped.
-// The server records no owner for an empty list that merges, so no apply ever removes one.
+// WithoutLeftovers returns the live object without the empty lists that the last applied body had and the new body
+// lacks. The server records no owner for an empty list that merges by key, so no apply ever removes such a list.
 func WithoutLeftovers(before, body, live map[string]any, schema *openapi.Schema) map[string]any {
 	anyone := Owned(live, Anyone)
 	swept, _ := removeEmptyLists(fieldVersions{sent: body, before: before, live: live, schema: schema, ours: anyone}).(map[string]any)
 	return swept
 }
 
+// removeEmptyLists is WithoutLeftovers for the value at one path.
 func removeEmptyLists(p fieldVersions) any {
 	switch live := p.live.(type) {
 	case map[string]any:

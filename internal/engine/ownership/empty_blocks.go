@@ -9,19 +9,19 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// EmptyBlocks keeps the {} that hashicorp/kubernetes has written for each block that a manifest has as null.
-// Pruning one would restart the pods, or change what a selector matches.
+// EmptyBlocks keeps the {} that hashicorp/kubernetes wrote for each block that is null in a manifest. Pruning such a
+// block would restart the pods, or change what a selector matches.
 type EmptyBlocks struct {
-	// Before is the body that was last applied. What it has is the user's own, and may be dropped.
+	// Before is the body that was last applied. The user configured its blocks, so a block of Before may be pruned.
 	Before map[string]any
-	// WithNulls is the new body with a value wherever its manifest has a null.
+	// WithNulls is the new body, with a value at each path where the manifest has a null.
 	WithNulls map[string]any
 	Live      map[string]any
 	Schema    *openapi.Schema
 	Ours      Fields
 }
 
-// AddTo returns sent with the empty blocks that the live object has from us.
+// AddTo returns the sent body plus the empty blocks that our field manager owns in the live object.
 func (b EmptyBlocks) AddTo(sent map[string]any) map[string]any {
 	root := blockVersions{fieldVersions: fieldVersions{sent: sent, before: b.Before, live: b.Live, schema: b.Schema, ours: b.Ours}, withNulls: b.WithNulls}
 	return payload.Object(root.withEmptyBlocks())
@@ -30,25 +30,33 @@ func (b EmptyBlocks) AddTo(sent map[string]any) map[string]any {
 type blockVersions struct {
 	fieldVersions
 	withNulls any
-	// insideAtomic says that the place is inside an atomic value, whose owner it has.
+	// insideAtomic says that the path is inside an atomic value. The owner of the atomic value owns this path too.
 	insideAtomic bool
-	// mayBeNew says that the place is in an item which has no key and has changed, and so may be another item altogether.
+	// mayBeNew says that the path is in a list item that has no merge key and has changed, and so may be a different
+	// item.
 	mayBeNew bool
 }
 
 func (p blockVersions) atField(key string) blockVersions {
-	field := blockVersions{p.fieldVersions.atField(key), payload.At(p.withNulls, key), p.insideAtomic || isAtomic(p.schema), p.mayBeNew}
+	field := blockVersions{
+		fieldVersions: p.fieldVersions.atField(key),
+		withNulls:     payload.At(p.withNulls, key),
+		insideAtomic:  p.insideAtomic || isAtomic(p.schema),
+		mayBeNew:      p.mayBeNew,
+	}
 	if field.insideAtomic {
 		field.ours = p.ours
 	}
 	return field
 }
 
+// withEmptyBlocks returns the sent value at this path, plus the empty blocks that we own in the live value.
 func (p blockVersions) withEmptyBlocks() any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
 		fields := maps.Clone(sent)
-		// A block belongs to the type beside it, as rollingUpdate does.
+		// Keep no empty block when the sibling field "type" changes. A block such as rollingUpdate is valid for one
+		// type only.
 		hasOtherType := !payload.Equal(sent["type"], payload.At(p.before, "type"))
 		for key := range payload.Object(p.live) {
 			field := p.atField(key)
@@ -70,7 +78,8 @@ func (p blockVersions) withEmptyBlocks() any {
 	return p.sent
 }
 
-// matchItems returns the place of each item. In a list without keys, a new item must not get the blocks of the one whose position it takes.
+// matchItems pairs each sent item with its last applied and live versions. In a list without merge keys, a new item
+// must not get the empty blocks of the old item at its position.
 func (p blockVersions) matchItems(sent []any) []blockVersions {
 	places := make([]blockVersions, len(sent))
 	if p.schema.Merges() && !p.insideAtomic {
@@ -85,15 +94,22 @@ func (p blockVersions) matchItems(sent []any) []blockVersions {
 	pairs.PairBest(func(i, j int) int { return countSharedValues(sent[i], before[j]) })
 	pairs.Pair(func(i, j int) bool { return i == j })
 	for i, j := range pairs.To {
-		places[i] = blockVersions{fieldVersions{sent: sent[i], schema: p.schema.Item(), ours: p.ours}, morph.Path{}.Item(i).Get(p.withNulls), true, true}
+		places[i] = blockVersions{
+			fieldVersions: fieldVersions{sent: sent[i], schema: p.schema.Item(), ours: p.ours},
+			withNulls:     morph.Path{}.Item(i).Get(p.withNulls),
+			insideAtomic:  true,
+			mayBeNew:      true,
+		}
 		if j >= 0 && len(live) == len(before) {
-			places[i].before, places[i].live, places[i].mayBeNew = before[j], live[j], !payload.Equal(sent[i], before[j])
+			places[i].before = before[j]
+			places[i].live = live[j]
+			places[i].mayBeNew = !payload.Equal(sent[i], before[j])
 		}
 	}
 	return places
 }
 
-// countSharedValues counts the fields that two items have in common, and the items that their lists have.
+// countSharedValues counts the equal fields of two items, plus the equal elements of their lists.
 func countSharedValues(a, b any) (count int) {
 	for key, value := range payload.Object(a) {
 		other := payload.At(b, key)
@@ -109,7 +125,8 @@ func countSharedValues(a, b any) (count int) {
 	return count
 }
 
-// findEmptyBlock returns the block that we have written here with no value in it, if there is one. The server may have added defaults.
+// findEmptyBlock returns the block that our field manager wrote at this path with no value in it, if there is such a
+// block. Defaults that the server added do not count as values.
 func (p blockVersions) findEmptyBlock() (_ map[string]any, isEmpty bool) {
 	live, isObject := p.live.(map[string]any)
 	if !isObject || !p.ours.Any() {

@@ -1,5 +1,6 @@
-// Package ownership reads and rewrites an object's managedFields: who owns what, which of our
-// values to leave to others, which of theirs to take, and when to force a conflict. It is pure.
+// Package ownership reads and rewrites an object's managedFields. It tells which field manager owns a field, which
+// configured values to leave to other managers, which of their fields to take over, and when to force a conflict. It
+// makes no requests.
 package ownership
 
 import (
@@ -16,25 +17,26 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Manager is the writer behind one entry of managedFields.
+// Manager is the field manager of one entry of managedFields.
 type Manager struct {
 	Name string
-	// Applies says that it uses server-side apply.
+	// Applies says that the manager uses server-side apply.
 	Applies     bool
 	Subresource string
 }
 
-// Is returns the test for the entry that our own applies under that name keep.
+// Is returns a predicate that matches the server-side apply entry of the named field manager.
 func Is(name string) func(Manager) bool {
 	return func(m Manager) bool { return m == Manager{Name: name, Applies: true} }
 }
 
-// Named returns the test for all that was written under that name, by an apply or otherwise.
+// Named returns a predicate that matches the named field manager's applies and updates, but not its writes to
+// subresources.
 func Named(name string) func(Manager) bool {
 	return func(m Manager) bool { return m.Name == name && m.Subresource == "" }
 }
 
-// Anyone is the test that every manager passes.
+// Anyone is the predicate that matches every field manager.
 func Anyone(Manager) bool { return true }
 
 // managedFieldsEntry is one item of managedFields.
@@ -53,7 +55,8 @@ func (e managedFieldsEntry) parseManager() Manager {
 	return Manager{payload.Text(fields, "manager"), e["operation"] == "Apply", payload.Text(fields, "subresource")}
 }
 
-// parseFieldSet decodes the entry's FieldsV1. The server takes one that it cannot read for empty, and so do we.
+// parseFieldSet decodes the entry's FieldsV1. An unreadable value gives an empty set, which is how the server treats it
+// too.
 func (e managedFieldsEntry) parseFieldSet() *fieldpath.Set {
 	set := fieldpath.NewSet()
 	text, err := json.Marshal(e["fieldsV1"])
@@ -74,7 +77,7 @@ func (e managedFieldsEntry) withFieldSet(set *fieldpath.Set) (map[string]any, er
 	return changed, err
 }
 
-// Fields is what some managers own at and below one path. The zero value is nothing.
+// Fields is the set of fields that some field managers own at and below one path. The zero value owns nothing.
 type Fields struct {
 	ownsPath      bool
 	ownedChildren *fieldpath.Set
@@ -104,7 +107,7 @@ func (f Fields) unionWith(other Fields) Fields {
 // Any reports whether anything is owned.
 func (f Fields) Any() bool { return f.ownsPath || f.HasParts() }
 
-// HasParts reports whether something below the path is owned by itself, and not as part of one piece.
+// HasParts reports whether a field below the path is owned individually, and not as part of an atomic value.
 func (f Fields) HasParts() bool { return f.ownedChildren != nil && !f.ownedChildren.Empty() }
 
 func (f Fields) atElement(element fieldpath.PathElement) Fields {
@@ -146,6 +149,8 @@ func (f Fields) Item(item any) Fields {
 	return found
 }
 
+// matchesItem reports whether a path element of managedFields identifies the list item, by its value or by its merge
+// keys.
 func matchesItem(element fieldpath.PathElement, item any) bool {
 	if element.Value != nil {
 		return value.Equals(*element.Value, valueOf(item))
@@ -154,7 +159,7 @@ func matchesItem(element fieldpath.PathElement, item any) bool {
 	if element.Key == nil || fields == nil {
 		return false
 	}
-	// An item that has not been to the server lacks its defaulted keys.
+	// Ignore the merge keys that the item lacks. An item that the server has not seen yet has no defaulted keys.
 	return !slices.ContainsFunc(*element.Key, func(key value.Field) bool {
 		own, has := fields[key.Name]
 		return has && !value.Equals(key.Value, valueOf(own))
@@ -186,11 +191,13 @@ func Owners(live, body map[string]any, schema *openapi.Schema, path morph.Path) 
 	return names
 }
 
-// findOwnedAt descends along a path of body, and stops at a value that is owned as one piece.
+// findOwnedAt follows a path of the body and returns what is owned there. It stops early at a value that is owned
+// atomically.
 func (f Fields) findOwnedAt(body map[string]any, schema *openapi.Schema, path morph.Path) Fields {
 	for i, step := range path {
 		key, isKey := step.Key()
-		// Who applied an empty map owns the map, but not the keys that others add to it. The same goes for a list that merges.
+		// A manager that applied an empty map owns the map, but not the keys that other managers add to the map. The
+		// same is true of a list that merges by key.
 		container := path[:i].Schema(schema)
 		onePiece := isAtomic(container) || (!isKey && !container.Merges()) || isItem(path[:i])
 		switch {
@@ -205,7 +212,8 @@ func (f Fields) findOwnedAt(body map[string]any, schema *openapi.Schema, path mo
 	return f
 }
 
-// isItem reports whether a path ends at a list's item. The server records items that share a key as one piece.
+// isItem reports whether a path ends at a list item. The server records items with a duplicate merge key as one atomic
+// value.
 func isItem(path morph.Path) bool {
 	if len(path) == 0 {
 		return false

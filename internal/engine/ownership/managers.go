@@ -8,15 +8,16 @@ import (
 // terraformManagers are the names under which the Terraform providers that this one replaces write.
 var terraformManagers = []string{"Terraform", "HashiCorp"}
 
-// toolManagers write whole manifests. A name also stands for itself with a suffix after "-".
+// toolManagers are the field managers of tools that write whole manifests. Each name also matches itself followed by
+// "-" and a suffix.
 var toolManagers = []string{
 	"kubectl-client-side-apply", "kubectl-last-applied", "kubectl-create", "kubectl-replace", "kubectl-run",
 	"kubectl-expose", "kubectl-autoscale", "before-first-apply", "terraform-provider",
 	"helm", "argocd-controller", "argocd-application-controller", "kustomize-controller", "pulumi-kubernetes",
 }
 
-// Yields reports whether fields are taken back from a manager without asking:
-// it is a person with kubectl, or a Terraform provider that this one replaces.
+// Yields reports whether we take fields from a manager without force_conflicts. That is the case for kubectl, and for
+// the Terraform providers that this provider replaces.
 func Yields(name string) bool {
 	return isKubectl(name) || slices.Contains(terraformManagers, name) || name == "before-first-apply" ||
 		strings.HasPrefix(name, "terraform-provider-kube")
@@ -38,12 +39,14 @@ func IsHelm(m Manager) bool {
 // consoleManagers are the managers of the consoles and editors with which people change objects. A browser's is its user agent.
 var consoleManagers = []string{"oc", "k9s", "dashboard", "headlamp", "rancher", "node-fetch", "Mozilla", "GoogleCloudConsole", "before-first-apply"}
 
-// IsPersonOrHelm reports whether a manager's value in a release's object is drift. That of any other is a controller's, and is left to it.
+// IsPersonOrHelm reports whether a manager's change to an object of a Helm release counts as drift. Every other manager
+// is taken for a controller, whose values are left alone.
 func IsPersonOrHelm(name string) bool {
 	return isKubectl(name) || slices.Contains(consoleManagers, name) || IsHelm(Manager{Name: name}) || name == StandIn
 }
 
-// IsTool reports whether a manager deploys whole manifests, so that a manifest which takes its place answers for all its fields.
+// IsTool reports whether a manager deploys whole manifests. A manifest that replaces such a tool takes over all of the
+// tool's fields.
 func IsTool(m Manager) bool {
 	named := func(tool string) bool { return m.Name == tool || strings.HasPrefix(m.Name, tool+"-") }
 	if m.Subresource != "" {
@@ -52,8 +55,8 @@ func IsTool(m Manager) bool {
 	return Is("kubectl")(m) || slices.Contains(terraformManagers, m.Name) || slices.ContainsFunc(toolManagers, named)
 }
 
-// Contributors returns the test for those who wrote parts of an object by hand: people with kubectl
-// and, where no known tool deployed it, the manager that owns the most and is no controller of it.
+// Contributors returns a predicate for the managers that wrote parts of an object by hand. It matches kubectl's edits.
+// If no known tool deployed the object, it also matches the manager that owns the most fields and reports no status.
 func Contributors(live map[string]any) func(Manager) bool {
 	author, found := findUnknownAuthor(live)
 	return func(m Manager) bool {
@@ -63,6 +66,8 @@ func Contributors(live map[string]any) func(Manager) bool {
 	}
 }
 
+// findUnknownAuthor returns the manager that owns the most fields of an object that no known tool deployed. It skips
+// kubectl, and controllers, which it recognises by their writes to the status.
 func findUnknownAuthor(live map[string]any) (author Manager, found bool) {
 	if Owned(live, IsTool).Any() {
 		return Manager{}, false
@@ -81,17 +86,19 @@ func findUnknownAuthor(live map[string]any) (author Manager, found bool) {
 	return author, most > 0
 }
 
-// StandIn is the manager of a merge patch that takes the place of an apply, until its fields have been moved to the resource's own.
-// That name would not do, since the partial types may write under it too.
+// StandIn is the temporary field manager of a merge patch that is sent in place of an apply. Its fields are then moved
+// to the resource's own manager. The patch cannot use that manager's name, because resources such as kubernetes_labels
+// may write under the same name.
 const StandIn = "kubemorph-update"
 
-// PatchPrefix begins the default field manager of a kubernetes_patch. Each patch has its own, so that it can tell its fields from another's.
+// PatchPrefix begins the default field manager of a kubernetes_patch. Each patch has its own manager, so that it can
+// tell its fields from those of another patch.
 const PatchPrefix = "kubemorph-patch-"
 
 // IsPatch reports whether a field manager's name is one that a patch chose for itself.
 func IsPatch(name string) bool { return strings.HasPrefix(name, PatchPrefix) }
 
-// IsTerraform reports whether a manager has the default name of a Terraform provider.
+// IsTerraform reports whether a field manager has the default name of a Terraform provider.
 func IsTerraform(m Manager) bool {
 	return m.Name == "Terraform" || m.Name == "HashiCorp" || strings.HasPrefix(m.Name, "terraform-provider-")
 }

@@ -9,8 +9,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Narrowed returns the paths of the body's selectors to which a controller has added requirements, and changed nothing else.
-// A managed cluster does so to keep webhooks away from its own namespaces. What a person adds is drift.
+// Narrowed returns the paths of the body's label selectors to which a controller has only added requirements. A managed
+// cluster adds them to keep webhooks away from system namespaces. A requirement that a person adds is drift.
 func Narrowed(body, live map[string]any, schema *openapi.Schema, manager string) []morph.Path {
 	var paths []morph.Path
 	for _, pattern := range kinds.Of(body).Narrowed() {
@@ -27,6 +27,7 @@ func Narrowed(body, live map[string]any, schema *openapi.Schema, manager string)
 	return paths
 }
 
+// hasRequirementsOf reports whether a label selector has every label and expression of the other selector.
 func hasRequirementsOf(selector, other any) bool {
 	for key, value := range payload.Object(other, "matchLabels") {
 		if payload.At(selector, "matchLabels", key) != value {

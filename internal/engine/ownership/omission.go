@@ -8,9 +8,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Omission decides which values of a body are not ours to send. A value whose configuration
-// changed is always sent. An unchanged one is left to its new owner if it is computed, if
-// it came from a refresh, or if it is an atomic value that a controller merely padded.
+// Omission decides which values of a body to leave out of an apply, so that another field manager keeps them.
+//
+// A value whose configuration changed is always sent. An unchanged value is left to its new owner in three cases:
+// computed_fields lists it, a refresh wrote it, or it is an atomic value that a controller only added to.
 type Omission struct {
 	// Before is the body that was last applied. It is nil for an object that we are taking over.
 	Before map[string]any
@@ -19,13 +20,14 @@ type Omission struct {
 	Ours   Fields
 	// Computed are the user's computed_fields.
 	Computed []morph.Path
-	// Held are the paths whose value a refresh wrote, as under ignore_changes. It may be stale by now.
+	// Held are the paths whose value came from a refresh, as under ignore_changes. Such a value may be stale by now.
 	Held []morph.Path
 	// Drifted are the paths of Before that have drifted.
 	Drifted []morph.Path
 }
 
-// fieldVersions is one path, with what each side has there.
+// fieldVersions holds the values at one path in the sent body, the last applied body and the live object. It also has
+// the path's schema, and what our field manager owns there.
 type fieldVersions struct {
 	sent, before, live any
 	schema             *openapi.Schema
@@ -35,25 +37,47 @@ type fieldVersions struct {
 
 func (p fieldVersions) atField(key string) fieldVersions {
 	schema, _ := p.schema.Field(key)
-	return fieldVersions{payload.At(p.sent, key), payload.At(p.before, key), payload.At(p.live, key), schema, p.ours.Field(key), p.path.Field(key)}
+	return fieldVersions{
+		sent:   payload.At(p.sent, key),
+		before: payload.At(p.before, key),
+		live:   payload.At(p.live, key),
+		schema: schema,
+		ours:   p.ours.Field(key),
+		path:   p.path.Field(key),
+	}
 }
 
 func (p fieldVersions) atItem(i int) fieldVersions {
 	step := morph.Path{}.Item(i)
 	sent := step.Get(p.sent)
 	if !p.schema.Merges() {
-		return fieldVersions{sent, step.Get(p.before), step.Get(p.live), p.schema.Item(), p.ours, p.path.Item(i)}
+		return fieldVersions{
+			sent:   sent,
+			before: step.Get(p.before),
+			live:   step.Get(p.live),
+			schema: p.schema.Item(),
+			ours:   p.ours,
+			path:   p.path.Item(i),
+		}
 	}
 	live := p.schema.Match(p.live, sent)
-	return fieldVersions{sent, p.schema.Match(p.before, sent), live, p.schema.Item(), p.ours.Item(live), p.path.Item(i)}
+	return fieldVersions{
+		sent:   sent,
+		before: p.schema.Match(p.before, sent),
+		live:   live,
+		schema: p.schema.Item(),
+		ours:   p.ours.Item(live),
+		path:   p.path.Item(i),
+	}
 }
 
-// From returns what to send in place of body.
+// From returns the body to send, which lacks the values that are left to other managers.
 func (o Omission) From(body map[string]any) map[string]any {
 	if o.Live == nil {
 		return body
 	}
-	sent := payload.Object(o.filterFields(fieldVersions{body, o.Before, o.Live, o.Schema, o.Ours, nil}, nil))
+	root := fieldVersions{sent: body, before: o.Before, live: o.Live, schema: o.Schema, ours: o.Ours}
+	sent := payload.Object(o.filterFields(root, nil))
 	for _, path := range sharedMaps {
 		if path.Get(sent) == nil && o.losesUnownedKeys(path) {
 			sent = payload.With(sent, map[string]any{}, path.Keys()...)
@@ -62,7 +86,8 @@ func (o Omission) From(body map[string]any) map[string]any {
 	return sent
 }
 
-// losesUnownedKeys reports whether pruning our last key of a map would take along keys that have no owner, such as admission's.
+// losesUnownedKeys reports whether pruning our last key of a map would also remove keys that have no owner, such as the
+// keys that an admission webhook added.
 func (o Omission) losesUnownedKeys(path morph.Path) bool {
 	if !o.Ours.findOwnedAt(o.Live, nil, path).Any() {
 		return false
@@ -76,7 +101,8 @@ func (o Omission) losesUnownedKeys(path morph.Path) bool {
 	return false
 }
 
-// filterValue returns what to send at a place, or nil for nothing. Keys identify the place, if it is a list item.
+// filterValue returns the value to send at a path, or nil to send nothing. If the value is a list item, keys are the
+// list's merge keys, which are always sent.
 func (o Omission) filterValue(p fieldVersions, keys []string) any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
@@ -94,6 +120,7 @@ func (o Omission) filterValue(p fieldVersions, keys []string) any {
 	return o.filterAtomic(p)
 }
 
+// filterFields is filterValue for an object whose fields are owned individually.
 func (o Omission) filterFields(p fieldVersions, keys []string) any {
 	written, _ := p.sent.(map[string]any)
 	sent := make(map[string]any, len(written))
@@ -105,21 +132,31 @@ func (o Omission) filterFields(p fieldVersions, keys []string) any {
 			sent[key] = value
 		}
 	}
-	// The server prunes an object of ours that is no longer sent, with all that others own in it.
+	// Send an empty object if we own fields in the live one. Otherwise the server would prune the object, including the
+	// fields that other managers own in it.
 	if prunable := p.live != nil && p.ours.Any(); len(sent) == 0 && !prunable {
 		return nil
 	}
 	return sent
 }
 
+// filterItems is filterValue for a list whose items are owned individually.
 func (o Omission) filterItems(p fieldVersions, items []any) any {
 	count := p.schema.CountByIdentity(items)
-	before, live := p.schema.Counterparts(items, payload.List(p.before)), p.schema.Counterparts(items, payload.List(p.live))
+	before := p.schema.Counterparts(items, payload.List(p.before))
+	live := p.schema.Counterparts(items, payload.List(p.live))
 	var sent []any
 	for i, item := range items {
-		at := fieldVersions{item, before[i], live[i], p.schema.Item(), p.ours.Item(live[i]), p.path.Item(i)}
+		at := fieldVersions{
+			sent:   item,
+			before: before[i],
+			live:   live[i],
+			schema: p.schema.Item(),
+			ours:   p.ours.Item(live[i]),
+			path:   p.path.Item(i),
+		}
 		if count[p.schema.Identify(item)] > 1 {
-			// Items that share a key are written whole, like an atomic value.
+			// Items with a duplicate merge key are sent whole, like an atomic value.
 			sent = append(sent, o.withLiveValues(at))
 		} else if value := o.filterValue(at, p.schema.Keys); value != nil {
 			sent = append(sent, value)
@@ -131,7 +168,7 @@ func (o Omission) filterItems(p fieldVersions, items []any) any {
 	return sent
 }
 
-// filterAtomic handles a value that has one owner for all of it.
+// filterAtomic returns what to send for a value that is owned as a whole, or nil to send nothing.
 func (o Omission) filterAtomic(p fieldVersions) any {
 	switch ours := p.ours.Any(); {
 	case !ours && (o.isLeftToOthers(p) || o.isExtendedByController(p)):
@@ -142,7 +179,8 @@ func (o Omission) filterAtomic(p fieldVersions) any {
 	return o.withLiveValues(p)
 }
 
-// withLiveValues puts in the live value where one cannot be left out, because that would remove it.
+// withLiveValues returns the sent value with the live value at each path that is left to other managers. Inside an
+// atomic value such a path cannot be left out, because the server would then remove it.
 func (o Omission) withLiveValues(p fieldVersions) any {
 	if o.isLeftToOthers(p) {
 		return p.live
@@ -170,6 +208,8 @@ func (o Omission) withLiveValues(p fieldVersions) any {
 	return p.sent
 }
 
+// isLeftToOthers reports whether a value is not ours to set: it came from a refresh, or computed_fields lists it and
+// its configuration is unchanged.
 func (o Omission) isLeftToOthers(p fieldVersions) bool {
 	if o.isFromRefresh(p) {
 		return true
@@ -181,6 +221,8 @@ func (o Omission) isFromRefresh(p fieldVersions) bool {
 	return p.sent == morph.Placeholder || morph.AnyCovers(o.Held, p.path)
 }
 
+// isUnchanged reports whether the configuration has the same value as at the last apply. During a takeover there is no
+// last apply, and a live value that we do not own counts as unchanged.
 func (o Omission) isUnchanged(p fieldVersions) bool {
 	if o.Before == nil {
 		return p.live != nil && !p.ours.Any()
@@ -188,10 +230,15 @@ func (o Omission) isUnchanged(p fieldVersions) bool {
 	return payload.Equal(p.sent, p.before)
 }
 
+// isExtendedByController reports whether an unchanged map or list differs from the live value although none of its
+// configured values has drifted.
 func (o Omission) isExtendedByController(p fieldVersions) bool {
 	_, isObject := p.sent.(map[string]any)
 	_, isList := p.sent.([]any)
 	isContainer := isObject || isList
-	return isContainer && p.live != nil && o.isUnchanged(p) && !payload.Equal(p.sent, p.live) &&
-		!slices.ContainsFunc(o.Drifted, func(path morph.Path) bool { return p.path.Covers(path) || path.Covers(p.path) })
+	if !isContainer || p.live == nil || !o.isUnchanged(p) || payload.Equal(p.sent, p.live) {
+		return false
+	}
+	overlaps := func(path morph.Path) bool { return p.path.Covers(path) || path.Covers(p.path) }
+	return !slices.ContainsFunc(o.Drifted, overlaps)
 }

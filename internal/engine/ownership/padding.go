@@ -19,9 +19,12 @@ func IsTypedWorkload(live map[string]any) bool {
 	return kinds.Of(live).MakesPods() && Owned(live, isTyped).Any()
 }
 
-// WithPadding returns sent with what a typed workload has left in the live spec unasked, and with its order of sets.
-// Pruning those would restart the pods. They are sent, and not merely left alone, since many lie inside atomic values,
-// and so that they go when their parent does. What before has is the user's own, and may be dropped.
+// WithPadding returns the sent body plus the padding of the live spec. Padding is the values that a typed workload
+// resource writes for unset arguments, and the order in which it writes sets. Pruning the padding would restart the
+// pods.
+//
+// The padding is sent, and not just left alone, for two reasons: much of it is inside atomic values, and it must be
+// removed together with its parent. A value of the last applied body was configured by the user, and is not kept.
 func WithPadding(sent, before, live map[string]any, schema *openapi.Schema) map[string]any {
 	spec := fieldVersions{sent: sent, before: before, live: live, schema: schema}.atField("spec")
 	if spec.sent == nil {
@@ -30,7 +33,8 @@ func WithPadding(sent, before, live map[string]any, schema *openapi.Schema) map[
 	return payload.With(sent, addPadding(kinds.Of(live), spec, "spec"), "spec")
 }
 
-// addPadding returns what to send at a place. Name is its key, or that of the list which it is in.
+// addPadding returns the value to send at a path, including the live padding. Name is the value's key, or the key of
+// the list that holds the value.
 func addPadding(kind kinds.Kind, p fieldVersions, name string) any {
 	switch sent := p.sent.(type) {
 	case map[string]any:

@@ -13,12 +13,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// ownableField is a value that can have owners of its own: an object's key, or an item of a list that merges.
+// ownableField is a value that can have its own owners: a key of an object, or an item of a list that merges.
 type ownableField struct {
 	value  any
 	schema *openapi.Schema
 	path   morph.Path
-	// element leads to it from its container, as managedFields say it.
+	// element leads from the container to the value, in the notation of managedFields.
 	element   fieldpath.PathElement
 	container *openapi.Schema
 }
@@ -27,7 +27,7 @@ func rootField(object map[string]any, schema *openapi.Schema) ownableField {
 	return ownableField{value: object, schema: schema}
 }
 
-// listChildren returns the parts directly inside, in order.
+// listChildren returns the ownable fields directly inside this field, in order. An atomic value has none.
 func (p ownableField) listChildren() []ownableField {
 	var found []ownableField
 	if fields := payload.Object(p.value); !isAtomic(p.schema) {
@@ -44,6 +44,7 @@ func (p ownableField) listChildren() []ownableField {
 	return found
 }
 
+// itemElement returns the managedFields path element of a list item. A merge key that the item lacks gets its default.
 func itemElement(item any, list *openapi.Schema) fieldpath.PathElement {
 	if len(list.Keys) == 0 {
 		return fieldpath.PathElement{Value: new(valueOf(item))}
@@ -52,7 +53,7 @@ func itemElement(item any, list *openapi.Schema) fieldpath.PathElement {
 	for _, name := range list.Keys {
 		key := payload.At(item, name)
 		if field, _ := list.Item().Field(name); key == nil && field != nil {
-			// A key with no default stays nil.
+			// Ignore the error. A merge key without a default remains nil.
 			key, _ = payload.Parse([]byte(field.Default))
 		}
 		if key != nil {
@@ -63,7 +64,7 @@ func itemElement(item any, list *openapi.Schema) fieldpath.PathElement {
 	return fieldpath.PathElement{Key: &keys}
 }
 
-// findIn returns the same part of another version of its container, or nil.
+// findIn returns this field's value in another version of its container, or nil.
 func (p ownableField) findIn(container any) any {
 	if p.element.FieldName != nil {
 		return payload.At(container, *p.element.FieldName)
@@ -71,7 +72,7 @@ func (p ownableField) findIn(container any) any {
 	return p.container.Match(container, p.value)
 }
 
-// buildFieldSet returns the parts of live that the paths cover.
+// buildFieldSet returns the fields of the live object at or below the paths, as a managedFields set.
 func buildFieldSet(live map[string]any, schema *openapi.Schema, paths []morph.Path) *fieldpath.Set {
 	set := fieldpath.NewSet()
 	var visit func(ownableField, fieldpath.Path)
@@ -96,7 +97,8 @@ func Locate(field string, object map[string]any, schema *openapi.Schema) morph.P
 	return findFieldPath(field, rootField(object, schema))
 }
 
-// findFieldPath tries every part, since a key may itself hold dots.
+// findFieldPath tries each child as a prefix of the field's name. Splitting the name at dots would not work, because a
+// key may contain dots.
 func findFieldPath(field string, p ownableField) morph.Path {
 	if field == "" {
 		return p.path

@@ -6,15 +6,15 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// Policy decides whose fields a write may take. Every resource type goes by it.
+// Policy decides from which field managers a write may take fields. Every resource type uses it.
 type Policy struct {
-	// Manager is the name that we write under, and Former the one that we last wrote under, if any.
+	// Manager is the field manager that we write as. Former is the field manager of our last write, if any.
 	Manager, Former string
 	// Force is the user's force_conflicts.
 	Force *bool
-	// Yields says whose fields are taken while Force is nil.
+	// Yields reports whether a manager's fields are taken when force_conflicts is not set.
 	Yields func(name string) bool
-	// Arriving says that the object's fields are still those of an earlier tool.
+	// Arriving says that the object is being taken over, so that an earlier tool still owns its fields.
 	Arriving bool
 	// Predecessors, if set, picks further managers whose fields are to become ours.
 	Predecessors func(Manager) bool
@@ -43,7 +43,8 @@ func (p Policy) StopsAt(live map[string]any, name string) bool {
 	return p.Force != nil || !p.Yields(name)
 }
 
-// takesOverFrom reports whether the takeover ends the conflict. A dry run comes before that, and so still meets it.
+// takesOverFrom reports whether the takeover will move the named manager's fields to us, which ends the conflict. A dry
+// run comes before the takeover, so the dry run still reports the conflict.
 func (p Policy) takesOverFrom(live map[string]any, name string) bool {
 	writers := []Manager{{Name: name}, {Name: name, Applies: true}}
 	if slices.ContainsFunc(writers, p.Replaces) {
@@ -54,13 +55,14 @@ func (p Policy) takesOverFrom(live map[string]any, name string) bool {
 
 // Conflict is a field that another manager has set to another value.
 type Conflict struct {
-	// Path is that of the field in the body. Where the body has no such field it is nil, and Field has the server's name for it.
+	// Path is the field's path in the body. If the body has no such field, Path is nil and Field has the server's name
+	// for the field.
 	Path    morph.Path
 	Field   string
 	Manager string
 }
 
-// Conflicts is the error of a write that stops at them.
+// Conflicts is the error of a write that field manager conflicts have stopped.
 type Conflicts []Conflict
 
 func (Conflicts) Error() string { return "another manager has set fields to other values" }

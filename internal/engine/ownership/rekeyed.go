@@ -8,14 +8,16 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Rekeying is an item of ours whose key a person has changed. To the server it is one item gone and a stranger's added.
+// Rekeying is a list item of ours whose merge key a person has edited. The server sees that as our item removed and
+// another manager's item added.
 type Rekeying struct {
-	// Body is the item's path in the body, and Live that of what became of it in the live object.
+	// Body is the item's path in the body. Live is the path of the edited item in the live object.
 	Body, Live morph.Path
 }
 
-// Rekeyed finds the items that before and body both have and that live lacks, and for
-// each an item that only kubectl has written and that differs from it in its key alone.
+// Rekeyed finds the list items whose merge key was edited with kubectl. Such an item is in both the last applied body
+// and the new body, but not in the live object. The live object instead has an item that only kubectl wrote, and that
+// differs in the merge key alone.
 func Rekeyed(before, body, live map[string]any, schema *openapi.Schema) []Rekeying {
 	byHand := func(path morph.Path) bool {
 		owners := Owners(live, live, schema, path)
@@ -24,6 +26,7 @@ func Rekeyed(before, body, live map[string]any, schema *openapi.Schema) []Rekeyi
 	return findRekeyedItems(before, rootField(body, schema), rootField(live, schema), byHand)
 }
 
+// findRekeyedItems is Rekeyed for one field and the fields below it.
 func findRekeyedItems(before any, body, live ownableField, byHand func(morph.Path) bool) []Rekeying {
 	var found []Rekeying
 	others := live.listChildren()

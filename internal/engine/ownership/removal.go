@@ -10,22 +10,26 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// The functions in this file find the parts of a live object that a write removes, or has to. They return paths of the live object.
+// The functions in this file find the fields of a live object that a write removes, or must remove. They return paths
+// of the live object.
 
 var sharedMaps = []morph.Path{morph.PathOf("metadata", "labels"), morph.PathOf("metadata", "annotations")}
 
 func isSharedMap(path morph.Path) bool { return slices.ContainsFunc(sharedMaps, path.Covers) }
 
-// Pruned returns the parts that the server would remove for an apply of sent: those that are ours alone, and that it lacks.
-// An atomic object that is sent is replaced whole, so of that all goes that differs, whoever owns it.
+// Pruned returns the fields that the server would remove in an apply of sent: the fields that only we own and that sent
+// lacks. An atomic object is replaced whole, so each of its differing fields is returned, whoever owns the field.
 func Pruned(sent, live map[string]any, schema *openapi.Schema, ours func(Manager) bool) []morph.Path {
 	return findPrunedFields(sent, rootField(live, schema), Owned(live, ours), Owned(live, func(m Manager) bool { return !ours(m) }))
 }
 
+// findPrunedFields is Pruned for the fields below p.
 func findPrunedFields(sent any, p ownableField, ours, others Fields) []morph.Path {
 	var paths []morph.Path
 	for _, inner := range p.listChildren() {
-		has, mine, theirs := inner.findIn(sent), ours.atElement(inner.element), others.atElement(inner.element)
+		has := inner.findIn(sent)
+		mine := ours.atElement(inner.element)
+		theirs := others.atElement(inner.element)
 		switch {
 		case has != nil && isAtomic(inner.schema):
 			paths = append(paths, findDifferingFields(has, inner)...)
@@ -49,12 +53,13 @@ func findDifferingFields(sent any, p ownableField) []morph.Path {
 	return paths
 }
 
-// Dropped returns the parts that an earlier body had and the present one lacks, whoever owns them.
-// Of a map whose keys anybody may choose, such as the labels, those are the earlier body's keys alone.
+// Dropped returns the live fields that the earlier body had and the new body lacks, whoever owns them. For a map that
+// anybody may add to, such as the labels, it returns only the earlier body's keys.
 func Dropped(before, body, live map[string]any, schema *openapi.Schema) []morph.Path {
 	return findDroppedFields(before, body, rootField(live, schema))
 }
 
+// findDroppedFields is Dropped for the fields below p.
 func findDroppedFields(before, body any, p ownableField) []morph.Path {
 	var paths []morph.Path
 	for _, inner := range p.listChildren() {
@@ -76,8 +81,8 @@ func (p ownableField) isShared() bool {
 	return isMap || p.schema.Merges() || slices.ContainsFunc(sharedMaps, func(path morph.Path) bool { return slices.Equal(path, p.path) })
 }
 
-// StaleMirrors returns the copies that the server keeps of a field which body has changed or dropped.
-// Left in place, a copy brings the old value back.
+// StaleMirrors returns the live copies of a mirrored field that the body has changed or dropped. The server mirrors
+// serviceAccountName and serviceAccount, and a copy that is left in place brings the old value back.
 func StaleMirrors(body, live map[string]any, ours Fields) []morph.Path {
 	name, alias, has := kinds.Of(body).Mirrored()
 	if !has {
@@ -85,7 +90,8 @@ func StaleMirrors(body, live map[string]any, ours Fields) []morph.Path {
 	}
 	pair := []morph.Path{morph.KnownPath(name), morph.KnownPath(alias)}
 	isOurs := func(path morph.Path) bool { return path.Get(body) != nil || ours.findOwnedAt(live, nil, path).Any() }
-	// The server prefers the name to its alias, so a name that is set needs no help.
+	// Nothing is stale if the body sets the field under its current name, because the server prefers that name to the
+	// alias.
 	if !morph.IsZero(pair[0].Get(body)) || !slices.ContainsFunc(pair, isOurs) {
 		return nil
 	}
@@ -94,10 +100,12 @@ func StaleMirrors(body, live map[string]any, ours Fields) []morph.Path {
 	})
 }
 
-// Rivals returns the parts that sent lacks and that lie at or beside a field which the server blames: another member
-// of a union, a default that no longer fits, an item with the same name. Metadata and status never count.
+// Rivals returns the live fields that may be why the server rejected an apply: the fields that sent lacks, at or beside
+// a field that the error names. Examples are another member of a union, a default that no longer fits, and a list item
+// with the same name. Metadata and status are never returned.
 func Rivals(sent, live map[string]any, schema *openapi.Schema, blamed []morph.Path) []morph.Path {
-	// The server's indexes count in the merged object, so only the keys are compared.
+	// Compare the keys of the paths only. The indexes in the server's error refer to the merged object, which we do not
+	// have.
 	isNear := func(container morph.Path) bool {
 		return slices.ContainsFunc(blamed, func(field morph.Path) bool {
 			keys := field.Keys()
@@ -107,6 +115,7 @@ func Rivals(sent, live map[string]any, schema *openapi.Schema, blamed []morph.Pa
 	return findConflictingSiblings(sent, rootField(payload.Without(payload.Without(live, "metadata"), "status"), schema), isNear)
 }
 
+// findConflictingSiblings is Rivals for the fields below p.
 func findConflictingSiblings(sent any, p ownableField, isNear func(morph.Path) bool) []morph.Path {
 	var paths []morph.Path
 	for _, inner := range p.listChildren() {

@@ -6,15 +6,17 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Stamp is what managedFields says of a manager's last write that changed anything. It is stored, so its JSON form is a promise.
+// Stamp summarises a manager's last write that changed anything, as managedFields record it. It is stored in the state,
+// so its JSON form must not change.
 type Stamp struct {
 	// Time is the server's, to the second.
 	Time string `json:"time,omitempty"`
-	// Fields counts what the manager owns. Others can only lower it.
+	// Fields counts the fields that the manager owns. Another manager's write can only lower the count.
 	Fields int `json:"fields,omitempty"`
 }
 
-// LastWrite returns a manager's stamp. If the manager applies, its other writes don't count: the partial types share its default name.
+// LastWrite returns a manager's stamp. If the manager has a server-side apply entry, its updates are ignored, because
+// resources such as kubernetes_labels update under the same default name.
 func LastWrite(live map[string]any, name string) Stamp {
 	var applied, updated Stamp
 	for _, e := range listManagedFields(live) {
@@ -40,7 +42,8 @@ func countFields(tree any) int {
 	return count
 }
 
-// IsLaterThan reports whether the manager has written since the earlier stamp. Within one second that shows only if it has added a field.
+// IsLaterThan reports whether the manager has written since the earlier stamp. A write within the same second is
+// detected only if it added a field.
 func (s Stamp) IsLaterThan(earlier Stamp) bool {
 	return s.Time > earlier.Time || (s.Time == earlier.Time && s.Fields > earlier.Fields)
 }

@@ -11,26 +11,30 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Takeover moves fields to our manager. An apply removes only what its manager alone
-// owns, and applying over another manager's value merely shares it.
+// Takeover moves fields to our field manager by rewriting managedFields. An apply alone cannot do that: applying
+// another manager's value only shares the field, and an apply never removes a shared field.
 type Takeover struct {
 	Manager string
 	// Predecessor picks the managers that lose all their fields to us.
 	Predecessor func(Manager) bool
-	// Only, if set, is a body. The predecessors' fields that it lacks, such as the server's defaults, go to nobody.
+	// Only,, if set, is a body that limits the takeover. The predecessors' fields that this body lacks, such as the
+	// server's defaults, are left without an owner.
 	Only map[string]any
-	// Contributor picks the managers that lose just the fields which Rehearsal, the answer to a dry run, shows as ours.
+	// Contributor picks the managers that lose only some fields: the fields that we own in Rehearsal, which is the
+	// response to a dry run.
 	Contributor func(Manager) bool
 	Rehearsal   map[string]any
-	// Remove are paths of the live object that become ours alone, whoever owns them, if anyone.
+	// Remove are paths of the live object that we become the only owner of, so that the next apply can remove them.
 	Remove []morph.Path
 	// Except are paths of the live object that we neither take nor keep.
 	Except []morph.Path
 }
 
-// ManagedFields returns the list that live must have afterwards, or nil if it has it already.
+// ManagedFields returns the managedFields that the live object must have after the takeover, or nil if no change is
+// needed.
 func (t Takeover) ManagedFields(live map[string]any, schema *openapi.Schema) ([]any, error) {
-	removed, excepted := buildFieldSet(live, schema, t.Remove), buildFieldSet(live, schema, t.Except)
+	removed := buildFieldSet(live, schema, t.Remove)
+	excepted := buildFieldSet(live, schema, t.Except)
 	wanted := fieldpath.NewSet()
 	if rehearsed := Owned(t.Rehearsal, Is(t.Manager)); rehearsed.ownedChildren != nil {
 		wanted = rehearsed.ownedChildren
@@ -45,7 +49,8 @@ func (t Takeover) ManagedFields(live map[string]any, schema *openapi.Schema) ([]
 		taken := held.Intersection(removed)
 		switch {
 		case t.Only != nil && t.Predecessor(manager):
-			ours, moved = ours.Union(held.Intersection(buildFieldSet(t.Only, schema, []morph.Path{nil}))), true
+			ours = ours.Union(held.Intersection(buildFieldSet(t.Only, schema, []morph.Path{nil})))
+			moved = true
 			continue
 		case Is(t.Manager)(manager) || t.Predecessor(manager):
 			held = stringDataAsData(live, held)
@@ -80,8 +85,8 @@ func appendEntry(list []any, e managedFieldsEntry, set *fieldpath.Set) ([]any, e
 	return append(list, changed), err
 }
 
-// stringDataAsData counts a Secret's stringData as data. Its values are stored there, where
-// nobody owns them, so that no later apply would remove one.
+// stringDataAsData returns the set with a Secret's stringData renamed to data. The server stores those values under
+// data with no owner, so no later apply could otherwise remove them.
 func stringDataAsData(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
 	if kinds.Of(live) != kinds.Secret {
 		return set
@@ -97,7 +102,8 @@ func stringDataAsData(live map[string]any, set *fieldpath.Set) *fieldpath.Set {
 	return stored
 }
 
-// RemoveManager returns live with a manager's fields owned by nobody, so that it stands in nobody's way.
+// RemoveManager returns the live object without a manager's entry in managedFields, so that the manager causes no more
+// conflicts.
 func RemoveManager(live map[string]any, manager Manager) map[string]any {
 	var list []any
 	for _, e := range listManagedFields(live) {
@@ -111,7 +117,8 @@ func RemoveManager(live map[string]any, manager Manager) map[string]any {
 	return WithManagedFields(live, list)
 }
 
-// InOwnVersion returns live with every manager's fields counted in the version that it was read in.
+// InOwnVersion returns the live object with the apiVersion of each managedFields entry set to the object's own
+// apiVersion.
 func InOwnVersion(live map[string]any) map[string]any {
 	var list []any
 	for _, e := range listManagedFields(live) {
@@ -122,12 +129,13 @@ func InOwnVersion(live map[string]any) map[string]any {
 	return WithManagedFields(live, list)
 }
 
-// WithManagedFields returns an object or a patch that has that list.
+// WithManagedFields returns a copy of an object or a patch with metadata.managedFields set to the list.
 func WithManagedFields(object map[string]any, list []any) map[string]any {
 	return payload.With(object, withResetEntryIfEmpty(list), "metadata", "managedFields")
 }
 
-// withResetEntryIfEmpty works around the server, which ignores an empty list and takes one empty entry for it.
+// withResetEntryIfEmpty replaces an empty list by a list with one empty entry. The server ignores empty managedFields,
+// and clears them only for that value.
 func withResetEntryIfEmpty(list []any) []any {
 	if len(list) == 0 {
 		return []any{map[string]any{}}
