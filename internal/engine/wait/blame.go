@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// failedRun is a run of a container that ended badly.
+// failedRun is one run of a container that failed.
 type failedRun struct {
 	container
 	end node
@@ -15,10 +15,10 @@ type failedRun struct {
 	previous bool
 }
 
-// runID tells one failed run from another.
+// runID returns a key that is unique to this run of the container.
 func (r failedRun) runID() string { return r.containerKey() + " " + r.end.textAt("finishedAt") }
 
-// failedByItself reports whether the container has exited with an error, other than for being told to stop.
+// failedByItself reports whether the container exited with an error that was not caused by the kubelet stopping it.
 func (c container) failedByItself() bool {
 	if c.terminatedState().numberAt("exitCode") == 0 {
 		return false
@@ -26,34 +26,37 @@ func (c container) failedByItself() bool {
 	mainHasEnded := slices.ContainsFunc(c.pod.objectsAt("status.containerStatuses"), func(main node) bool {
 		return main.objectAt("state.terminated") != nil
 	})
-	// A sidecar is stopped when the pod is done, and may then exit with any code.
+	// The kubelet stops a sidecar when the pod is done, and the sidecar may then exit with any code.
 	if c.isSidecar() && hasEnded(c.pod) {
 		return !mainHasEnded && !wasSignalled(c.terminatedState())
 	}
 	return !c.pod.isTerminating() || !wasSignalled(c.terminatedState())
 }
 
-// failedRunOf returns the container's last failed run, unless it has got over that.
+// failedRunOf returns the container's last failed run. It reports false if there is none, or if the container has
+// recovered since.
 func (s snapshot) failedRunOf(c container) (failedRun, bool) {
 	last := c.lastTerminatedState()
 	switch {
 	case c.terminatedState() != nil && (c.failedByItself() || c.isAwaitingRestart()):
-		return failedRun{c, c.terminatedState(), false}, true
+		return failedRun{container: c, end: c.terminatedState()}, true
 	case last == nil || c.stoppedForNewImage(last):
 		return failedRun{}, false
 	case c.terminatedState() != nil:
-		// It has succeeded at last, or was stopped with its pod.
+		// The container finally succeeded, or was stopped with its pod. The earlier failure counts only in the second
+		// case.
 		stopped := c.pod.isTerminating() && !c.isInit && c.pod.textAt("status.phase") != "Succeeded"
-		return failedRun{c, last, true}, stopped
+		return failedRun{container: c, end: last, previous: true}, stopped
 	case c.isRunning():
-		// A Job gives up at the moment that it sees the restart.
-		return failedRun{c, last, true}, s.kindTraits().hasBackoffLimit || s.inCrashLoop(c)
+		// For a Job the earlier failure always counts, because the Job may reach its backoffLimit as soon as the
+		// container restarts.
+		return failedRun{container: c, end: last, previous: true}, s.kindTraits().hasBackoffLimit || s.inCrashLoop(c)
 	}
-	return failedRun{c, last, false}, true
+	return failedRun{container: c, end: last}, true
 }
 
-// findFailedRun returns the run that best explains a failure: that of the fault which ended
-// the wait, or else the first to fail in the newest pod that has one, sidecars last.
+// findFailedRun returns the container run that best explains a failed wait. It prefers the container of the fault that
+// ended the wait, and takes sidecars last. Among equals it takes the newest pod, and then the earliest failure.
 func (s snapshot) findFailedRun(ended fault) (failedRun, bool) {
 	current := s.currentRevision()
 	var runs []failedRun
@@ -77,7 +80,9 @@ func (s snapshot) findFailedRun(ended fault) (failedRun, bool) {
 		return 1
 	}
 	return slices.MinFunc(runs, func(a, b failedRun) int {
-		return cmp.Or(rank(a)-rank(b), b.pod.createdAt().Compare(a.pod.createdAt()), a.end.timeAt("finishedAt").Compare(b.end.timeAt("finishedAt")))
+		newestPodFirst := b.pod.createdAt().Compare(a.pod.createdAt())
+		earliestFailureFirst := a.end.timeAt("finishedAt").Compare(b.end.timeAt("finishedAt"))
+		return cmp.Or(rank(a)-rank(b), newestPodFirst, earliestFailureFirst)
 	}), true
 }
 

@@ -43,22 +43,24 @@ type Condition struct {
 	Status string `json:"status"`
 }
 
-// Spec is a compiled Block. It is safe for concurrent use.
+// Spec is a compiled Block: the goals of a wait, and what makes the wait fail. It is safe for concurrent use.
 type Spec struct {
 	goals  []goal
 	failIf *expression
 	rules  []rule
-	// kinds are those that are waited for. It is nil for all.
+	// kinds are the kinds to wait for. Nil means every kind.
 	kinds []kinds.Kind
-	// grace is nil if each fault has its own.
+	// grace is the block's grace. If it is nil, each fault has its default grace.
 	grace *time.Duration
-	// freeForm says that a goal may be about any field, so that a failure that is not final does not rule it out.
+	// freeForm says that a goal may be about any field. Such a goal may still be reached while the object is about to
+	// fail.
 	freeForm bool
-	// incomplete is a fault of the block that an unknown value would explain at validate time.
+	// incomplete is an error in the block that is reported only when the wait starts, because during validation its
+	// cause may be an unknown value.
 	incomplete error
 }
 
-// Compile checks a block, and reports each of its faults as a problem at its attribute.
+// Compile checks a block, and reports each error as a problem at the error's attribute.
 func Compile(block Block) (*Spec, error) {
 	spec := &Spec{freeForm: len(block.Fields) > 0 || block.Until != ""}
 	if block.Ready || block.Rollout {
@@ -68,7 +70,8 @@ func Compile(block Block) (*Spec, error) {
 		spec.goals = append(spec.goals, steadyGoal{})
 	}
 	for _, match := range block.Matches {
-		spec.goals, spec.freeForm = append(spec.goals, fieldGoal{match.Path, match.Pattern}), true
+		spec.goals = append(spec.goals, fieldGoal{match.Path, match.Pattern})
+		spec.freeForm = true
 	}
 	spec.addConditions(block.Conditions)
 	err := errors.Join(spec.addFields(block.Fields), spec.addUntil(block.Until), spec.setFailIf(block.FailIf), spec.setGrace(block.Grace), spec.addRules(block.Rules))
@@ -78,7 +81,7 @@ func Compile(block Block) (*Spec, error) {
 	return spec, nil
 }
 
-// CheckFields checks paths and patterns like those of a block's fields, which another argument holds.
+// CheckFields checks the paths and patterns of another argument that has the same form as a wait block's fields.
 func CheckFields(argument string, fields map[string]string) error {
 	for _, path := range slices.Sorted(maps.Keys(fields)) {
 		if _, err := compileField(path, fields[path]); err != nil {
@@ -153,7 +156,7 @@ func (s *Spec) setGrace(text string) error {
 	return nil
 }
 
-// asksFor reports whether a goal names one of the states, which is then no fault.
+// asksFor reports whether a goal waits for one of the states. A state that the user waits for is not a fault.
 func (s *Spec) asksFor(states ...string) bool {
 	return slices.ContainsFunc(s.goals, func(g goal) bool {
 		return slices.ContainsFunc(states, func(state string) bool { return state != "" && g.asksForState(state) })

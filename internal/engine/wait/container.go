@@ -13,10 +13,11 @@ type container struct {
 	isInit    bool
 }
 
-// containersOf returns those that have a status, the init containers first.
+// containersOf returns the pod's containers that have a status, with the init containers first.
 func containersOf(pod node) []container {
 	var containers []container
-	specs, inits := containerSpecs(pod), pod.objectsAt("status.initContainerStatuses")
+	specs := containerSpecs(pod)
+	inits := pod.objectsAt("status.initContainerStatuses")
 	for i, status := range slices.Concat(inits, pod.objectsAt("status.containerStatuses")) {
 		c := container{node: status, pod: pod, isInit: i < len(inits)}
 		if at := slices.IndexFunc(specs, func(spec node) bool { return spec.textAt("name") == status.textAt("name") }); at >= 0 {
@@ -44,10 +45,10 @@ func (c container) isRunning() bool { return c.objectAt("state.running") != nil 
 
 func (c container) waitingReason() string { return c.textAt("state.waiting.reason") }
 
-// terminatedState returns how the run ended, if that is the container's state.
+// terminatedState returns the container's state.terminated, or nil if the container is not terminated.
 func (c container) terminatedState() node { return c.objectAt("state.terminated") }
 
-// lastTerminatedState returns how the run before the present state ended.
+// lastTerminatedState returns the container's lastState.terminated, which tells how the previous run ended.
 func (c container) lastTerminatedState() node { return c.objectAt("lastState.terminated") }
 
 func (c container) stateName() string {
@@ -61,7 +62,8 @@ func (c container) displayName() string {
 	return "container " + c.textAt("name")
 }
 
-// explainUnreadyContainer says what keeps a container from being ready, or "" if nothing does.
+// explainUnreadyContainer says why a container is not ready. It returns "" for a container that is ready or has
+// completed.
 func (s snapshot) explainUnreadyContainer(c container) string {
 	var state string
 	switch {
@@ -84,12 +86,13 @@ func (s snapshot) explainUnreadyContainer(c container) string {
 	return joinWithColons(c.displayName(), state)
 }
 
-// exitText spares no name in the termination message: like a log, it is the program's own words.
+// exitText describes how a container exited. The termination message is the program's own output, so hidden values are
+// redacted from it even where they equal an object's name.
 func (s snapshot) exitText(exit node) string {
 	return joinWithColons(fmt.Sprintf("%s with exit code %d", cmp.Or(exit.textAt("reason"), "ended"), exit.numberAt("exitCode")), s.redactText(exit.textAt("message")))
 }
 
-// explainUnreadyPod says what keeps a pod from being ready, a line for each cause.
+// explainUnreadyPod says why a pod is not ready, with one line for each cause.
 func (s snapshot) explainUnreadyPod(pod node) []string {
 	if pod.textAt("status.phase") == "Succeeded" || pod.currentCondition("Ready", "True") != nil {
 		return nil
@@ -109,7 +112,7 @@ func (s snapshot) explainUnreadyPod(pod node) []string {
 	return troubles
 }
 
-// explainUnstablePod says why a pod does not count as ready even if a status has it so, or "".
+// explainUnstablePod says why we do not count a pod as ready, even if its status does. It returns "" for a stable pod.
 func (s snapshot) explainUnstablePod(pod node) string {
 	if hasEnded(pod) {
 		return ""

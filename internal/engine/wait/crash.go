@@ -11,19 +11,21 @@ const (
 	exitTerminated = 143
 )
 
-// longestCrashRun is the longest run whose end is taken for a turn of a crash loop.
+// longestCrashRun is the longest run whose exit still counts as part of a crash loop.
 const longestCrashRun = 2 * time.Minute
 
-// settlingTime is how long a container without a probe must have run, since Kubernetes calls it ready as soon as it starts.
+// settlingTime is how long a container without a probe must run before it counts as ready. Kubernetes marks such a
+// container ready as soon as it starts.
 const settlingTime = 5 * time.Second
 
+// wasSignalled reports whether a container was ended by SIGTERM or SIGKILL, other than for running out of memory.
 func wasSignalled(exit node) bool {
 	code := exit.numberAt("exitCode")
 	return (code == exitKilled || code == exitTerminated) && exit.textAt("reason") != "OOMKilled"
 }
 
-// isAwaitingRestart reports whether the container has exited and is to be restarted.
-// Between restarts a kubelet may report the exit and not the back-off.
+// isAwaitingRestart reports whether the container has exited and will be restarted. Between restarts the kubelet may
+// report either the exit or CrashLoopBackOff.
 func (c container) isAwaitingRestart() bool {
 	if c.terminatedState() == nil {
 		return waitingReasons[c.waitingReason()] == crashLoop
@@ -39,8 +41,8 @@ func (c container) isAwaitingRestart() bool {
 	return policy == "Always" && !runsOnce
 }
 
-// requiredUptime is how long a container must run to show that it is out of a crash loop: longer than
-// its last run, by a margin that grows with the restarts. It is 0 if the last run was no such crash.
+// requiredUptime returns how long a container must run to show that its crash loop is over: as long as its last run,
+// plus a margin for each restart. It returns 0 if the last run was not a crash.
 func (c container) requiredUptime() time.Duration {
 	const marginPerRestart, mostRestarts = 10 * time.Second, 3
 	last := c.lastTerminatedState()
@@ -48,7 +50,7 @@ func (c container) requiredUptime() time.Duration {
 		return 0
 	}
 	var lasted time.Duration
-	// A container that could not be started has no start time, or that of the epoch.
+	// Skip a container that could not be started. Its startedAt is missing, or is the Unix epoch.
 	if started := last.timeAt("startedAt"); started.Unix() > 0 {
 		lasted = max(0, last.timeAt("finishedAt").Sub(started))
 	}
@@ -58,10 +60,11 @@ func (c container) requiredUptime() time.Duration {
 	return lasted + marginPerRestart*time.Duration(min(c.numberAt("restartCount"), mostRestarts))
 }
 
-// minimumUptime returns how long a container has surely been running. The node's clock may differ from ours, so what was seen here counts first.
+// minimumUptime returns how long a container has certainly been running. The node's clock may differ from ours, so a
+// state change that we observed takes precedence over startedAt.
 func (s snapshot) minimumUptime(c container) time.Duration {
 	state, seen := s.history.containers[c.containerKey()]
-	// The start is cut to whole seconds, so it may have been up to a second later.
+	// Add a second, because startedAt is truncated to whole seconds.
 	uptime := s.now.Sub(c.timeAt("state.running.startedAt").Add(time.Second))
 	switch {
 	case state.changed:
@@ -82,7 +85,7 @@ func (s snapshot) hasJustStarted(c container) bool {
 	return !hasProbe && !runsOnce && s.minimumUptime(c) < settlingTime
 }
 
-// inCrashLoop also holds during the runs between the crashes.
+// inCrashLoop reports whether a container is in a crash loop, even while it runs between two crashes.
 func (s snapshot) inCrashLoop(c container) bool {
 	if !c.isRunning() {
 		return c.isAwaitingRestart()

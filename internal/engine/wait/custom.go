@@ -10,19 +10,21 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
 
-// The words in which operators report on their objects. Letter case, spaces and hyphens do not count.
+// The condition types and phases with which operators report on custom resources. Phases are compared without letter
+// case, spaces, hyphens and underscores.
 var (
-	// summaryConditions say all there is to say. The first that an object has counts.
+	// summaryConditions each state the readiness of the whole object. The first of them that an object has decides.
 	summaryConditions = []string{"Ready", "Available"}
 	// stepConditions are false while an object does not work.
 	stepConditions = []string{"Succeeded", "Synced", "Reconciled", "Healthy", "Established", "Accepted", "Programmed"}
 	// phaseFields hold one word for the whole object.
 	phaseFields = []string{"status.phase", "status.state", "status.status", "status.health", "status.health.status"}
 
-	// failures and troubles are phases, and conditions that are true. An operator may get over a trouble by itself.
+	// failures and troubles are phases, or types of conditions that are True. An operator may recover from a trouble by
+	// itself.
 	failures = []string{"failed", "failure", "partiallyfailed", "failedvalidation"}
 	troubles = []string{"error", "errored", "degraded", "unhealthy", "invalid"}
-	// busyPhases come before the outcome.
+	// busyPhases mean that the operator is still working on the object.
 	busyPhases = []string{
 		"new", "pending", "creating", "initializing", "provisioning", "starting", "installing", "deploying",
 		"inprogress", "progressing", "reconciling", "updating", "upgrading",
@@ -35,8 +37,9 @@ func isAmong(words []string, text string) bool {
 	return slices.Contains(words, withoutSeparators.Replace(strings.ToLower(text)))
 }
 
-// checkCustomResource judges a custom object. kstatus would pass one that no controller has
-// touched, ignores a condition's own generation, and fails on a status of an odd shape.
+// checkCustomResource decides whether a custom resource is ready, by the conventions that operators follow. We do not
+// use kstatus here: it passes an object that no controller has seen, ignores a condition's observedGeneration, and
+// fails on a status of an unusual shape.
 func checkCustomResource(s snapshot) progress {
 	if reconciling := s.currentCondition(string(kstatus.ConditionReconciling), "True"); reconciling != nil {
 		return notYet("%s", reconciling.formatCondition())
@@ -61,7 +64,7 @@ func checkCustomResource(s snapshot) progress {
 	if len(s.objectAt("status")) > 0 {
 		return reached
 	}
-	// A kind whose schema has no room for a status will never get one.
+	// An object without a status is ready if its schema has no status field, because it will never get a status.
 	_, expected := s.schema().Field("status")
 	return progress{!expected, "no controller has reported a status"}
 }
@@ -75,7 +78,7 @@ func (s snapshot) summaryCondition() string {
 	return summaryConditions[at]
 }
 
-// reportedFaults finds what an operator says has gone wrong with a custom object that is not ready.
+// reportedFaults returns the failures that an operator reports in the status of a custom resource that is not ready.
 func (s snapshot) reportedFaults() []fault {
 	isCustom := s.kindTraits().ready == nil && !kinds.Of(s.node).BuiltIn()
 	if !isCustom || s.hasStaleStatus() || s.currentCondition(s.summaryCondition(), "True") != nil {
@@ -98,10 +101,12 @@ func (s snapshot) reportedFaults() []fault {
 	return faults
 }
 
-// graceForReport ends the wait at once only for a failure that is known to be about the present spec.
+// graceForReport returns how long a reported failure may last. The wait ends at once only if the failure is known to be
+// about the current generation.
 func (s snapshot) graceForReport(word string, dating node) time.Duration {
 	isCurrent := s.getGeneration() <= 1 || dating.numberAt("observedGeneration") != 0
-	// An operator that has a summary condition says by Stalled when it has given up.
+	// An operator that reports Ready or Available gets the long grace. Such an operator sets the Stalled condition when
+	// it gives up.
 	if isAmong(failures, word) && isCurrent && s.summaryCondition() == "" {
 		return atOnce
 	}

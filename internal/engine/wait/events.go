@@ -8,7 +8,8 @@ import (
 	"time"
 )
 
-// byOccurrence goes by the order of writing within one second, which is as fine as a kubelet's times are.
+// byOccurrence orders Events by time. The kubelet's timestamps are in whole seconds, so the resourceVersion breaks
+// ties.
 func byOccurrence(a, b node) int {
 	const version = "metadata.resourceVersion"
 	return cmp.Or(lastOccurredAt(a).Compare(lastOccurredAt(b)), cmp.Compare(a.numberAt(version), b.numberAt(version)))
@@ -42,7 +43,8 @@ func eventText(event node) string {
 	return joinWithColons(event.textAt("reason"), event.textAt("message"))
 }
 
-// containerEvents returns the pod's Events that are about one container. One that names none goes by its image.
+// containerEvents returns the pod's Events about one container. An Event without a fieldPath is matched by the image in
+// its message.
 func (s snapshot) containerEvents(c container) []node {
 	return slices.DeleteFunc(slices.Clone(s.eventsOf(c.pod)), func(event node) bool {
 		if path := event.textAt("involvedObject.fieldPath"); path != "" {
@@ -52,12 +54,13 @@ func (s snapshot) containerEvents(c container) []node {
 	})
 }
 
-// lastStartupReason returns the reason of the kubelet's latest Event on the way to a running container.
+// lastStartupReason returns the reason of the kubelet's latest Event about pulling or starting a container.
 func lastStartupReason(events []node) string {
 	return findLatestEvent(events, hasReason("Pulling", "Pulled", "Started", "Failed", "InspectFailed", "BackOff")).textAt("reason")
 }
 
-// isFailedAttempt leaves out the warning that a kubelet repeats all through a back-off.
+// isFailedAttempt reports whether an Event records a failed attempt to start a container. The warning that the kubelet
+// repeats during ImagePullBackOff is not an attempt.
 func isFailedAttempt(event node) bool {
 	return hasReason("Failed", "InspectFailed")(event) && event.textAt("message") != "Error: ImagePullBackOff"
 }

@@ -59,7 +59,8 @@ func (e *expression) compileProgram() error {
 	return err
 }
 
-// declareVariables declares each name in the expression, since an object may have any top-level key.
+// declareVariables declares each top-level name that the expression uses as a CEL variable, because an object may have
+// any top-level key.
 func (e *expression) declareVariables() []cel.EnvOption {
 	var declarations []cel.EnvOption
 	for _, path := range e.paths {
@@ -93,7 +94,8 @@ func (e *expression) checkProgress(s snapshot) (progress, error) {
 	return progress{holds, e.describeValues(s)}, nil
 }
 
-// isMissingFieldError reports whether evaluation stopped at what is not there yet. cel-go tells that only in words.
+// isMissingFieldError reports whether evaluation stopped at a field or index that does not exist yet. It matches the
+// message, because cel-go has no error type for that.
 func isMissingFieldError(err error) bool {
 	prefixes := []string{"no such attribute", "no such key", "index out of bounds", "optional.none() dereference"}
 	text := err.Error()
@@ -130,7 +132,7 @@ func (e *expression) describeValues(s snapshot) string {
 
 func (e *expression) describeGoal(s snapshot) string {
 	if slices.ContainsFunc(e.paths, s.isHidden) {
-		// Its literals may well be the hidden value.
+		// Leave out the expression's source, because a literal in it may be the hidden value.
 		return "wait." + e.argument
 	}
 	return fmt.Sprintf("wait.%s (%s)", e.argument, e.source)

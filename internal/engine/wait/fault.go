@@ -11,27 +11,29 @@ const (
 	atOnce    = 0
 	pullGrace = time.Minute
 	slowGrace = 3 * time.Minute
-	// leftoverGrace lets a controller withdraw a verdict that it passed on the previous spec.
+	// leftoverGrace gives a controller time to clear a failure condition that it set for the previous spec.
 	leftoverGrace = 10 * time.Second
 )
 
 // fault is a state that ends a wait once it has lasted for its grace.
 type fault struct {
-	// key tells, from one look to the next, whether it is the same fault.
+	// key identifies the fault across snapshots.
 	key string
-	// text is in the cluster's words.
+	// text describes the fault with the reasons and messages that the cluster gave.
 	text string
-	// states are the names by which a wait can ask for this very state.
+	// states are the reasons, phases and conditions that name this fault. A wait that asks for one of them does not
+	// fail on the fault.
 	states []string
 	grace  time.Duration
 	// notFinal says that the object is bound to fail, though its status may still change.
 	notFinal bool
 	// retries is zero for a fault that no kubelet retries.
 	retries retries
-	// sources are the ConfigMaps and Secrets whose change may mend it.
+	// sources are the ConfigMaps and Secrets whose change may fix the fault.
 	sources []configSource
 }
 
+// ownFaults returns the faults that show in the object's own status, without a look at pods or Events.
 func (s snapshot) ownFaults() []fault {
 	faults := conditionFault(s.node, "Stalled", "True")
 	if find := s.kindTraits().faults; find != nil {
@@ -56,7 +58,8 @@ func deploymentFaults(deployment node) []fault {
 		return replicaFaults(deployment)
 	}
 	faults := conditionFault(deployment, "Progressing", "False")
-	// After a return to an earlier template, the controller reports the new generation with the old condition.
+	// Allow a short grace if the condition is older than the last write. After a rollback, the controller reports the
+	// new generation together with the old condition.
 	if !progressing.timeAt("lastUpdateTime").After(deployment.lastWritten()) {
 		faults[0].grace = leftoverGrace
 	}
@@ -66,7 +69,8 @@ func deploymentFaults(deployment node) []fault {
 func replicaFaults(workload node) []fault {
 	faults := conditionFault(workload, "ReplicaFailure", "True")
 	for i := range faults {
-		// A rollout that is held to its quota is refused time and again, and still gets on.
+		// Put the replica count in the key, so that each new pod restarts the grace. A rollout that a ResourceQuota
+		// limits gets many FailedCreate errors, and still makes progress.
 		faults[i].key += cmp.Or(workload.textAt("status.updatedReplicas"), workload.textAt("status.replicas"))
 		faults[i].grace = slowGrace
 	}
@@ -77,7 +81,7 @@ func jobFaults(job node) []fault {
 	if failed := conditionFault(job, "Failed", "True", "FailureTarget"); failed != nil {
 		return failed
 	}
-	// Failed follows only when the last pod has stopped.
+	// FailureTarget comes first. The Job controller sets Failed only when the last pod has stopped.
 	failing := conditionFault(job, "FailureTarget", "True", "Failed")
 	for i := range failing {
 		failing[i].notFinal = true

@@ -47,8 +47,8 @@ func (g fieldGoal) checkProgress(s snapshot) (progress, error) {
 	return progress{g.matchesValue(value) || matchesZero, s.describeField(g.path)}, nil
 }
 
-// matchesOmitted takes a declared field that is left out for its zero value, as hashicorp/kubernetes
-// does. Nothing else lets a wait ask for status.unavailableReplicas to be 0.
+// matchesOmitted reports whether the pattern matches the zero value of a declared field that the object omits.
+// hashicorp/kubernetes does the same. Without this, no wait could ask for status.unavailableReplicas to be 0.
 func (g fieldGoal) matchesOmitted(s snapshot) bool {
 	if g.pattern == nil || !slices.ContainsFunc([]string{"", "0", "false"}, g.matchesText) || s.isGenerationUnobserved() {
 		return false
@@ -91,7 +91,7 @@ func (g fieldGoal) describeGoal(s snapshot) string {
 	case g.pattern == nil:
 		return fmt.Sprintf("%s to be set", g.path)
 	case s.isHidden(g.path):
-		// The pattern may well be the value.
+		// Leave out the pattern, because it may be the hidden value.
 		return fmt.Sprintf("%s to match its pattern", g.path)
 	}
 	return fmt.Sprintf(`%s to match "%s"`, g.path, g.pattern)

@@ -20,7 +20,8 @@ func CompileFilter(source string) (*Filter, error) {
 	return filter, nil
 }
 
-// Chooses reports whether the expression is true of an object. It is not if it reads a field that the object lacks. The error quotes no value.
+// Chooses reports whether the expression is true of an object. It reports false if the expression reads a field that
+// the object lacks. The error quotes no value.
 func (f *Filter) Chooses(object map[string]any) (bool, error) {
 	result, _, err := f.expression.program.Eval(node(object).withNativeNumbers())
 	switch {

@@ -8,16 +8,16 @@ import (
 // goal is one thing that a wait block asks for.
 type goal interface {
 	checkProgress(s snapshot) (progress, error)
-	// describeGoal completes "Waiting for".
+	// describeGoal returns the words that follow "Waiting for" in a message.
 	describeGoal(s snapshot) string
-	// asksForState reports whether the goal spells out a state: a reason, a phase, the type
-	// of a true condition, or "Type=False".
+	// asksForState reports whether the goal explicitly waits for a state. A state is a reason, a phase, the type of a
+	// True condition, or "Type=False".
 	asksForState(state string) bool
-	// dependsOnPods reports whether the goal says of a workload that its containers work.
+	// dependsOnPods reports whether reaching the goal implies that the workload's containers are working.
 	dependsOnPods() bool
 }
 
-// progress is whether a goal holds, and what was seen of it.
+// progress says whether a goal is reached, and what was observed instead.
 type progress struct {
 	reached bool
 	seen    string
@@ -59,7 +59,8 @@ func (steadyGoal) asksForState(string) bool { return false }
 
 func (steadyGoal) dependsOnPods() bool { return true }
 
-// checkPodsStable doubts a status, which counts a container as ready whenever it runs.
+// checkPodsStable checks that no pod is crashing or has only just started. The workload's status is not enough, because
+// Kubernetes counts a container without a probe as ready whenever it runs.
 func (s snapshot) checkPodsStable() progress {
 	for _, pod := range s.currentRevision().allPods() {
 		if doubt := s.explainUnstablePod(pod); doubt != "" {
@@ -76,7 +77,8 @@ func (g conditionGoal) checkProgress(s snapshot) (progress, error) {
 	if !status.reached || !g.dependsOnPods() {
 		return status, nil
 	}
-	// Such a condition may hold with some pods down, but not on account of doubtful ones alone.
+	// Require one ready pod that is stable. A condition such as Available may be True with some pods down, but must not
+	// count if every ready pod is unstable.
 	for _, pod := range s.currentRevision().allPods() {
 		doubt := s.explainUnstablePod(pod)
 		if doubt == "" && pod.currentCondition("Ready", "True") != nil {

@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// retries is what is known of the kubelet's attempts to get past a fault. The status shows
-// the last one that failed, however long ago that was and whatever has happened since.
+// retries is what we know of the kubelet's attempts to get past a fault. A pod's status keeps showing the last failed
+// attempt, even long after the cause was fixed.
 type retries struct {
 	// maySucceed says that an attempt is under way or has succeeded, or that the cause is known to be gone.
 	maySucceed bool
@@ -20,7 +20,8 @@ type retries struct {
 	longestBackOff time.Duration
 }
 
-// endsWait reports whether a fault that was first seen at since ends the wait now.
+// endsWait reports whether a fault that was first seen at since ends the wait now. After the grace, the wait still goes
+// on while a retry by the kubelet is in progress or expected.
 func (f fault) endsWait(since time.Time, grace time.Duration, now time.Time) bool {
 	r, graceEnds := f.retries, since.Add(grace)
 	if r.maySucceed || now.Before(graceEnds) {
@@ -31,6 +32,8 @@ func (f fault) endsWait(since time.Time, grace time.Duration, now time.Time) boo
 	return !untriedSinceMended && !untriedSinceGrace
 }
 
+// graceOf returns how long a fault may last. The block's grace replaces only the long defaults, so a final failure
+// still ends the wait at once.
 func (spec *Spec) graceOf(found fault) time.Duration {
 	if spec.grace == nil || found.grace <= leftoverGrace {
 		return found.grace

@@ -8,7 +8,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
 
-// awaitedByHelm are the kinds that Helm 3 waits for. Charts rely on it to pass over all others, such as an Ingress that gets no address.
+// awaitedByHelm are the kinds that Helm 3 waits for. Charts rely on Helm not waiting for other kinds, such as an
+// Ingress that never gets an address.
 var awaitedByHelm = []kinds.Kind{
 	kinds.Pod, kinds.PVC, kinds.CRD, kinds.StatefulSet, deploymentKind, daemonSetKind,
 	{Group: "apps", Name: "ReplicaSet"}, {Name: "ReplicationController"}, {Name: "Service"},
@@ -33,7 +34,8 @@ func (s *Spec) Covers(kind kinds.Kind) bool {
 	return s != nil && (s.kinds == nil || slices.Contains(s.kinds, kind))
 }
 
-// helmGoal is readiness with Helm's allowances: a rollout that is held back is not waited for, and one that runs may be short by its maxUnavailable.
+// helmGoal is readiness with Helm's two exceptions. A paused or OnDelete rollout is not waited for, and a running
+// rollout may lack up to maxUnavailable pods.
 type helmGoal struct{ readyGoal }
 
 func (g helmGoal) checkProgress(s snapshot) (progress, error) {
@@ -44,7 +46,8 @@ func (g helmGoal) checkProgress(s snapshot) (progress, error) {
 	return g.readyGoal.checkProgress(s)
 }
 
-// hasEnoughNewPods demands one working pod even where maxUnavailable allows for none.
+// hasEnoughNewPods reports whether at most maxUnavailable pods of the current revision are missing or not working. It
+// always requires at least one working pod.
 func (s snapshot) hasEnoughNewPods() bool {
 	var wanted, spare int
 	switch kinds.Of(s.node) {

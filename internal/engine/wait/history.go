@@ -2,19 +2,19 @@ package wait
 
 import "time"
 
-// history is what the judge carries from one snapshot to the next. Its methods return a changed copy.
+// history is what evaluateSnapshot carries from one snapshot to the next. Its methods return a changed copy.
 type history struct {
-	// began is when the wait did.
+	// began is when the wait started.
 	began time.Time
 	// faults has the time at which each present fault was first seen, by key.
 	faults map[string]time.Time
-	// containers has the present state of each, by key.
+	// containers has the current state of each container, by containerKey.
 	containers map[string]containerState
 }
 
-// containerState is a container's state, and how it came to be seen.
+// containerState is a container's state, and since when we have observed that state.
 type containerState struct {
-	// name differs from each state to the next.
+	// name is different for each state, so that a change of state can be detected.
 	name  string
 	since time.Time
 	// changed says that another state was seen before it.

@@ -6,8 +6,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// completedJob returns a Job that is gone with the condition that it must have had, if
-// its last status or its controller's Event shows that it completed. Otherwise it returns nil.
+// completedJob returns a deleted Job with the condition Complete added, if its last status or an Event shows that the
+// Job completed. Otherwise it returns nil.
 func completedJob(s snapshot) node {
 	evidence := s.currentCondition("SuccessCriteriaMet", "True")
 	if evidence == nil {

@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// outcome is the judge's answer.
+// outcome says whether the wait goes on, has succeeded or has failed.
 type outcome int
 
 const (
@@ -13,19 +13,20 @@ const (
 	failed
 )
 
-// decision is what the judge makes of one snapshot.
+// decision is the result of evaluating one snapshot.
 type decision struct {
 	outcome outcome
-	// err is the verdict, if the outcome is failed.
+	// err is the waitError, if the outcome is failed.
 	err error
 	// progress has an entry for each goal.
 	progress []progress
-	// provisional says that the outcome rests on pods, Events or the clock. A watch may lag
-	// behind those, so the outcome holds only if a snapshot that is read afresh gives it too.
+	// provisional says that the outcome depends on pods, Events or the clock. A watch may lag, so the caller must
+	// confirm the outcome with a snapshot from fresh reads.
 	provisional bool
 }
 
-// evaluateSnapshot decides on a snapshot, and returns the history to judge the next one with. It is pure.
+// evaluateSnapshot decides whether the wait goes on, has succeeded or has failed. It also returns the history to pass
+// with the next snapshot. It makes no requests.
 func (spec *Spec) evaluateSnapshot(s snapshot, past history) (decision, history) {
 	s.history = past.withContainers(s)
 	var (
@@ -50,10 +51,12 @@ func (spec *Spec) evaluateSnapshot(s snapshot, past history) (decision, history)
 		d.outcome, d.err = failed, err
 		return d, s.history
 	}
-	// Goals that hold were asked for, whatever else is the matter.
+	// Succeed as soon as every goal is reached, even if the object has faults. The goals are all that the user asked
+	// for.
 	if done && len(spec.goals) > 0 {
 		d.outcome = succeeded
-		d.provisional = s.kindTraits().pods != nil && !s.kindTraits().runsToCompletion && slices.ContainsFunc(spec.goals, goal.dependsOnPods)
+		keepsPodsRunning := s.kindTraits().pods != nil && !s.kindTraits().runsToCompletion
+		d.provisional = keepsPodsRunning && slices.ContainsFunc(spec.goals, goal.dependsOnPods)
 		return d, s.history
 	}
 	own := spec.withoutAwaitedFaults(s.ownFaults())
@@ -63,9 +66,13 @@ func (spec *Spec) evaluateSnapshot(s snapshot, past history) (decision, history)
 	faults := slices.Concat(own, spec.withoutAwaitedFaults(s.revisionFaults()))
 	next := s.history.withFaults(faults, s.now)
 	for i, found := range faults {
-		if grace := spec.graceOf(found); found.endsWait(next.faults[found.key], grace, s.now) {
+		grace := spec.graceOf(found)
+		firstSeen := next.faults[found.key]
+		if found.endsWait(firstSeen, grace, s.now) {
 			d.outcome, d.err = failed, graceExceededError(found, grace)
-			d.provisional = i >= len(own) || found.grace != atOnce
+			isFromPodsOrEvents := i >= len(own)
+			dependsOnClock := found.grace != atOnce
+			d.provisional = isFromPodsOrEvents || dependsOnClock
 			return d, next
 		}
 	}
@@ -99,6 +106,8 @@ func (spec *Spec) checkFailIf(s snapshot) error {
 	return v
 }
 
+// checkDeletion fails the wait if the object is terminating, unless it is a Job that has reached its goals, or the
+// block waits for the deletion.
 func (spec *Spec) checkDeletion(s snapshot, done bool) error {
 	clearedAway := done && s.kindTraits().runsToCompletion
 	if !s.isTerminating() || clearedAway || spec.asksFor("deletionTimestamp") {
@@ -107,7 +116,7 @@ func (spec *Spec) checkDeletion(s snapshot, done bool) error {
 	return objectDeletedError("is being deleted")
 }
 
-// withoutAwaitedFaults leaves out the faults that the block waits for, or may be waiting for.
+// withoutAwaitedFaults removes the faults that the block waits for, or may be waiting for.
 func (spec *Spec) withoutAwaitedFaults(faults []fault) []fault {
 	return slices.DeleteFunc(faults, func(found fault) bool {
 		mayYetHold := found.notFinal && spec.freeForm

@@ -15,12 +15,13 @@ const logLines = 20
 
 // runLog is the end of one run's log, with its hidden values still in it.
 type runLog struct {
-	// run is the id of the failedRun, and container its key.
+	// run is the runID of the failed run, and container is its containerKey.
 	run, container string
 	text           string
 }
 
-// readLog returns the log of a failed run. If that cannot be had, it keeps one that was read earlier of the same container.
+// readLog returns the end of a failed run's log. If the log cannot be read, it keeps the text that was read earlier
+// from the same container.
 func (r *reader) readLog(ctx context.Context, run failedRun, earlier runLog) runLog {
 	if earlier.run == run.runID() && earlier.text != "" {
 		return earlier
@@ -29,7 +30,7 @@ func (r *reader) readLog(ctx context.Context, run failedRun, earlier runLog) run
 	defer cancel()
 	pod := r.inNamespace(podResource, run.pod.getName())
 	text, err := pod.LogTail(ctx, run.textAt("name"), run.previous, logLines)
-	// The container may have been started again just now.
+	// Try the previous log too, because the container may have been restarted just now.
 	if text == "" && !run.previous && run.lastTerminatedState() != nil {
 		text, err = pod.LogTail(ctx, run.textAt("name"), true, logLines)
 	}
@@ -39,8 +40,8 @@ func (r *reader) readLog(ctx context.Context, run failedRun, earlier runLog) run
 	return runLog{run.runID(), run.containerKey(), text}
 }
 
-// secretsOf returns a redactor for the Secrets that a pod uses, as far as they may be read.
-// The awaited object only names them, and a program that fails may well print them.
+// secretsOf returns a redactor for the values of the Secrets that a pod uses, as far as RBAC lets us read them. A
+// failing program may print those values, and the awaited object holds only the Secrets' names.
 func (r *reader) secretsOf(ctx context.Context, pod node) *apierror.Redactor {
 	sources := slices.DeleteFunc(sourcesOf(pod), func(used configSource) bool { return used.resource != secretResource })
 	secrets, _ := r.readSources(ctx, sources, func(whole cluster.Handle) cluster.Handle { return whole })
@@ -51,12 +52,13 @@ func (r *reader) secretsOf(ctx context.Context, pod node) *apierror.Redactor {
 	return redactor
 }
 
-// logSection spares no name, since a password may be one, and keeps the indentation of a stack trace.
+// logSection formats the end of a log for an error, and keeps the indentation of a stack trace. Hidden values are
+// redacted even where they equal an object's name, because a password may be such a name.
 func (s snapshot) logSection(log string) string {
 	const longest = 300
 	var lines []string
 	for line := range strings.Lines(s.redactText(log)) {
-		// A colour code may have stood in the middle of a value.
+		// Redact again after the colour codes are stripped, because a code may have split a hidden value.
 		line = strings.TrimRight(s.redactText(stripControlCharacters(line)), " ")
 		if line != "" {
 			lines = append(lines, truncateText(line, longest))

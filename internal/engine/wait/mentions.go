@@ -10,7 +10,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// expressionReferences is what an expression speaks of.
+// expressionReferences are the fields and strings that a CEL expression refers to.
 type expressionReferences struct {
 	// paths are the object's fields that it reads, as far as they are spelled out.
 	paths []morph.Path

@@ -10,8 +10,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// node is an object in a JSON tree. Its readers take dotted keys, and give zero
-// for what is absent or of another type: a custom status may have any shape.
+// node is a JSON object, such as a pod or one of its conditions. Its getters take dotted keys. They return the zero
+// value for a field that is absent or of another type, because a custom resource's status may have any shape.
 type node map[string]any
 
 func (n node) valueAt(keys string) any {
@@ -29,7 +29,7 @@ func (n node) objectsAt(keys string) []node {
 	return children
 }
 
-// textAt spells any scalar.
+// textAt returns a string, number or boolean as text.
 func (n node) textAt(keys string) string { return formatScalar(n.valueAt(keys)) }
 
 // numberAt also reads digits in a string, which is how some controllers report a generation.
@@ -139,7 +139,7 @@ func nativeNumber(value any) any {
 	if whole, err := number.Int64(); err == nil {
 		return whole
 	}
-	// Beyond its range it is infinite, which still compares as it should.
+	// Ignore the range error. The result is then infinite, which still compares correctly.
 	fraction, _ := number.Float64()
 	return fraction
 }

@@ -10,16 +10,17 @@ import (
 	"time"
 )
 
-// A kubelet's pace.
+// The kubelet's retry intervals.
 const (
-	// syncDelay is how long after its time a retry may come.
+	// syncDelay is how late the kubelet may be with a retry.
 	syncDelay         = 15 * time.Second
 	firstBackOff      = 10 * time.Second
 	longestBackOff    = 300 * time.Second
 	longestMountPause = 122 * time.Second
 )
 
-// waitingCause is a family of waiting reasons that a container moves among while one thing is wrong.
+// waitingCause groups the waiting reasons that a container alternates between while one thing is wrong, such as
+// ErrImagePull and ImagePullBackOff.
 type waitingCause struct {
 	name  string
 	grace time.Duration
@@ -32,7 +33,7 @@ var (
 	misconfigured = waitingCause{"configuration", slowGrace}
 )
 
-// waitingReasons has those for which a kubelet holds a container back.
+// waitingReasons maps each reason for which the kubelet cannot start a container to its cause.
 var waitingReasons = map[string]waitingCause{
 	"InvalidImageName":           unusableImage,
 	"ErrImageNeverPull":          unusableImage,
@@ -62,11 +63,12 @@ func (s snapshot) revisionFaults() []fault {
 	if s.kindTraits().pods == nil {
 		return nil
 	}
-	// A workload that has the pods that it needs may also have some that it does not.
+	// If the workload's status is ready, only unstable pods are checked. The workload may have failing pods that it
+	// does not need.
 	statusIsReady, current := s.checkReadiness().reached, s.currentRevision()
 	var faults []fault
 	for _, pod := range current.pods {
-		// A pod that has ended is for its workload to replace or to count.
+		// Skip a pod that has ended, which its controller replaces or counts, and a pod with a stale status.
 		if hasEnded(pod) || pod.hasStaleStatus() {
 			continue
 		}
@@ -84,6 +86,8 @@ func (s snapshot) revisionFaults() []fault {
 	return append(faults, s.failedCreateFaults(current)...)
 }
 
+// containerFaults returns one fault if the kubelet cannot start the container or the container is in a crash loop. A
+// Job's crash loop is not a fault, because its backoffLimit decides.
 func (s snapshot) containerFaults(c container) []fault {
 	why, found := waitingReasons[c.waitingReason()]
 	if s.inCrashLoop(c) {
@@ -98,7 +102,8 @@ func (s snapshot) containerFaults(c container) []fault {
 	}
 	switch message := c.textAt("state.waiting.message"); why {
 	case unusableImage:
-		// The reason stays until the new image has been pulled.
+		// If the image has been changed, the error may be about the old image. The kubelet keeps the reason until it
+		// has pulled the new image.
 		f.retries.maySucceed = c.hasOtherImage() && !strings.Contains(message, strconv.Quote(c.spec.textAt("image")))
 		f.sources = nil
 	case failingPull:
@@ -112,13 +117,15 @@ func (s snapshot) containerFaults(c container) []fault {
 	return []fault{f}
 }
 
-// lastPossibleFixAt returns when the wait began or the pod's sources last changed. An apply
-// often follows a repair that nothing in the cluster shows, such as an image that was pushed.
+// lastPossibleFixAt returns the last time at which somebody may have fixed a pod's fault: the start of the wait, or a
+// later change to the pod's ConfigMaps and Secrets. The start counts because an apply often follows a fix that the
+// cluster does not show, such as pushing an image.
 func (s snapshot) lastPossibleFixAt(pod node) time.Time {
-	// The cluster cuts its times to whole seconds, and the write came a moment before the wait.
+	// Allow some leeway, because the cluster truncates times to whole seconds, and the write came just before the wait.
 	const leeway = 2 * time.Second
 	began := s.history.began.Add(-leeway)
-	// A source that was written in the pod's own second came with it, and is no repair.
+	// Ignore a ConfigMap or Secret that was written within a second of the pod's creation. It was deployed with the
+	// pod, and is not a fix.
 	changed := s.lastChangeOf(slices.DeleteFunc(sourcesOf(pod), configSource.isRootCABundle))
 	if !changed.After(pod.createdAt().Add(time.Second)) {
 		return began
@@ -126,6 +133,7 @@ func (s snapshot) lastPossibleFixAt(pod node) time.Time {
 	return laterOf(began, changed)
 }
 
+// pullRetries infers from the Events when the kubelet last failed to pull the image, and when it will try again.
 func (s snapshot) pullRetries(c container) retries {
 	events := s.containerEvents(c)
 	r := retries{
@@ -133,7 +141,8 @@ func (s snapshot) pullRetries(c container) retries {
 		failedAt:   laterOf(c.pod.createdAt(), lastOccurredAt(findLatestEvent(events, isFailedAttempt))),
 		fixedAt:    s.lastPossibleFixAt(c.pod), longestBackOff: longestBackOff + syncDelay,
 	}
-	// Events may be dropped or forbidden, but a change from the back-off to an error is an attempt too.
+	// Count a change from ImagePullBackOff to an error as a failed attempt too, because Events may be dropped, or
+	// forbidden by RBAC.
 	if state := s.history.containers[c.containerKey()]; state.changed && c.waitingReason() != "ImagePullBackOff" {
 		r.failedAt = laterOf(r.failedAt, state.since)
 	}
@@ -155,6 +164,7 @@ func (s snapshot) pullRetries(c container) retries {
 
 var statedBackOff = regexp.MustCompile(`^back-off (\w+) restarting`)
 
+// restartRetries infers when a crashing container last exited, and when the kubelet will restart it.
 func (s snapshot) restartRetries(c container) retries {
 	exit, backOff := c.terminatedState(), longestBackOff
 	if exit == nil {
@@ -172,8 +182,11 @@ func (s snapshot) restartRetries(c container) retries {
 	}
 }
 
+// createRetries infers whether the kubelet may yet create a container that has a configuration error, such as a missing
+// Secret.
 func (s snapshot) createRetries(c container) retries {
-	events, missing := s.containerEvents(c), parseMissingSources(c.textAt("state.waiting.message"))
+	events := s.containerEvents(c)
+	missing := parseMissingSources(c.textAt("state.waiting.message"))
 	if s.anySource(missing, absent) {
 		return retries{}
 	}
@@ -186,14 +199,15 @@ func (s snapshot) createRetries(c container) retries {
 
 var missingKey = regexp.MustCompile(`references non-existent (config|secret) key`)
 
-// mountFaults finds the volumes whose ConfigMap or Secret is missing, which only Events tell.
+// mountFaults finds the volumes whose ConfigMap or Secret is missing. Only Events report that.
 func (s snapshot) mountFaults(pod node) []fault {
 	if !awaitsVolumes(pod) {
 		return nil
 	}
 	var faults []fault
 	for _, event := range slices.Backward(s.eventsOf(pod)) {
-		// Images are pulled after the volumes are mounted.
+		// Stop at the latest pull. The kubelet pulls images after it has mounted the volumes, so older mount errors are
+		// resolved.
 		if hasReason("Pulling", "Pulled")(event) {
 			break
 		}
@@ -212,10 +226,12 @@ func (s snapshot) mountFaults(pod node) []fault {
 	return faults
 }
 
-// mountRetries goes by the volume's source, since no Event tells of a mount that succeeds.
+// mountRetries infers the kubelet's retries from the state of the volume's ConfigMap or Secret, because a successful
+// mount has no Event.
 func (s snapshot) mountRetries(event node, sources []configSource) retries {
 	const pause = longestMountPause + syncDelay
-	missing, r := parseMissingSources(event.textAt("message")), retries{failedAt: lastOccurredAt(event)}
+	missing := parseMissingSources(event.textAt("message"))
+	r := retries{failedAt: lastOccurredAt(event)}
 	if s.anySource(missing, absent) || s.anySource(sources, notLookedUp) {
 		return r
 	}
@@ -227,6 +243,7 @@ func (s snapshot) mountRetries(event node, sources []configSource) retries {
 	return r
 }
 
+// awaitsVolumes reports whether the pod may still be waiting for its volumes to be mounted.
 func awaitsVolumes(pod node) bool {
 	containers := containersOf(pod)
 	if len(containers) == 0 || pod.currentCondition("PodReadyToStartContainers", "True") != nil {
@@ -235,7 +252,8 @@ func awaitsVolumes(pod node) bool {
 	return slices.Contains([]string{"ContainerCreating", "PodInitializing"}, containers[0].waitingReason())
 }
 
-// failedCreateFaults finds a refusal to create a pod that came after the last change and the last pod.
+// failedCreateFaults returns a fault if the controller's last FailedCreate Event is newer than both the last change to
+// the workload and its newest pod.
 func (s snapshot) failedCreateFaults(current revision) []fault {
 	if !s.kindTraits().reportsFailedCreateInEvents || current.podOwner == nil {
 		return nil

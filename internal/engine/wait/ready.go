@@ -18,6 +18,8 @@ func (s snapshot) isGenerationUnobserved() bool {
 	return s.hasStaleStatus() || neverObserved
 }
 
+// checkReadiness decides from the object's own status whether it is ready. It uses the kind's own rule if there is one,
+// kstatus for other built-in kinds, and the conventions of operators for custom resources.
 func (s snapshot) checkReadiness() progress {
 	if s.isGenerationUnobserved() {
 		return notYet("the controller has not seen generation %d yet", s.getGeneration())
@@ -48,7 +50,8 @@ func whenTrue(conditionType string) func(snapshot) progress {
 	return func(s snapshot) progress { return s.checkCondition(conditionType, "True") }
 }
 
-// deploymentReady asks of a paused Deployment only what its controller still does, which is to scale.
+// deploymentReady checks a Deployment's rollout. For a paused Deployment it checks only the available replicas, because
+// the controller then does nothing but scale.
 func deploymentReady(s snapshot) progress {
 	switch {
 	case s.valueAt("spec.paused") != true:
@@ -63,7 +66,7 @@ func statefulSetReady(s snapshot) progress {
 	if updatesOnDelete(s) {
 		return allAvailable(s)
 	}
-	// kstatus counts the ready pods, whether or not they have been so for minReadySeconds.
+	// Check the available replicas too if minReadySeconds is set, because kstatus ignores that field.
 	if rollout := checkWithKstatus(s); !rollout.reached || s.numberAt("spec.minReadySeconds") == 0 {
 		return rollout
 	}
@@ -107,14 +110,15 @@ func podReady(s snapshot) progress {
 
 func pvcReady(s snapshot) progress {
 	phase := s.textAt("status.phase")
-	// A claim that has its volume or its consumer is about to be bound.
+	// A pending PVC that has a volume or a selected node is about to be bound, so we keep waiting. An unused PVC counts
+	// as ready if it binds only on first use.
 	unused := phase == "Pending" && cmp.Or(s.textAt("spec.volumeName"), s.getAnnotation("volume.kubernetes.io/selected-node")) == ""
 	bindsLater := unused && awaitsConsumer(s)
 	return progress{phase == "Bound" || bindsLater, "the phase is " + phase}
 }
 
-// awaitsConsumer reports whether a claim gets no volume until a pod uses it.
-// Its class says so, and for those who may not read that, its Events do.
+// awaitsConsumer reports whether a PVC gets no volume until a pod uses it. It reads the StorageClass's
+// volumeBindingMode, or the PVC's Events if RBAC forbids listing StorageClasses.
 func awaitsConsumer(claim snapshot) bool {
 	const mode = "WaitForFirstConsumer"
 	for _, class := range claim.related[storageClassResource].live {

@@ -19,12 +19,12 @@ const (
 	readTimeout = 4 * time.Second
 	// schemaTimeout allows for a large document, which is fetched only once.
 	schemaTimeout = 10 * time.Second
-	// readsAtOnce is how many sources are read side by side.
+	// readsAtOnce is how many ConfigMaps and Secrets are read concurrently.
 	readsAtOnce = 8
 )
 
-// reader makes snapshots of what surrounds the awaited object. The user need not have the rights for that:
-// what cannot be read is left out.
+// reader builds snapshots of the awaited object's pods, Events and other related objects. RBAC permission for those is
+// optional: what cannot be read is left out.
 type reader struct {
 	handle  cluster.Handle
 	options Options
@@ -37,7 +37,7 @@ type reader struct {
 	schemaAsked time.Time
 }
 
-// startWatches subscribes, once, to the kinds that tell of the object.
+// startWatches starts watching the object's related kinds and Events. Later calls do nothing.
 func (r *reader) startWatches(ctx context.Context, t traits) {
 	alone := t.pods == nil && t.related == nil
 	if alone || r.watches != nil {
@@ -81,8 +81,8 @@ func (r *reader) snapshotFromWatches(ctx context.Context, object node) snapshot 
 	return s
 }
 
-// snapshotFromLists returns a snapshot whose related objects are listed anew, and with events also its Events.
-// What cannot be listed in time stays as the watches have it.
+// snapshotFromLists returns a snapshot for which the related objects are listed again, and the Events too if events is
+// true. If a list fails or times out, the snapshot keeps the watch's data for that kind.
 func (r *reader) snapshotFromLists(ctx context.Context, object node, events bool) snapshot {
 	s := r.snapshotFromWatches(ctx, object)
 	resources := slices.Clip(s.kindTraits().related)
@@ -91,7 +91,8 @@ func (r *reader) snapshotFromLists(ctx context.Context, object node, events bool
 	}
 	ctx, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
-	lists, failures := make([][]map[string]any, len(resources)), make([]error, len(resources))
+	lists := make([][]map[string]any, len(resources))
+	failures := make([]error, len(resources))
 	var reading sync.WaitGroup
 	for i, resource := range resources {
 		reading.Go(func() { lists[i], failures[i] = r.handle.Client.List(ctx, resource, r.listSelection(s, resource)) })
@@ -137,7 +138,8 @@ func hasLabels(wanted labels.Set) func(map[string]any) bool {
 	}
 }
 
-// withNewList returns the listing after a new list, which tells of deletes by what it lacks.
+// withNewList returns the listing with the result of a new list request. An object that the new list lacks is recorded
+// as deleted.
 func (l listing) withNewList(live []node) listing {
 	exists := map[string]bool{}
 	for _, object := range live {
@@ -146,7 +148,8 @@ func (l listing) withNewList(live []node) listing {
 	return listing{live, slices.DeleteFunc(slices.Concat(l.deleted, l.live), func(object node) bool { return exists[object.getUID()] })}
 }
 
-// lookUpSources notes, for the snapshots to come, whether the sources exist and when they were written.
+// lookUpSources reads whether the ConfigMaps and Secrets exist and when they were last written, and keeps the results
+// for later snapshots.
 func (r *reader) lookUpSources(ctx context.Context, sources []configSource) {
 	states := map[configSource]sourceState{}
 	maps.Copy(states, r.sources)
@@ -185,7 +188,8 @@ func (r *reader) inNamespace(resource cluster.Resource, name string) cluster.Han
 	return r.handle.Client.Handle(resource, cluster.Ref{Namespace: r.handle.Ref.Namespace, Name: name})
 }
 
-// fetchSchema asks again now and then while there is none, since a CRD's schema can trail its kind.
+// fetchSchema returns the kind's schema. While there is none it asks again at intervals, because the server may publish
+// a CRD's schema later than it serves the kind.
 func (r *reader) fetchSchema(ctx context.Context) *openapi.Schema {
 	if r.kindSchema == nil && time.Since(r.schemaAsked) >= readTimeout {
 		ctx, cancel := context.WithTimeout(ctx, schemaTimeout)

@@ -15,7 +15,8 @@ const (
 	eventsShown = 5
 )
 
-// buildFailureReport words a verdict, with all that is known of the object.
+// buildFailureReport turns a waitError into the problem that the user sees, with the unmet goals, the unready pods, the
+// Events and the failed container's log.
 func (w *waiter) buildFailureReport(ctx context.Context, v waitError) error {
 	ctx = context.WithoutCancel(ctx)
 	s := w.reader.snapshotFromWatches(ctx, w.last)
@@ -42,7 +43,7 @@ func (w *waiter) buildFailureReport(ctx context.Context, v waitError) error {
 	return problem.New(v.summary, "%s", strings.Join(paragraphs, "\n\n")).At(v.attribute).Because(v.err)
 }
 
-// describeUnmetGoals lists the goals that did not hold at the last look, each with what was seen instead.
+// describeUnmetGoals lists the goals that the last snapshot did not meet, each with what was observed instead.
 func (w *waiter) describeUnmetGoals(s snapshot) []string {
 	var lines []string
 	for i, g := range w.spec.goals {
@@ -80,7 +81,8 @@ func (s snapshot) describePodsAndEvents() []string {
 	return []string{s.formatSection("Pods that are not ready", lines), s.formatSection("Latest warning Events", warnings)}
 }
 
-// reportPriority puts the pods that have something to tell before those that are merely slow.
+// reportPriority is higher for a pod with a failing container than for a pod that is only slow, so that the report
+// shows failing pods first.
 func reportPriority(pod node) int {
 	faulty := func(c container) bool {
 		_, heldBack := waitingReasons[c.waitingReason()]
@@ -92,6 +94,7 @@ func reportPriority(pod node) int {
 	return 0
 }
 
+// describeWarningEvents returns one line for each of the latest Warning Events about the objects, newest first.
 func (s snapshot) describeWarningEvents(objects []node) []string {
 	var events []node
 	asked := map[string]bool{"": true}
@@ -104,7 +107,8 @@ func (s snapshot) describeWarningEvents(objects []node) []string {
 	slices.SortStableFunc(events, byOccurrence)
 	var lines []string
 	for _, event := range slices.Backward(events) {
-		// A controller's retries differ only in the names that it made up.
+		// Show only one FailedCreate Event for each object. The controller's retries differ only in the generated pod
+		// names.
 		about := event.textAt("involvedObject.kind") + " " + event.textAt("involvedObject.name")
 		sameAs := about + ": " + event.textAt("reason")
 		repeated := hasReason("FailedCreate")(event) && slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, sameAs) })
@@ -115,7 +119,7 @@ func (s snapshot) describeWarningEvents(objects []node) []string {
 	return lines
 }
 
-// formatSection indents its lines, which keeps the CLIs from wrapping them.
+// formatSection returns a heading with indented lines. Terraform and OpenTofu do not wrap indented lines.
 func (s snapshot) formatSection(heading string, lines []string) string {
 	if len(lines) == 0 {
 		return ""

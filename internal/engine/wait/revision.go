@@ -16,15 +16,16 @@ const hashLabel = "controller-revision-hash"
 type revision struct {
 	// podOwner is the object whose controller creates the pods, or nil while there is none.
 	podOwner node
-	// pods are of the present template, and earlier of others.
+	// pods were made from the current template, and oldPods from earlier templates.
 	pods, oldPods []node
-	// deletedPods are those of the present template that are deleted, or on their way out.
+	// deletedPods are the pods of the current template that are deleted or terminating.
 	deletedPods []node
 }
 
 func (r revision) allPods() []node { return slices.Concat(r.pods, r.oldPods) }
 
-// currentRevision finds the current pods. Until the controller has seen the spec, those that exist are of an earlier one.
+// currentRevision groups the workload's pods by template. It returns no pods until the controller has observed the
+// current generation, because the existing pods belong to an earlier spec.
 func (s snapshot) currentRevision() revision {
 	if s.kindTraits().pods == nil || s.isGenerationUnobserved() {
 		return revision{}
@@ -50,7 +51,8 @@ func deploymentPods(s snapshot) revision {
 		return revision{}
 	}
 	newest := slices.MaxFunc(sets, func(a, b node) int { return cmp.Compare(revisionNumber(a), revisionNumber(b)) })
-	// The Recreate strategy empties the old set before it makes the new one.
+	// A ReplicaSet without replicas is not treated as current. The Recreate strategy scales the old ReplicaSet to zero
+	// before it creates the new ReplicaSet.
 	if newest.numberAt("spec.replicas") == 0 {
 		return revision{}
 	}
@@ -82,6 +84,7 @@ func hasHash(hash string) func(node) bool {
 	return func(pod node) bool { return pod.textAt("metadata.labels."+hashLabel) == hash }
 }
 
+// podsOf groups the listed pods that a workload owns into current, deleted and old pods.
 func (s snapshot) podsOf(maker node, owned, isCurrent func(pod node) bool) revision {
 	r, listed := revision{podOwner: maker}, s.related[podResource]
 	for i, pod := range slices.Concat(listed.live, listed.deleted) {
@@ -98,12 +101,13 @@ func (s snapshot) podsOf(maker node, owned, isCurrent func(pod node) bool) revis
 	return r
 }
 
-// listDependents returns what the workload owns, less what is on its way out.
+// listDependents returns the objects of one kind that the workload owns and that are not terminating.
 func (s snapshot) listDependents(resource cluster.Resource) []node {
 	return slices.DeleteFunc(slices.Clone(s.related[resource].live), func(n node) bool { return !s.isOwnerOf(n) || n.isTerminating() })
 }
 
-// selectedLabels leaves out a selector's expressions: it only shortens a list, and ownership decides.
+// selectedLabels returns the matchLabels of a workload's selector. Ignoring matchExpressions is safe: the labels only
+// shorten a list, and ownerReferences decide which pods count.
 func selectedLabels(workload node) labels.Set {
 	selector := workload.objectAt("spec.selector.matchLabels")
 	if selector == nil {

@@ -52,7 +52,8 @@ func compileIfGiven(argument, source string) (*expression, error) {
 	return compileExpression(argument, source)
 }
 
-// forKind returns the wait for the objects of one kind. A rule's until takes the place of the other goals, and a rule that names the group outranks one that does not.
+// forKind returns the wait for the objects of one kind. A rule's until replaces the other goals. A rule that names the
+// API group takes precedence over a rule that does not.
 func (s *Spec) forKind(kind kinds.Kind) *Spec {
 	var chosen *rule
 	for i, candidate := range s.rules {

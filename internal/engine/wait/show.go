@@ -11,6 +11,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
+// isHidden reports whether the value at a path must never be shown or logged.
 func (s snapshot) isHidden(path morph.Path) bool {
 	if s.options.Hidden == nil || s.node == nil {
 		return false
@@ -29,7 +30,7 @@ func (s snapshot) redactText(text string, names ...string) string {
 	return s.options.Redact(s.node, text, names...)
 }
 
-// describeField says what is at a path, unless that is hidden.
+// describeField returns "path is value" for a message, or says that the value is hidden or not set.
 func (s snapshot) describeField(path morph.Path) string {
 	const longest = 300
 	value := path.Get(map[string]any(s.node))
@@ -39,7 +40,7 @@ func (s snapshot) describeField(path morph.Path) string {
 	case s.isHidden(path):
 		return fmt.Sprintf("%s is hidden", path)
 	}
-	// Once quoted or cut short, a secret would no longer be recognised.
+	// Redact first. After quoting or truncation, a secret would no longer be recognised.
 	text := fmt.Sprintf("%s is %s", path, truncateText(asJSON(transformTree(value, s.redactLeaf)), longest))
 	if path.Get(map[string]any(s.withoutStaleStatus())) == nil {
 		text += " for an earlier generation"
@@ -54,13 +55,14 @@ func (s snapshot) redactLeaf(value any) any {
 	return value
 }
 
-// formatLine makes the cluster's words fit to show, as one line.
+// formatLine turns a message from the cluster into one redacted, printable line of limited length.
 func (s snapshot) formatLine(text string) string {
 	const longest = 1000
 	return truncateText(strings.Join(strings.Fields(stripControlCharacters(s.redactText(text, s.listPublicNames()...))), " "), longest)
 }
 
-// listPublicNames returns those that a message may speak of. Env values are hidden, and often equal one.
+// listPublicNames returns the names of objects, containers and images that a message may show. Env values are hidden
+// and often equal such a name, which would otherwise be redacted.
 func (s snapshot) listPublicNames() []string {
 	current := s.currentRevision()
 	names := []string{s.getName(), s.textAt("metadata.namespace"), current.podOwner.getName()}
@@ -79,7 +81,8 @@ func (s snapshot) listPublicNames() []string {
 
 var colorCode = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 
-// stripControlCharacters takes out what a terminal would act on, and bytes that the protocol cannot carry.
+// stripControlCharacters removes colour codes, and replaces control characters and invalid UTF-8, which the plugin
+// protocol cannot carry.
 func stripControlCharacters(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsGraphic(r) {

@@ -10,19 +10,20 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
-// snapshot is all that is known of the object and its surroundings at one moment.
+// snapshot is the awaited object, its related objects and their Events at one moment.
 type snapshot struct {
 	node
 	now time.Time
-	// related lacks the kinds that are not listed yet, or may not be.
+	// related has the related objects by kind. It lacks a kind that is not listed yet, or that RBAC forbids listing.
 	related map[cluster.Resource]listing
 	// events are by the uid of their object, oldest first. It is nil if they are not listed.
 	events map[string][]node
-	// sources are those that have been looked up.
+	// sources has the state of each ConfigMap and Secret that has been looked up.
 	sources map[configSource]sourceState
-	// schema gives that of the object's kind, or nil, which allows everything. It is a function because few waits need it.
+	// schema returns the schema of the object's kind, or nil, which allows every field. It is a function because few
+	// waits need the schema.
 	schema func() *openapi.Schema
-	// history is filled in by the judge.
+	// history is filled in by evaluateSnapshot.
 	history history
 
 	options Options
@@ -33,7 +34,7 @@ type snapshot struct {
 // listing is the objects of one kind that may belong to the awaited one.
 type listing struct {
 	live []node
-	// deleted has the last state of those that went during the wait.
+	// deleted has the last state of the objects that were deleted during the wait.
 	deleted []node
 }
 

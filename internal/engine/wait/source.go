@@ -34,7 +34,7 @@ type sourceState struct {
 	written  time.Time
 }
 
-// sourcesOf returns those that a pod's spec names, each once.
+// sourcesOf returns the ConfigMaps and Secrets that a pod's spec refers to, without duplicates.
 func sourcesOf(pod node) []configSource {
 	var sources []configSource
 	add := func(resource cluster.Resource, holders []node, field string) {

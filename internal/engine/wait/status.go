@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// isFromOlderGeneration reports whether a status, or a part of one, describes an earlier generation.
-// Controllers that keep no count leave the field out or write 0.
+// isFromOlderGeneration reports whether a status or a condition describes an earlier generation of the object. A
+// missing or zero observedGeneration does not count, because some controllers never set it.
 func (n node) isFromOlderGeneration(part node) bool {
 	observed := part.numberAt("observedGeneration")
 	return observed != 0 && observed < n.getGeneration()
@@ -21,8 +21,8 @@ func (n node) describeGenerationLag(part node) string {
 	return fmt.Sprintf("describes generation %d, not yet %d", part.numberAt("observedGeneration"), n.getGeneration())
 }
 
-// withoutStaleStatus returns the object without what is stale. A stale part of the status
-// is emptied and not removed, so that the items after it keep their indexes.
+// withoutStaleStatus returns the object without its stale status or stale conditions. A stale condition is emptied and
+// not removed, so that the later conditions keep their indexes.
 func (n node) withoutStaleStatus() node {
 	current := maps.Clone(n)
 	delete(current, "status")
@@ -30,7 +30,8 @@ func (n node) withoutStaleStatus() node {
 		return current
 	}
 	current["status"] = transformTree(n["status"], func(value any) any {
-		// Other parts may count the generations of other objects.
+		// Check only the objects that have a type, as conditions do. Elsewhere observedGeneration may refer to another
+		// object.
 		if part, ok := value.(map[string]any); ok && part["type"] != nil && n.isFromOlderGeneration(part) {
 			return map[string]any{}
 		}
@@ -48,7 +49,8 @@ func (n node) findCondition(conditionType string) node {
 	return nil
 }
 
-// observedGenerationHolder returns what tells a condition's generation: its own word wins over that of the status.
+// observedGenerationHolder returns the node whose observedGeneration applies to a condition: the condition itself if it
+// has that field, and otherwise the status.
 func (n node) observedGenerationHolder(condition node) node {
 	if condition.numberAt("observedGeneration") != 0 {
 		return condition
@@ -65,7 +67,8 @@ func (n node) currentCondition(conditionType, status string) node {
 	return found
 }
 
-// checkCondition is condition with words for what there is instead.
+// checkCondition reports whether the object has a current condition of that type and status, and describes what the
+// object has instead.
 func (n node) checkCondition(conditionType, status string) progress {
 	found := n.findCondition(conditionType)
 	switch {
@@ -82,7 +85,7 @@ func (n node) formatCondition() string {
 	return joinWithColons(n.textAt("type")+"="+n.textAt("status"), n.textAt("reason"), n.textAt("message"))
 }
 
-// joinWithColons joins the parts that are there with colons.
+// joinWithColons joins the non-empty parts with colons.
 func joinWithColons(parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
 }

@@ -5,11 +5,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
 
-// traits is what a wait knows about a kind. A kind with none follows the conventions.
+// traits is what a wait knows about a kind. A kind without traits is checked by kstatus if it is built in, and
+// otherwise by checkCustomResource.
 type traits struct {
 	// reportsObservedGeneration says that the kind's controller always reports the generation that it has seen.
 	reportsObservedGeneration bool
-	// runsToCompletion says that an object may be cleared away because it has done its work.
+	// runsToCompletion says that an object may be deleted because it has finished, as a Job with a TTL is.
 	runsToCompletion bool
 	// reportsFailedCreateInEvents says that only Events tell of pods that could not be created.
 	reportsFailedCreateInEvents bool
@@ -19,9 +20,9 @@ type traits struct {
 	updatesInOrder bool
 
 	ready func(snapshot) progress
-	// faults finds those that show in the object itself.
+	// faults finds the faults that show in the object's own status.
 	faults func(node) []fault
-	// pods finds those of the current revision.
+	// pods groups the object's pods by revision.
 	pods func(snapshot) revision
 	// related are the kinds that the functions above look at, besides Events.
 	related []cluster.Resource

@@ -13,16 +13,16 @@ import (
 // ErrDeleted means that the object went away during the wait.
 var ErrDeleted = errors.New("the object was deleted")
 
-// waitError is why a wait ends without success. As an error it carries that out of the loop that found it.
+// waitError says why a wait ended without success. buildFailureReport turns it into the message that the user sees.
 type waitError struct {
 	summary string
-	// headline continues the object's name.
+	// headline follows the object's name in the first sentence of the message.
 	headline string
-	// cause is in the cluster's words.
+	// cause is the reason or message that the cluster gave.
 	cause     string
 	advice    string
 	attribute string
-	// brief says that there is no time to look at pods and Events, or no use in it.
+	// brief leaves pods and Events out of the report, because there is no time to read them or they would not help.
 	brief bool
 	err   error
 	// fault is the one that ended the wait, if any did.
@@ -39,7 +39,7 @@ func objectDeletedError(headline string) waitError {
 	return waitError{summary: "The object was deleted", headline: headline, brief: true, err: ErrDeleted}
 }
 
-// explainError turns whatever ended the wait into one problem.
+// explainError turns the error that ended the wait into one problem for the user.
 func (w *waiter) explainError(ctx context.Context, err error) error {
 	if v, ok := errors.AsType[waitError](err); ok {
 		return w.buildFailureReport(ctx, v)
@@ -50,6 +50,8 @@ func (w *waiter) explainError(ctx context.Context, err error) error {
 	return w.buildFailureReport(ctx, readFailedError(err))
 }
 
+// timeoutOrInterruptError describes a wait whose context has ended. Cause is the context's cause, and err is the error
+// that ended the loop.
 func (w *waiter) timeoutOrInterruptError(cause, err error) waitError {
 	state := "was not as awaited"
 	if w.uid == "" {

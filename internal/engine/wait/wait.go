@@ -16,27 +16,28 @@ import (
 )
 
 const (
-	// tick is how often the judge is asked while the object does not change. That costs no request.
+	// tick is how often the snapshot is evaluated while the object does not change. An evaluation makes no request.
 	tick = 500 * time.Millisecond
-	// confirmPause spaces the reads while they contradict the watches.
+	// confirmPause is the shortest time between two attempts to confirm a provisional decision with fresh reads.
 	confirmPause = 2 * time.Second
 )
 
-// Options say which object is meant, and what may be said of it.
+// Options identify the awaited object, and say which of its values are hidden.
 type Options struct {
 	// UID is that of an object that must exist. Without it the wait is for whichever object appears.
 	UID string
 	// InitialObject, if set, is the object as a write has just left it. The wait begins from it, not with a read.
 	InitialObject map[string]any
-	// IsUndone, if set, reports whether somebody has taken back the change that is waited for.
+	// IsUndone,, if set, reports whether somebody has reverted the change that is waited for.
 	IsUndone func(object map[string]any) bool
 	// Hidden, if set, reports whether the value at a path, or one inside it, must never be shown or logged.
 	Hidden func(object map[string]any, path morph.Path) bool
-	// Redact, if set, is applied to the cluster's words before they are shown or logged. It leaves the names readable.
+	// Redact,, if set, removes hidden values from the cluster's messages before they are shown or logged. It leaves the
+	// given names readable.
 	Redact func(object map[string]any, text string, names ...string) string
 }
 
-// waiter is one run of a Spec. Only the loop in run touches it.
+// waiter is the state of one wait. Only the goroutine of runLoop uses it.
 type waiter struct {
 	spec   *Spec
 	reader *reader
@@ -46,10 +47,10 @@ type waiter struct {
 	last     node
 	history  history
 	progress []progress
-	// noKind is the error that is being ridden out, if any.
+	// noKind is the error that says the kind is not served, while we wait for its CRD.
 	noKind error
 
-	// lastConfirmAttempt is when a provisional decision last did not hold.
+	// lastConfirmAttempt is when confirmWithFreshReads last made its reads.
 	lastConfirmAttempt time.Time
 	// final is the fresh snapshot on which the wait failed, if there is one.
 	final   *snapshot
@@ -57,14 +58,14 @@ type waiter struct {
 	logged  string
 }
 
-// update is news of the object. With an error, there is no object.
+// update is a new state of the object, or an error. The object is nil with an error, and when it does not exist.
 type update struct {
 	object node
 	err    error
 }
 
-// For waits until every goal holds, the object has failed, or ctx ends, whose cause must read as a clause.
-// It returns the latest object that it saw, also with an error. The error is one problem.
+// For waits until every goal is reached, the object has failed, or ctx ends. The cause of ctx is quoted in the message,
+// so it must read as a clause. For returns the latest object that it saw, even with an error. The error is one problem.
 func (s *Spec) For(ctx context.Context, h cluster.Handle, o Options) (last map[string]any, err error) {
 	if s.incomplete != nil {
 		return nil, s.incomplete
@@ -82,12 +83,16 @@ func (s *Spec) For(ctx context.Context, h cluster.Handle, o Options) (last map[s
 	return w.last, nil
 }
 
-// runLoop judges at each change of the object, and at each tick for the sake of its pods and the clock.
+// runLoop evaluates the wait at each change of the object. It also evaluates at each tick, because pods change and
+// grace periods run out while the object stays the same.
 func (w *waiter) runLoop(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	updates, resume, ended := make(chan update), make(chan struct{}, 1), make(chan error, 1)
-	// The follower stands still until it is told to resume, so a wait that is over at first sight opens no watch.
+	updates := make(chan update)
+	resume := make(chan struct{}, 1)
+	ended := make(chan error, 1)
+	// After each update, the goroutine that follows the object blocks until the loop resumes it. A wait that is
+	// satisfied by the first read therefore opens no watch.
 	tell := func(u update) bool {
 		select {
 		case updates <- u:
@@ -122,7 +127,8 @@ func (w *waiter) runLoop(ctx context.Context) error {
 	}
 }
 
-// followObject tells of the object until ctx ends or a read fails for good. It also tells of a missing kind, and tries again.
+// followObject passes each state of the object to tell, until ctx ends or a read fails permanently. If the kind is not
+// served, it passes that error on and tries again.
 func followObject(ctx context.Context, h cluster.Handle, written map[string]any, tell func(update) bool) error {
 	follow := h.Follow
 	if traitsByKind[kinds.Named(h.Ref.APIVersion, h.Ref.Kind)].runsToCompletion {
@@ -134,12 +140,22 @@ func followObject(ctx context.Context, h cluster.Handle, written map[string]any,
 		if err != nil && !errors.Is(err, cluster.ErrNoKind) {
 			return err
 		}
-		if err == nil || !tell(update{err: err}) || !backoff.Wait(ctx, math.MaxInt64) {
+		if err == nil {
+			return context.Cause(ctx)
+		}
+		isWanted := tell(update{err: err})
+		if !isWanted {
+			return context.Cause(ctx)
+		}
+		mayRetry := backoff.Wait(ctx, math.MaxInt64)
+		if !mayRetry {
 			return context.Cause(ctx)
 		}
 	}
 }
 
+// handleUpdate processes one update from followObject. An object that is deleted or replaced after it has appeared ends
+// the wait.
 func (w *waiter) handleUpdate(ctx context.Context, u update) (done bool, err error) {
 	appeared := w.uid != ""
 	w.noKind = u.err
@@ -147,7 +163,7 @@ func (w *waiter) handleUpdate(ctx context.Context, u update) (done bool, err err
 	case u.err != nil && appeared:
 		return false, u.err
 	case u.err != nil:
-		// Its CRD may be on its way too.
+		// Keep waiting, because the object's CRD may be about to be created too.
 		w.logProgress(ctx, "its kind to be served")
 		return false, nil
 	case u.object == nil && !appeared:
@@ -167,7 +183,8 @@ func (w *waiter) handleUpdate(ctx context.Context, u update) (done bool, err err
 	return w.evaluateLatest(ctx, true)
 }
 
-// evaluateLatest asks the judge. justSeen says that the object has arrived this moment.
+// evaluateLatest evaluates the last known object with the data of the watches. justSeen says that the object was
+// received just now, and need not be read again.
 func (w *waiter) evaluateLatest(ctx context.Context, justSeen bool) (done bool, err error) {
 	if w.last == nil {
 		return false, nil
@@ -190,7 +207,8 @@ func (w *waiter) evaluateLatest(ctx context.Context, justSeen bool) (done bool, 
 	return false, nil
 }
 
-// confirmWithFreshReads judges again on a snapshot that is read afresh. The history stays that of the watches, which will catch up.
+// confirmWithFreshReads evaluates the wait again on a snapshot from fresh reads. It does not change the history, which
+// follows the watches.
 func (w *waiter) confirmWithFreshReads(ctx context.Context, d decision, justSeen bool) decision {
 	unconfirmed := decision{progress: w.progress}
 	if time.Since(w.lastConfirmAttempt) < confirmPause {
@@ -201,7 +219,7 @@ func (w *waiter) confirmWithFreshReads(ctx context.Context, d decision, justSeen
 	if !justSeen {
 		limited, cancel := context.WithTimeout(ctx, readTimeout)
 		defer cancel()
-		// It is for the follower to tell of an error or a delete.
+		// Ignore the error. followObject reports read errors and deletions.
 		object, _ = w.reader.handle.Get(limited)
 		if object.getUID() != w.uid {
 			return unconfirmed
@@ -212,7 +230,8 @@ func (w *waiter) confirmWithFreshReads(ctx context.Context, d decision, justSeen
 	}
 	s := w.reader.snapshotFromLists(ctx, object, d.outcome == failed)
 	confirmed, _ := w.spec.evaluateSnapshot(s, w.history)
-	// A fault that only the fresh snapshot shows has been judged without its Events and sources.
+	// Do not fail yet on a fault that only the fresh snapshot shows. Its Events, ConfigMaps and Secrets have not been
+	// read.
 	unexamined := d.outcome != failed && confirmed.outcome == failed && len(w.spec.goals) > 0
 	if ctx.Err() != nil || unexamined {
 		return decision{progress: confirmed.progress}
@@ -226,7 +245,8 @@ func (w *waiter) confirmWithFreshReads(ctx context.Context, d decision, justSeen
 	return confirmed
 }
 
-// saveLog reads the log of each failed run as it is seen, because a Job that gives up may take its pods along.
+// saveLog reads the log of each failed run as soon as the run is seen. When a Job reaches its backoffLimit, its pods
+// may be deleted together with their logs.
 func (w *waiter) saveLog(ctx context.Context, s snapshot) {
 	if run, found := s.findFailedRun(fault{}); found && run.runID() != w.lastLog.run {
 		w.lastLog = w.reader.readLog(ctx, run, w.lastLog)
