@@ -23,7 +23,8 @@ func Merge(body, values any, schema *openapi.Schema) any {
 	return morph.Merger{Unset: nil, ByItem: mergesByItem}.Merge(body, values, schema)
 }
 
-// mergesByItem reports whether values go into a list's items. A set has only their values to find them by, so it is one value.
+// mergesByItem reports whether values are merged into a list's items. A set is replaced whole, because its items can be
+// identified only by their secret values.
 func mergesByItem(items []any, schema *openapi.Schema) bool {
 	return len(items) > 0 && (schema == nil || !schema.Set) && !slices.ContainsFunc(items, func(item any) bool {
 		_, ok := item.(map[string]any)
@@ -114,7 +115,8 @@ func Omit(tree, outline any) any {
 		}
 		items = slices.Clone(items)
 		for _, shape := range outline {
-			// An item without keys may have moved, so its value is left out of them all.
+			// Omit the value from every item that matches. An outline item without merge keys matches them all, which
+			// is safe if items have moved.
 			for at, item := range items {
 				if hasKeysOf(item, shape) {
 					items[at] = Omit(item, shape)
@@ -126,7 +128,8 @@ func Omit(tree, outline any) any {
 	return tree
 }
 
-// findItem returns the last item that has the shape's merge keys, as Merge does, or if it has none the one at its position.
+// findItem returns the index of the last item that has the shape's merge keys, as Merge does. For a shape without merge
+// keys it returns the shape's position. It returns -1 if there is no such item.
 func findItem(items []any, shape any, position int) int {
 	hasNoKeys := hasKeysOf(nil, shape)
 	for at, item := range slices.Backward(items) {
