@@ -8,15 +8,16 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// Cause is one fault of a refused object.
+// Cause is one entry of a Status's details.causes: one thing that is wrong with a rejected object.
 type Cause metav1.StatusCause
 
-// Path returns the field that is blamed, or nil if the cause names none that can be read.
+// Path returns the field that the cause is about, or nil if the cause has no field that can be parsed.
 func (c Cause) Path() morph.Path {
 	return morph.KnownPath(bareKey.compiled().ReplaceAllString(strings.TrimPrefix(c.Field, "."), `["$1"]`))
 }
 
-// isFromAdmissionPolicy reports whether an admission policy gave the cause. Validation gives each of its own a type.
+// isFromAdmissionPolicy reports whether an admission policy gave the cause. The causes from built-in validation always
+// have a type.
 func (c Cause) isFromAdmissionPolicy() bool {
 	return c.Type == "" && messageMatches(c.Message, deniedByPolicy)
 }
@@ -38,7 +39,7 @@ func (c Cause) withoutValue() string {
 	return c.withoutCompound()
 }
 
-// firstLine drops the diff that follows some refusals.
+// firstLine returns the text up to its first newline. That drops the diff which follows some of the server's errors.
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line

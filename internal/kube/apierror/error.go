@@ -1,8 +1,9 @@
-// Package apierror reads the errors that an API server answers with. It is pure: an error goes
-// in, and its reason, the fields that it blames and its words without hidden values come out.
+// Package apierror interprets the errors that an API server returns. It tells an error's reason, the fields that the
+// error is about, and its message without hidden values. It makes no requests.
 //
-// A reason follows from the status code, the status reason and the types of the causes. A message
-// can quote the user's own words, so its wording only narrows those down; wording.go has all of it.
+// A reason follows from the status code, the status reason and the types of the causes. A message can quote the user's
+// own text, so its wording is used only to choose among the reasons of one code. All the patterns for messages are in
+// wording.go.
 package apierror
 
 import (
@@ -19,7 +20,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
-// Error is an answer of the server that is no success. Its text may quote the values that were sent.
+// Error is an unsuccessful response of the server. Its text may quote the values that were sent.
 type Error struct {
 	Code    int
 	Status  metav1.StatusReason
@@ -28,7 +29,8 @@ type Error struct {
 	Kind, Name string
 	Causes     []Cause
 	RetryAfter time.Duration
-	// Foreign says that the answer was no Kubernetes Status. Page is then all of its text, of which Message quotes the start.
+	// Foreign says that the response was not a Kubernetes Status, as from a gateway. Page is then the response's whole
+	// text, and Message quotes its start.
 	Foreign bool
 	Page    string
 	// Sent is the size of the request's body in bytes.
@@ -37,7 +39,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Of returns the refusal in err, or an empty one.
+// Of returns the server's error inside err, or an empty Error if there is none.
 func Of(err error) *Error {
 	if refused, ok := errors.AsType[*Error](err); ok {
 		return refused
@@ -45,10 +47,10 @@ func Of(err error) *Error {
 	return &Error{}
 }
 
-// Code returns the HTTP status of a refusal, and 0 for anything else.
+// Code returns the HTTP status code of a server's error, and 0 for any other error.
 func Code(err error) int { return Of(err).Code }
 
-// Is reports whether err is a refusal for one of those reasons.
+// Is reports whether err is a server's error with one of the reasons.
 func Is(err error, reasons ...Reason) bool { return slices.Contains(reasons, Of(err).Reason()) }
 
 // FromResponse reads a response whose body has been read.
@@ -70,7 +72,7 @@ func FromResponse(response *http.Response, body []byte) *Error {
 	return refused
 }
 
-// describeHTTPAnswer words an answer that has no message of Kubernetes' own.
+// describeHTTPAnswer builds the message for a response that has no Kubernetes Status message.
 func describeHTTPAnswer(code int, page string) string {
 	status := strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code)))
 	if quote := excerptLine(strings.TrimPrefix(strings.TrimSpace(page), status)); quote != "" {

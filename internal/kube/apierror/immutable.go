@@ -10,10 +10,11 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/openapi"
 )
 
-// Immutable returns the first cause which says that a field cannot change, or nil. That is no proof:
-// an object may be deleted on its strength only if a dry run accepts the same body as a new object.
+// Immutable returns the first cause that says a field cannot change, or nil. Such a cause is not enough to delete the
+// object: a dry run must also accept the same body as a new object.
 //
-// A custom kind's wording is its author's, so there every cause must be a rule that demands the old value.
+// The messages of a custom resource are chosen by the CRD's author. For a custom resource, every cause must therefore
+// come from a CEL rule that requires the old value.
 func (e *Error) Immutable(kind kinds.Kind, schema *openapi.Schema) *Cause {
 	if e.Reason() != Invalid || len(e.Causes) == 0 {
 		return nil
@@ -31,12 +32,13 @@ func (e *Error) Immutable(kind kinds.Kind, schema *openapi.Schema) *Cause {
 }
 
 func (c Cause) forbidsChange() bool {
-	// Causes of the other types are about the new value alone.
+	// Only these two types of cause can be about a change. The other types are about the new value alone.
 	aboutChange := c.Type == metav1.CauseTypeFieldValueInvalid || c.Type == metav1.CauseTypeForbidden
 	return aboutChange && messageMatches(c.withoutValue(), immutable)
 }
 
-// breaksImmutabilityRule looks at the field and its parents, since a rule may blame a field below it.
+// breaksImmutabilityRule reports whether the cause comes from a CEL rule that requires the old value. It checks the
+// rules of the field and of its parents, because a rule may report a field below itself.
 func (c Cause) breaksImmutabilityRule(root *openapi.Schema) bool {
 	broken := func(rule openapi.Rule) bool {
 		said := rule.Message

@@ -55,7 +55,7 @@ func visibleText(page []byte) string {
 	return strings.Join(slices.Compact(parts), " ")
 }
 
-// excerptLine makes one short line, without the control characters that a terminal would act on.
+// excerptLine shortens a text to one line, without control characters.
 func excerptLine(text string) string {
 	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 	line := []rune(strings.Join(words, " "))

@@ -9,7 +9,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
 
-// Reason is why a request was refused.
+// Reason is why the server rejected a request.
 type Reason int
 
 // The reasons.
@@ -24,7 +24,7 @@ const (
 	Malformed
 	// Mistyped means that server-side apply found a field that the schema lacks or types otherwise.
 	Mistyped
-	// Denied is the word of an admission webhook or policy.
+	// Denied means that an admission webhook or policy rejected the request.
 	Denied
 	// Conflict means that other managers own fields that were applied.
 	Conflict
@@ -40,7 +40,7 @@ const (
 	Allocated
 	// OverQuota means that a ResourceQuota is used up.
 	OverQuota
-	// Forbidden means that the user lacks a right.
+	// Forbidden means that the user lacks an RBAC permission.
 	Forbidden
 	// RetiredVersion means that managedFields name a version that the CRD no longer has.
 	RetiredVersion
@@ -65,7 +65,7 @@ func (e *Error) Reason() Reason {
 		return None
 	case e.Foreign:
 		return e.foreignReason()
-	// A webhook may answer with any code, reason and causes, so this comes first.
+	// Check for admission first, because a webhook may respond with any code, reason and causes.
 	case messageMatches(e.Message, deniedByWebhook), slices.ContainsFunc(e.Causes, Cause.isFromAdmissionPolicy):
 		return Denied
 	case e.Code == http.StatusRequestEntityTooLarge:
@@ -92,8 +92,8 @@ func (e *Error) Reason() Reason {
 	return Other
 }
 
-// foreignReason goes by the code alone, since the words are a stranger's.
-// The API server itself answers an unknown path, and overload, in plain text.
+// foreignReason classifies a response that is not a Status by its code alone, because the text may be a gateway's. The
+// API server itself also responds in plain text to an unknown path and when it is overloaded.
 func (e *Error) foreignReason() Reason {
 	switch e.Code {
 	case http.StatusNotFound:
@@ -137,7 +137,8 @@ func (e *Error) reasonFromMessage(wordings []wording, otherwise Reason) Reason {
 	return otherwise
 }
 
-// Needs returns the object that a Missing refusal is for want of. A quota that is not counted yet has no kind.
+// Needs returns the object whose absence caused a Missing error. The kind is empty for a ResourceQuota whose usage is
+// not computed yet.
 func (e *Error) Needs() (kind kinds.Kind, name string) {
 	if e.Code == http.StatusNotFound {
 		return kinds.Namespace, e.Name

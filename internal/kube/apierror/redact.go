@@ -17,8 +17,8 @@ import (
 
 const redacted = "(hidden)"
 
-// Redactor takes one object's hidden and write-only values out of the server's words.
-// It knows the values of each version of the object that it has been shown, and is safe for concurrent use.
+// Redactor removes one object's hidden and write-only values from the server's messages. It knows the values of each
+// version of the object that was passed to Note. It is safe for concurrent use.
 type Redactor struct {
 	mask      morph.Mask
 	writeOnly map[string]any
@@ -28,13 +28,13 @@ type Redactor struct {
 	versions []map[string]any
 }
 
-// NewRedactor returns a redactor for what mask hides, for the configured write-only values,
-// and for those that a live object has at the places of an earlier outline.
+// NewRedactor returns a redactor for three sorts of value: those that the mask hides, the configured write-only values,
+// and the live values at the paths of an earlier write-only outline.
 func NewRedactor(mask morph.Mask, writeOnly map[string]any, outline any) *Redactor {
 	return &Redactor{mask: mask, writeOnly: writeOnly, outline: outline}
 }
 
-// Note shows the redactor manifests, bodies or live objects.
+// Note adds versions of the object whose hidden values are to be redacted: manifests, bodies or live objects.
 func (r *Redactor) Note(versions ...map[string]any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -56,10 +56,11 @@ func (r *Redactor) Text(text string, names ...string) string {
 	return redactSecrets(text, secrets, names...)
 }
 
-// Message returns what a refusal says, without the parts that only repeat the request.
+// Message returns the server's message, redacted, and without the parts that only repeat the request.
 func (r *Redactor) Message(e *Error) string {
 	if e.Foreign {
-		// A page may echo the request, and a value that the excerpt cuts short would no longer be found.
+		// Redact the whole page before it is truncated. A page may echo the request, and a truncated value would no
+		// longer be found.
 		return describeHTTPAnswer(e.Code, r.Text(e.Page))
 	}
 	switch e.Reason() {
@@ -115,6 +116,7 @@ func appendHiddenScalars(found []string, object map[string]any, mask morph.Mask)
 	return found
 }
 
+// appendScalars appends the strings and numbers of a tree, and the credentials inside those strings.
 func appendScalars(found []string, tree any) []string {
 	switch tree := tree.(type) {
 	case map[string]any:
@@ -144,7 +146,7 @@ func redactSecrets(text string, secrets []string, names ...string) string {
 		all = append(all, listEncodings(secret)...)
 	}
 	slices.SortFunc(all, longestFirst)
-	// A name that holds another comes first, or it would be split at that one.
+	// Sort the longest names first, so that a name is not split at a shorter name that it contains.
 	names = slices.SortedFunc(slices.Values(names), longestFirst)
 	for _, secret := range all {
 		if secret != "" && strings.Contains(text, secret) {
@@ -156,8 +158,8 @@ func redactSecrets(text string, secrets []string, names ...string) string {
 
 func longestFirst(a, b string) int { return cmp.Compare(len(b), len(a)) }
 
-// redactOutsideNames hides a secret in the text between the names that contain it.
-// No other name is spared, or a secret that holds a name would be cut in two and not recognised.
+// redactOutsideNames redacts a secret from the text, except inside the names that contain the secret. Other names are
+// not protected, because a secret that contains a name would then be cut in two and not be found.
 func redactOutsideNames(names []string, text, secret string) string {
 	for i, name := range names {
 		if !strings.Contains(name, secret) || !strings.Contains(text, name) {
@@ -172,8 +174,8 @@ func redactOutsideNames(names []string, text, secret string) string {
 	return redactOccurrences(text, secret)
 }
 
-// redactOccurrences takes out one spelling. A short one, such as "1" or "info", is likely
-// to occur by chance, so it goes only where it is quoted or a word of its own.
+// redactOccurrences redacts one encoding of a secret. A short secret, such as "1" or "info", is likely to occur by
+// chance, so it is redacted only where it is quoted or is a whole word.
 func redactOccurrences(text, secret string) string {
 	const word, unmistakable = 4, 8
 	switch {
@@ -185,6 +187,8 @@ func redactOccurrences(text, secret string) string {
 	return strings.NewReplacer(`"`+secret+`"`, redacted, "'"+secret+"'", redacted).Replace(text)
 }
 
+// listEncodings returns the forms in which a message may quote a secret: plain, base64-encoded or decoded, escaped for
+// Go or JSON, and line by line.
 func listEncodings(secret string) []string {
 	plain := []string{secret}
 	if decoded, err := base64.StdEncoding.DecodeString(secret); err == nil && utf8.Valid(decoded) {

@@ -20,7 +20,8 @@ func (p pattern) FindAllStringSubmatch(text string, n int) [][]string {
 	return p.compiled().FindAllStringSubmatch(text, n)
 }
 
-// messageMatches reports whether the server's own words match, with all that they quote cut out.
+// messageMatches reports whether a message matches the pattern once its quoted strings are emptied. Quoted strings may
+// be the user's own text.
 func messageMatches(message string, p pattern) bool {
 	return p.compiled().MatchString(quoted.compiled().ReplaceAllString(message, `""`))
 }
