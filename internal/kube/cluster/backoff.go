@@ -7,13 +7,13 @@ import (
 )
 
 const (
-	// maxRetryAfterCount is how often a server's Retry-After is obeyed whatever the time, as client-go does.
+	// maxRetryAfterCount is how many times a Retry-After header is obeyed even after the time limit, as client-go does.
 	maxRetryAfterCount = 10
 	// longestRetryAfter is well above the 32 seconds that an overloaded API server asks for.
 	longestRetryAfter = 2 * time.Minute
 )
 
-// Backoff paces the tries of one operation. Its zero value is ready, and counts time from the first Wait.
+// Backoff spaces the attempts of one operation. Its zero value is ready to use, and counts time from the first Wait.
 type Backoff struct {
 	began time.Time
 	pause time.Duration
@@ -43,7 +43,8 @@ func (b *Backoff) waitAsAsked(ctx context.Context, limit, retryAfter time.Durati
 	}
 }
 
-// nextPause returns the pause before the next try, which never comes before the server allows it.
+// nextPause returns how long to sleep before the next attempt, and whether to make that attempt. The pause is never
+// shorter than the server's Retry-After.
 func (b *Backoff) nextPause(now time.Time, limit, retryAfter time.Duration) (_ time.Duration, isWorthIt bool) {
 	const shortest, longest = 100 * time.Millisecond, 1500 * time.Millisecond
 	if b.began.IsZero() {
@@ -56,5 +57,6 @@ func (b *Backoff) nextPause(now time.Time, limit, retryAfter time.Duration) (_ t
 		return min(jittered, left), left > 0
 	}
 	b.retryAfterCount++
-	return retryAfter + jittered, retryAfter <= longestRetryAfter && (left > 0 || b.retryAfterCount <= maxRetryAfterCount)
+	mayRetry := left > 0 || b.retryAfterCount <= maxRetryAfterCount
+	return retryAfter + jittered, mayRetry && retryAfter <= longestRetryAfter
 }

@@ -8,13 +8,13 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// cache remembers one answer for each key, and never an error. Callers that ask at once share one fetch.
+// cache stores one value for each key, and never reuses an earlier error. Concurrent callers share one fetch.
 type cache[T any] struct {
 	entries sync.Map
 }
 
 type entry[T any] struct {
-	// turn is a lock that a context can give up on.
+	// turn is the entry's lock. It is a channel, so that a caller can stop waiting when its context ends.
 	turn chan struct{}
 
 	value   T
@@ -23,7 +23,8 @@ type entry[T any] struct {
 	failed  time.Time
 }
 
-// startFetch begins the first fetch for key. A get shares it while it lasts, and makes its own if it has failed.
+// startFetch starts the first fetch for a key in the background. getOrFetch waits for that fetch while it runs, and
+// fetches again if it has already failed.
 func (c *cache[T]) startFetch(ctx context.Context, key string, fetch func() (T, error)) {
 	if _, known := c.entries.LoadOrStore(key, newEntry[T]()); known {
 		return

@@ -75,7 +75,8 @@ func (c *Client) ServedKinds(ctx context.Context, since time.Time, limiter *rate
 
 // discoverAll discovers API versions side by side. The limiter may be nil.
 func (c *Client) discoverAll(ctx context.Context, versions []string, since time.Time, limiter *rate.Limiter) (served [][]Resource, failures []error) {
-	served, failures = make([][]Resource, len(versions)), make([]error, len(versions))
+	served = make([][]Resource, len(versions))
+	failures = make([]error, len(versions))
 	var discoveries sync.WaitGroup
 	for i, apiVersion := range versions {
 		discoveries.Go(func() {
@@ -105,10 +106,11 @@ func (c *Client) apiVersions(ctx context.Context) ([]string, error) {
 	return versions, err
 }
 
-// servedResourcesWithTimeout gives up early on any group but the core one, without which nothing works.
+// servedResourcesWithTimeout discovers an API version within catalogPatience. The core group has no such timeout,
+// because nothing works without it.
 func (c *Client) servedResourcesWithTimeout(ctx context.Context, apiVersion string, since time.Time) ([]Resource, error) {
 	if c.renewer != nil {
-		// A slow sign-in is no sign that the group is down.
+		// Authenticate before the timeout starts, because slow authentication does not mean that the API group is down.
 		if _, err := c.renewer.getCredential(ctx, nil); err != nil {
 			return nil, err
 		}

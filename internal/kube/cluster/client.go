@@ -19,7 +19,7 @@ import (
 // Client talks to one API server as one user. It has no rate limit of its own,
 // and is safe for concurrent use.
 type Client struct {
-	// Namespace is where objects go that name none.
+	// Namespace is the default for objects that have no namespace.
 	Namespace string
 
 	settings Settings
@@ -29,7 +29,7 @@ type Client struct {
 	renewer *credentialRenewer
 	// These limits are fields so that tests can shorten them.
 	patience, attemptTimeout, readTimeout time.Duration
-	// down is set while the server is known not to answer, so that requests don't each wait for it.
+	// down is set while the server is known not to respond, so that each request does not go through all its retries.
 	down atomic.Bool
 
 	dial   firstDial
@@ -65,7 +65,7 @@ func connectInCluster(userAgent string) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A missing file means the default namespace.
+	// Ignore the error. Without the file, the namespace is "default".
 	namespace, _ := os.ReadFile("/var/run/secrets/kubernetes.io/serviceaccount/namespace")
 	return newClient(Settings{}, config, cmp.Or(strings.TrimSpace(string(namespace)), "default"), userAgent)
 }
@@ -95,7 +95,7 @@ func newHTTPClient(options transport.Config) (*http.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A redirect would carry the credentials to an address that the user did not name.
+	// Do not follow redirects, which would send the credentials to an address that the user did not configure.
 	refuse := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 	return &http.Client{Transport: roundTripper, CheckRedirect: refuse}, nil
 }
@@ -109,5 +109,6 @@ func (c *Client) redactedHost() string {
 	return parsed.Redacted()
 }
 
-// Host returns the API server's URL. Two clients with one host talk to one cluster; the reverse need not hold.
+// Host returns the API server's URL. Two clients with the same host talk to the same cluster, but one cluster may have
+// several hosts.
 func (c *Client) Host() string { return c.base }

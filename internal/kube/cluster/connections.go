@@ -9,7 +9,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// ErrUnknownSettings means that the connection depends on something that the apply has yet to make.
+// ErrUnknownSettings means that the connection settings depend on a resource that the apply has not created yet.
 var ErrUnknownSettings = errors.New("the connection settings are not known yet")
 
 // ErrNotConfigured is the ErrNoAccess of a provider block that says nothing of a cluster.
@@ -35,10 +35,11 @@ func NewConnections(userAgent string) *Connections {
 	return c
 }
 
-// Configure sets the provider's own connection. Empty says that neither the block nor the
-// environment sets any argument, not even to "": only then may in-cluster credentials serve.
-// Nothing is checked or read until the connection is needed: the block may belong to a module
-// that is switched off, resources may bring their own, and the apply may yet write the kubeconfig.
+// Configure sets the connection of the provider block. Empty says that neither the block nor the environment sets any
+// argument, not even to "". Only then are in-cluster credentials used.
+//
+// Nothing is checked or read until the connection is needed, for three reasons: the block may belong to a disabled
+// module, resources may have their own connection, and the apply may still write the kubeconfig.
 func (c *Connections) Configure(settings Settings, empty bool) {
 	if settings.NamesCluster() {
 		c.setProvider(func() (*Client, error) { return c.For(settings) })

@@ -15,7 +15,8 @@ import (
 
 const (
 	authenticationTimeout = 30 * time.Second
-	// authenticationRetryDelay is how long a failure stands, so that many resources don't each wait for a sign-in that hangs.
+	// authenticationRetryDelay is how long a failed authentication is remembered, so that many resources do not each
+	// wait for a plugin that hangs.
 	authenticationRetryDelay = 10 * time.Second
 	// expiryMargin keeps a credential from expiring on its way to the server.
 	expiryMargin = 10 * time.Second
@@ -36,7 +37,7 @@ func (c *credential) isValid() bool {
 
 // credentialRenewer holds a credential that expires, and gets the next one from an exec plugin or an OIDC issuer.
 type credentialRenewer struct {
-	// authenticate gives up after timeout, and words its errors for the user.
+	// authenticate gets a new credential within the timeout. Its errors are worded for the user.
 	authenticate func(ctx context.Context, timeout time.Duration) (*credential, error)
 	timeout      time.Duration
 
@@ -44,11 +45,11 @@ type credentialRenewer struct {
 	current  *credential
 	failure  error
 	failedAt time.Time
-	// running is nil unless a sign-in is under way.
+	// running is nil unless an authentication is in progress.
 	running *authenticationRun
 }
 
-// authenticationRun is one sign-in, which all the requests that need it wait for.
+// authenticationRun is one authentication. All the requests that need a credential wait for the same run.
 type authenticationRun struct {
 	stop context.CancelFunc
 	// waiting counts the requests that have not been cancelled. The renewer's lock guards it.
@@ -60,8 +61,9 @@ type authenticationRun struct {
 	err   error
 }
 
-// newRenewer returns nil unless config has an exec plugin or an auth-provider to use. As in kubectl,
-// a token or password wins over both, and a certificate over the plugin. Options is the way to the server.
+// newRenewer returns nil unless config has an exec plugin or an auth-provider to use. As in kubectl, a token or
+// password takes precedence over both, and a client certificate over the plugin. Options is the transport configuration
+// for the server.
 func newRenewer(settings Settings, config *rest.Config, options transport.Config) (*credentialRenewer, error) {
 	switch {
 	case options.HasTokenAuth(), options.HasBasicAuth():
@@ -80,7 +82,8 @@ func newRenewer(settings Settings, config *rest.Config, options transport.Config
 	return &credentialRenewer{authenticate: p.authenticate, timeout: authenticationTimeout}, err
 }
 
-// getCredential returns the current credential, and signs in anew if that has expired or is the rejected one.
+// getCredential returns the current credential. It authenticates again if that credential has expired, or is the one
+// that the server rejected.
 func (r *credentialRenewer) getCredential(ctx context.Context, rejected *credential) (*credential, error) {
 	current, run, err := r.currentOrRun(ctx, rejected)
 	if run == nil {
@@ -91,14 +94,16 @@ func (r *credentialRenewer) getCredential(ctx context.Context, rejected *credent
 		return run.fresh, run.err
 	case <-ctx.Done():
 	}
-	// A request that has run out of time leaves the sign-in to the next one, which would otherwise ask the user again.
+	// Stop the authentication only for a cancelled request. After a timeout it keeps running for the next request,
+	// which would otherwise prompt the user again.
 	if errors.Is(ctx.Err(), context.Canceled) {
 		r.abandonAuthentication(run)
 	}
 	return nil, context.Cause(ctx)
 }
 
-// currentOrRun returns the outcome of the last sign-in while that stands, and else the sign-in to wait for.
+// currentOrRun returns the current credential if it is valid, or a recent failure. Otherwise it returns the
+// authentication to wait for, which it starts if necessary.
 func (r *credentialRenewer) currentOrRun(ctx context.Context, rejected *credential) (*credential, *authenticationRun, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -110,13 +115,15 @@ func (r *credentialRenewer) currentOrRun(ctx context.Context, rejected *credenti
 	}
 	if r.running == nil {
 		detached, stop := context.WithCancel(context.WithoutCancel(ctx))
-		r.current, r.running = nil, &authenticationRun{stop: stop, done: make(chan struct{})}
+		r.current = nil
+		r.running = &authenticationRun{stop: stop, done: make(chan struct{})}
 		go r.runAuthentication(detached, r.running)
 	}
 	r.running.waiting++
 	return nil, r.running, nil
 }
 
+// runAuthentication gets a new credential, and stores the result unless the run has been abandoned.
 func (r *credentialRenewer) runAuthentication(ctx context.Context, run *authenticationRun) {
 	defer close(run.done)
 	defer run.stop()
@@ -127,11 +134,15 @@ func (r *credentialRenewer) runAuthentication(ctx context.Context, run *authenti
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.running == run {
-		r.running, r.current, r.failure, r.failedAt = nil, run.fresh, run.err, time.Now()
+		r.running = nil
+		r.current = run.fresh
+		r.failure = run.err
+		r.failedAt = time.Now()
 	}
 }
 
-// abandonAuthentication ends a sign-in once every request that waited for it has been cancelled, as by an interrupt.
+// abandonAuthentication stops an authentication once every request that waited for it has been cancelled, as by an
+// interrupt.
 func (r *credentialRenewer) abandonAuthentication(run *authenticationRun) {
 	r.mu.Lock()
 	defer r.mu.Unlock()

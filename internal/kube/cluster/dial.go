@@ -14,7 +14,7 @@ type firstDial struct {
 	done chan struct{}
 }
 
-// sendRequest makes a request with client.
+// sendRequest sends a request with the client. Every request but the first waits until the first has its connection.
 func (f *firstDial) sendRequest(client *http.Client, request *http.Request) (*http.Response, error) {
 	ctx, isFirst := request.Context(), false
 	f.once.Do(func() { f.done, isFirst = make(chan struct{}), true })

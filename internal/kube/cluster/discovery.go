@@ -22,7 +22,7 @@ import (
 // ErrNoKind means that the server does not serve a kind in the version asked for.
 var ErrNoKind = errors.New("the cluster has no such kind")
 
-// recently is how old an answer may be when it is asked for again because it may have changed.
+// recently is the maximum age of a cached response when the caller suspects that the response has changed.
 const recently = 200 * time.Millisecond
 
 // Resource finds how the server serves a kind, or returns ErrNoKind.
@@ -40,6 +40,7 @@ func (c *Client) PrefetchResources(ctx context.Context, apiVersion string) {
 	c.resources.startFetch(ctx, apiVersion, func() ([]Resource, error) { return c.discoverResources(ctx, apiVersion) })
 }
 
+// findResource looks for a kind in discovery data that was fetched no earlier than since.
 func (c *Client) findResource(ctx context.Context, apiVersion, kind string, since time.Time) (Resource, error) {
 	served, err := c.servedResources(ctx, apiVersion, since)
 	if err != nil {
@@ -98,7 +99,8 @@ func storageVerbs(resource metav1.APIResource) int {
 	return sets.New(resource.Verbs...).Intersection(sets.New("get", "list", "watch", "patch", "delete")).Len()
 }
 
-// confirmKubernetes tells a group that is absent from a server that answers 404 to everything.
+// confirmKubernetes returns an error if the server is not a Kubernetes API server. That tells a missing API group from
+// a server that responds 404 to everything.
 func (c *Client) confirmKubernetes(ctx context.Context) error {
 	if _, err := c.findResource(ctx, "v1", "Namespace", time.Time{}); errors.Is(err, ErrNoAccess) {
 		return err
@@ -106,8 +108,8 @@ func (c *Client) confirmKubernetes(ctx context.Context) error {
 	return nil
 }
 
-// AnyVersion finds a kind in whichever version the server serves it now. Its ErrNoKind
-// is the server's own word that the whole kind is absent, and never a bare 404.
+// AnyVersion finds a kind in any version that the server serves now. It returns ErrNoKind only if discovery shows that
+// the whole kind is absent, and never for a bare 404.
 func (c *Client) AnyVersion(ctx context.Context, kind kinds.Kind) (Resource, error) {
 	asked := time.Now()
 	versions, err := c.listGroupVersions(ctx, kind.Group)
@@ -163,7 +165,8 @@ func (c *Client) getInto(ctx context.Context, path string, into any) error {
 	case errors.Is(err, ErrNoAccess):
 		return err
 	case apierror.Is(err, apierror.Intercepted):
-		// Every user may read these paths, so nothing else will get through either.
+		// Treat this as a connection error. Every user may read the discovery paths, so no other request will get
+		// through either.
 		return c.interceptedError(err)
 	case err == nil && json.Unmarshal(body, into) != nil:
 		return c.unexpectedBodyError(r, body)

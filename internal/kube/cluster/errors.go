@@ -15,10 +15,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// ErrNoAccess means that the connection itself is at fault: its settings, its credentials, or the way to the server.
+// ErrNoAccess means that the connection has failed: its settings, its credentials, or the network path to the server.
 var ErrNoAccess = errors.New("no access to the cluster")
 
-// ErrUncertain marks a failed write that the server may have carried out all the same.
+// ErrUncertain marks a failed write that the server may have applied anyway.
 var ErrUncertain = errors.New("the outcome of the request is unknown")
 
 // networkError is a request that got no answer.
@@ -33,7 +33,7 @@ func (e networkError) Error() string {
 
 func (e networkError) Unwrap() error { return e.cause }
 
-// isPermanent reports whether trying again cannot help.
+// isPermanent reports whether a retry cannot help, as with an untrusted certificate or an unknown host.
 func (e networkError) isPermanent() bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](e.cause)
 	lookup, isLookup := errors.AsType[*net.DNSError](e.cause)
@@ -42,7 +42,8 @@ func (e networkError) isPermanent() bool {
 		e.proxyRefused() || strings.Contains(e.Error(), "invalid header field value")
 }
 
-// proxyRefused goes by the text, which is all that net/http keeps of the answer to a CONNECT.
+// proxyRefused reports whether a proxy rejected the CONNECT request. It compares the error's text, because net/http
+// keeps nothing else of the proxy's response.
 func (e networkError) proxyRefused() bool {
 	return e.Error() == http.StatusText(http.StatusProxyAuthRequired) || e.Error() == http.StatusText(http.StatusForbidden)
 }
@@ -60,7 +61,8 @@ func (e networkError) mayHaveReachedServer() bool {
 	return !e.isPermanent()
 }
 
-// explainConnectionError words a fault of the connection, and names the argument to look at. Other errors pass.
+// explainConnectionError turns a connection error into a problem that names the argument to check. It returns other
+// errors unchanged.
 func (c *Client) explainConnectionError(err error) error {
 	switch refused := apierror.Of(err); {
 	case refused.Code == http.StatusUnauthorized:
@@ -95,7 +97,7 @@ func (c *Client) adviceFor(failure networkError) string {
 
 func (c *Client) unauthorizedError(refused *apierror.Error) error {
 	said := "401 Unauthorized"
-	// The API server never says why. A gateway may.
+	// Quote the message if there is more than "Unauthorized". The API server never gives a reason, but a gateway may.
 	if refused.Message != http.StatusText(http.StatusUnauthorized) {
 		said = refused.Message
 	}
@@ -104,15 +106,16 @@ func (c *Client) unauthorizedError(refused *apierror.Error) error {
 		c.redactedHost(), c.settings.Prefix, c.credentialArgument(), said).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
 }
 
-// interceptedError reports a refusal that leaves open whether a cluster is behind the address at all.
+// interceptedError reports a rejection by something other than the API server, so that we cannot tell whether there is
+// a cluster at the address.
 func (c *Client) interceptedError(refused error) error {
 	return problem.New("The request did not reach Kubernetes",
 		"%s does not answer as a Kubernetes API server (%v). Check %s%s, and the rules of any gateway in front of the cluster.",
 		c.redactedHost(), refused, c.settings.Prefix, c.settings.hostArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
 }
 
-// notKubernetesError reports an answer that no API server gives. A refusal is only quoted, and is
-// not the error's cause, because a stranger's 404 must not pass for the absence of an object.
+// notKubernetesError reports a response that no API server would give. The response is quoted but not wrapped, because
+// callers must not take another server's 404 for a missing object.
 func (c *Client) notKubernetesError(answer error) error {
 	quote := ""
 	if answer != nil {
@@ -122,9 +125,10 @@ func (c *Client) notKubernetesError(answer error) error {
 		c.redactedHost(), quote, c.settings.Prefix, c.settings.hostArgument()).Because(ErrNoAccess)
 }
 
-// unexpectedBodyError reports a successful answer whose body is not what was asked for, such as a gateway's sign-in page.
+// unexpectedBodyError reports a successful response whose body is not what was asked for, such as a gateway's login
+// page.
 func (c *Client) unexpectedBodyError(r request, body []byte) error {
-	// The answer to a write may echo its hidden values.
+	// Quote the page only for a request without a body, because the response to a write may echo hidden values.
 	if page := apierror.QuotePage(body); page != "" && r.body == nil {
 		return c.notKubernetesError(fmt.Errorf("it sent a web page: %s", page))
 	}

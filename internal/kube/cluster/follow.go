@@ -7,15 +7,17 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Follow calls see with the object, or nil while it does not exist: now, and at each change. It ends when see is done
-// or fails, a read fails for good, or ctx ends. It watches where it may, and polls otherwise.
-// Last, if not nil, is the object as a write has just left it, and saves the first read.
+// Follow calls see with the object now and at each change, or with nil while the object does not exist. It returns when
+// see is done or fails, when a read fails permanently, or when ctx ends. It watches if RBAC allows that, and polls
+// otherwise.
+//
+// Last, if not nil, is the response to a write that was just made, and saves the first read.
 func (h Handle) Follow(ctx context.Context, last map[string]any, see func(object map[string]any) (done bool, err error)) error {
 	return h.newFollower(see).followUntilDone(ctx, last)
 }
 
-// FollowToItsEnd is Follow for an object whose last state matters. If it goes while no watch is open,
-// the server is asked for the changes that were missed before see is told that it is gone.
+// FollowToItsEnd is Follow for an object whose final state matters, such as a Job. If the object is deleted while no
+// watch is open, see gets the missed changes before it gets nil.
 func (h Handle) FollowToItsEnd(ctx context.Context, last map[string]any, see func(object map[string]any) (done bool, err error)) error {
 	f := h.newFollower(see)
 	f.replays = true
@@ -30,7 +32,7 @@ type follower struct {
 	replays  bool
 
 	last map[string]any
-	// ended and err are what see last returned.
+	// ended and err are what onChange last returned.
 	ended bool
 	err   error
 }
@@ -41,6 +43,8 @@ func (h Handle) newFollower(see func(map[string]any) (bool, error)) *follower {
 	}}
 }
 
+// followUntilDone passes the first state to onChange, and then watches. Whenever a watch fails or may have missed a
+// change, it polls once.
 func (f *follower) followUntilDone(ctx context.Context, first map[string]any) (err error) {
 	const shortestPause = 100 * time.Millisecond
 	if first == nil {
@@ -50,10 +54,15 @@ func (f *follower) followUntilDone(ctx context.Context, first map[string]any) (e
 		}
 	}
 	f.resourceVersion = payload.Meta(first, "resourceVersion")
-	for f.handleChange(first, false); !f.ended; {
-		// A watch that begins at no resourceVersion does not tell of a delete just before it.
+	f.handleChange(first, false)
+	for !f.ended {
+		// Poll after a watch that started without a resourceVersion, because such a watch misses a delete that happened
+		// just before it.
 		resumes := f.resourceVersion != ""
-		watched := !f.forbidden && f.watchOnce(ctx, f.handleChange) == nil
+		watched := false
+		if !f.forbidden {
+			watched = f.watchOnce(ctx, f.handleChange) == nil
+		}
 		if missedNothing := watched && resumes; missedNothing || f.ended {
 			continue
 		}
@@ -67,6 +76,7 @@ func (f *follower) followUntilDone(ctx context.Context, first map[string]any) (e
 	return f.err
 }
 
+// handleChange passes a new state to onChange, and reports whether following is over.
 func (f *follower) handleChange(object map[string]any, deleted bool) (ended bool) {
 	f.last = object
 	if deleted {
@@ -79,11 +89,15 @@ func (f *follower) handleChange(object map[string]any, deleted bool) (ended bool
 
 // pollObject reads the object in place of a watch that has failed.
 func (f *follower) pollObject(ctx context.Context) error {
-	// An object that has not changed keeps its expired resourceVersion. Only a list has a new one.
+	// List to get a fresh resourceVersion. A get of an unchanged object would return the expired resourceVersion again.
 	if f.resourceVersion == "" && !f.forbidden {
 		objects, err := f.listObjects(ctx)
 		if err == nil {
-			f.handleChange(append(objects, nil)[0], false)
+			var object map[string]any
+			if len(objects) > 0 {
+				object = objects[0]
+			}
+			f.handleChange(object, false)
 		}
 		if !Denied(err) {
 			return err
@@ -93,7 +107,8 @@ func (f *follower) pollObject(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if gone := f.last != nil && payload.Meta(object, "uid") != payload.Meta(f.last, "uid"); gone && f.replays {
+	wasDeleted := f.last != nil && payload.Meta(object, "uid") != payload.Meta(f.last, "uid")
+	if wasDeleted && f.replays {
 		f.replayMissedEvents(ctx)
 		if f.ended {
 			return nil
@@ -113,7 +128,11 @@ func (f *follower) replayMissedEvents(ctx context.Context) {
 	var backoff Backoff
 	for f.resourceVersion != "" && !f.forbidden {
 		f.timeout = firstWatchTimeout
-		if f.watchOnce(ctx, untilDeleted) == nil || !backoff.Wait(ctx, patience) {
+		if err := f.watchOnce(ctx, untilDeleted); err == nil {
+			return
+		}
+		mayRetry := backoff.Wait(ctx, patience)
+		if !mayRetry {
 			return
 		}
 	}

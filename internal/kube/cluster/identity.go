@@ -12,11 +12,13 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Identity tells one cluster from another, whatever its host and its CA. It is stored, and is "" if the cluster gave no sign.
+// Identity tells one cluster from another, independently of host and CA. It is stored in the state, and is "" if the
+// cluster revealed nothing.
 //
-// It has up to three parts, with dashes between them. The first comes from the uid of the Namespace kube-system, and is empty for a user
-// who may not read that. The second comes from the uid of the FlowSchema that the request fell under. The server sends that to any user,
-// even with a refusal, but different users may get different ones. So without the first part there is a third, from the user's name.
+// It has up to three parts, separated by dashes. The first is a digest of the UID of the Namespace kube-system, and is
+// empty if RBAC forbids reading that Namespace. The second is a digest of the UID of the request's FlowSchema. The
+// server sends that UID to every user, even with a 403, but different users may get different FlowSchemas. So if the
+// first part is empty there is a third part, a digest of the user's name.
 type Identity string
 
 // Match is what two identities say of their clusters.
@@ -24,9 +26,10 @@ type Match int
 
 // The matches.
 const (
-	// SameCluster also stands for an identity that is empty.
+	// SameCluster is also the result when an identity is empty.
 	SameCluster Match = iota
-	// MaybeOtherCluster is for identities that two different users got, who may not both read kube-system.
+	// MaybeOtherCluster means that the identities differ, but may come from two users of one cluster, of whom at least
+	// one cannot read kube-system.
 	MaybeOtherCluster
 	OtherCluster
 )
@@ -63,7 +66,7 @@ func (a Identity) IsSurely(b Identity) bool {
 
 const flowSchemaHeader = "X-Kubernetes-Pf-Flowschema-Uid"
 
-// Identity asks the cluster which it is, once.
+// Identity returns the cluster's identity, which is fetched once for each client.
 func (c *Client) Identity(ctx context.Context) (Identity, error) {
 	return c.identity.getOrFetch(ctx, "", time.Time{}, func() (Identity, error) { return c.fetchIdentity(ctx) })
 }
@@ -89,7 +92,8 @@ func (c *Client) fetchIdentity(ctx context.Context) (Identity, error) {
 	return Identity(strings.TrimRight(strings.Join(parts, "-"), "-")), nil
 }
 
-// userName returns who the server takes us for, or "" if it does not say. Every authenticated user may ask.
+// userName returns the name that we are authenticated as, or "" if the server does not tell. Every authenticated user
+// may create a SelfSubjectReview.
 func (c *Client) userName(ctx context.Context) string {
 	review, _ := c.requestObject(ctx, request{
 		method: http.MethodPost, path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
@@ -98,7 +102,8 @@ func (c *Client) userName(ctx context.Context) string {
 	return payload.Text(review, "status", "userInfo", "username")
 }
 
-// shortDigest keeps the state small, which has an identity for each object.
+// shortDigest returns ten hex digits of a value's hash, or "" for "". It is short because the state has an identity for
+// each object.
 func shortDigest(uid string) string {
 	if uid == "" {
 		return ""

@@ -16,10 +16,12 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 )
 
-// ErrNotInKubeconfig is an ErrNoAccess that the apply may mend: the kubeconfig's file, or its entry for the cluster, does not exist.
+// ErrNotInKubeconfig is an ErrNoAccess that the apply may still fix: the kubeconfig file, or its entry for the cluster,
+// does not exist.
 var ErrNotInKubeconfig = fmt.Errorf("%w: no kubeconfig has it", ErrNoAccess)
 
-// missingFromKubeconfigError is fault for something that a kubeconfig does not have. A file may get it later, and a text cannot.
+// missingFromKubeconfigError reports an entry that the kubeconfig lacks. For a file the error is ErrNotInKubeconfig,
+// because the apply may still add the entry. That cannot happen to config_raw.
 func (s Settings) missingFromKubeconfigError(argument, format string, args ...any) error {
 	fault := s.invalidArgumentError(argument, format, args...)
 	if s.ConfigRaw != "" || !s.hasKubeconfig() {
@@ -57,7 +59,8 @@ func (s Settings) restConfig() (*rest.Config, string, error) {
 	return config, cmp.Or(context.Namespace, "default"), nil
 }
 
-// checkServer comes before client-go's checks, which would quote an address with its password.
+// checkServer validates the server and proxy URLs. It must run before client-go's validation, whose errors would quote
+// a URL with its password.
 func (s Settings) checkServer(server *api.Cluster) error {
 	switch {
 	case server.Server == "":
@@ -85,7 +88,7 @@ func (s Settings) kubeconfigArgument() string {
 }
 
 func (s Settings) loadKubeconfig() (*api.Config, clientcmd.ConfigAccess, error) {
-	// A parser's complaint may quote the text, and with it a credential.
+	// Do not pass on the parser's error, which may quote a credential from the kubeconfig.
 	const broken = "is not a valid kubeconfig. `kubectl config view --kubeconfig FILE` shows what is wrong with it."
 	if s.ConfigRaw != "" {
 		file, err := clientcmd.Load([]byte(s.ConfigRaw))
@@ -174,7 +177,7 @@ func joinSortedNames[T any](entries map[string]T) string {
 func (s Settings) overrideCluster(base *api.Cluster) *api.Cluster {
 	server := cmp.Or(base.DeepCopy(), api.NewCluster())
 	if s.Host != "" {
-		// As with kubectl --server, the name goes with the address that it was for.
+		// Drop the kubeconfig's TLS server name, which was for another address. kubectl --server does the same.
 		server.TLSServerName = ""
 	}
 	server.Server = withScheme(cmp.Or(s.Host, server.Server))
@@ -182,13 +185,15 @@ func (s Settings) overrideCluster(base *api.Cluster) *api.Cluster {
 	server.ProxyURL = cmp.Or(s.ProxyURL, server.ProxyURL)
 	if s.Insecure || s.ClusterCACertificate != "" {
 		server.InsecureSkipTLSVerify = s.Insecure
-		server.CertificateAuthority, server.CertificateAuthorityData = "", []byte(s.ClusterCACertificate)
+		server.CertificateAuthority = ""
+		server.CertificateAuthorityData = []byte(s.ClusterCACertificate)
 	}
 	return server
 }
 
-// overrideUser lets credentials in the arguments replace the kubeconfig's as a whole.
-// Mixed, the kubeconfig's certificate or token would silently win. Its impersonation stays, since it may be there to limit those credentials.
+// overrideUser returns the kubeconfig's user with all its credentials replaced, if the arguments have any. If the two
+// were mixed, the kubeconfig's certificate or token would silently win. The kubeconfig's impersonation is kept, because
+// it may be there to limit permissions.
 func (s Settings) overrideUser(base *api.AuthInfo) *api.AuthInfo {
 	base = cmp.Or(base, api.NewAuthInfo())
 	if !s.hasCredentials() {

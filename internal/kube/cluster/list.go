@@ -19,7 +19,7 @@ const pageSize = 500
 
 // Selection narrows a list.
 type Selection struct {
-	// Namespace is "" for all of them.
+	// Namespace is "" for all namespaces.
 	Namespace      string
 	Labels, Fields string
 	// Limit is 0 for no limit.
@@ -32,7 +32,8 @@ type Selection struct {
 func (c *Client) List(ctx context.Context, resource Resource, selection Selection) ([]map[string]any, error) {
 	objects, err := collectObjects(c.listPages(ctx, resource, selection, pageSize))
 	if apierror.Is(err, apierror.Expired) {
-		// The earlier pages are of a version that is gone. As in client-go's pager, one request for all cannot expire again.
+		// The continue token has expired, so list again without paging. client-go's pager does the same, because a
+		// single request cannot expire.
 		return collectObjects(c.listPages(ctx, resource, selection, math.MaxInt))
 	}
 	return objects, err
@@ -81,7 +82,8 @@ func (c *Client) MetadataRecent(ctx context.Context, resource Resource, ref Ref,
 	return answer.objects[0], nil
 }
 
-// listAnswer lets the cache remember that a list is forbidden, which asking again does not change.
+// listAnswer is a list, or the error that RBAC forbids the list. The cache keeps that error, because asking again would
+// not change it.
 type listAnswer struct {
 	objects   []map[string]any
 	forbidden error
@@ -132,7 +134,7 @@ func (c *Client) listPages(ctx context.Context, resource Resource, selection Sel
 				if !isObject {
 					continue
 				}
-				// Items of built-in kinds leave these to the list.
+				// Fill in apiVersion and kind, which the server omits from the list items of built-in kinds.
 				object["apiVersion"], object["kind"] = resource.APIVersion, resource.Kind
 				count++
 				if !yield(object, nil) || count == selection.Limit {

@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// LogTail returns the last lines that a container of the pod wrote, in its latest run or the previous one.
-// It tries once, since a node that does not answer is no passing fault, and gives whole lines only.
+// LogTail returns the last lines of a container's log, from the latest run or the previous run. It returns whole lines
+// only. It does not retry, because an unreachable node is unlikely to recover in time.
 func (h Handle) LogTail(ctx context.Context, container string, previous bool, lines int) (string, error) {
 	const mostBytes = 1 << 20
 	query := url.Values{"container": {container}, "tailLines": {strconv.Itoa(lines)}, "limitBytes": {strconv.Itoa(mostBytes)}}
@@ -27,7 +27,7 @@ func (h Handle) LogTail(ctx context.Context, container string, previous bool, li
 		return "", err
 	}
 	text := string(read)
-	// A hidden value that was cut in two would not be recognised.
+	// Drop the truncated last line, because half of a hidden value would not be redacted.
 	if len(text) == mostBytes {
 		text = text[:strings.LastIndexByte(text, '\n')+1]
 	}

@@ -32,7 +32,8 @@ func (h Handle) Metadata() Handle {
 	return h
 }
 
-// Open resolves a name. A missing namespace is the client's, and on a cluster-wide kind a namespace is ignored.
+// Open discovers the object's resource and returns a handle. An empty namespace defaults to the client's. The namespace
+// of a cluster-scoped kind is ignored.
 func (c *Client) Open(ctx context.Context, ref Ref) (Handle, error) {
 	resource, err := c.Resource(ctx, ref.APIVersion, ref.Kind)
 	if err != nil {
@@ -109,7 +110,8 @@ func (w Write) queryParameters() url.Values {
 // Apply sends body by server-side apply and returns the resulting object.
 func (h Handle) Apply(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
 	query := how.queryParameters()
-	// An apply refuses unknown fields regardless. This only spares the server a second parse, in search of repeated keys.
+	// Turn off field validation, which saves the server a second parse in search of duplicate keys. Server-side apply
+	// rejects unknown fields anyway.
 	query.Set("fieldValidation", metav1.FieldValidationIgnore)
 	return h.sendWrite(ctx, request{method: http.MethodPatch, path: h.urlPath(), query: query, contentType: "application/apply-patch+yaml"}, body)
 }
@@ -119,7 +121,8 @@ func (h Handle) MergePatch(ctx context.Context, patch map[string]any, how Write)
 	return h.sendWrite(ctx, request{method: http.MethodPatch, path: h.urlPath(), query: how.queryParameters(), contentType: "application/merge-patch+json"}, patch)
 }
 
-// PostNew creates an object and returns it. Unlike an apply it needs only the right to create, and is refused if the object exists.
+// PostNew creates an object and returns it. Unlike an apply it needs only the create verb, and it fails if the object
+// exists.
 func (h Handle) PostNew(ctx context.Context, body map[string]any, how Write) (map[string]any, error) {
 	return h.sendWrite(ctx, request{method: http.MethodPost, path: h.Resource.urlPath(h.Ref.Namespace, ""), query: how.queryParameters()}, body)
 }
@@ -132,7 +135,7 @@ func (h Handle) Put(ctx context.Context, body map[string]any, how Write) (map[st
 // TryCreate asks whether the server would create body. An object that is valid but exists is refused as AlreadyExists.
 func (h Handle) TryCreate(ctx context.Context, body map[string]any, manager string) (map[string]any, error) {
 	query := Write{Manager: manager, DryRun: true}.queryParameters()
-	// Unknown fields are reported from the schema, with more to say.
+	// Turn off field validation. We report unknown fields from the schema, with a better message.
 	query.Set("fieldValidation", metav1.FieldValidationIgnore)
 	return h.sendWrite(ctx, request{method: http.MethodPost, path: h.Resource.urlPath(h.Ref.Namespace, ""), query: query}, body)
 }
@@ -147,7 +150,8 @@ type Precondition struct {
 func (h Handle) Delete(ctx context.Context, only Precondition, propagation metav1.DeletionPropagation) (map[string]any, error) {
 	options := map[string]any{"kind": "DeleteOptions", "apiVersion": "v1", "propagationPolicy": string(propagation), "preconditions": only}
 	answer, err := h.sendWrite(ctx, request{method: http.MethodDelete, path: h.urlPath()}, options)
-	// Some built-in kinds answer with what they removed. They put a time on one that stays for now.
+	// Some built-in kinds respond with the object even though it is already deleted. An object that still exists has a
+	// deletionTimestamp.
 	wasRemoved := h.Ref.GroupKind().BuiltIn() && payload.Meta(answer, "deletionTimestamp") == ""
 	if wasRemoved || answer["kind"] == "Status" {
 		return nil, err
@@ -156,7 +160,7 @@ func (h Handle) Delete(ctx context.Context, only Precondition, propagation metav
 }
 
 func (h Handle) sendWrite(ctx context.Context, r request, body map[string]any) (_ map[string]any, err error) {
-	// A create goes to the collection, and the server judges the name.
+	// Skip the name check for a POST. Its URL is the collection's, and the server validates the name.
 	if err := h.checkName(); err != nil && r.method != http.MethodPost {
 		return nil, err
 	}
@@ -187,6 +191,7 @@ func marshalYAMLSafeJSON(body map[string]any) ([]byte, error) {
 	return escaped.Bytes(), nil
 }
 
+// requestObject makes a request with retries, and parses the response as a Kubernetes object.
 func (c *Client) requestObject(ctx context.Context, r request) (map[string]any, error) {
 	body, err := c.doWithRetries(ctx, r)
 	if err != nil {

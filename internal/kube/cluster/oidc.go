@@ -15,8 +15,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// oidc gets tokens from client-go's auth-provider, which refreshes an expired one. The provider is kept out
-// of the client's transport, where its failures would pass for the network's and no context could end it.
+// oidc gets tokens from client-go's OIDC auth-provider, which refreshes an expired token. The auth-provider is not part
+// of the client's transport: there its errors would look like network errors, and no context could cancel it.
 type oidc struct {
 	// authorize answers a request with its own headers, once the provider has added the token.
 	authorize http.RoundTripper
@@ -29,8 +29,8 @@ type oidc struct {
 func newOIDC(config *rest.Config, origin string) (*oidc, error) {
 	saved := &tokenStore{kubeconfig: config.AuthConfigPersister}
 	saved.rememberSecrets(config.AuthProvider.Config)
-	// client-go shares one provider among all who give it the same address, issuer and client.
-	// The tokens in the address keep two users of one cluster apart.
+	// Add the tokens to the address, so that two users of one cluster do not share an auth-provider. client-go caches
+	// auth-providers by address, issuer and client.
 	address := strings.Join(append([]string{config.Host}, saved.currentSecrets()...), " ")
 	provider, err := rest.GetAuthProvider(address, config.AuthProvider, saved)
 	if err != nil {
@@ -45,7 +45,7 @@ func (o *oidc) authenticate(ctx context.Context, timeout time.Duration) (*creden
 		return nil, problem.New("The OIDC token cannot be refreshed", "The auth-provider in %s has no valid id-token: %s. Sign in again, and update the kubeconfig.",
 			o.origin, strings.Join(strings.Fields(apierror.Scrub(err.Error(), o.saved.currentSecrets()...)), " ")).Because(ErrNoAccess)
 	}
-	// The provider knows when the token expires, so each request asks it.
+	// Mark the credential as expired, so that each request asks the auth-provider, which knows the real expiry.
 	return &credential{token: token, expires: time.Now()}, nil
 }
 
@@ -87,8 +87,9 @@ type tokenStore struct {
 	secrets []string
 }
 
-// Persist saves the tokens in the kubeconfig as kubectl does, since an issuer may accept a refresh token only once.
-// It never fails: client-go would throw the tokens away, and they serve this run even if the file is read-only.
+// Persist saves the tokens in the kubeconfig as kubectl does, because an issuer may accept a refresh token only once.
+// It never returns an error: client-go would then discard the tokens, which are good for this run even if the file is
+// read-only.
 func (s *tokenStore) Persist(config map[string]string) error {
 	s.rememberSecrets(config)
 	if s.kubeconfig != nil {

@@ -6,16 +6,17 @@ import (
 )
 
 const (
-	// nearWidth keeps a server busy that answers at once.
+	// nearWidth is the number of concurrent requests for a server with no network latency.
 	nearWidth = 16
 	// maxWidth stays under the 100 streams that the API server allows a connection.
 	maxWidth = 64
 	minWidth = 2
-	// answersPerStep is how many answers win back one of the width that a 429 has cost.
+	// answersPerStep is how many responses it takes to allow one more concurrent request after a 429.
 	answersPerStep = 4
 )
 
-// concurrencyLimit is what the answers so far say about how much to ask at once.
+// concurrencyLimit works out how many requests to make at once, from the server's latency and its 429 responses. That
+// number is called the width.
 type concurrencyLimit struct {
 	// roundTrip is the shortest time that an answer took, or 0 before the first.
 	roundTrip time.Duration
@@ -31,7 +32,7 @@ func (p concurrencyLimit) currentWidth() int {
 	return max(p.fullWidth()-p.responsesToRecover/answersPerStep, minWidth)
 }
 
-// afterResponse returns the pace after one more answer. A 429 halves the width.
+// afterResponse returns the limit after one more response. A 429 halves the width.
 func (p concurrencyLimit) afterResponse(code int, took time.Duration) concurrencyLimit {
 	if p.roundTrip == 0 || took < p.roundTrip {
 		p.roundTrip = took

@@ -32,7 +32,7 @@ type plugin struct {
 	cluster *authentication.Cluster
 	// origin says in messages where the plugin is configured.
 	origin string
-	// transport is the way to the server, without a certificate.
+	// transport is the transport configuration for the server, without a client certificate.
 	transport transport.Config
 }
 
@@ -100,7 +100,8 @@ func quoteStderr(stderr *bytes.Buffer) string {
 	return " It said:\n\n" + strings.ToValidUTF8(text[max(0, len(text)-stderrLimit):], "")
 }
 
-// parseCredential never quotes the output, which may be a secret.
+// parseCredential reads the ExecCredential that the plugin printed. Its errors never quote the output, which may be a
+// secret.
 func (p *plugin) parseCredential(output []byte) (*credential, error) {
 	var answer authentication.ExecCredential
 	text, err := yaml.ToJSON(output)
@@ -116,7 +117,8 @@ func (p *plugin) parseCredential(output []byte) (*credential, error) {
 		return fresh, nil
 	}
 	options := p.transport
-	options.TLS.CertData, options.TLS.KeyData = []byte(status.ClientCertificateData), []byte(status.ClientKeyData)
+	options.TLS.CertData = []byte(status.ClientCertificateData)
+	options.TLS.KeyData = []byte(status.ClientKeyData)
 	fresh.http, err = newHTTPClient(options)
 	if err != nil || !options.HasCertAuth() {
 		return nil, errors.New("printed neither a token nor a certificate with its key")

@@ -45,7 +45,7 @@ func (r Ref) String() string {
 // It leaves out the version, so that a new one shows as a change to the same object.
 func (r Ref) Key() string {
 	kind := strings.TrimSuffix(r.Kind+"."+r.GroupKind().Group, ".")
-	// Terraform composes a map's keys, and the private data must have the same ones.
+	// Normalize the name to Unicode NFC. Terraform does that to map keys, and the private data must have the same keys.
 	name := norm.NFC.String(r.Name)
 	if r.Namespace == "" {
 		return kind + "/" + name

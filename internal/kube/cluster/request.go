@@ -48,7 +48,7 @@ func (r request) isDryRun() bool { return r.query.Has("dryRun") }
 
 func (r request) isWrite() bool { return r.method != http.MethodGet && !r.isDryRun() }
 
-// doWithRetries makes a request, riding out passing faults, and returns the answer's body.
+// doWithRetries makes a request, retries transient errors, and returns the response's body.
 func (c *Client) doWithRetries(ctx context.Context, r request) (body []byte, err error) {
 	limit := c.attemptTimeout
 	if r.method == http.MethodGet {
@@ -58,7 +58,8 @@ func (c *Client) doWithRetries(ctx context.Context, r request) (body []byte, err
 		began := time.Now()
 		body, err = c.doOnce(ctx, r, limit)
 		if time.Since(began) >= limit {
-			// The server would have answered by now, if only with a timeout. The next attempt is for a connection that has stalled.
+			// Use the shorter limit from now on. The server would have responded by now, if only with a timeout, so the
+			// connection has stalled.
 			limit = c.attemptTimeout
 		}
 		return err
@@ -95,6 +96,8 @@ func (c *Client) openStream(ctx context.Context, r request, limit time.Duration)
 	return c.sendWithCredential(ctx, r, credential, limit)
 }
 
+// sendWithCredential makes one HTTP request, and passes the server's warnings on to the user. A status of 300 or above
+// is returned as an *apierror.Error.
 func (c *Client) sendWithCredential(ctx context.Context, r request, credential *credential, limit time.Duration) (io.ReadCloser, error) {
 	limited, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("the request was not answered within %s", limit))
 	outgoing, err := c.newRequest(limited, r, credential)
@@ -123,17 +126,19 @@ func (c *Client) sendWithCredential(ctx context.Context, r request, credential *
 }
 
 func readRefusal(r request, response *http.Response, stream io.Reader) error {
-	// Client.explain quotes these, and does not know the hidden values that the answer to a write may echo.
+	// Discard the body of a 401 or a redirect in response to a write. explainConnectionError quotes such a body, and
+	// cannot redact the hidden values that it may echo.
 	isConnectionFault := response.StatusCode == http.StatusUnauthorized || response.StatusCode < http.StatusBadRequest
 	if isConnectionFault && r.body != nil {
 		return apierror.FromResponse(response, nil)
 	}
-	// A cut body leaves the status code, which says enough.
+	// Ignore a read error, because the status code is enough.
 	body, _ := io.ReadAll(stream)
 	return apierror.FromResponse(response, body)
 }
 
-// newNetworkError prefers the reason that ctx ended for, which HTTP/2 leaves out of its error.
+// newNetworkError wraps the error of a request that got no response. For a timeout it uses the context's cause, which
+// HTTP/2 leaves out of its error.
 func newNetworkError(ctx context.Context, err error) error {
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() != nil {
 		err = context.Cause(ctx)

@@ -11,7 +11,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 )
 
-// Patience is how long a fault that may pass is ridden out.
+// Patience is how long a transient error is retried.
 const Patience = 30 * time.Second
 
 // retryTransientErrors repeats try while its fault is transient. Every request that the provider makes is safe to repeat.
@@ -46,12 +46,15 @@ func (c *Client) retryTransientErrors(ctx context.Context, r request, try func()
 	}
 }
 
+// giveUp returns the final error of a request. Uncertain says that the server may have applied one of the attempts.
 func (c *Client) giveUp(ctx context.Context, err error, uncertain bool) error {
-	// The server's last word says more than the timeout that cut the retries short.
+	// Report why the context ended, unless it timed out after the server had returned an error. The server's error then
+	// says more than the timeout.
 	if ctx.Err() != nil && (apierror.Code(err) == 0 || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
 		err = context.Cause(ctx)
 	}
-	if err = c.explainConnectionError(err); uncertain {
+	err = c.explainConnectionError(err)
+	if uncertain {
 		return uncertainError{err}
 	}
 	return err
@@ -63,6 +66,7 @@ func (e uncertainError) Unwrap() error { return e.error }
 
 func (e uncertainError) Is(target error) bool { return target == ErrUncertain }
 
+// isTransient reports whether the same request may succeed if it is repeated.
 func isTransient(err error, r request) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
 		return !failure.isPermanent()
@@ -71,7 +75,8 @@ func isTransient(err error, r request) bool {
 	case http.StatusTooManyRequests, http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
 	case http.StatusInternalServerError:
-		// A plan does not wait for a webhook that the apply may yet install.
+		// Retry an unreachable webhook, except in a dry run. A plan must not wait for a webhook that the apply may
+		// still install.
 		awaitsWebhook := !r.isDryRun() && apierror.Is(err, apierror.WebhookDown)
 		return awaitsWebhook || apierror.Is(err, apierror.Unavailable)
 	default:
@@ -79,6 +84,7 @@ func isTransient(err error, r request) bool {
 	}
 }
 
+// mayHaveBeenApplied reports whether the server may have applied a write that ended in this error.
 func mayHaveBeenApplied(err error) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
 		return failure.mayHaveReachedServer()

@@ -23,8 +23,8 @@ func (c *Client) FreshSchema(ctx context.Context, resource Resource) (*openapi.S
 	return c.schemaFetchedSince(ctx, resource, time.Now().Add(-recently))
 }
 
-// PrefetchSchemas begins to fetch the schemas of an API version, for a call of Schema that will follow.
-// It is not for a version that the run may yet bring, since their lack would be remembered.
+// PrefetchSchemas starts to fetch the schemas of an API version, for a later call of Schema. Do not call it for a
+// version whose CRD this run may still create, because the missing schemas would be cached.
 func (c *Client) PrefetchSchemas(ctx context.Context, apiVersion string) {
 	c.documents.startFetch(ctx, apiVersion, func() (*openapi.Document, error) { return c.fetchDocument(ctx, apiVersion) })
 }
@@ -50,12 +50,13 @@ func (c *Client) fetchDocument(ctx context.Context, apiVersion string) (*openapi
 	return openapi.Parse(body)
 }
 
-// isWithheld reports whether an answer means that there is no document to be had. A failure
-// that may pass does not, since the shape of an object in the state would change with it.
+// isWithheld reports whether a response means that this user cannot get the OpenAPI document. A transient error does
+// not count, because the shape of an object in the state depends on whether there is a schema.
 func isWithheld(body []byte, err error) bool {
 	if err != nil {
 		return apierror.Code(err) == http.StatusForbidden || apierror.Is(err, apierror.NotFound, apierror.Intercepted)
 	}
-	// Some gateways serve their own web page at every path that they don't pass on.
+	// Treat a body that is not JSON as no document. Some gateways serve their own web page at every path that they do
+	// not forward.
 	return !bytes.HasPrefix(bytes.TrimSpace(body), []byte("{"))
 }

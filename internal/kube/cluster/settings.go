@@ -55,14 +55,14 @@ func (s Settings) hasCredentials() bool {
 	return s.Token != "" || s.ClientCertificate != "" || s.Username != "" || s.Exec != nil
 }
 
-// invalidArgumentError reports a bad argument. Like every failure to connect, it is an ErrNoAccess.
-// It points at no attribute, since the CLI would quote that line, which may spell out a credential.
+// invalidArgumentError reports a bad connection argument, as an ErrNoAccess. The problem has no attribute, because
+// Terraform would then print that line of the configuration, which may contain a credential.
 func (s Settings) invalidArgumentError(argument, format string, args ...any) *problem.Problem {
 	return problem.New("Invalid connection settings", "%s%s "+format, append([]any{s.Prefix, argument}, args...)...).
 		Because(ErrNoAccess)
 }
 
-// Check finds the faults that show without reading a file or dialling.
+// Check returns the first error that can be found without reading a file or connecting.
 func (s Settings) Check() error {
 	for _, check := range []func() error{s.checkTarget, s.checkPairs, s.checkCertificates, s.checkAddresses, s.checkExec} {
 		if err := check(); err != nil {

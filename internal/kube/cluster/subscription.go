@@ -16,9 +16,9 @@ import (
 // deletedKept is how many deleted objects a shared watch remembers.
 const deletedKept = 200
 
-// Subscription gives the objects of one kind in one namespace, as a watch last told of them.
-// All of a client's subscriptions to the same objects share one list and one watch.
-// Behind a gateway that buffers, or in an outage, they are out of date.
+// Subscription gives the objects of one kind in one namespace, as a watch last reported them. All of a client's
+// subscriptions to the same objects share one list and one watch. The objects are out of date during an outage, and
+// behind a gateway that buffers responses.
 type Subscription struct {
 	shared *sharedWatch
 	owner  *sharedWatches
@@ -65,7 +65,7 @@ func (c *Client) Subscribe(ctx context.Context, resource Resource, namespace str
 	return &Subscription{shared: all.running[key], owner: all}
 }
 
-// Close ends the subscription, and with the last one the watch.
+// Close ends the subscription. Closing the last subscription stops the shared watch.
 func (s *Subscription) Close() {
 	s.owner.mu.Lock()
 	defer s.owner.mu.Unlock()
@@ -76,8 +76,9 @@ func (s *Subscription) Close() {
 	}
 }
 
-// Objects returns those that match, by name, and the last state of those that were deleted lately. They lack
-// managedFields, and must not be changed. Listed is false before the first list, and without the right to list.
+// Objects returns the matching objects, sorted by name, and the last state of those that were recently deleted. The
+// objects lack managedFields, and must not be changed. Listed is false before the first list, and while RBAC forbids
+// the list verb.
 func (s *Subscription) Objects(match func(map[string]any) bool) (live, deleted []map[string]any, listed bool) {
 	s.shared.mu.RLock()
 	defer s.shared.mu.RUnlock()
@@ -92,7 +93,7 @@ func (s *Subscription) Objects(match func(map[string]any) bool) (live, deleted [
 }
 
 func (c *Client) startWatch(ctx context.Context, key collection) *sharedWatch {
-	// The watch outlives the subscriber that happens to come first.
+	// Detach the watch from the first subscriber's context, because other subscribers may need the watch for longer.
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	shared := &sharedWatch{collection: key, stop: stop}
 	go func() {
@@ -112,13 +113,13 @@ func (s *sharedWatch) listAndWatch(ctx context.Context, w *watcher) {
 	for {
 		began := time.Now()
 		objects, err := w.listObjects(ctx)
-		// A namespace that takes long to list is listed less often.
+		// Pause in proportion to the time that the list took, so that a large namespace is listed less often.
 		pause := min(max(time.Second, 5*time.Since(began)), watchTimeout/2)
 		switch {
 		case err == nil:
 			s.replaceObjects(objects)
 		case Denied(err):
-			// The same apply may yet grant the right.
+			// Try again later, because the same apply may still grant the RBAC permission.
 			s.withLock(func() { s.objects = nil })
 			pause, w.forbidden = watchTimeout, false
 		}
@@ -131,6 +132,7 @@ func (s *sharedWatch) listAndWatch(ctx context.Context, w *watcher) {
 	}
 }
 
+// replaceObjects stores the result of a list, and records the objects that the list lacks as deleted.
 func (s *sharedWatch) replaceObjects(objects []map[string]any) {
 	s.withLock(func() {
 		earlier := s.objects
@@ -157,7 +159,7 @@ func (s *sharedWatch) handleEvent(object map[string]any, deleted bool) (stop boo
 }
 
 func (s *sharedWatch) storeObject(object map[string]any) {
-	// It is half of a pod's size.
+	// Drop managedFields to save memory. They are half of a pod's size.
 	delete(payload.Object(object, "metadata"), "managedFields")
 	s.objects[payload.Meta(object, "uid")] = object
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// The server is asked to end each watch. Only then does it check the rights again,
-// and only then does a gateway that buffers answers pass the changes on.
+// Each watch has a short timeout. The server checks RBAC again only for a new watch, and a gateway that buffers
+// responses passes the events on only when the watch ends.
 const (
 	// firstWatchTimeout is short because most waits are.
 	firstWatchTimeout = 3 * time.Second
@@ -56,7 +56,7 @@ func (w *watcher) newListRequest(query url.Values) request {
 	return request{method: http.MethodGet, path: w.resource.urlPath(w.namespace, ""), query: query}
 }
 
-// matchesName guards against an aggregated API that ignores the field selector.
+// matchesName reports whether the object is the watched one. An aggregated API may ignore the field selector.
 func (w *watcher) matchesName(object map[string]any) bool {
 	return w.name == "" || payload.Meta(object, "name") == w.name
 }
@@ -93,7 +93,8 @@ func (w *watcher) watchOnce(ctx context.Context, receive func(object map[string]
 		defer stream.Close()
 		err = w.decodeEvents(stream, receive)
 	}
-	// A watch that ends at once, however politely, must not be opened again without a pause.
+	// Count the end of a watch as normal only if the watch lasted a while. A watch that ends at once returns an error,
+	// so that the caller pauses before it opens the next watch.
 	if time.Since(began) > timeout/2 {
 		w.pollingSince = time.Time{}
 		if errors.Is(err, io.EOF) {
@@ -109,6 +110,8 @@ func (w *watcher) watchOnce(ctx context.Context, receive func(object map[string]
 	return err
 }
 
+// decodeEvents passes the events of a watch to receive, until receive returns true or the stream ends. It keeps
+// resourceVersion up to date.
 func (w *watcher) decodeEvents(stream io.Reader, receive func(object map[string]any, deleted bool) bool) error {
 	events := jsontext.NewDecoder(stream, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	for {
@@ -116,9 +119,10 @@ func (w *watcher) decodeEvents(stream io.Reader, receive func(object map[string]
 		if err != nil {
 			return err
 		}
-		// What does not parse has no object.
+		// Ignore the error. An event that does not parse has no object, which is handled below.
 		event, _ := payload.Parse(text)
-		object, happened := payload.Object(event, "object"), watch.EventType(payload.Text(event, "type"))
+		object := payload.Object(event, "object")
+		happened := watch.EventType(payload.Text(event, "type"))
 		switch {
 		case object == nil:
 			return errWatchBroke
@@ -133,8 +137,8 @@ func (w *watcher) decodeEvents(stream io.Reader, receive func(object map[string]
 	}
 }
 
-// sleepBeforePoll paces the reads that stand in for a watch: the longer they have gone on, the further apart they are.
-// It reports false if ctx has ended.
+// sleepBeforePoll sleeps between the reads that replace a failed watch. The longer the polling has lasted, the longer
+// it sleeps. It reports false if ctx has ended.
 func (w *watcher) sleepBeforePoll(ctx context.Context, shortest time.Duration) bool {
 	const longest = 3 * time.Second
 	if w.pollingSince.IsZero() {
