@@ -54,12 +54,13 @@ func Certificate(ctx context.Context, c *session.Cluster, words object.Vocabular
 	return waitForCertificate(ctx, handle, request)
 }
 
+// createRequest creates the CertificateSigningRequest. It fails if another request already has the name.
 func createRequest(ctx context.Context, handle cluster.Handle, words object.Vocabulary, body map[string]any) (map[string]any, error) {
 	created, err := handle.PostNew(ctx, body, writeOptions)
 	if !apierror.Is(err, apierror.AlreadyExists) {
 		return created, words.Explain(err, handle.Ref, "created")
 	}
-	// An attempt whose answer was lost may have made it.
+	// If the existing object has our request, an earlier attempt created it and the response was lost.
 	if errors.Is(err, cluster.ErrUncertain) {
 		if live, _ := handle.Get(ctx); payload.Text(live, "spec", "request") == payload.Text(body, "spec", "request") {
 			return live, nil
@@ -69,7 +70,7 @@ func createRequest(ctx context.Context, handle cluster.Handle, words object.Voca
 		"delete it with `kubectl delete csr %s`.", handle.Ref, handle.Ref.Name).Because(err)
 }
 
-// approveRequest leaves the request as it is if somebody else has decided first.
+// approveRequest adds the Approved condition. It changes nothing if the request is already approved, denied or failed.
 func approveRequest(ctx context.Context, handle cluster.Handle, request map[string]any) (map[string]any, error) {
 	approval := map[string]any{"type": "Approved", "status": "True", "reason": "TerraformAutoApprove", "message": "Approved by Terraform, as auto_approve asks."}
 	uid := payload.Meta(request, "uid")
@@ -90,6 +91,7 @@ func approveRequest(ctx context.Context, handle cluster.Handle, request map[stri
 	return request, nil
 }
 
+// waitForCertificate follows the request until it is signed, denied or deleted, or until ctx ends.
 func waitForCertificate(ctx context.Context, handle cluster.Handle, request map[string]any) (Signed, error) {
 	signed, uid := Signed{Request: request}, payload.Meta(request, "uid")
 	err := handle.Follow(ctx, request, func(live map[string]any) (done bool, err error) {
@@ -106,7 +108,8 @@ func waitForCertificate(ctx context.Context, handle cluster.Handle, request map[
 	return signed, object.Explain(err, handle.Ref, "read")
 }
 
-// certificateIn returns "" while the request is pending, and an error once it cannot be signed.
+// certificateIn returns the signed certificate. It returns "" while the request is pending, and an error if the request
+// is denied or has failed.
 func certificateIn(request map[string]any) (string, error) {
 	if refused := findTrueCondition(request, "Denied", "Failed"); refused != nil {
 		why := strings.Trim(payload.Text(refused, "reason")+": "+payload.Text(refused, "message"), ":. ")
@@ -117,7 +120,7 @@ func certificateIn(request map[string]any) (string, error) {
 	return string(certificate), err
 }
 
-// explainPending says what a pending request lacks.
+// explainPending says whether a pending request lacks approval or a signature, and what to do about that.
 func explainPending(request map[string]any) string {
 	if findTrueCondition(request, "Approved") == nil {
 		return "Nobody approved it. Set auto_approve = true, or run `kubectl certificate approve " + payload.Meta(request, "name") + "` during the next run."
@@ -129,7 +132,7 @@ func requestDeletedError(ref cluster.Ref) error {
 	return problem.New("No certificate was issued", "%s was deleted before it was signed. Run again, and check that no other run uses that name.", ref)
 }
 
-// findTrueCondition returns the first that has one of the types and holds, or nil.
+// findTrueCondition returns the request's first condition that is True and has one of the types, or nil.
 func findTrueCondition(request map[string]any, types ...string) map[string]any {
 	for _, c := range payload.List(request, "status", "conditions") {
 		if slices.Contains(types, payload.Text(c, "type")) && payload.Text(c, "status") == "True" {
@@ -139,12 +142,13 @@ func findTrueCondition(request map[string]any, types ...string) map[string]any {
 	return nil
 }
 
-// deleteRequest only warns of a failure, since a certificate that was issued is good all the same.
+// deleteRequest deletes the CertificateSigningRequest. A failure is only a warning, because an issued certificate is
+// valid regardless.
 func deleteRequest(ctx context.Context, c *session.Cluster, record object.Record) {
 	ctx, cancel := object.WithTimeout(context.WithoutCancel(ctx), "delete", cleanUpLimit)
 	defer cancel()
 	request := change.ForObject(record.Ref.Kind, object.Spec{}, &object.Prior{Record: record})
-	// The request was made a moment ago, and owns nothing.
+	// Allow the delete without further checks. We created the request a moment ago, and it owns nothing.
 	note := change.PlanNote{Destroy: true, AllowDataLoss: []string{record.Ref.Key()}}
 	if err := run.Delete(ctx, c, request.Deleting(note)); err != nil {
 		problem.Warn(ctx, problem.New("The request was left in the cluster", "%v\n\nIts name is taken until you delete it, or Kubernetes does after an hour or more.", err))

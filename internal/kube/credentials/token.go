@@ -22,7 +22,7 @@ var (
 func Token(ctx context.Context, c *session.Cluster, words object.Vocabulary, namespace, name string, spec map[string]any) (map[string]any, error) {
 	account := c.Handle(accounts, cluster.Ref{Namespace: namespace, Name: name})
 	answer, err := account.PostTo(ctx, "token", map[string]any{"apiVersion": "authentication.k8s.io/v1", "kind": "TokenRequest", "spec": spec}, writeOptions)
-	// A bound object that is missing is a 404 too.
+	// Check that the 404 is about the ServiceAccount, because a missing bound object gives a 404 too.
 	if apierror.Is(err, apierror.NotFound) && apierror.Of(err).Kind == accounts.Plural {
 		return nil, problem.New("The ServiceAccount does not exist", "%s cannot be given a token, because it does not exist. "+
 			"Check metadata's name and namespace. If this configuration creates the account, apply that first with -target.", account.Ref).Because(err)
