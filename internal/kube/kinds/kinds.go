@@ -103,7 +103,7 @@ func (k Kind) Bookkeeping() []string { return table[k].bookkeeping }
 // Contents says what is always deleted together with an object of the kind, or is "".
 func (k Kind) Contents() string { return table[k].contents }
 
-// DeletesPVCs reports whether an object is a StatefulSet whose claims are deleted with it.
+// DeletesPVCs reports whether an object is a StatefulSet whose PVCs are deleted with it.
 func DeletesPVCs(object map[string]any) bool {
 	return Of(object) == StatefulSet && payload.Text(object, "spec", "persistentVolumeClaimRetentionPolicy", "whenDeleted") == "Delete"
 }

@@ -28,7 +28,7 @@ func (k Kind) List(keys []string) List {
 
 func keyedBy(keys ...string) List { return List{Keys: keys} }
 
-// lists go by the end of their path, which begins with the kind's name. The longest match counts.
+// lists is keyed by the end of a list's path. A full path begins with the kind's name. The longest match applies.
 var lists = map[string]List{
 	"metadata.finalizers": {Set: true}, "metadata.ownerReferences": keyedBy("uid"),
 

@@ -5,8 +5,9 @@ import (
 	"slices"
 )
 
-// padding is what a typed workload writes for arguments that are left out, and what the server would not fill
-// in again. Each value is JSON, under its parent's key and its own. Taking one away changes the pod template.
+// padding is the values that a typed workload resource writes for unset arguments, and that the server would not
+// default again. Each value is JSON, keyed by "parent.field". Removing such a value changes the pod template, which
+// restarts the pods.
 var padding = map[string]string{
 	"spec.automountServiceAccountToken": `true`, "spec.enableServiceLinks": `true`, "spec.shareProcessNamespace": `false`,
 	"spec.affinity": `{}`, "spec.dnsConfig": `{}`, "options.value": `""`, "tolerations.operator": `"Equal"`,
@@ -19,11 +20,11 @@ var padding = map[string]string{
 	"secret.optional": `false`, "secretRef.optional": `false`, "secretKeyRef.optional": `false`,
 	"resourceFieldRef.divisor": `"1"`, "csi.fsType": `""`, "csi.readOnly": `false`, "azureDisk.fsType": `""`,
 
-	// That of a claim template, which cannot change.
+	// This is the namespace of a StatefulSet's PVC template, which is immutable.
 	"metadata.namespace": `"default"`,
 }
 
-// ownPadding is more of it, for one kind.
+// ownPadding is further padding that only one kind has.
 var ownPadding = map[Kind]map[string]string{
 	StatefulSet:                   {"spec.revisionHistoryLimit": `0`},
 	{"", "ReplicationController"}: {"spec.terminationGracePeriodSeconds": `0`},

@@ -60,7 +60,7 @@ func (s Selection) MayHave(group string) bool {
 	return slices.ContainsFunc(s, func(selector Selector) bool { return selector.matchesGroup(group) })
 }
 
-// matchesGroup lets the core group be written as "core".
+// matchesGroup reports whether the selector allows an API group. The core group may be written as "core".
 func (s Selector) matchesGroup(group string) bool {
 	return s.group == "" || s.group == cmp.Or(group, "core")
 }

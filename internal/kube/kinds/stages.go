@@ -1,21 +1,23 @@
 package kinds
 
-// Stage is when a kind goes in among the objects of an install file. Deletion takes the reverse order.
+// Stage orders the kinds of a bundle: the objects of an earlier stage are applied first, and deleted last.
 type Stage int
 
 // The stages, in order.
 const (
 	// NamespacesAndCRDs are namespaces and CRDs.
 	NamespacesAndCRDs Stage = iota
-	// Accounts and the like are what Supplies refer to. A token Secret that precedes its account is deleted.
+	// Accounts are ServiceAccounts, roles, classes and quotas, which WorkloadDependencies refer to. Kubernetes deletes
+	// a token Secret that is created before its ServiceAccount.
 	Accounts
 	// WorkloadDependencies are what workloads need in order to start.
 	WorkloadDependencies
 	// Workloads include every custom kind.
 	Workloads
-	// Hooks come last, since they break requests until the workloads behind them run.
+	// Hooks are admission webhooks, policy bindings and APIServices. They come after Workloads, because they break
+	// requests until the workloads behind them run.
 	Hooks
-	// Aggregated is for the kinds that one of the Hooks brings.
+	// Aggregated is for the kinds that an APIService of the Hooks stage serves.
 	Aggregated
 )
 

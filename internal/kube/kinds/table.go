@@ -119,7 +119,8 @@ var webhookSelectors = []string{"webhooks[*].namespaceSelector", "webhooks[*].ob
 
 var serviceAddresses = []string{"spec.clusterIP", "spec.clusterIPs", "spec.healthCheckNodePort", "spec.ports[*].nodePort"}
 
-// Containers start in their order, a variable sees only those before it, and webhooks mutate in turn.
+// Containers merge by key, but their order matters: containers start in order, an environment variable can refer only
+// to earlier variables, and webhooks mutate in order.
 var orderedLists = []string{"containers", "env", "initContainers", "webhooks"}
 
 func workloadTraits(strategy, revisionAnnotation string) traits {
