@@ -14,7 +14,8 @@ func IsOwned(live map[string]any) bool {
 	return hasController(live) || hasSystemMarker(live) || hasReservedName(live) || isWrittenByControlPlane(live)
 }
 
-// hasController ignores other owners, which only tie the object's deletion to their own.
+// hasController reports whether an ownerReference has controller set. Other owners only tie the object's deletion to
+// their own.
 func hasController(live map[string]any) bool {
 	return slices.ContainsFunc(payload.List(live, "metadata", "ownerReferences"), func(owner any) bool { return payload.At(owner, "controller") == true })
 }
@@ -41,7 +42,7 @@ func hasSystemMarker(live map[string]any) bool {
 	return false
 }
 
-// reserved has patterns of namespace/name for what stays the cluster's own, even after a person has edited it.
+// reserved has namespace/name patterns for the objects that belong to the cluster, even after a person has edited them.
 var reserved = map[kinds.Kind][]string{
 	kinds.Namespace: {"/default", "/kube-system", "/kube-public", "/kube-node-lease"},
 	kinds.Service:   {"default/kubernetes"},
@@ -65,7 +66,8 @@ var controllerAccounts = []string{
 
 func hasReservedName(live map[string]any) bool {
 	patterns := reserved[kinds.Of(live)]
-	// Those accounts have no field that a manager could own. An add-on's, which may be named alike, has labels or annotations.
+	// Match the controllers' ServiceAccounts only if there are no managedFields. An add-on's ServiceAccount may have a
+	// similar name, but has labels or annotations, and so a field manager.
 	if kinds.Of(live) == serviceAccount && len(payload.List(live, "metadata", "managedFields")) == 0 {
 		patterns = slices.Concat(patterns, controllerAccounts)
 	}
@@ -79,7 +81,8 @@ func hasReservedName(live map[string]any) bool {
 // controlPlane are the field managers of Kubernetes' own programs, and of the installer that keeps their settings.
 var controlPlane = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kubeadm"}
 
-// isWrittenByControlPlane reports whether those managers, and nobody else, wrote the object. Anyone may report on its status.
+// isWrittenByControlPlane reports whether only the control plane's field managers wrote the object. Writes to the
+// status are ignored.
 func isWrittenByControlPlane(live map[string]any) bool {
 	written := false
 	for _, entry := range payload.List(live, "metadata", "managedFields") {

@@ -134,7 +134,7 @@ func ignoreErrEnough(err error) error {
 func (r Request) includesObject(live map[string]any) bool {
 	switch {
 	case payload.Meta(live, "deletionTimestamp") != "":
-		// It would be gone before its import.
+		// Skip a terminating object, which would be deleted before its import.
 		return false
 	case r.BuiltInName != "":
 		return payload.Meta(live, "name") == r.BuiltInName
