@@ -34,7 +34,8 @@ var equivalentParents = map[string]string{
 	"initContainers": "containers", "livenessProbe": "probe", "readinessProbe": "probe", "startupProbe": "probe",
 }
 
-// dropDefaults removes default values in place. It stays within declared fields, where the table holds.
+// dropDefaults removes default values in place. It visits only the fields that the schema declares, because the table
+// does not apply to map keys or free-form content.
 func dropDefaults(tree any, schema *openapi.Schema, parent string) {
 	if items, ok := tree.([]any); ok {
 		for _, item := range items {

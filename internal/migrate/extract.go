@@ -41,6 +41,8 @@ func Extract(live map[string]any, schema *openapi.Schema) map[string]any {
 	return morph.WithoutCredentials(manifest)
 }
 
+// extractOwnedFields returns the part of a live value that is owned. Keys are the merge keys of a list item, which are
+// always kept.
 func extractOwnedFields(live any, owned ownership.Fields, schema *openapi.Schema, keys []string) any {
 	if !owned.HasParts() {
 		return live

@@ -44,7 +44,8 @@ func parsePairs(id string) (ref cluster.Ref, ok bool) {
 	return ref, true
 }
 
-// parseSlashes finds the kind by its place: the core group has only the version v1, and no group has that name.
+// parseSlashes reads an id such as apps/v1/Deployment/shop/web. The kind is the second part if the id begins with "v1",
+// and otherwise the third: the core group has only the version v1, and no group is named v1.
 func parseSlashes(id string) (cluster.Ref, bool) {
 	parts := strings.Split(id, "/")
 	at := 2

@@ -59,7 +59,8 @@ func fromTyped(kind string, attributes []byte) (Source, error) {
 		ref.Namespace, ref.Name = namespace, name
 	}
 	if len(state.Metadata) > 0 {
-		ref.Namespace, ref.Name = cmp.Or(state.Metadata[0].Namespace, ref.Namespace), cmp.Or(state.Metadata[0].Name, ref.Name)
+		ref.Namespace = cmp.Or(state.Metadata[0].Namespace, ref.Namespace)
+		ref.Name = cmp.Or(state.Metadata[0].Name, ref.Name)
 	}
 	return Source{Ref: ref, Padded: ref.GroupKind().MakesPods()}, err
 }
@@ -79,12 +80,12 @@ func fromKubectl(attributes []byte) (Source, error) {
 	if err := json.Unmarshal(attributes, &state); err != nil {
 		return Source{}, err
 	}
-	// That provider puts an object without a namespace into default, whatever the context says.
+	// Default the namespace to "default", as the kubectl provider does whatever the kubeconfig's context says.
 	source := Source{Manager: state.FieldManager, IsKept: state.ApplyOnly, Ref: cluster.Ref{
 		APIVersion: state.APIVersion, Kind: state.Kind, Name: state.Name,
 		Namespace: cmp.Or(state.OverrideNamespace, state.Namespace, "default"),
 	}}
-	// The text was sensitive, and a manifest is not.
+	// Keep the manifest unless it is a Secret's. yaml_body was sensitive, and the manifest argument is not.
 	if documents, err := yamldoc.Read(state.YAML); err == nil && len(documents) == 1 && source.Ref.GroupKind() != kinds.Secret {
 		manifest, _ := documents[0].Value.(map[string]any)
 		source.Manifest = withPlaceholders(manifest, state.SensitiveFields)
