@@ -13,7 +13,7 @@ func Guard(work func() error) (err error) {
 		if cause == nil {
 			return
 		}
-		// Only the runtime's own panics are sure not to quote a value.
+		// Quote the panic only if it is a runtime error. Any other panic value may contain a secret.
 		what := fmt.Sprintf("a %T", cause)
 		if fault, ok := cause.(runtime.Error); ok {
 			what = fault.Error()

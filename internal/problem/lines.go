@@ -17,5 +17,6 @@ func Lines(lines []string) string {
 // Indented is Lines for a list that stands apart from the text. The CLI does not wrap an indented line.
 func Indented(lines []string) string { return "  " + strings.ReplaceAll(Lines(lines), "\n", "\n  ") }
 
-// IndentedInFull is Indented for a list that a promise rests on, such as that of the objects which a plan deletes.
+// IndentedInFull is Indented without the limit on lines. It is for a list that must be complete, such as the objects
+// that a plan deletes.
 func IndentedInFull(lines []string) string { return "  " + strings.Join(lines, "\n  ") }

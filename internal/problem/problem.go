@@ -10,11 +10,11 @@ import (
 	"sync"
 )
 
-// Problem is one fault or warning.
+// Problem is one error or warning.
 type Problem struct {
 	// Summary is a short heading. Terraform groups warnings by it.
 	Summary string
-	// Detail names the object and the field, and gives the way out.
+	// Detail names the object and the field, and says how to fix the problem.
 	Detail string
 	// Attribute is the path of the argument at fault, such as manifest.spec.ports[0], if there is one.
 	Attribute string
@@ -62,7 +62,8 @@ func List(err error) []*Problem {
 
 func toProblem(err error) *Problem {
 	for cause := err; cause != nil; cause = errors.Unwrap(cause) {
-		// The outermost wording counts, which errors.As would not heed.
+		// Use the outermost error that has a wording, whichever of the two types it has. errors.As looks for only one
+		// type at a time.
 		switch cause := cause.(type) { //nolint:errorlint // The loop unwraps.
 		case Typed:
 			return cause.Problem()
@@ -92,7 +93,8 @@ func Split(err error) []error {
 	return all
 }
 
-// unwrapJoined returns the parts of an errors.Join. A sentence with several %w unwraps alike, but is one fault.
+// unwrapJoined returns the parts of an errors.Join, or nil for any other error. An error with several %w verbs has the
+// same Unwrap method, but is a single error.
 func unwrapJoined(err error) []error {
 	several, ok := err.(interface{ Unwrap() []error })
 	if !ok || err.Error() != fmt.Sprint(errors.Join(several.Unwrap()...)) {
