@@ -1,9 +1,11 @@
-// Package patch sets and removes some fields of an object that something else owns, and takes that back.
+// Package patch sets and removes some fields of an object that something else owns, and reverts those changes.
 //
-// A patch is a partial manifest. Objects merge by key and lists as their schema says; any other
-// list is replaced. Each patch remembers the values that it overwrote. Without that memory, as
-// when a Prior is built from a typed resource's state, taking a field back removes it.
-// Either way a field that someone else has changed since is left alone.
+// A patch is a partial manifest. Objects merge by key, and lists merge as their schema says. Any other list is
+// replaced.
+//
+// Each patch remembers the values that it overwrote, and restores them when it is reverted. Without that memory, as
+// when a Prior is built from a typed resource's state, reverting a field removes the field. In both cases, a field that
+// somebody else has changed since is left alone.
 package patch
 
 import (
@@ -21,7 +23,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Words is the ways out that a patch has.
+// Words is the advice that a patch's error messages give.
 var Words = object.Vocabulary{
 	Replan:   "A patch never replaces its object.",
 	Replace:  "change that field where the object is defined",
@@ -31,20 +33,21 @@ var Words = object.Vocabulary{
 
 // Spec is what the user wants of a patch.
 type Spec struct {
-	// Of these, Manifest, Attribute, Sensitive, Manager and Force count. With Force nil,
-	// a patch overwrites any manager but another patch; with false, none.
+	// Only Manifest, Attribute, Sensitive, Manager and Force of this Spec are used. If Force is nil, a patch overwrites
+	// the fields of every manager except another patch. If Force is false, it overwrites none.
 	object.Spec
 	// Remove are the paths to take out of the object.
 	Remove []morph.Path
 }
 
-// Record is what must be remembered about a patch. It is stored, so its JSON form is a promise.
+// Record is what must be remembered about a patch. It is stored in the state, so its JSON form must not change.
 type Record struct {
 	object.Record
 	Memory
 	// Elsewhere is the memory of the object in the cluster that the patch was applied to before this one.
 	Elsewhere *Elsewhere `json:"elsewhere,omitempty"`
-	// Key decrypts what a predecessor leaves on the object for this patch; see [Revert].
+	// Key decrypts the original values that the delete of a replaced patch leaves on the object for this patch; see
+	// [Revert].
 	Key []byte `json:"key,omitempty"`
 }
 
@@ -56,7 +59,7 @@ type Elsewhere struct {
 
 // Memory is what the object would have without the patch.
 type Memory struct {
-	// Original is what it had at the patch's fields.
+	// Original has the values of the patched fields from before the patch.
 	Original map[string]any `json:"original,omitempty"`
 	Removed  []Removal      `json:"removed,omitempty"`
 }
@@ -79,7 +82,8 @@ func (p *Prior) Object() *object.Prior {
 	return &object.Prior{Manifest: p.Manifest, Record: p.Record.Record}
 }
 
-// forLiveObject returns the prior with its memory of a live object.
+// forLiveObject returns the prior patch with the original values that apply to this live object. If the patch never
+// touched this object, the result is marked untouched.
 func (p *Prior) forLiveObject(ctx context.Context, c *session.Cluster, live map[string]any) (*Prior, error) {
 	if p == nil {
 		return nil, nil
@@ -91,7 +95,8 @@ func (p *Prior) forLiveObject(ctx context.Context, c *session.Cluster, live map[
 	return &Prior{Manifest: p.Manifest, Record: *record}, nil
 }
 
-// Apply sets the manifest's fields and removes those to be removed. It takes back what only the prior patch did.
+// Apply sets the manifest's fields and removes the fields at spec.Remove. It reverts the changes that the prior patch
+// made and this patch does not.
 func Apply(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) (Record, error) {
 	defer c.Lock(c.Placed(cluster.RefOf(spec.Manifest)))()
 	var last attemptResult
@@ -126,8 +131,9 @@ func Check(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior) err
 	return newEdit(ctx, c, spec, prior, &attemptResult{}).Check(ctx, c)
 }
 
-// Revert removes what the patch added, and restores what it overwrote or removed. A missing object is no fault.
-// The patches that this run has created on the object stay in force, and learn the values that this one has hidden from them.
+// Revert removes the fields that the patch added, and restores those that it overwrote or removed. A missing object is
+// not an error. Patches that this run has created on the same object stay in effect, and are handed the original values
+// that this patch had overwritten.
 func Revert(ctx context.Context, c *session.Cluster, sensitive []morph.Path, prior Prior) error {
 	defer c.Lock(c.Placed(prior.Record.Ref))()
 	nothing := object.Spec{Manifest: object.WithName(nil, prior.Record.Ref), Sensitive: sensitive, Manager: prior.Record.Manager}
@@ -180,7 +186,8 @@ func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) 
 	remembered, err := record.forLiveObject(ctx, c, seen.Live)
 	fresh := record
 	fresh.Record = seen.Record
-	// The object never was the patch's own, so a new one under its name is no stranger's.
+	// Clear the flags that protect an object of our own. A patch never owns its object, so it also applies to a
+	// recreated object.
 	fresh.Recreated, fresh.UnrecordedWrite, fresh.Written = false, false, nil
 	var removed []Removal
 	if remembered != nil {
@@ -194,8 +201,9 @@ func Refresh(ctx context.Context, c *session.Cluster, spec Spec, record Record) 
 	return &Observation{Observation: seen, Record: fresh, Returned: findReappearedPaths(spec.Remove, removed, seen.Live, seen.Schema)}, err
 }
 
-// forLiveObject returns the record with its memory of a live object, or nil if the patch has not touched that one.
-// An object that was recreated in the same cluster may come from a backup, with the patch in it.
+// forLiveObject returns the record with the original values that apply to this live object, or nil if the patch never
+// touched this object. An object that was recreated in the same cluster counts as touched, because it may come from a
+// backup that includes the patch.
 func (r Record) forLiveObject(ctx context.Context, c *session.Cluster, live map[string]any) (*Record, error) {
 	switch uid := payload.Meta(live, "uid"); {
 	case r.Elsewhere != nil && r.Elsewhere.UID == uid:
@@ -208,7 +216,8 @@ func (r Record) forLiveObject(ctx context.Context, c *session.Cluster, live map[
 	return new(r.withOriginalsFrom(live)), nil
 }
 
-// newEdit returns the edit for a patch. Last gets the outcome of each attempt, which the next one starts from.
+// newEdit returns the edit that applies a patch. Each attempt stores its result in last, and the next attempt starts
+// from that result.
 func newEdit(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior, last *attemptResult) object.Edit {
 	spec.Manager, spec.Words = managerFor(spec, prior), Words
 	spec.Guard = check.Guard(c, change.Request{Spec: spec.Spec})
@@ -232,6 +241,8 @@ func newEdit(ctx context.Context, c *session.Cluster, spec Spec, prior *Prior, l
 	return edit
 }
 
+// managerFor returns the patch's field manager: the configured name, or the name that was generated earlier, or a newly
+// generated name.
 func managerFor(spec Spec, prior *Prior) string {
 	switch {
 	case spec.Manager != "":
@@ -242,8 +253,8 @@ func managerFor(spec Spec, prior *Prior) string {
 	return ownership.PatchPrefix + object.NewAdoptionID()[:8]
 }
 
-// removeManager gives up a manager's ownership. Writing a value back makes us its owner, and its real owner's next apply would conflict.
-// The values are right by now, so a failure is only a warning.
+// removeManager removes a field manager's entry from managedFields. Restoring a value makes the patch its owner, and
+// the real owner's next apply would then conflict. The values are already correct, so a failure is only a warning.
 func removeManager(ctx context.Context, c *session.Cluster, spec object.Spec, record object.Record, manager string) {
 	name := object.WithName(nil, record.Ref)
 	_, err := object.Edit{

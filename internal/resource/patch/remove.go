@@ -15,16 +15,18 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Removal is a value that a patch took out of the object. It is stored, so its JSON form is a promise.
+// Removal is a value that a patch removed from the object. It is stored in the state, so its JSON form must not change.
 type Removal struct {
-	// Path is the user's, and At where the value was.
+	// Path is the path as the user wrote it. At is the exact path at which the value was.
 	Path morph.Path `json:"path"`
 	At   morph.Path `json:"at"`
-	// Items tells, for each step of At into a list, how to know the item wherever it has moved. With null its index has to do.
+	// Items identifies the list item at each index of At, so that the item is found after it has moved. For a null
+	// entry the index is used.
 	Items []any `json:"items,omitempty"`
 	Value any   `json:"value"`
-	// A list may have items that look like the removed one, as arguments do. Rank is how many of them stood before it,
-	// and Twins how many the list has just before it is put back. It has returned only if there are more than that.
+	// A list may have duplicates of the removed item, as a container's args may. Rank is how many duplicates came
+	// before the item. Twins is how many duplicates the list has just before the item is restored. The item has
+	// reappeared only if the list has more duplicates than Twins.
 	Rank  int `json:"rank,omitempty"`
 	Twins int `json:"twins,omitempty"`
 }
@@ -37,7 +39,8 @@ func ParseRemoval(text string, manifest map[string]any) (morph.Path, error) {
 	}
 	path = morph.InBody(manifest, path)
 	body, _ := morph.Body(manifest, nil)
-	// The manifest's indexes are not the object's, and an unknown may yet be null.
+	// Check for an overlap with the manifest only if the path has no index and the value is known. The manifest's
+	// indexes are not the object's, and an unknown value may turn out to be null.
 	hasIndex := slices.ContainsFunc(path, func(step morph.Step) bool {
 		_, isIndex := step.Index()
 		return isIndex
@@ -64,8 +67,8 @@ func CheckRemovals(spec Spec, schema *openapi.Schema) error {
 	return errors.Join(faults...)
 }
 
-// findRemovals returns what the paths stand for in object. A path that ends in an index goes
-// on meaning the item that it first took, since by then another has moved into its place.
+// findRemovals returns the values that the paths match in the object. A path that ends in an index keeps referring to
+// the item that it first removed, because another item has since moved to that index.
 func findRemovals(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []Removal {
 	var found []Removal
 	for _, path := range paths {
@@ -103,7 +106,8 @@ func countDuplicates(place morph.Path, removed []morph.Path, object map[string]a
 		if at < index {
 			rank++
 		}
-		// Items are put back from the front.
+		// Count the earlier duplicates and those that are not removed. Items are restored from the front, so the
+		// earlier ones are back by then.
 		if at < index || !morph.AnyCovers(removed, list.Item(at)) {
 			twins++
 		}
@@ -124,7 +128,8 @@ func indexesOf(item any, list morph.Path, object map[string]any, schema *openapi
 	return indexes
 }
 
-// onceRestored returns the removals for an object that has their items back, however many of the twins are left.
+// onceRestored returns the removals with Twins reset. Use it for an object in which the items have been restored, so
+// that each is found however many duplicates remain.
 func onceRestored(removed []Removal) []Removal {
 	removed = slices.Clone(removed)
 	for i := range removed {
@@ -133,6 +138,8 @@ func onceRestored(removed []Removal) []Removal {
 	return removed
 }
 
+// identifyListItems returns Removal.Items for a path: the merge keys or the value of each list item that the path
+// passes through.
 func identifyListItems(place morph.Path, object map[string]any, schema *openapi.Schema) []any {
 	var items []any
 	for i, step := range place {
@@ -156,7 +163,8 @@ func identifyListItems(place morph.Path, object map[string]any, schema *openapi.
 	return items
 }
 
-// findCurrentPath returns where the value is, or belongs, in object. That is nil if an item on the way has gone.
+// findCurrentPath returns the path at which the removed value is, or belongs, in the object. The path is nil if a list
+// item on the way no longer exists.
 func (r Removal) findCurrentPath(object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
 	items := r.Items
 	for i, step := range r.At {
@@ -184,7 +192,8 @@ func (r Removal) findCurrentPath(object map[string]any, schema *openapi.Schema) 
 	return place, place.Get(object) != nil
 }
 
-// findUnusedPath is locate, but passes over a twin that another path has taken, as happens once the list has fewer of them.
+// findUnusedPath is findCurrentPath, but skips a duplicate item that another removal has already matched. That happens
+// once the list has fewer duplicates than before.
 func (r Removal) findUnusedPath(others []Removal, object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
 	for ; ; r.Rank-- {
 		place, present = r.findCurrentPath(object, schema)
@@ -203,7 +212,8 @@ func removedPaths(removed []Removal) []morph.Path {
 	return places
 }
 
-// restoreRemovedValues puts back the values that object still lacks. One that has returned is its owner's latest word.
+// restoreRemovedValues puts back the removed values that the object still lacks. A value that has reappeared is kept,
+// because its owner wrote it more recently.
 func restoreRemovedValues(object map[string]any, removed []Removal, schema *openapi.Schema) map[string]any {
 	// Outer values go first, and the items of one list from the front, so that each finds its old place.
 	lastIndex := func(r Removal) int {
@@ -231,8 +241,8 @@ func restoreRemovedValues(object map[string]any, removed []Removal, schema *open
 	return object
 }
 
-// isPartlyRecreated reports whether a removed map exists again only because somebody has put a key into it, as `kubectl rollout restart` does.
-// If a tool that deploys whole manifests has written it, that is the whole of it.
+// isPartlyRecreated reports whether a removed map exists again only because somebody added a key to it, as `kubectl
+// rollout restart` does. If a tool that deploys whole manifests wrote the map, the map is complete.
 func isPartlyRecreated(r Removal, place morph.Path, object map[string]any) bool {
 	deployers := ownership.Owned(object, func(m ownership.Manager) bool { return m.Applies || ownership.IsTool(m) })
 	_, isItem := place[len(place)-1].Index()
@@ -240,12 +250,13 @@ func isPartlyRecreated(r Removal, place morph.Path, object map[string]any) bool 
 	return isMap && !isItem && !deployers.Along(object, place).Any()
 }
 
-// findReappearedPaths lists the paths that stand for something in object.
+// findReappearedPaths returns the paths to remove that match a value in the object.
 func findReappearedPaths(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []morph.Path {
 	return slices.DeleteFunc(slices.Clone(paths), func(path morph.Path) bool { return len(findRemovals([]morph.Path{path}, known, object, schema)) == 0 })
 }
 
-// checkRemoved refuses paths that a dry run still shows. They would be drift for ever.
+// checkRemoved returns an error for the paths that a dry run still shows after their removal. They would be permanent
+// drift.
 func checkRemoved(ref cluster.Ref, still []morph.Path) error {
 	if len(still) == 0 {
 		return nil

@@ -11,18 +11,19 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// attemptResult is what one attempt makes of the live object.
+// attemptResult is the patched object and the memory that one attempt has computed.
 type attemptResult struct {
 	// object is nil before the first attempt.
 	object map[string]any
 	memory Memory
 	// body is what the patch sets.
 	body map[string]any
-	// restoredValues says that this attempt, or one before it, writes back a value of somebody else's.
+	// restoredValues says that this attempt, or an earlier one, restores a value of another manager.
 	restoredValues bool
 }
 
-// computePatchedObject works out the patched object. The earlier attempt may have landed although its answer was lost.
+// computePatchedObject reverts the prior patch in the live object, and applies the new patch to the result. It also
+// reverts the earlier attempt, which the server may have applied even though the response was lost.
 func computePatchedObject(spec Spec, prior *Prior, d object.Draft, earlier attemptResult) attemptResult {
 	var record Record
 	if prior != nil && !prior.untouched {
@@ -32,10 +33,12 @@ func computePatchedObject(spec Spec, prior *Prior, d object.Draft, earlier attem
 	}
 	d.Live = record.withoutOriginalsAnnotation(d.Live)
 	others := findOtherManagers(d.Live, func(m ownership.Manager) bool { return !isOurs(spec, prior, m.Name) })
-	// What has drifted is its owner's latest word, and so is what a destroy must restore.
+	// Do not revert a drifted value. Its owner wrote it after the patch, so it becomes the original value that a
+	// destroy restores.
 	undo := reverter{record.Baseline.Drift(d.Before, d.Live, d.Schema)}
 
-	restored := restoreRemovedValues(restoreRemovedValues(d.Live, earlier.memory.Removed, d.Schema), record.Removed, d.Schema)
+	restored := restoreRemovedValues(d.Live, earlier.memory.Removed, d.Schema)
+	restored = restoreRemovedValues(restored, record.Removed, d.Schema)
 	unpatched := restored
 	if earlier.object != nil {
 		landed := reverter{morph.Baseline{}.Drift(d.Body, d.Live, d.Schema)}
@@ -47,7 +50,9 @@ func computePatchedObject(spec Spec, prior *Prior, d object.Draft, earlier attem
 
 	removed := findRemovals(spec.Remove, onceRestored(slices.Concat(earlier.memory.Removed, record.Removed)), base, d.Schema)
 	base = morph.Remove(base, removedPaths(removed))
-	restores := !payload.Equal(base, morph.Remove(d.Live, removedPaths(findRemovals(spec.Remove, removed, d.Live, d.Schema))))
+	liveRemovals := findRemovals(spec.Remove, removed, d.Live, d.Schema)
+	liveWithoutRemovals := morph.Remove(d.Live, removedPaths(liveRemovals))
+	restores := !payload.Equal(base, liveWithoutRemovals)
 	return attemptResult{
 		object:         payload.Object(morph.Merge(base, d.Body, d.Schema)),
 		memory:         Memory{payload.Object(extractOverwrittenValues(unpatched, d.Body, d.Schema)), removed},
@@ -61,7 +66,8 @@ func isOurs(spec Spec, prior *Prior, name string) bool {
 	return wasOurs || name == spec.Manager
 }
 
-// checkConflicts does for a merge patch what the server does for an apply.
+// checkConflicts returns an error for field manager conflicts. The server checks those for an apply, but not for a
+// merge patch.
 func checkConflicts(spec Spec, prior *Prior, d object.Draft) error {
 	var conflicts ownership.Conflicts
 	note := func(path morph.Path, in map[string]any) {
@@ -87,7 +93,7 @@ func checkConflicts(spec Spec, prior *Prior, d object.Draft) error {
 	return ownership.Policy{Manager: spec.Manager, Force: spec.Force, Yields: isNoPatch}.Stopping(d.Live, conflicts)
 }
 
-// extractOverwrittenValues returns what merging body into live would overwrite or merge into.
+// extractOverwrittenValues returns the live values that merging the body would overwrite or merge into.
 func extractOverwrittenValues(live, body any, schema *openapi.Schema) any {
 	liveFields, liveIsObject := live.(map[string]any)
 	liveItems, liveIsList := live.([]any)

@@ -19,9 +19,14 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// A renamed patch, or one under create_before_destroy, may be created before the old one is deleted. It then finds the old one's
-// values, and takes them for the originals. Only the old one's delete knows better, and Terraform has stored the new state by then.
-// So that delete leaves the true originals on the object, in an annotation that only the new patch can decrypt: they may be a Secret's.
+// This file hands the original values from a replaced patch to its replacement.
+//
+// After a rename, or under create_before_destroy, the new patch may be created before the old patch is deleted. The new
+// patch then records the old patch's values as the originals. Only the old patch's delete knows the true originals, and
+// by then Terraform has stored the new patch's state.
+//
+// So the delete writes the true originals to an annotation on the object. The annotation is encrypted with the new
+// patch's key, because the values may be a Secret's.
 
 // newPatch is a patch that this run has created.
 type newPatch struct {
@@ -37,7 +42,8 @@ type newPatches struct {
 
 const keySize = 32
 
-// registerNewPatch tells the run's deletes of a new patch, and returns the record with all that the patch needs to inherit from them.
+// registerNewPatch records a new patch in the session, so that this run's deletes can find it. It returns the record
+// with the cluster's identity and a new encryption key.
 func registerNewPatch(ctx context.Context, c *session.Cluster, spec Spec, record Record, body map[string]any) Record {
 	record.Record = record.InCluster(ctx, c, object.Record{})
 	record.Key = make([]byte, keySize)
@@ -59,7 +65,8 @@ func newPatchesOn(c *session.Cluster, ref cluster.Ref) []newPatch {
 	return slices.Clone(all.byObject[c.Placed(ref)])
 }
 
-// changeBeforeNewPatches returns a change that is made as if it had come before the new patches: it lifts them, makes the change, and lays them on again.
+// changeBeforeNewPatches returns a change that takes effect as if it had come before the new patches. It reverts the
+// new patches, makes the change, and applies the new patches again.
 func changeBeforeNewPatches(patches []newPatch, change func(object.Draft) (map[string]any, error)) func(object.Draft) (map[string]any, error) {
 	return func(d object.Draft) (map[string]any, error) {
 		for _, p := range slices.Backward(patches) {
@@ -79,41 +86,45 @@ func changeBeforeNewPatches(patches []newPatch, change func(object.Draft) (map[s
 	}
 }
 
-// originalsAnnotationKey returns the key of the annotation that holds this patch's inheritance.
+// originalsAnnotationKey returns the key of the annotation that holds the original values for this patch.
 func (r Record) originalsAnnotationKey() string {
 	digest := sha256.Sum256(r.Key)
 	return fmt.Sprintf("kubemorph/originals-%x", digest[:4])
 }
 
-// newCipher returns nil for a patch that has no key.
+// newCipher returns the cipher for the originals annotation, or nil for a patch that has no key.
 func (r Record) newCipher() cipher.AEAD {
 	block, err := aes.NewCipher(r.Key)
 	if err != nil {
 		return nil
 	}
-	// The block is AES, which is all that this asks.
+	// Ignore the error, which occurs only for a block cipher other than AES.
 	sealer, _ := cipher.NewGCMWithRandomNonce(block)
 	return sealer
 }
 
-// withOriginalsAnnotation returns the object with a memory for this patch to take over, if that differs from the one that it has.
+// withOriginalsAnnotation returns the object with the memory encrypted in this patch's annotation. It adds no
+// annotation if the record already has the same memory.
 func (r Record) withOriginalsAnnotation(live map[string]any, memory Memory) map[string]any {
-	// Both are JSON trees.
+	// Ignore the errors, because a Memory holds only JSON trees.
 	text, _ := json.Marshal(memory)
 	own, _ := json.Marshal(r.Memory)
 	if r.newCipher() == nil || bytes.Equal(text, own) {
 		return live
 	}
-	return payload.With(live, base64.StdEncoding.EncodeToString(r.newCipher().Seal(nil, nil, text, nil)), "metadata", "annotations", r.originalsAnnotationKey())
+	encrypted := r.newCipher().Seal(nil, nil, text, nil)
+	annotation := base64.StdEncoding.EncodeToString(encrypted)
+	return payload.With(live, annotation, "metadata", "annotations", r.originalsAnnotationKey())
 }
 
-// withOriginalsFrom returns the record with the memory that a predecessor has left on the object, if there is one.
+// withOriginalsFrom returns the record with the memory from this patch's annotation, if the live object has that
+// annotation.
 func (r Record) withOriginalsFrom(live map[string]any) Record {
 	sealed, err := base64.StdEncoding.DecodeString(payload.Text(live, "metadata", "annotations", r.originalsAnnotationKey()))
 	if err != nil || r.newCipher() == nil {
 		return r
 	}
-	// An annotation that is missing or damaged opens as no text.
+	// Ignore the error. A missing or damaged annotation decrypts to no text, which fails to decode below.
 	text, _ := r.newCipher().Open(nil, nil, sealed, nil)
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	decoder.UseNumber()
@@ -124,7 +135,8 @@ func (r Record) withOriginalsFrom(live map[string]any) Record {
 	return r
 }
 
-// withoutOriginalsAnnotation removes the annotation. The patch's next record has the memory itself.
+// withoutOriginalsAnnotation returns the live object without this patch's annotation. The patch's next record stores
+// the memory instead.
 func (r Record) withoutOriginalsAnnotation(live map[string]any) map[string]any {
 	if r.Key == nil || payload.At(live, "metadata", "annotations", r.originalsAnnotationKey()) == nil {
 		return live

@@ -10,13 +10,13 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// reverter is the reverse of a merge. It leaves the drifted values, which are no longer the patch's.
+// reverter undoes the merge of a patch. It keeps the drifted values, because somebody else has written them since.
 type reverter struct{ drift []morph.Difference }
 
-// fieldVersions is one path of the body, with what each side has there.
+// fieldVersions holds the values at one path in the live object, the patch's body and the original object.
 type fieldVersions struct {
 	live, body, original any
-	// kept is what the patch goes on setting.
+	// kept is the value that the new version of the patch still sets.
 	kept   any
 	schema *openapi.Schema
 	others otherManagers
@@ -25,13 +25,14 @@ type fieldVersions struct {
 
 func (u reverter) revertObject(live, body, original, kept map[string]any, schema *openapi.Schema, others otherManagers) map[string]any {
 	if original == nil {
-		// The metadata is never the patch's own, whatever is remembered.
+		// Never remove metadata as something that the patch added, even if no original values are remembered.
 		original = map[string]any{"metadata": map[string]any{}}
 	}
 	return u.revertFields(fieldVersions{live, body, original, kept, schema, others, nil}, live, nil)
 }
 
-// revertValue returns what shall be at a spot, or nil for nothing. Keys identify the spot, if it is a list item.
+// revertValue returns the value at a path once the patch is reverted, or nil to remove the value. If the value is a
+// list item, keys are the list's merge keys, which are kept.
 func (u reverter) revertValue(s fieldVersions, keys []string) any {
 	added := s.original == nil && s.kept == nil
 	if s.schema != nil && s.schema.Atomic && s.others.appliers.Any() {
@@ -39,7 +40,8 @@ func (u reverter) revertValue(s fieldVersions, keys []string) any {
 	}
 	if live, ok := asMergedContainer[map[string]any](s); ok {
 		rest := u.revertFields(s, live, keys)
-		// What remains in a struct that the patch added is the server's defaults, unless somebody else has set it.
+		// Remove a struct that the patch added, even if fields remain in it. Those are the server's defaults, unless
+		// another manager owns them or they have drifted.
 		isStruct := s.schema != nil && len(s.schema.Fields) > 0
 		onlyDefaults := isStruct && !s.others.owned.Any() && !u.hasDriftAt(s.path)
 		if empty := len(rest) == 0 || onlyDefaults; added && empty {
@@ -80,7 +82,15 @@ func (u reverter) revertFields(s fieldVersions, live map[string]any, keys []stri
 			continue
 		}
 		field, _ := s.schema.Field(key)
-		below := fieldVersions{live[key], value, payload.At(s.original, key), payload.At(s.kept, key), field, s.others.atField(key), s.path.Field(key)}
+		below := fieldVersions{
+			live:     live[key],
+			body:     value,
+			original: payload.At(s.original, key),
+			kept:     payload.At(s.kept, key),
+			schema:   field,
+			others:   s.others.atField(key),
+			path:     s.path.Field(key),
+		}
 		rest[key] = u.revertValue(below, nil)
 		if rest[key] == nil {
 			delete(rest, key)
@@ -98,8 +108,13 @@ func (u reverter) revertItems(s fieldVersions, live []any) []any {
 			continue
 		}
 		below := fieldVersions{
-			rest[at], item, s.schema.Match(s.original, item), s.schema.Match(s.kept, item),
-			s.schema.Item(), s.others.atItem(rest[at], s.schema), s.path.Item(i),
+			live:     rest[at],
+			body:     item,
+			original: s.schema.Match(s.original, item),
+			kept:     s.schema.Match(s.kept, item),
+			schema:   s.schema.Item(),
+			others:   s.others.atItem(rest[at], s.schema),
+			path:     s.path.Item(i),
 		}
 		rest[at] = u.revertValue(below, s.schema.Keys)
 		if rest[at] == nil {
@@ -109,11 +124,13 @@ func (u reverter) revertItems(s fieldVersions, live []any) []any {
 	return rest
 }
 
-// otherManagers is what others say of one spot.
+// otherManagers is what the other field managers own or declare at one path.
 type otherManagers struct {
-	// owned is what they own, and appliers what those own who use server-side apply. They gain a field by declaring the value that it has.
+	// owned is what any of them owns. appliers is what the managers that use server-side apply own. Such a manager
+	// becomes an owner even by applying the value that a field already has.
 	owned, appliers ownership.Fields
-	// lastApplied is the value in the manifest that kubectl's client-side apply has left, which gains no such field.
+	// lastApplied is the value in kubectl's last-applied-configuration annotation. A client-side apply does not become
+	// an owner of a field whose value it leaves unchanged.
 	lastApplied any
 }
 
@@ -132,7 +149,8 @@ func (o otherManagers) atItem(item any, list *openapi.Schema) otherManagers {
 	return otherManagers{o.owned.Item(item), o.appliers.Item(item), list.Match(o.lastApplied, item)}
 }
 
-// declaresValue reports whether the object's owner now sets the live value too, as when upstream has shipped what the patch carried.
+// declaresValue reports whether the object's owner now sets the live value too, as when an upstream release includes
+// the patch's change.
 func (o otherManagers) declaresValue(live any) bool {
 	return live != nil && (o.appliers.Any() || payload.Equal(o.lastApplied, live))
 }
