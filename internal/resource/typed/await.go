@@ -37,7 +37,8 @@ func (o *operation) waitForObject(ctx context.Context, ref cluster.Ref) error {
 	return err
 }
 
-// waitIf returns the await of a kind that has an argument to ask for it. When says after which writes it is due.
+// waitIf returns a kind's await function, which waits for the block if the boolean argument is true and when reports
+// true for the write.
 func waitIf(argument string, when func(*operation) bool, block wait.Block) func(context.Context, *operation) error {
 	return func(ctx context.Context, o *operation) error {
 		if o.plan[argument] != true || !when(o) {
@@ -52,7 +53,7 @@ var (
 	rollout   = wait.Block{Rollout: true}
 )
 
-// withSkipWaitAdvice adds to a failed wait the argument that asked for it.
+// withSkipWaitAdvice adds advice to the error of a failed wait: which argument turns the wait off.
 func withSkipWaitAdvice(err error, argument string) error {
 	failed, ok := errors.AsType[*problem.Problem](err)
 	if !ok {

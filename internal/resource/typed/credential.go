@@ -17,7 +17,8 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// credential declares a resource that has the cluster issue something, once. It keeps no object there, so it has nothing to read or delete.
+// credential declares a resource that asks the cluster once for a token or a certificate. It leaves no object in the
+// cluster, so it has nothing to read or delete.
 type credential struct {
 	types     []string
 	kind, doc string
@@ -80,7 +81,8 @@ func tokenFields() attr.Fields {
 
 func obtainToken(ctx context.Context, r request, words object.Vocabulary, manifest map[string]any) (answer, results map[string]any, err error) {
 	answer, err = credentials.Token(ctx, r.client, words, payload.Meta(manifest, "namespace"), payload.Meta(manifest, "name"), payload.Object(manifest, "spec"))
-	// The server stores nothing, and may shorten the lifetime. The state must still match the configuration.
+	// Put the configured values over the response. The server may shorten the token's lifetime, but the state must
+	// match the configuration.
 	answer = payload.Object(morph.Merge(answer, manifest, nil))
 	return answer, map[string]any{"token": payload.Text(answer, "status", "token")}, err
 }
@@ -101,7 +103,8 @@ func certificateFields() attr.Fields {
 
 func obtainCertificate(ctx context.Context, r request, words object.Vocabulary, manifest map[string]any) (answer, results map[string]any, err error) {
 	signed, err := credentials.Certificate(ctx, r.client, words, manifest, r.plan["auto_approve"] == true)
-	// What others have added to the request is gone with it.
+	// Copy only the name, UID and resourceVersion. The request has been deleted, so what others added to it does not
+	// matter.
 	for _, field := range []string{"name", "uid", "resourceVersion"} {
 		manifest = payload.With(manifest, payload.Meta(signed.Request, field), "metadata", field)
 	}

@@ -60,7 +60,8 @@ func listCoreObjects(ctx context.Context, r request, kind string, wanted map[str
 	}
 	found, err := r.client.List(ctx, handle.Resource, cluster.Selection{Labels: selector.String()})
 	for _, object := range found {
-		objects, names = append(objects, object), append(names, payload.Meta(object, "name"))
+		objects = append(objects, object)
+		names = append(names, payload.Meta(object, "name"))
 	}
 	r.d.SetId(fmt.Sprintf("%x", sha256.Sum256([]byte(strings.Join(names, "")))))
 	return objects, names, object.Explain(err, ref, "listed")

@@ -56,7 +56,8 @@ func (k *kind) dataSourceFields() attr.Fields {
 	return append(fields, attr.Block("metadata", metadataDoc, metadata...).Required())
 }
 
-// readDataSource takes a missing object for no fault, since configurations test for one by its null results.
+// readDataSource reads the object. A missing object is not an error, because configurations test for it by the null
+// results.
 func (k *kind) readDataSource(ctx context.Context, r request) error {
 	ref := k.refIn(r.config)
 	if ref.Name == "" {

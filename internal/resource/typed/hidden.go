@@ -44,8 +44,8 @@ func textsIn(tree any) []string {
 
 func hasPlaceholder(tree any) bool { return slices.Contains(textsIn(tree), morph.Placeholder) }
 
-// withPlaceholdersResolved returns the request with the live value wherever it has a placeholder of the state's.
-// Live is the state as a refresh would store it if it hid nothing.
+// withPlaceholdersResolved returns the request with the live value in place of each placeholder that came from the
+// state. Live is the state that a refresh would store if it hid nothing.
 func (r request) withPlaceholdersResolved(live map[string]any) request {
 	r.plan = payload.Object(resolvePlaceholders(r.plan, r.state, live))
 	r.config = payload.Object(resolvePlaceholders(r.config, r.state, live))
@@ -53,7 +53,8 @@ func (r request) withPlaceholdersResolved(live map[string]any) request {
 	return r
 }
 
-// resolvePlaceholders goes by position, as ignore_changes does.
+// resolvePlaceholders replaces the state's placeholders in a tree by the live values. It matches list items by
+// position, as ignore_changes does.
 func resolvePlaceholders(tree, state, live any) any {
 	if !hasPlaceholder(tree) {
 		return tree
@@ -79,17 +80,20 @@ func resolvePlaceholders(tree, state, live any) any {
 	return live
 }
 
-// withHiddenDriftMasked returns the live object as the resource may show it. Prior is the state or the plan.
+// withHiddenDriftMasked returns the live object with a placeholder for each hidden value that differs from prior, which
+// is the state or the plan.
 func (o *operation) withHiddenDriftMasked(live, prior map[string]any) map[string]any {
 	hidden := maskHiddenDrift(live, o.kind.buildObject(o.ref, prior, nil))
 	if o.kind.groupKind() == kinds.Secret {
-		// The arguments that hold the data are sensitive, and modules read what a controller has written there.
+		// Keep a Secret's data. Its arguments are sensitive anyway, and modules read the values that a controller wrote
+		// there.
 		return payload.With(hidden, payload.NFC(live["data"]), "data")
 	}
 	return hidden
 }
 
-// withLiveValues returns the operation with no placeholder of the state's left. The layer is the state's overlay.
+// withLiveValues returns the operation with the live value in place of each placeholder that came from the state. The
+// overlay is the state's.
 func (o *operation) withLiveValues(ctx context.Context, l schemaOverlay) (*operation, error) {
 	if !hasPlaceholder(o.state) {
 		return o, nil

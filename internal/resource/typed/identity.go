@@ -68,7 +68,7 @@ func setIdentity(d *schema.ResourceData, ref cluster.Ref) error {
 	return errors.Join(err, identity.Set("api_version", ref.APIVersion), identity.Set("kind", ref.Kind), identity.Set("name", ref.Name))
 }
 
-// importObject only names the object. The read that follows describes it.
+// importObject sets only the id and the identity. The read that follows the import fills in the arguments.
 func (k *kind) importObject(_ context.Context, d *schema.ResourceData, _ any) ([]*schema.ResourceData, error) {
 	ref, err := k.importedRef(d)
 	if err != nil {

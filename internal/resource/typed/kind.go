@@ -30,23 +30,24 @@ type kind struct {
 	editMetadata func(attr.Fields) attr.Fields
 
 	timeouts timeouts
-	// deletion is how the object's dependents go.
+	// deletion is the policy for deleting the object's dependents.
 	deletion change.Policy
-	// replacesOnceRefreshed says that the arguments declared OnceKnown replace the object only in a plan that has refreshed.
-	// It is for a kind that hashicorp/kubernetes updates even for a known change of them.
+	// replacesOnceRefreshed says that the arguments declared OnceKnown replace the object only in a plan that has
+	// refreshed. It is set for the kinds for which hashicorp/kubernetes plans an update even when such an argument is
+	// known to change.
 	replacesOnceRefreshed bool
 	// lookup is set if the kind has a data source.
 	lookup *dataSourceOptions
 
-	// validate checks what no single field can.
+	// validate checks the rules that involve more than one field.
 	validate func(ctx context.Context, config map[string]any) error
-	// plan adjusts a draft where no declaration can.
+	// plan adjusts the draft plan in ways that field declarations cannot express.
 	plan func(ctx context.Context, d *draftPlan)
-	// send completes the object that arguments stand for.
+	// send adjusts the object that was built from the arguments.
 	send func(object, arguments map[string]any)
-	// prepare completes the objects of one write. Before is empty for a new object.
+	// prepare adjusts the old and new objects just before a write. Before is empty for a new object.
 	prepare func(ctx context.Context, o *operation, before, after map[string]any) error
-	// show completes the arguments that describe a live object.
+	// show adjusts the arguments that were built from a live object.
 	show func(shown, live, prior map[string]any)
 	// await runs after each write.
 	await func(ctx context.Context, o *operation) error

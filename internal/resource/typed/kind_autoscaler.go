@@ -24,7 +24,8 @@ var autoscalerV2 = &kind{
 	fields: autoscalerFields,
 	send: func(object, arguments map[string]any) {
 		sendTargetCPU(object, arguments)
-		// As with hashicorp/kubernetes, the server then fills in its rules, which configurations may refer to.
+		// Send an empty behavior, as hashicorp/kubernetes does. The server then fills in its default rules, which
+		// configurations may refer to.
 		if spec := payload.Object(object, "spec"); spec != nil && spec["behavior"] == nil {
 			spec["behavior"] = map[string]any{}
 		}
@@ -36,7 +37,8 @@ var autoscalerV2 = &kind{
 	},
 }
 
-// autoscaler shows a lone target for processor time as version 1 of the API does, unless it was written as a metric.
+// autoscaler is the unversioned resource. It shows a single CPU metric as target_cpu_utilization_percentage, unless the
+// configuration has a metric block.
 var autoscaler = &kind{
 	types: []string{"horizontal_pod_autoscaler"}, apiVersion: "autoscaling/v2", kind: autoscalerKind,
 	doc:    autoscalerV2.doc,
@@ -97,16 +99,17 @@ func metricsField() attr.Field {
 	).Key("metrics").Computed().Follows(changeOf(targetCPU))
 }
 
-// sendTargetCPU makes a metric of the argument of version 1, unless there are others.
+// sendTargetCPU converts target_cpu_utilization_percentage to a metric, unless the object has other metrics.
 func sendTargetCPU(object, arguments map[string]any) {
-	spec, percentage := payload.Object(object, "spec"), attr.In(arguments, "spec")[targetCPU]
+	spec := payload.Object(object, "spec")
+	percentage := attr.In(arguments, "spec")[targetCPU]
 	if spec != nil && spec["metrics"] == nil && attr.Digits(percentage) != "" {
 		target := map[string]any{"type": "Utilization", "averageUtilization": percentage}
 		spec["metrics"] = []any{map[string]any{"type": "Resource", "resource": map[string]any{"name": "cpu", "target": target}}}
 	}
 }
 
-// cpuTargetOf returns the percentage of an autoscaler whose only metric is that, or nil.
+// cpuTargetOf returns the target CPU utilization of an autoscaler whose only metric is CPU, or nil.
 func cpuTargetOf(live map[string]any) any {
 	metrics := payload.List(live, "spec", "metrics")
 	if len(metrics) != 1 || payload.Text(metrics[0], "resource", "name") != "cpu" {

@@ -32,7 +32,7 @@ var betaIngress = &kind{
 	lookup: &dataSourceOptions{},
 }
 
-// withPathType adds what the old version took for granted.
+// withPathType adds the pathType that networking.k8s.io/v1 requires and that the beta API implied.
 var withPathType = attr.Conversion{
 	Send: func(path map[string]any) map[string]any {
 		return payload.With(path, "ImplementationSpecific", "pathType")

@@ -91,7 +91,7 @@ func hasWriteOnly(arguments map[string]any) bool {
 	return slices.ContainsFunc(writeOnlyArguments, func(name string) bool { return revisionOf(arguments, name) != "" })
 }
 
-// sendWriteOnlyData adds to the object's data what no state or plan has.
+// sendWriteOnlyData adds the write-only values to the Secret's data. They are in neither the state nor the plan.
 func sendWriteOnlyData(ctx context.Context, o *operation, before, after map[string]any) error {
 	lacksRevision := o.private.plannedConfig().WriteOnly
 	if !hasWriteOnly(o.state) && !hasWriteOnly(o.plan) && !lacksRevision {
@@ -108,7 +108,8 @@ func sendWriteOnlyData(ctx context.Context, o *operation, before, after map[stri
 	return nil
 }
 
-// planSecretData takes out of the state the text that has moved to data_wo. A map that is left out would stay.
+// planSecretData plans an empty data map when the values have moved to data_wo. data is sticky, so the values would
+// otherwise remain in the state.
 func planSecretData(ctx context.Context, d *draftPlan) {
 	planMissingRevisions(ctx, d)
 	hasMoved := d.config["data"] == nil && d.config["data_wo"] != nil && d.config["data_wo_revision"] != nil
@@ -158,7 +159,7 @@ func unstoredData(r request, live map[string]any, lacksRevision bool) map[string
 	if revised {
 		return data
 	}
-	// With no new revision nothing comes or goes, but for the keys that the plan shows.
+	// Without a new revision, keep every live key except those of data and binary_data, which the plan controls.
 	data, shown := maps.Clone(live), storedData(r.state)
 	maps.Copy(shown, storedData(r.plan))
 	maps.DeleteFunc(data, func(key string, _ any) bool { return shown[key] != nil })
@@ -179,7 +180,9 @@ func encodedData(arguments map[string]any, name string) map[string]any {
 
 // showSecretData splits the object's data by the keys that binary_data had.
 func showSecretData(shown, live, prior map[string]any) {
-	binary, text, known := filterByKeys(payload.Object(live, "data"), payload.Object(prior, "binary_data")), decodeBase64Values(payload.Object(live, "data")), payload.Object(prior, "data")
+	binary := filterByKeys(payload.Object(live, "data"), payload.Object(prior, "binary_data"))
+	text := decodeBase64Values(payload.Object(live, "data"))
+	known := payload.Object(prior, "data")
 	maps.DeleteFunc(text, func(key string, _ any) bool {
 		byController := live["type"] == tokenType && len(known) > 0 && slices.Contains([]string{"token", "ca.crt", "namespace"}, key)
 		if binary[key] != nil {
@@ -195,8 +198,8 @@ func showSecretData(shown, live, prior map[string]any) {
 	hideKeys(shown, prior, "annotations", func(key string) bool { return migrate.IsCopyOfSecret(live, key, payload.Text(annotations, key)) })
 }
 
-// hideUnstoredValues keeps out of the state the values that may be write-only although no revision says so:
-// those that were sent without one, and those of a write that the state does not know.
+// hideUnstoredValues keeps values out of the state that may be write-only although no revision argument says so: values
+// that were sent without a revision, and values from a write that the state did not record.
 func hideUnstoredValues(shown, prior map[string]any, private privateData) {
 	data := payload.Object(shown, "data")
 	for key, value := range data {

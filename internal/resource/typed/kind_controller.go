@@ -95,7 +95,7 @@ var replicationController = &kind{
 			podTemplate(templateMetadata(), spec), minReadySeconds(),
 		}.Edit(attr.Field.Replaces, "template.spec")...).Required()}
 	},
-	// The server gives a controller without labels those of its pods.
+	// labels is computed, because the server copies the pods' labels to a ReplicationController that has none.
 	editMetadata: func(metadata attr.Fields) attr.Fields { return metadata.Edit(attr.Field.Computed, "labels") },
 	await: func(ctx context.Context, o *operation) error {
 		return o.waitForResult(ctx, wait.Block{Until: "(has(status.fullyLabeledReplicas) ? status.fullyLabeledReplicas : 0) == spec.replicas"})

@@ -18,7 +18,8 @@ var job = &kind{
 		spec = spec.Edit(attr.Field.Replaces, "template", "selector", "completion_mode", "backoff_limit_per_index", "pod_failure_policy")
 		spec = spec.Edit(attr.Field.OnceKnown, "template.metadata.labels", "template.metadata.annotations", "pod_failure_policy")
 		spec = spec.Edit(attr.Field.DynamicReplacesIfSet, "template", "template.spec", "selector", "selector.match_expressions", "pod_failure_policy")
-		// An indexed Job may be scaled in place, which the server tells in the plan.
+		// completions forces a replacement unless the Job is indexed. An indexed Job may be scaled in place, which the
+		// plan's dry run decides.
 		spec = spec.Edit(func(f attr.Field) attr.Field {
 			return f.ReplacesIf(func(spec map[string]any) bool { return !isIndexed(spec) }).MayReplace()
 		}, "completions")
@@ -27,7 +28,7 @@ var job = &kind{
 			boolean("wait_for_completion", "Waits until the Job has succeeded, and ends at once if it fails.").Default(true).Steers(),
 		}
 	},
-	// The server gives a Job without labels those of its pods.
+	// labels is computed, because the server copies the pods' labels to a Job that has none.
 	editMetadata: func(metadata attr.Fields) attr.Fields {
 		return metadata.Edit(func(f attr.Field) attr.Field { return withJobLabels(f).Computed() }, "labels")
 	},

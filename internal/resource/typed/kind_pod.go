@@ -22,7 +22,8 @@ var pod = &kind{
 	doc:      "A Pod that no controller looks after. Most changes of its spec replace it.",
 	timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute, schema.TimeoutDelete: 5 * time.Minute},
 	fields: func() attr.Fields {
-		// The server takes a new toleration and an earlier deadline in place, and tells in the plan which change is neither.
+		// Every change replaces the Pod, except for tolerations and the deadline. The server accepts an added
+		// toleration and an earlier deadline in place, and the plan's dry run detects other changes to them.
 		spec := admittedPodSpec().Replacing("toleration", "active_deadline_seconds").Edit(attr.Field.MayReplace, "toleration")
 		return attr.Fields{
 			attr.Block("spec", "What the pod runs, and where.", spec...).Required(),
@@ -79,7 +80,8 @@ func awaitPhase(ctx context.Context, o *operation) error {
 	return err
 }
 
-// phaseWait takes a pod that has succeeded for one that was running, since it may do both between two looks.
+// phaseWait returns the wait for one of the phases. Succeeded also satisfies Running, because a pod may run and finish
+// between two observations.
 func phaseWait(phases []string) wait.Block {
 	if slices.Contains(phases, "Running") {
 		phases = append(slices.Clone(phases), "Succeeded")

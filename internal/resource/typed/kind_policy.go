@@ -69,7 +69,8 @@ var limitRange = &kind{
 			).Key("limits").By("type"),
 		).Implied(nil)}
 	},
-	// The server fills in only what is missing, so an update has to change the copies itself.
+	// Fill in the defaults as the server does. The server fills in only missing values, so an update must change the
+	// copies itself.
 	send: func(object, _ map[string]any) {
 		for _, limit := range payload.List(object, "spec", "limits") {
 			if payload.Text(limit, "type") == "Container" {

@@ -47,7 +47,8 @@ var clusterRole = &kind{
 	},
 }
 
-// stopsAggregating holds where the rules that Kubernetes has collected would otherwise stay for good.
+// stopsAggregating reports whether aggregation_rule is being removed. The aggregated rules must then be planned again,
+// or they would remain for ever.
 func stopsAggregating(role attr.Scope) bool {
 	rule := role.After["aggregation_rule"]
 	return role.Changed("aggregation_rule") && (rule == unknown || payload.Equal(rule, []any{}))

@@ -98,7 +98,8 @@ func hasHealthCheck(spec map[string]any) bool {
 	return attr.Digits(spec["health_check_node_port"]) != ""
 }
 
-// targetFollowsPort holds for a target that the server copied from a port which now changes.
+// targetFollowsPort reports whether the port changes and target_port equals the old port, which is the server's
+// default.
 func targetFollowsPort(port attr.Scope) bool {
 	return port.Changed("port") && port.Before["target_port"] == attr.Digits(port.Before["port"])
 }

@@ -80,12 +80,14 @@ func volumeMode() attr.Field {
 	return attr.Value("volume_mode", attr.String, "Filesystem or Block.").Check(attr.OneOf("Filesystem", "Block"))
 }
 
-// planPVCSize replaces a claim for a smaller size only if the configuration had asked for the present one.
-// Otherwise somebody has grown it by hand, and it stays as it is.
+// planPVCSize handles a configured size that is smaller than the PVC. It replaces the PVC only if the last applied
+// configuration asked for the current size. Otherwise somebody expanded the PVC by hand, so the plan keeps the size and
+// warns.
 func planPVCSize(ctx context.Context, d *draftPlan) {
 	const requests = "spec[0].resources[0].requests"
 	path := morph.KnownPath(requests)
-	wanted, present := payload.Text(path.Get(d.config), "storage"), payload.Text(path.Get(d.state), "storage")
+	wanted := payload.Text(path.Get(d.config), "storage")
+	present := payload.Text(path.Get(d.state), "storage")
 	d.private.Next.Size = wanted
 	if order, ok := attr.CompareQuantities(wanted, present); !ok || order >= 0 || len(d.pathsRequiringReplace()) > 0 {
 		return

@@ -32,7 +32,8 @@ var persistentVolume = &kind{
 		).Required().Repeatable()}
 	},
 	prepare: func(_ context.Context, _ *operation, before, after map[string]any) error {
-		// The binder has noted the old claim's uid and version, and would take them for those of the new one.
+		// Force the update to remove the old PVC's uid and resourceVersion from claimRef. The PV controller wrote them,
+		// and would take them for those of the new PVC.
 		if old := payload.Object(before, "spec", "claimRef"); old != nil && !payload.Equal(old, payload.At(after, "spec", "claimRef")) {
 			old["uid"], old["resourceVersion"] = "outdated", "outdated"
 		}

@@ -7,8 +7,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
 )
 
-// Lists returns the whole-object types by name, for the other half to serve `terraform query` with.
-// The SDK has no list resources, and the mux drops a query's limit and its wish for the state on the way to protocol 5.
+// Lists returns the resource types that stand for a whole object, by name. The protocol 6 half of the provider serves
+// `terraform query` for them, because the SDK has no list resources, and the mux drops a query's limit and
+// include_resource on the way to protocol 5.
 func Lists() map[string]query.Type {
 	lists := map[string]query.Type{}
 	for name, t := range resourceTypes() {

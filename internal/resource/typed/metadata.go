@@ -69,8 +69,9 @@ func templateMetadata() attr.Fields {
 	return slices.Concat(commonMetadata(), nameFields(attr.Subdomain), attr.Fields{attr.Value("namespace", attr.String, "Has no effect.")})
 }
 
-// hideUnmanagedMetadata drops the labels and annotations that are not the resource's business, unless prior has them:
-// the object's own that are Kubernetes', and those at any depth that the provider is set to ignore.
+// hideUnmanagedMetadata removes labels and annotations from the shown arguments, unless prior has them. It removes
+// Kubernetes' own keys from the object's metadata, and the keys that the provider is set to ignore from the metadata at
+// any depth.
 func hideUnmanagedMetadata(shown, prior map[string]any, settings session.Settings) {
 	hideKeys(shown, prior, "labels", isInternal)
 	hideKeys(shown, prior, "annotations", isInternal)

@@ -50,7 +50,7 @@ func (k *kind) storedRequest(record object.Record, private privateData) change.R
 	return k.changeRequest(k.specOf(object.WithName(nil, record.Ref)), &object.Prior{Record: record}, private)
 }
 
-// buildObject returns what arguments stand for, without the overlay.
+// buildObject returns the Kubernetes object for the arguments, without the overlay.
 func (k *kind) buildObject(ref cluster.Ref, arguments map[string]any, written attr.ExplicitlySet) map[string]any {
 	object := object.WithName(k.arguments().Object(arguments, written), ref)
 	if k.send != nil {
@@ -65,7 +65,7 @@ type schemaOverlay struct {
 	schema *openapi.Schema
 }
 
-// loadOverlay fetches the schema only if there is an overlay.
+// loadOverlay parses an overlay. It fetches the kind's schema only if the overlay is not blank.
 func loadOverlay(ctx context.Context, c *session.Cluster, ref cluster.Ref, text string) (l schemaOverlay, err error) {
 	l.Overlay, err = overlay.Parse(text)
 	if err != nil || l.IsBlank() {
@@ -88,7 +88,8 @@ func (l schemaOverlay) mergeOver(object map[string]any) (map[string]any, error) 
 	return l.Over(object, l.schema)
 }
 
-// argumentsFromLive returns the arguments for a live object. Whatever the overlay has a say in shows as in prior.
+// argumentsFromLive returns the arguments that describe a live object. A field that the overlay sets keeps its value
+// from prior.
 func (k *kind) argumentsFromLive(live, prior map[string]any, written attr.ExplicitlySet, l schemaOverlay, settings session.Settings) map[string]any {
 	return k.argumentsFromLiveByAuthors(attr.AuthorsOf(live, isTypedManager), live, prior, written, l, settings)
 }

@@ -32,6 +32,7 @@ type operation struct {
 	result *object.Result
 }
 
+// newHandler adapts one method of operation to the SDK. Action is the name of its timeout, such as "create".
 func (k *kind) newHandler(action string, work func(*operation, context.Context) error) handler {
 	return func(ctx context.Context, d *schema.ResourceData, meta any) diag.Diagnostics {
 		var (
@@ -39,7 +40,8 @@ func (k *kind) newHandler(action string, work func(*operation, context.Context) 
 			err error
 		)
 		if action != schema.TimeoutCreate {
-			// The SDK demands an identity even of a read that cannot reach the cluster, and older states have none.
+			// Set the identity first. The SDK requires an identity even from a read that cannot reach the cluster, and
+			// older states have none.
 			ref, err = k.parseID(d.Id())
 			if err == nil {
 				err = setIdentity(d, ref)
@@ -49,15 +51,19 @@ func (k *kind) newHandler(action string, work func(*operation, context.Context) 
 			return diagnose(ctx, func(context.Context) error { return err })
 		}
 		if sessions, ok := meta.(*session.Holder); ok && action == schema.TimeoutRead {
-			// A refresh that has no cluster to ask still shows that the plan which follows is the first.
+			// Record the refresh even if the cluster cannot be reached. It shows that the next plan is the first plan,
+			// and not the plan during apply.
 			sessions.Current().NoteRefreshed(ref)
 		}
 		return serve(ctx, d, meta, action, k.timeouts, func(ctx context.Context, r request) error {
-			return work(&operation{request: r, kind: k, ref: cmp.Or(ref, k.refIn(r.plan)), private: privateDataOf(ctx)}, ctx)
+			o := &operation{request: r, kind: k, ref: cmp.Or(ref, k.refIn(r.plan)), private: privateDataOf(ctx)}
+			return work(o, ctx)
 		})
 	}
 }
 
+// createObject creates the object. For an object that the cluster creates itself, such as the default ServiceAccount,
+// it waits for the object and updates it.
 func (o *operation) createObject(ctx context.Context) error {
 	if o.kind.builtInName == "" {
 		return o.applyPlan(ctx, nil)
@@ -71,26 +77,30 @@ func (o *operation) createObject(ctx context.Context) error {
 func (o *operation) updateObject(ctx context.Context) error {
 	record := o.priorRecord()
 	if o.kind.builtInName != "" {
-		// Every cluster makes its own, which is as good as another's.
+		// Skip the check that the cluster is the same. Every cluster creates this object itself, so another cluster's
+		// copy can be updated just as well.
 		record.Cluster = ""
 	}
 	return o.applyPlan(ctx, &object.Prior{Record: record})
 }
 
+// readObject refreshes the state from the live object.
 func (o *operation) readObject(ctx context.Context) error {
 	handle, live, err := object.Get(ctx, o.client, o.ref)
 	if err != nil {
 		return err
 	}
 	record := o.priorRecord()
-	// hashicorp/kubernetes stores no uid for an IngressClass, although its create was answered.
+	// Count a missing UID as an unanswered create only if the apply failed. hashicorp/kubernetes stores no UID for an
+	// IngressClass even after a successful create.
 	record.Unconfirmed = record.Unconfirmed && o.private.Unfinished
 	if live == nil || (record.Unconfirmed && !record.Describes(live)) {
 		return o.handleMissingObject(ctx)
 	}
 	record, err = record.Recognize(ctx, o.client, handle, live)
 	if _, isElsewhere := errors.AsType[*object.OtherClusterError](err); isElsewhere && o.kind.builtInName != "" {
-		// Every cluster makes its own, and a create goes on with that.
+		// Remove the resource from the state. This other cluster has its own built-in object, which the next create
+		// will update.
 		o.d.SetId("")
 		return nil
 	}
@@ -107,16 +117,20 @@ func (o *operation) readObject(ctx context.Context) error {
 
 func (o *operation) noteRefreshed(record object.Record) {
 	planner := check.Planner{Session: o.session, Cluster: o.client}
-	planner.Refreshed(o.kind.storedRequest(record, *o.private), privateData{Prior: &record, AdoptionID: o.private.AdoptionID}.encodeInto(nil))
+	request := o.kind.storedRequest(record, *o.private)
+	private := privateData{Prior: &record, AdoptionID: o.private.AdoptionID}
+	planner.Refreshed(request, private.encodeInto(nil))
 }
 
-// handleMissingObject drops the resource, unless its object is a Job that has removed itself.
+// handleMissingObject removes the resource from the state, unless the object is a Job that was deleted after its TTL.
 func (o *operation) handleMissingObject(ctx context.Context) error {
 	recorded := change.Recorded{Record: o.priorRecord(), Manifest: o.kind.buildObject(o.ref, o.state, o.private.ExplicitlySet), Run: o.private.Run, Expired: o.private.Expired}
 	expired, err := check.Expired(ctx, o.client, recorded, o.private.isUnfinished())
 	switch {
 	case expired != nil:
-		o.private.Cluster, o.private.Expired, o.private.Terminating = expired.Record.Cluster, true, false
+		o.private.Cluster = expired.Record.Cluster
+		o.private.Expired = true
+		o.private.Terminating = false
 		o.private.Unfinished, o.private.UnrecordedWrite = false, false
 		o.noteRefreshed(o.priorRecord())
 	case err == nil:
@@ -125,14 +139,16 @@ func (o *operation) handleMissingObject(ctx context.Context) error {
 	return err
 }
 
-// storeRefreshedState stores the live object. The overlay's own drift shows in its text, and the applied text is kept aside meanwhile.
+// storeRefreshedState stores the live object in the state. If the overlay's fields have drifted, the overlay argument
+// shows the live values, and the private data keeps the applied YAML.
 func (o *operation) storeRefreshedState(ctx context.Context, live map[string]any) error {
 	applied := cmp.Or(o.private.Overlay, payload.Text(o.state, "overlay"))
 	l, err := loadOverlay(ctx, o.client, o.ref, applied)
 	if err != nil {
 		return err
 	}
-	// What only we have written, and the state lacks, is usually admission's. After a write that the state does not know, it may be our own.
+	// A value that only our field manager owns and the state lacks usually comes from admission, and is hidden. After
+	// an unrecorded write the value may really be ours, so it must show.
 	isOurs := func(m ownership.Manager) bool { return isTypedManager(m) && !o.private.UnrecordedWrite }
 	authors := attr.AuthorsOf(live, isOurs)
 	shown := o.argumentsToStore(authors, live, o.state, l)
@@ -141,7 +157,7 @@ func (o *operation) storeRefreshedState(ctx context.Context, live map[string]any
 	}
 	if !l.IsBlank() {
 		if !o.private.Removals.Recorded {
-			// An earlier release did not record them.
+			// Record the removals now, because an earlier release of the provider did not.
 			o.private.Removals = l.Removals(live, l.schema)
 		}
 		drifted, err := l.Drifted(live, o.private.Baseline, o.private.Removals, l.schema)
@@ -174,7 +190,8 @@ func (o *operation) deleteObject(ctx context.Context) error {
 
 func (o *operation) priorRecord() object.Record { return o.private.toRecord(o.ref, o.state) }
 
-// applyPlan applies the plan, and records an object that was made even if what follows fails.
+// applyPlan creates or updates the object, and waits for it. Once the object is written it is stored in the state, even
+// if the wait fails.
 func (o *operation) applyPlan(ctx context.Context, prior *object.Prior) error {
 	request, l, err := o.changeRequest(ctx, prior)
 	if err != nil {
@@ -187,7 +204,8 @@ func (o *operation) applyPlan(ctx context.Context, prior *object.Prior) error {
 	outcome, err := apply(ctx, o.client, request)
 	o.result = outcome.Result
 	if o.result == nil && err == nil {
-		// The object is a Job that has expired, and shows as it was last seen.
+		// There is no result because the object is a Job that was deleted after its TTL. Keep the metadata that was
+		// last seen.
 		o.private.configured, o.private.Expired = o.private.plannedConfig(), true
 		return store(o.d, map[string]any{"metadata": o.state["metadata"]})
 	}
@@ -197,14 +215,17 @@ func (o *operation) applyPlan(ctx context.Context, prior *object.Prior) error {
 	if err == nil && o.kind.await != nil {
 		err = o.kind.await(ctx, o)
 	}
-	// Whichever object was written to is ours now.
+	// Reset the private data. The object that was written is now this resource's, even if it had been recreated.
 	*o.private = privateData{configured: o.private.plannedConfig(), Unfinished: err != nil, AdoptionID: o.private.AdoptionID}
 	o.private.updateFromLive(o.result.Record, o.result.Live)
 	if live := o.result.Live; live != nil {
 		if !l.IsBlank() {
-			o.private.Baseline, o.private.Removals = l.Baseline(live, l.schema), l.Removals(live, l.schema)
+			o.private.Baseline = l.Baseline(live, l.schema)
+			o.private.Removals = l.Removals(live, l.schema)
 		}
-		err = errors.Join(err, o.storeObject(ctx, o.argumentsToStore(attr.AuthorsOf(live, isTypedManager), live, o.plan, l)))
+		authors := attr.AuthorsOf(live, isTypedManager)
+		arguments := o.argumentsToStore(authors, live, o.plan, l)
+		err = errors.Join(err, o.storeObject(ctx, arguments))
 	}
 	return errors.Join(err, setIdentity(o.d, o.result.Record.Ref))
 }
@@ -240,7 +261,9 @@ func (o *operation) changeRequest(ctx context.Context, prior *object.Prior) (cha
 	return request, l, err
 }
 
-// buildReplacementObject returns the object that the configuration alone asks for. An update's has what the cluster assigned to the old one, and lacks write-only values.
+// buildReplacementObject returns the object to create if the update turns into a replacement. It is built from the
+// configuration alone, because the update's object has values that the cluster assigned to the old object, and lacks
+// the write-only values.
 func (o *operation) buildReplacementObject(ctx context.Context) (map[string]any, error) {
 	d := newDraft(o.kind.arguments(), o.config, nil, privateData{})
 	d.private.Next.WriteOnly = o.private.plannedConfig().WriteOnly
@@ -250,11 +273,12 @@ func (o *operation) buildReplacementObject(ctx context.Context) (map[string]any,
 	return request.Spec.Manifest, err
 }
 
-// buildOldAndNewObjects returns what the state and the plan stand for.
+// buildOldAndNewObjects returns the Kubernetes objects for the state and for the plan.
 func (o *operation) buildOldAndNewObjects() (before, after map[string]any) {
 	was, is := o.private.ExplicitlySet, o.private.plannedConfig().ExplicitlySet
 	if was == nil {
-		// Nothing tells which zeros an earlier provider sent, so none of them counts as a change.
+		// Assume that the same zero values were set before. An earlier provider did not record which it sent, so none
+		// of them counts as a change.
 		was = is
 	}
 	before = map[string]any{}

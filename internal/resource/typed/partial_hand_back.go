@@ -11,10 +11,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// handBackIfAsked prepares an object for hashicorp/kubernetes, in the refresh that `kubemorph back` runs. It changes no value.
+// handBackIfAsked prepares an object for hashicorp/kubernetes, during the refresh that `kubemorph back` runs. It
+// changes only managedFields.
 //
-// We write a part of an object by a merge patch, and that provider by server-side apply. The server keeps the two apart
-// even under one manager's name, so its next change of a value that we wrote would be a conflict.
+// We write part of an object by a merge patch, and hashicorp/kubernetes by server-side apply. The server keeps separate
+// entries for the two even under one manager's name, so that provider's next change to a value that we wrote would
+// conflict.
 func handBackIfAsked(ctx context.Context, r request, ref cluster.Ref, keys []morph.Path) error {
 	if os.Getenv(migrate.HandBackVariable) == "" {
 		return nil

@@ -28,7 +28,8 @@ type itemSetter struct {
 	identity []string
 	// isOrdered says that the order of the items has a meaning.
 	isOrdered bool
-	// target are the arguments that name the object, and holder finds the part of it that has the list.
+	// target returns the arguments that name the object. findListParent returns the path of the list's parent in the
+	// live object.
 	target         func() attr.Fields
 	findListParent func(live, arguments map[string]any) (morph.Path, error)
 	ref            func(arguments map[string]any) cluster.Ref
@@ -41,7 +42,8 @@ var itemSetters = []itemSetter{
 		name: "env", doc: "Sets environment variables in one container of a workload that something else owns.",
 		items: func() attr.Field { return envVariables().Required() }, key: "env", identity: []string{"name"}, isOrdered: true,
 		target: func() attr.Fields {
-			// An update moves the variables. A replacement would restart the pods for an unknown value that turns out as it was.
+			// Changing the target is an update, which moves the variables. A replacement would restart the pods even
+			// when an unknown value turns out to be unchanged.
 			return partial{}.targetFields().With(
 				text("api_version", "The object's apiVersion.").Required(), text("kind", "The object's kind.").Required(),
 				text("container", "The container's name."), text("init_container", "An init container's name, in place of container."))
@@ -122,7 +124,8 @@ func (s itemSetter) argumentsFromItems(items []any) map[string]any {
 	return attr.Fields{s.items()}.Show(map[string]any{s.key: items}, nil, attr.Authors{})
 }
 
-// readItems shows only the items that the state has. One that is missing comes back as a change in the plan.
+// readItems refreshes only the items that the state has. An item that is missing from the object shows as a change in
+// the plan.
 func (s itemSetter) readItems(ctx context.Context, r request) error {
 	ref := s.ref(r.state)
 	seen, err := object.Refresh(ctx, r.client, object.Spec{}, object.Record{Ref: ref})

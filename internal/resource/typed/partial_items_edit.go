@@ -24,6 +24,7 @@ func (s itemSetter) listOf(arguments map[string]any) string {
 	return fmt.Sprint(s.ref(arguments).Key(), s.key, payload.Text(arguments, "container"), "/", payload.Text(arguments, "init_container"))
 }
 
+// applyItems sets the planned items. If the target list has changed, it then reverts the items in the old list.
 func (s itemSetter) applyItems(ctx context.Context, r request) error {
 	private := privateDataOf(ctx)
 	isMove := r.state != nil && s.listOf(r.state) != s.listOf(r.plan)
@@ -55,7 +56,8 @@ func (s itemSetter) setItems(ctx context.Context, r request) (found []any, _ err
 		}
 		path := holder.Field(s.key)
 		e, live := s.newListEdit(ctx, r, d.Live, path), payload.List(path.Get(d.Live))
-		// An attempt whose answer was lost may have set the items already.
+		// Record the original items on the first attempt only. An attempt whose response was lost may already have set
+		// the items.
 		if isFirstAttempt {
 			found, isFirstAttempt = e.foundIn(live), false
 		}
@@ -77,6 +79,7 @@ func (s itemSetter) setItems(ctx context.Context, r request) (found []any, _ err
 	return found, nil
 }
 
+// revertItems removes the items that the resource added, and restores those that it overwrote.
 func (s itemSetter) revertItems(ctx context.Context, r request) error {
 	ref := s.ref(r.state)
 	defer r.client.Lock(ref)()

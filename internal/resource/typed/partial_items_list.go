@@ -34,7 +34,9 @@ func (s itemSetter) matchItems(items, others []any) []int {
 
 // foundIn returns, for each planned item, what the list had of it before the resource first set it.
 func (e listEdit) foundIn(live []any) []any {
-	inBefore, inFound, inLive := e.matchItems(e.after, e.before), e.matchItems(e.after, e.found), e.matchItems(e.after, live)
+	inBefore := e.matchItems(e.after, e.before)
+	inFound := e.matchItems(e.after, e.found)
+	inLive := e.matchItems(e.after, live)
 	var found []any
 	for i := range e.after {
 		switch isNew := inBefore[i] < 0; {
@@ -58,8 +60,9 @@ func (e listEdit) findConflict(live []any) any {
 	return nil
 }
 
-// applyTo returns the live list with the planned items set, and those that the resource no longer sets taken back.
-// The planned items take the places that they have, in the planned order. A new one goes before the next that has a place, or last.
+// applyTo returns the live list with the planned items set, and with the items that the resource no longer sets
+// reverted. The planned items that exist fill their current positions, in the planned order. A new item is inserted
+// before the next planned item that exists, or else at the end.
 func (e listEdit) applyTo(live []any) []any {
 	inLive := e.matchItems(e.after, live)
 	var (
@@ -95,8 +98,8 @@ func (e listEdit) valueFor(item any, live []any, at int) any {
 	return item
 }
 
-// withoutOwnItems returns the live list as it is without the resource. An item that the resource has added is nil,
-// one that it has overwritten has its earlier value, and one that somebody else has set too stays.
+// withoutOwnItems returns the live list as it would be without the resource. An item that the resource added becomes
+// nil, and an item that it overwrote gets its earlier value. An item that somebody else has also set is unchanged.
 func (e listEdit) withoutOwnItems(live []any) []any {
 	restored, inFound := slices.Clone(live), e.matchItems(e.before, e.found)
 	for i, j := range e.matchItems(e.before, live) {

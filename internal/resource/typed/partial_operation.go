@@ -25,7 +25,7 @@ func (p partial) applyKeys(ctx context.Context, r request) error {
 	if err != nil {
 		return err
 	}
-	// The state has the values to compare the object with.
+	// Store no baseline, because the state has the values to compare the object with.
 	record.Baseline = morph.Baseline{}
 	privateDataOf(ctx).Part = &partMemory{Patch: record}
 	r.d.Partial(false)
@@ -41,14 +41,16 @@ func (p partial) revertKeys(ctx context.Context, r request) error {
 	return patch.Revert(ctx, r.client, nil, *prior)
 }
 
-// readKeys shows only the keys that the state has. One that is missing comes back as a change in the plan.
+// readKeys refreshes only the keys that the state has. A key that is missing from the object shows as a change in the
+// plan.
 func (p partial) readKeys(ctx context.Context, r request) error {
 	ref := p.targetRef(r.state)
 	seen, err := p.refreshTarget(ctx, r)
 	if seen == nil && err == nil {
 		private := privateDataOf(ctx)
 		if match, err := private.partOrEmpty().Patch.MatchCluster(ctx, r.client); err != nil || match != cluster.SameCluster {
-			// The original values must outlast a look at another cluster. The plan has an update, for a cluster that was rebuilt.
+			// Keep the resource when the object is missing in another cluster, so that the original values are not
+			// lost. The plan then has an update, in case the cluster was rebuilt.
 			private.RefreshSkipped = true
 			return err
 		}
@@ -92,9 +94,11 @@ func (p partial) refreshTarget(ctx context.Context, r request) (*object.Observat
 	return object.Refresh(ctx, r.client, object.Spec{Manifest: p.buildManifest(r.state)}, object.Record{Ref: p.targetRef(r.state)})
 }
 
-// loadPriorPatch returns the request with the live values in place of the state's placeholders, and the prior patch, which is nil for a new resource.
-// The keys that another manager owns outlast the resource, and those that it has overwritten get their values back.
-// An earlier provider's state does not have those values.
+// loadPriorPatch returns the request with live values in place of the state's placeholders, and the prior patch, which
+// is nil for a new resource.
+//
+// On a destroy, the keys that another manager also owns are kept, and the keys that the resource overwrote get their
+// original values back. The state of an earlier provider has no original values.
 func (p partial) loadPriorPatch(ctx context.Context, r request) (request, *patch.Prior, error) {
 	if r.state == nil {
 		return r, nil, nil

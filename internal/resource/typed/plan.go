@@ -15,8 +15,8 @@ import (
 
 var unknown = payload.Unknown{}
 
-// PlanResourceChange plans from the declaration. The SDK's own diff matches list items by position,
-// takes a blank for no value, and has no place for warnings or for the checks of a delete.
+// PlanResourceChange plans from the kind's field declarations. We do not use the SDK's diff: it matches list items by
+// position, treats a blank as no value, and cannot warn or check a delete.
 func (s server) PlanResourceChange(ctx context.Context, request *tfprotov5.PlanResourceChangeRequest) (*tfprotov5.PlanResourceChangeResponse, error) {
 	t := s.types[request.TypeName]
 	if t == nil {
@@ -69,13 +69,13 @@ func (s server) planPart(d *draftPlan) privateData {
 		s.unplannedParts().Remove(d.state)
 	}
 	if d.state != nil && private.RefreshSkipped {
-		// These types have no other computed attribute to plan an update by.
+		// Make the id unknown to force an update. These resource types have no other computed attribute.
 		d.setArgument("id", unknown)
 	}
 	return private
 }
 
-// draftPlan is a plan in the making. State is nil for a create, and config and plan are for a destroy.
+// draftPlan is a plan that is being built. State is nil for a create. Config and plan are nil for a destroy.
 type draftPlan struct {
 	config, state, plan map[string]any
 	changes             []attr.Change
@@ -90,7 +90,8 @@ func newDraft(fields attr.Fields, config, state map[string]any, m privateData) *
 	config, admitted := fields.KeepAdmitted(config, state, m.Admitted)
 	d.config = config
 	plan := fields.Plan(config, state, m.ExplicitlySet)
-	d.plan, d.private.Next = plan.Arguments, &configured{ExplicitlySet: plan.ExplicitlySet, Admitted: admitted}
+	d.plan = plan.Arguments
+	d.private.Next = &configured{ExplicitlySet: plan.ExplicitlySet, Admitted: admitted}
 	d.plan["id"], d.plan["timeouts"] = state["id"], config["timeouts"]
 	if state == nil {
 		d.plan["id"] = unknown
@@ -112,7 +113,8 @@ func (d *draftPlan) setArgument(path string, value any) {
 // keepState makes the plan one that changes nothing.
 func (d *draftPlan) keepState() { d.plan, d.changes = d.state, nil }
 
-// changesObject reports whether there is more to the plan than how the provider is to work.
+// changesObject reports whether the plan changes the Kubernetes object, and not only arguments such as
+// wait_for_rollout.
 func (d *draftPlan) changesObject() bool {
 	return slices.ContainsFunc(d.changes, func(c attr.Change) bool { return !c.Steers })
 }

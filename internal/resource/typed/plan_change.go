@@ -13,9 +13,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// This file gives a draft to the engine.
+// This file passes a draft plan to the engine, which checks it against the cluster.
 
-// newPlanner leaves a connection that does not work to the calls that need it.
+// newPlanner returns the engine's planner. It ignores a connection error, which the calls that need the cluster report.
 func (p planning) newPlanner() check.Planner {
 	c, _ := p.session.Provider()
 	return check.Planner{Session: p.session, Cluster: c}
@@ -31,6 +31,7 @@ func (p planning) planDestroy(ctx context.Context) error {
 	return err
 }
 
+// planCreate checks a create, and keeps the private data that the delete of a replaced object will need.
 func (p planning) planCreate(ctx context.Context) error {
 	planner, note := p.newPlanner(), p.private.Note
 	p.private = privateData{Prior: p.private.Prior, AdoptionID: p.private.AdoptionID, RefreshSkipped: p.private.RefreshSkipped, Next: p.private.Next}
@@ -39,7 +40,8 @@ func (p planning) planCreate(ctx context.Context) error {
 		return err
 	}
 	if p.kind.builtInName != "" {
-		// The cluster makes the new object once the old one has gone, so there is no create to try or to hand anything to.
+		// Plan without a manifest. The cluster recreates a built-in object itself, so there is no create to dry-run,
+		// and nothing to hand off to.
 		request = p.kind.changeRequest(p.kind.specOf(nil), nil, p.private)
 	}
 	plan, err := planner.Create(ctx, request, note)
@@ -54,6 +56,8 @@ func (p planning) planCreate(ctx context.Context) error {
 	return err
 }
 
+// planUpdate checks an update. If the engine finds that the object must be replaced, it marks the changed arguments as
+// forcing the replacement.
 func (p planning) planUpdate(ctx context.Context) error {
 	planner, record := p.newPlanner(), p.priorRecord()
 	p.private.Prior = &record
@@ -64,7 +68,7 @@ func (p planning) planUpdate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// These types store no sign of their refresh.
+	// Pass false for the refresh, because these resource types store no sign of having been refreshed.
 	plan, err := planner.Update(ctx, request, request.Ownership, false)
 	p.private.Note = plan.Note
 	switch {
@@ -76,10 +80,12 @@ func (p planning) planUpdate(ctx context.Context) error {
 	return err
 }
 
-// updateRequest fetches nothing for a plan that does not write to the object.
+// updateRequest returns the engine's request for an update. It makes no API request if the plan does not write to the
+// object.
 func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change.Request, error) {
 	prior := &object.Prior{Record: p.priorRecord()}
-	// A type that has no timeouts block has no such key in its state.
+	// Set the timeouts key on both sides before comparing. A type without a timeouts block has no such key in its
+	// state.
 	isChanged := !payload.Equal(payload.With(p.state, p.state["timeouts"], "timeouts"), payload.With(p.plan, p.plan["timeouts"], "timeouts"))
 	mustReplace := len(p.pathsRequiringReplace()) > 0
 	if !isChanged && !p.kind.groupKind().Scalable() {
@@ -136,7 +142,8 @@ func (p planning) forceReplacement() {
 		p.changes[i].Replaces = !changed.Steers && changed.Path[0] != morph.PathOf("metadata")[0]
 	}
 	if len(p.pathsRequiringReplace()) == 0 {
-		// The CLI heeds only an argument that changes, and this one always does.
+		// Mark resource_version as forcing the replacement. Terraform ignores RequiresReplace on an unchanged argument,
+		// and resource_version always changes.
 		p.changes = append(p.changes, attr.Change{Path: morph.KnownPath("metadata[0].resource_version"), Replaces: true})
 	}
 }

@@ -12,8 +12,9 @@ import (
 
 // This file keeps the two plans of an update in agreement when the first has unknown values.
 
-// allowForUnknowns widens a draft by the one in which every unknown value turns out as it was.
-// That draft may keep more of the state, and has only the changes that are certain. Adjust does to it what was done to this one.
+// allowForUnknowns makes the draft compatible with the plan in which every unknown value turns out to be unchanged.
+// That assumed plan may keep more of the state, and has only the changes that are certain. Adjust must apply the same
+// rules to the assumed plan as were applied to this draft.
 func (d *draftPlan) allowForUnknowns(fields attr.Fields, adjust func(*draftPlan)) {
 	if payload.Known(d.config) {
 		return
@@ -35,9 +36,12 @@ func (d *draftPlan) allowForUnknowns(fields attr.Fields, adjust func(*draftPlan)
 	}
 }
 
-// dropLateReplacements takes the replacements out of a second plan, since Terraform fails on any that the first plan lacked.
-// The server refuses the update instead, and the next plan replaces the object.
-// A plan that may also be a first one with -refresh=false keeps those that hashicorp/kubernetes has.
+// dropLateReplacements removes the replacements from the plan that Terraform makes during apply, because Terraform
+// fails on a replacement that the first plan lacked. The server then rejects the update, and the next plan replaces the
+// object.
+//
+// A plan without a refresh may also be a first plan with -refresh=false. Such a plan keeps the replacements that
+// hashicorp/kubernetes would plan.
 func (p planning) dropLateReplacements() error {
 	if p.session.PhaseOf(p.kind.refIn(p.state), false) == session.FirstPlan {
 		return nil

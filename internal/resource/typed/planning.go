@@ -17,6 +17,7 @@ type planning struct {
 	session *session.Session
 }
 
+// completePlan finishes the draft of a create, update or destroy, and has the engine check it.
 func (p planning) completePlan(ctx context.Context) error {
 	if p.config == nil {
 		return p.planDestroy(ctx)
@@ -46,12 +47,14 @@ func (p planning) applyKindRules(ctx context.Context) {
 	}
 }
 
+// ignoresAll reports whether the configuration is what Terraform passes under ignore_changes = all.
 func (p planning) ignoresAll() bool {
 	arguments := payload.Without(payload.Without(p.config, "id"), "timeouts")
 	return payload.Equal(arguments, p.kind.arguments().WithoutComputed(p.state))
 }
 
-// describesSameObject reports whether the configuration asks, in other words, for the object that an import or an earlier provider has described.
+// describesSameObject reports whether the configuration differs from the state only in spelling. It applies only to a
+// state from an import or an earlier provider.
 func (p planning) describesSameObject() bool {
 	if p.private.ExplicitlySet != nil || len(p.changes) == 0 || !payload.Known(p.config) {
 		return false
@@ -60,13 +63,15 @@ func (p planning) describesSameObject() bool {
 	return isSameObject && p.kind.arguments().SameLocals(p.state, p.plan) && payload.Equal(p.newOperation(nil).buildOldAndNewObjects())
 }
 
-// markResultsUnknown makes unknown what any write changes, so that dependents get the new values in the same apply.
+// markResultsUnknown makes unknown the attributes that every write changes, such as resource_version, so that dependent
+// resources get the new values in the same apply.
 func (p planning) markResultsUnknown() {
 	if !p.changesObject() && !p.private.needsApply() {
 		return
 	}
 	for name, value := range p.config {
-		// An import has stored no argument such as wait_until_bound, and the SDK's apply would fill in its default.
+		// Plan the configured booleans explicitly. An import stores no argument such as wait_until_bound, and the SDK's
+		// apply would fill in the default.
 		if _, isFlag := value.(bool); isFlag && p.plan[name] == nil {
 			p.setArgument(name, value)
 		}
@@ -80,7 +85,7 @@ func (p planning) markResultsUnknown() {
 	}
 }
 
-// newOperation returns the one that would carry the plan out.
+// newOperation returns the operation that would apply the plan.
 func (p planning) newOperation(c *session.Cluster) *operation {
 	named := p.state
 	if named == nil {

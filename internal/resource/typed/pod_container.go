@@ -56,7 +56,8 @@ func defaultPullPolicy(container map[string]any) any {
 	return kinds.DefaultPullPolicy(payload.Text(container, "image"))
 }
 
-// pullPolicyFollowsImage holds for a policy that the server chose for the old image, and would not choose for the new one.
+// pullPolicyFollowsImage reports whether the pull policy is the server's default for the old image, but not for the new
+// image.
 func pullPolicyFollowsImage(container attr.Scope) bool {
 	policy := container.Before["image_pull_policy"]
 	return policy == defaultPullPolicy(container.Before) && policy != defaultPullPolicy(container.After)

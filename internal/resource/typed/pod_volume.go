@@ -16,7 +16,8 @@ func volumesField() attr.Field {
 	).Key("volumes").By("name").Converted(attr.Conversion{Send: withSource, Show: withoutImpliedSource})
 }
 
-// withSource does as the server does, so that an update which gives the volume a source takes the empty directory away.
+// withSource adds emptyDir to a volume without a source, as the server does. A later update that gives the volume a
+// source then removes the emptyDir.
 func withSource(volume map[string]any) map[string]any {
 	if len(payload.Without(volume, "name")) > 0 {
 		return volume
@@ -52,7 +53,7 @@ func ownSources() attr.Fields {
 	}
 }
 
-// pvcTemplateSpec is pvcSpec for a template, in which the cluster assigns nothing that a configuration could drop.
+// pvcTemplateSpec is pvcSpec for a PVC template. The cluster assigns no values to a template, so no field is sticky.
 func pvcTemplateSpec() attr.Fields {
 	return pvcSpec().With(
 		text("storage_class_name", `The StorageClass, if not the cluster's default. "" asks for none.`).Computed().Exact(),

@@ -20,8 +20,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// privateData is what a typed resource keeps in the private data, beside the SDK's own keys.
-// The SDK shows that to no handler, so the server passes it in the context. It is stored, so its JSON form is a promise.
+// privateData is what a typed resource keeps in Terraform's private data, beside the SDK's own keys. The SDK does not
+// pass private data to handlers, so the server passes it in the context. It is stored, so its JSON form must not
+// change.
 type privateData struct {
 	configured
 	// AppliedUID is the uid of the object that was applied, once a refresh has found another under its name.
@@ -44,10 +45,10 @@ type privateData struct {
 	EarliestExpiry time.Time `json:"earliestExpiry,omitzero"`
 	// RefreshSkipped says that the last refresh could not ask the cluster.
 	RefreshSkipped bool `json:"refreshSkipped,omitempty"`
-	// Part is set for a resource that sets a part of an object.
+	// Part is set for a resource that manages part of an object, such as kubernetes_labels.
 	Part *partMemory `json:"part,omitempty"`
-	// Overlay is the applied text, kept while the stored one shows drift. Baseline is how the server answered it,
-	// and Removals is what that answer had at the fields which the text removes.
+	// Overlay is the applied YAML, which is kept here while the overlay argument shows drift. Baseline is how the
+	// server's response differed from that YAML. Removals is what the response had at the fields that the YAML removes.
 	Overlay  string         `json:"overlay,omitempty"`
 	Baseline morph.Baseline `json:"baseline,omitzero"`
 	Removals morph.Baseline `json:"removals,omitzero"`
@@ -58,7 +59,8 @@ type privateData struct {
 	Prior *object.Record `json:"prior,omitempty"`
 	// PartByState is Part of the resources that may be the tainted one, by the digest of each one's state.
 	PartByState map[string]*partMemory `json:"partByState,omitempty"`
-	// Next is for the configuration that is planned. An apply's own has not been through ignore_changes.
+	// Next is the value of configured after the apply. The plan computes it, because the configuration that an apply
+	// gets has not been through ignore_changes.
 	Next *configured `json:"next,omitempty"`
 	// Note is the engine's.
 	Note change.PlanNote `json:"note,omitzero"`
@@ -76,13 +78,13 @@ type partMemory struct {
 // partOrEmpty returns the memory of a resource that sets a part of an object. An earlier provider's state has none.
 func (m privateData) partOrEmpty() partMemory { return *cmp.Or(m.Part, &partMemory{}) }
 
-// configured is what the state does not tell of the configuration that was applied.
+// configured holds the facts about the last applied configuration that the state does not show.
 type configured struct {
 	ExplicitlySet attr.ExplicitlySet `json:"written,omitzero"`
 	Admitted      attr.Admitted      `json:"admitted,omitempty"`
 	// WriteOnly says that a Secret has write-only values that were sent without a revision.
 	WriteOnly bool `json:"writeOnly,omitempty"`
-	// Size is what a claim asked for.
+	// Size is the storage that a PVC's configuration requested.
 	Size string `json:"size,omitempty"`
 }
 
@@ -96,7 +98,8 @@ func (m privateData) withoutPlanData() privateData {
 
 const privateDataKey = "kubemorph_typed"
 
-// decodePrivateData returns our part of a resource's private data. What cannot be read has none.
+// decodePrivateData returns our part of a resource's private data. It returns the zero value if the data cannot be
+// decoded.
 func decodePrivateData(private []byte) (m privateData) {
 	var keys map[string]json.RawMessage
 	if json.Unmarshal(private, &keys) != nil {
@@ -110,7 +113,7 @@ func decodePrivateData(private []byte) (m privateData) {
 	return m
 }
 
-// encodeInto returns private data with our part in place of any other.
+// encodeInto returns the SDK's private data with our key set to this value.
 func (m privateData) encodeInto(private []byte) []byte {
 	var keys map[string]json.RawMessage
 	if json.Unmarshal(private, &keys) != nil || keys == nil {
@@ -144,15 +147,20 @@ func (m privateData) toRecord(ref cluster.Ref, state map[string]any) object.Reco
 	}
 }
 
-// updateFromLive takes on what an operation has found of the object.
+// updateFromLive copies into the private data what a read or a write has learned about the object.
 func (m *privateData) updateFromLive(record object.Record, live map[string]any) {
 	m.AppliedUID = ""
 	if record.Recreated {
 		m.AppliedUID = record.UID
 	}
-	m.Cluster, m.Written, m.UnrecordedWrite, m.Mark = record.Cluster, record.Written, record.UnrecordedWrite, record.AdoptionID
+	m.Cluster = record.Cluster
+	m.Written = record.Written
+	m.UnrecordedWrite = record.UnrecordedWrite
+	m.Mark = record.AdoptionID
 	m.Terminating, m.DeletesPVCs = record.Terminating, record.DeletesPVCs
-	m.Run, m.Expired, m.EarliestExpiry = change.ProgressOf(live), false, record.EarliestExpiry
+	m.Run = change.ProgressOf(live)
+	m.Expired = false
+	m.EarliestExpiry = record.EarliestExpiry
 }
 
 // isUnfinished reports whether an apply has written the object and was not seen to get to the end of its wait.
@@ -212,8 +220,9 @@ func (s server) ApplyResourceChange(ctx context.Context, request *tfprotov5.Appl
 	return response, err
 }
 
-// restoreFromPlan gives the delete of a replacement what the create's plan has passed on of the old resource.
-// For a tainted resource that may include what is another's, so only its own counts.
+// restoreFromPlan gives the delete of a replacement the old resource's private data, which the plan of the create has
+// passed on. For a tainted resource the plan may also pass on the data of other resources, so only the data that
+// matches this state is used.
 func (m *privateData) restoreFromPlan(k *kind, state map[string]any) {
 	if part, isOwn := m.PartByState[session.StateDigest(state)]; isOwn {
 		m.Part = part

@@ -62,7 +62,8 @@ func networkSources() attr.Fields {
 }
 
 func diskSources() attr.Fields {
-	volumeID, partition := text("volume_id", "The volume's id.").Key("volumeID").Required(), number("partition", "The partition, if not the whole disk.")
+	volumeID := text("volume_id", "The volume's id.").Key("volumeID").Required()
+	partition := number("partition", "The partition, if not the whole disk.")
 	return attr.Fields{
 		attr.Block("aws_elastic_block_store", "An AWS disk.", volumeID, partition, fsType(), readOnly()),
 		attr.Block("gce_persistent_disk", "A Google Cloud disk.", text("pd_name", "The disk's name.").Required(), partition, fsType(), readOnly()),

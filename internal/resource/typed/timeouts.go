@@ -37,7 +37,7 @@ func (t timeouts) sdkTimeouts() *schema.ResourceTimeout {
 
 // of returns the limit of an action, given the plan or, for a read or a delete, the state.
 func (t timeouts) of(action string, arguments map[string]any) time.Duration {
-	// What is not a duration has been refused by validate.
+	// Ignore the error, because validateConfig has rejected a value that is not a duration.
 	configured, _ := time.ParseDuration(payload.Text(arguments, "timeouts", action))
 	return cmp.Or(configured, t[action], object.DefaultTimeout)
 }
