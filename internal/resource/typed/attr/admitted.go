@@ -6,8 +6,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Admitted holds the arguments, map keys and items that admission added to an object, and that an earlier provider may have stored.
-// They are no drift, but only a plan can tell whether the configuration has them too. It is stored, as [ExplicitlySet] is.
+// Admitted holds the arguments, map keys and list items that admission added to an object, and that an earlier provider
+// may have stored. They are not drift, but only a plan can tell whether the configuration sets them too. Admitted is
+// stored in the private data, as [ExplicitlySet] is.
 type Admitted map[argumentKey]bool
 
 // FindAdmitted returns what the arguments of a live object have only because of admission.
@@ -17,7 +18,8 @@ func (fields Fields) FindAdmitted(live map[string]any, authors Authors) Admitted
 	return admitted
 }
 
-// addBlock adds what a block has in all, and does not have among the values that a client sent.
+// addBlock adds the values of one block that are in all, the whole live object, but not in sent, the part that clients
+// wrote.
 func (a Admitted) addBlock(fields Fields, all, sent map[string]any, at argumentKey) {
 	for _, f := range fields {
 		value, here := all[f.name], at.atField(f.name)
@@ -47,8 +49,9 @@ func (a Admitted) addItems(f Field, all, sent []any, at argumentKey) {
 	}
 }
 
-// KeepAdmitted returns the configuration with those admitted values of the state that it lacks, as ignore_changes would give it.
-// It also returns which values those are. One that the configuration has is the user's from then on.
+// KeepAdmitted returns the configuration plus the admitted values of the state that the configuration lacks, as
+// ignore_changes would. It also returns which values it added. An admitted value that the configuration sets is the
+// user's from then on.
 func (fields Fields) KeepAdmitted(config, state map[string]any, admitted Admitted) (map[string]any, Admitted) {
 	if len(admitted) == 0 || state == nil {
 		return config, nil

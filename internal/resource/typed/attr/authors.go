@@ -20,7 +20,7 @@ func AuthorsOf(live map[string]any, ours func(ownership.Manager) bool) Authors {
 }
 
 func (a Authors) atField(key string) Authors {
-	// The server records no owner for what names the object.
+	// Report no authors for the namespace, because the server records no owner for the fields that identify the object.
 	if key == "namespace" {
 		return Authors{}
 	}
@@ -37,7 +37,8 @@ func (a Authors) hasNoOwner() bool { return a.known && !a.anyone.Any() }
 // isOnlyOurs reports whether no other client has written to the value.
 func (a Authors) isOnlyOurs() bool { return a.known && !a.others.Any() }
 
-// forChildren is for looking inside the value. Nothing is known of the parts of one that is owned as a whole.
+// forChildren returns the authors to use for the fields inside the value. Nothing is known about the fields of a value
+// that is owned atomically.
 func (a Authors) forChildren() Authors {
 	if a.anyone.Any() && !a.anyone.HasParts() {
 		return Authors{}

@@ -12,7 +12,8 @@ type Change struct {
 	Path morph.Path
 	// Replaces says that it is declared to need a new object. OnceKnown and MayReplace are as the methods of [Field].
 	Replaces, OnceKnown, MayReplace bool
-	// Steers says that it has no bearing on the object.
+	// Steers says that the argument only controls the provider, as wait_for_rollout does, and does not change the
+	// object.
 	Steers bool
 }
 
@@ -36,12 +37,14 @@ func (fields Fields) findBlockChanges(config, state, plan map[string]any, outer 
 			continue
 		}
 
-		// Where the server's choice can be worked out, an unknown value is one that differs.
+		// A value that is unknown only because the server derives it again does not force a replacement. The exception
+		// is a field with a derive function, which is known to get another value.
 		isDerived := f.computed && f.follows != nil && f.derive == nil && f.isUnset(config[f.name]) && after == unknown
 		change.Replaces = change.Replaces && !isDerived
 		if f.isBlock() {
 			change.Replaces = change.Replaces || f.dropsOrAddsReplacing(olds, news)
-			// A block's OnceKnown is for what is in it, and not for its coming or going.
+			// Ignore the block's own OnceKnown, which applies to the values in the block, and not to adding or removing
+			// the block.
 			change.OnceKnown = change.OnceKnown && outer.OnceKnown && !f.hasEvenIfUnknownField()
 		}
 		if f.isBlock() && config[f.name] == unknown {
@@ -89,7 +92,7 @@ func (f Field) itemChanges(config, olds, news []any, block Change) []Change {
 		item := block
 		item.Path = block.Path.Item(i)
 		changes := f.fields.findBlockChanges(itemAt(config, i), itemAt(olds, i), itemAt(news, i), item)
-		// An item under a new name is planned anew, so its other changes may come from the name alone.
+		// A renamed item is planned from scratch, so its other changes may be caused by the new name alone.
 		isRenamed := len(f.identities) > 0 && !f.mayBeSameItem(olds[i], news[i])
 		for j := range changes {
 			changes[j].OnceKnown = changes[j].OnceKnown || (isRenamed && block.OnceKnown)
@@ -99,7 +102,8 @@ func (f Field) itemChanges(config, olds, news []any, block Change) []Change {
 	return all
 }
 
-// dropsOrAddsReplacing reports whether a single block that comes or goes has a value in it that replaces the object.
+// dropsOrAddsReplacing reports whether adding or removing a single block changes a value in it that forces a
+// replacement.
 func (f Field) dropsOrAddsReplacing(olds, news []any) bool {
 	if f.shape != single {
 		return false
@@ -110,8 +114,8 @@ func (f Field) dropsOrAddsReplacing(olds, news []any) bool {
 	})
 }
 
-// SameLocals reports whether a plan keeps the top-level arguments that Object leaves out.
-// One that steers and that the state lacks, as after an import, counts as kept.
+// SameLocals reports whether a plan leaves unchanged the top-level arguments that are not sent to the cluster. An
+// argument declared with Steers counts as unchanged if the state lacks it, as after an import.
 func (fields Fields) SameLocals(state, plan map[string]any) bool {
 	return !slices.ContainsFunc(fields, func(f Field) bool {
 		isUntold := f.steers && state[f.name] == nil

@@ -14,7 +14,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// Check says what is wrong with a value, in words that follow "which" and do not quote it, or returns "".
+// Check returns what is wrong with a value, or "" if it is valid. The complaint follows "which" in a message, and must
+// not quote the value.
 type Check func(value string) (complaint string)
 
 func (c Check) complaintAbout(value string) string {

@@ -121,7 +121,7 @@ func (f Field) Key(key string) Field { f.key = key; return f }
 // Local keeps the field out of the conversion: its kind converts it, or the object has no place for it.
 func (f Field) Local() Field { return f.Key("") }
 
-// Steers is for a local field that tells the provider how to work, and says nothing of the object.
+// Steers marks an argument that only controls the provider, such as wait_for_rollout. It is not sent to the cluster.
 func (f Field) Steers() Field { f.steers = true; return f.Local() }
 
 // Required makes the field mandatory. It is then sent even if it is zero.
@@ -148,13 +148,14 @@ func (f Field) Check(check Check) Field { f.check = check; return f }
 // CheckKeys refuses a map's keys at validate time.
 func (f Field) CheckKeys(check Check) Field { f.checkKey = check; return f }
 
-// Computed lets the server choose the value where the configuration has none, also once it has dropped its own.
+// Computed lets the server choose the value when the configuration has none, including after the argument is removed
+// from the configuration.
 func (f Field) Computed() Field { f.computed = true; return f }
 
 // ServerDefault is Computed for a field whose choice is always that value.
 func (f Field) ServerDefault(value any) Field { return f.Default(value).Computed() }
 
-// Sticky is Computed for a value that stays as it is when the configuration drops it.
+// Sticky is Computed, except that the current value is kept when the argument is removed from the configuration.
 func (f Field) Sticky() Field { f.sticky = true; return f.Computed() }
 
 // Assigned is Sticky for a value that the cluster hands out, and that generated configuration
@@ -177,17 +178,18 @@ func (f Field) By(arguments ...string) Field {
 	return f
 }
 
-// Follows is for a value that the server derives, and derives anew when the test holds.
+// Follows marks a value that the server derives from other fields. The plan makes the value unknown when changed
+// reports true.
 func (f Field) Follows(changed func(Scope) bool) Field { f.follows = changed; return f }
 
 // Replaces makes a change of the field, or of any field in it, replace the object.
 func (f Field) Replaces() Field { f.replaces = true; return f }
 
-// ReplacesIf is Replaces for as long as the test holds of the field's siblings in the state.
+// ReplacesIf is Replaces, but only when the test is true of the field's sibling arguments in the state.
 func (f Field) ReplacesIf(test func(before map[string]any) bool) Field { f.replacesIf = test; return f }
 
-// MayReplace is for a field of which the server takes only some changes in place. A dry run tells which.
-// A plan that has an unknown value can make no dry run, and replaces the object.
+// MayReplace marks a field for which the server accepts only some changes in place. A dry run tells which. A plan with
+// an unknown value cannot make the dry run, so it replaces the object.
 func (f Field) MayReplace() Field { f.mayReplace = true; return f }
 
 // OnceKnown lets the value, or all that is in the block, replace the object only once it is known to differ.
@@ -209,14 +211,15 @@ func (f Field) DynamicReplaces() Field { f.ifDynamic = dynamicReplaces; return f
 // DynamicReplacesIfSet is DynamicReplaces for as long as the state has such a block.
 func (f Field) DynamicReplacesIfSet() Field { f.ifDynamic = dynamicReplacesIfSet; return f }
 
-// Exact is for a field where false, 0 or "" means something else than absence. It is sent if it is written, and is null where the object lacks it.
+// Exact marks a field for which false, 0 or "" differs from an absent value. The zero value is sent if the
+// configuration sets it, and the state has null if the object lacks the field.
 func (f Field) Exact() Field { f.exact = true; return f }
 
 // SendsZero sends the zero value even if it is not written, and shows it where the object has none, whatever the default.
 func (f Field) SendsZero() Field { f.sendsZero = true; return f }
 
-// Implied is for a block that the server returns whether or not it was written. It then holds those
-// values, as JSON, and the zero values of its other fields.
+// Implied marks a block that the server returns even if it was not configured. The block then has the given JSON
+// values, and zero values in its other fields.
 func (f Field) Implied(values map[string]any) Field {
 	f.implied = values
 	if values == nil {
@@ -260,8 +263,8 @@ func (f Field) Padded(padding Padding) Field { f.padding = padding; return f }
 // Foreign names keys of a map that a controller or kubectl sets. They are shown only if they are written.
 func (f Field) Foreign(keys ...string) Field { f.foreignKeys = keys; return f }
 
-// Injected is for a repeated block or a map that admission adds to, although it is owned as a whole.
-// BuiltIn, which may be nil, recognises the JSON of those that every cluster adds.
+// Injected marks a repeated block or a map that admission adds to, although it is owned atomically. BuiltIn, which may
+// be nil, recognises the JSON of the items that every cluster adds.
 func (f Field) Injected(builtIn func(item map[string]any) bool) Field {
 	f.injected = builtIn
 	if builtIn == nil {

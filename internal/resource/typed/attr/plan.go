@@ -31,8 +31,9 @@ func (s Scope) In(block string) Scope {
 	return Scope{In(s.Before, block), In(s.After, block), &s}
 }
 
-// Plan works out the arguments after an apply of config. State is nil for a new resource, and was is what its configuration had written.
-// An argument that means the same as before keeps the state's spelling, so that a plan without a change equals the state.
+// Plan computes the arguments after an apply of config. State is nil for a new resource. Was is what the last applied
+// configuration set explicitly. An argument that means the same as before keeps the state's spelling, so that a plan
+// without a change equals the state.
 func (fields Fields) Plan(config, state map[string]any, was ExplicitlySet) Plan {
 	p := planner{was: was, plan: &Plan{ExplicitlySet: ExplicitlySet{}}}
 	p.plan.Arguments = p.planBlock(fields, config, state, argumentKeys{}, nil)
@@ -53,7 +54,8 @@ func (p argumentKeys) atField(name string) argumentKeys {
 
 // planBlock plans one block. Prior is nil if it is new.
 func (p planner) planBlock(fields Fields, config, prior map[string]any, at argumentKeys, outer *Scope) map[string]any {
-	// Under ignore_changes the CLI passes the state as the configuration. Its zero values were not written by anybody.
+	// Keep the block as it is if Terraform passed the state as the configuration, which it does under ignore_changes.
+	// The zero values in such a block must not be recorded as explicitly set.
 	if prior != nil && payload.Equal(config, prior) && fields.anyUnwrittenIn(prior) {
 		p.plan.ExplicitlySet.copyFrom(p.was, at.old, at.new)
 		return prior
@@ -77,6 +79,8 @@ func (fields Fields) anyUnwrittenIn(arguments map[string]any) bool {
 	})
 }
 
+// planField returns the planned value of one argument or block, and records whether the configuration sets it
+// explicitly.
 func (p planner) planField(f Field, config any, scope Scope, at argumentKeys) any {
 	prior := scope.Before[f.name]
 	if entries, isMap := config.(map[string]any); isMap {
@@ -90,7 +94,8 @@ func (p planner) planField(f Field, config any, scope Scope, at argumentKeys) an
 	case config == unknown:
 		return unknown
 	case f.shape == mapping && !payload.Known(config):
-		// An entry that turns out null is left out, and a known map cannot lose a key.
+		// Make the whole map unknown. An unknown entry may turn out to be null and be left out, and Terraform does not
+		// let a known map lose a key.
 		return unknown
 	case f.computed && f.isUnset(config):
 		return p.planUnsetComputed(f, config, scope, at)
@@ -118,7 +123,8 @@ func withoutNulls(entries map[string]any) map[string]any {
 	return entries
 }
 
-// isUnset reports whether a configured value asks for nothing, as the blanks do that modules pass.
+// isUnset reports whether a configured value counts as not set. That includes the empty values that modules pass for an
+// optional argument.
 func (f Field) isUnset(config any) bool {
 	if config == nil {
 		return true
@@ -128,6 +134,8 @@ func (f Field) isUnset(config any) bool {
 	return isEmpty(config) && !zeroIsValue
 }
 
+// fromServer plans a value that the server chooses. It is unknown in a new block and when the server derives it again.
+// Otherwise it keeps the state's value.
 func (f Field) fromServer(scope Scope) any {
 	if scope.Before == nil {
 		return unknown
@@ -187,12 +195,14 @@ func (f Field) emptyValue() any {
 	return nil
 }
 
+// planScalar plans a single value. It keeps the state's spelling of a value that means the same.
 func (p planner) planScalar(f Field, config any, scope Scope, at argumentKeys) any {
 	prior, wanted := scope.Before[f.name], config
 	if config == nil {
 		wanted = f.defaultValue
 	}
-	// An import leaves null what no object tells. That must not pass for false where the default is true.
+	// A null in the state equals false or 0 only if that is the default. An import leaves null the arguments that the
+	// object does not show, and their default may be true.
 	nullMeansDefault := scope.Before != nil && isZero(f.defaultValue)
 	isTold := prior != nil || nullMeansDefault
 	isUnchanged := isTold && f.scalar.isSameValue(prior, wanted)
@@ -202,7 +212,7 @@ func (p planner) planScalar(f Field, config any, scope Scope, at argumentKeys) a
 	if config != nil && isZero(config) && f.keepsZero() && !f.computed {
 		p.plan.ExplicitlySet[at.new] = false
 	}
-	// A blank is not sent, so the server has filled in its default.
+	// An empty string is not sent, so the default in the state is the server's answer to the same configuration.
 	wasDefaulted := config == "" && prior != nil && prior == f.defaultValue
 	if isUnchanged || wasDefaulted {
 		return prior
@@ -210,14 +220,16 @@ func (p planner) planScalar(f Field, config any, scope Scope, at argumentKeys) a
 	return wanted
 }
 
-// keepsZero reports whether a written zero is sent. Modules write 0 and "" for "not set", but mean a false.
+// keepsZero reports whether a configured zero value is sent. Modules pass 0 and "" to mean "not set", but a false is
+// deliberate.
 func (f Field) keepsZero() bool {
 	isSentFlag := f.scalar == Bool && f.key != "" && isZero(f.defaultValue)
 	return f.exact || isSentFlag
 }
 
-// planZeroValue plans an argument that is zero in the state and stays so, though it may have been written or dropped.
-// That is a change only where zero and absence differ. A zero that the configuration never had stays, since an earlier provider has sent it.
+// planZeroValue plans an argument that is zero in both the state and the plan, although it may have been added to or
+// removed from the configuration. That is a change only for an Exact field. A zero that the configuration never had is
+// kept, because an earlier provider sent it.
 func (p planner) planZeroValue(f Field, config, prior any, at argumentKeys) any {
 	wasWritten := p.was.asZero(at.old)
 	switch {
@@ -232,6 +244,7 @@ func (p planner) planZeroValue(f Field, config, prior any, at argumentKeys) any 
 	return prior
 }
 
+// planMap plans a map. It keeps the state's spelling of each entry that means the same.
 func (p planner) planMap(f Field, config any, scope Scope, at argumentKeys) any {
 	priors, planned := payload.Object(scope.Before[f.name]), map[string]any{}
 	for key, value := range payload.Object(config) {
@@ -243,7 +256,8 @@ func (p planner) planMap(f Field, config any, scope Scope, at argumentKeys) any 
 			p.plan.ExplicitlySet[at.new.atField(key)] = true
 		}
 	}
-	// An import or an earlier provider has put into the state what others added.
+	// Keep the entries that the server or a controller added, and that an import or an earlier provider stored in the
+	// state.
 	for key, value := range priors {
 		if planned[key] != nil || p.was[at.old.atField(key)] {
 			continue
@@ -267,6 +281,7 @@ func (p planner) planMap(f Field, config any, scope Scope, at argumentKeys) any 
 	return planned
 }
 
+// planBlocks plans each item of a block against the matching item of the state.
 func (p planner) planBlocks(f Field, items []any, scope Scope, at argumentKeys) any {
 	priors := payload.List(scope.Before[f.name])
 	if len(items) == 0 && len(priors) == 0 && scope.Before != nil {
@@ -279,7 +294,9 @@ func (p planner) planBlocks(f Field, items []any, scope Scope, at argumentKeys) 
 	if f.shape == set {
 		matches = f.matchUnchanged(items, priors)
 	}
-	planned, olds, news := make([]any, len(items)), f.itemKeys(priors, at.old), f.itemKeys(items, at.new)
+	planned := make([]any, len(items))
+	olds := f.itemKeys(priors, at.old)
+	news := f.itemKeys(items, at.new)
 	placesOf := func(item, prior int) argumentKeys {
 		if prior < 0 {
 			return argumentKeys{new: news[item]}
@@ -303,7 +320,7 @@ func (p planner) planBlocks(f Field, items []any, scope Scope, at argumentKeys) 
 	return planned
 }
 
-// matchUnchanged is match for a set, whose items are nothing but their values.
+// matchUnchanged is matchItems for a set, whose items are nothing but their values.
 func (f Field) matchUnchanged(items, priors []any) []int {
 	pairs := pairing.New(len(items), len(priors))
 	pairs.Pair(func(i, j int) bool {

@@ -24,7 +24,10 @@ func (f Field) sdkSchema() *schema.Schema {
 	if f.readOnly {
 		return s
 	}
-	s.Required, s.Optional, s.Computed, s.WriteOnly = f.required, !f.required, f.computed, f.writeOnly
+	s.Required = f.required
+	s.Optional = !f.required
+	s.Computed = f.computed
+	s.WriteOnly = f.writeOnly
 	if !f.computed {
 		s.Default = sdkValue(f.defaultValue)
 	}

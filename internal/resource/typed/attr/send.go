@@ -99,11 +99,12 @@ func (f Field) itemsToObject(items []any, written ExplicitlySet, at argumentKey)
 	return converted
 }
 
-// setSortKey orders a set as the SDK does, and so as hashicorp/kubernetes sends it.
+// setSortKey returns the key by which the SDK orders a set. Sorting by it sends the items in the same order as
+// hashicorp/kubernetes.
 func setSortKey(item any) string {
 	text := fmt.Sprint(item)
 	if _, isNumber := item.(json.Number); isNumber {
-		// The SDK's default hash, which a set of numbers has, ends each value so.
+		// Append ";" as the SDK's default hash function does, which is the function that a set of numbers uses.
 		text += ";"
 	}
 	return strconv.Itoa(schema.HashString(text))

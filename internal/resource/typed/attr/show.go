@@ -65,7 +65,8 @@ func (f Field) showField(live, prior any, hadParent bool, authors Authors) any {
 	case f.inList:
 		return f.showBlock(itemAt(live, 0), prior, Authors{})
 	case f.implied != nil && hadParent && authors.isOnlyOurs():
-		// An empty object is recorded like one that is owned as a whole, and we may have sent this one empty.
+		// Keep the authors for the block's fields. managedFields record an empty object like an atomic one, and we may
+		// have sent this block empty.
 		return f.showBlock(payload.Object(live), prior, authors)
 	}
 	return f.showBlock(payload.Object(live), prior, authors.forChildren())
@@ -124,6 +125,7 @@ func (f Field) showItem(live, prior map[string]any, authors Authors) map[string]
 	return f.fields.Show(f.conversion.Show(live, declared), prior, Authors{})
 }
 
+// showItems returns the items of a repeated block, without those that admission added and the state lacks.
 func (f Field) showItems(items, priors []any, hadParent bool, authors Authors) []any {
 	shown := make([]any, 0, len(items))
 	for i, at := range f.matchLive(items, priors) {
@@ -138,12 +140,13 @@ func (f Field) showItems(items, priors []any, hadParent bool, authors Authors) [
 	return shown
 }
 
-// mayHaveInjected holds where only we have written the whole value, so that a part which we did not send came by admission.
+// mayHaveInjected reports whether items that we did not send must have come from admission. That is so if only our
+// field manager owns the value, and owns it atomically.
 func (f Field) mayHaveInjected(hadParent bool, authors Authors) bool {
 	return f.injected != nil && hadParent && authors.isOnlyOurs() && !authors.anyone.HasParts()
 }
 
-// matchLive is match for the items of an object.
+// matchLive is matchItems for the items of an object.
 func (f Field) matchLive(items, priors []any) []int {
 	identifying := slices.DeleteFunc(slices.Clone(f.fields), func(inner Field) bool { return !f.isIdentifiedBy(inner.name) })
 	named := make([]any, len(items))
@@ -157,6 +160,8 @@ func (f Field) isIdentifiedBy(name string) bool {
 	return slices.ContainsFunc(slices.Concat(f.identities...), func(path string) bool { return path == name || path == name+".name" })
 }
 
+// showMap returns a live map without the entries that the server, admission or a controller added, unless the state
+// already has them.
 func (f Field) showMap(live, prior, siblings map[string]any, authors Authors) map[string]any {
 	shown, known := make(map[string]any, len(live)), payload.Object(prior[f.name])
 	for key, value := range live {

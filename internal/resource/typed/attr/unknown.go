@@ -7,8 +7,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Terraform plans again once the unknown values are known, and fails if that plan differs in anything that the first one knew.
-// This file has what makes a first plan leave room for every second one.
+// Terraform plans again during apply, once the unknown values are known. It fails if that second plan differs in a
+// value that the first plan knew. The functions in this file make the first plan unknown wherever a second plan could
+// differ.
 
 // AssumeUnchanged returns the configuration as it is if each unknown value turns out to be what the state has in its place.
 func (fields Fields) AssumeUnchanged(config, state map[string]any) map[string]any {
@@ -105,7 +106,8 @@ func (f Field) otherMatches(items, priors []any, i int) []int {
 	return matches
 }
 
-// isMatchUncertain holds for an item whose identity is unknown, and for one that such an item may take the match from.
+// isMatchUncertain reports whether an item's match among the prior items may change once unknown values are known. That
+// is so if the item's own identity is unknown, or if an item with an unknown identity may take its match.
 func (f Field) isMatchUncertain(items []any, i int) bool {
 	if f.shape == set {
 		return !payload.Known(items[i])

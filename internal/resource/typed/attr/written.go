@@ -8,9 +8,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// ExplicitlySet is what the applied configuration set, among the arguments for which the state cannot tell. An entry is true
-// for a computed argument that had a value, and false for an argument that was written as its zero value.
-// It is nil if the state is from an import or an earlier provider. It is stored, so the form of its keys is a promise.
+// ExplicitlySet records which arguments the applied configuration set, where the state cannot tell. An entry is true
+// for a computed argument that had a value, and false for an argument that was set to its zero value. The map is nil if
+// the state is from an import or an earlier provider. It is stored in the private data, so the form of its keys must
+// not change.
 type ExplicitlySet map[argumentKey]bool
 
 // argumentKey names an argument in a way that outlasts a change of order: ".spec.container[web].resources.limits".
