@@ -13,7 +13,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Overlay is a parsed text. The zero one changes nothing.
+// Overlay is the parsed YAML or JSON. The zero value changes nothing.
 type Overlay struct {
 	tree, sourceText map[string]any
 	// valueless is as in [yamldoc.Document]. Only Check refuses it, since a state may hold such a text.
@@ -109,11 +109,13 @@ func (o Overlay) Over(manifest map[string]any, schema *openapi.Schema) (map[stri
 	return body, nil
 }
 
-// Under returns the live object as it would be without the overlay: wherever that has a say, it has the manifest's value.
+// Under returns the live object as it would be without the overlay: each field that the overlay sets has the manifest's
+// value.
 func (o Overlay) Under(live, manifest map[string]any, schema *openapi.Schema) map[string]any {
 	return payload.Object(removeOverlay(live, manifest, o.valuesFor(live, schema), schema))
 }
 
+// removeOverlay is Under for one value. Base is the manifest's value, and over is the overlay's.
 func removeOverlay(live, base, over any, schema *openapi.Schema) any {
 	if fields, isObject := over.(map[string]any); isObject {
 		rest := payload.Object(live)
@@ -154,7 +156,8 @@ func (o Overlay) Baseline(answer map[string]any, schema *openapi.Schema) morph.B
 	return morph.NewBaseline(body, answer, schema)
 }
 
-// Drifted returns the overlay's text with the live values that have changed since the apply written in, or "" if none has.
+// Drifted returns the overlay's YAML with the live value at each field that has changed since the apply, or "" if no
+// field has.
 func (o Overlay) Drifted(live map[string]any, since, removals morph.Baseline, schema *openapi.Schema) (string, error) {
 	values := o.valuesFor(live, schema)
 	body, _ := morph.Body(values, schema)
