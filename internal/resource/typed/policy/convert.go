@@ -47,7 +47,7 @@ func (f Field) toArgument(live, prior any) any {
 	}
 }
 
-// toNonNullArgument never returns null.
+// toNonNullArgument converts a live value to an argument, and never returns null.
 func (f Field) toNonNullArgument(live, prior any) any {
 	switch f.Type {
 	case Object:

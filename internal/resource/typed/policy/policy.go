@@ -25,7 +25,7 @@ func Ref(name string) cluster.Ref {
 // Arguments are the values of a configuration, plan or state, as trees. Any part of the first two may be unknown.
 type Arguments struct{ ID, Metadata, Spec, Overlay any }
 
-// Private is the resource's private data. It is stored, so its JSON form is a promise.
+// Private is the resource's private data. It is stored, so its JSON form must not change.
 type Private struct {
 	Record object.Record `json:"record"`
 	// Overlay is the one that was applied, since the stored one may show drift, and Baseline the server's answer to it.
@@ -45,8 +45,8 @@ type State struct {
 	Private
 }
 
-// Open returns the state of stored arguments. It makes up for private data that is missing, as
-// in hashicorp/kubernetes' state, or is another object's, as a tainted resource's can be.
+// Open returns the state for stored arguments. It rebuilds the private data if that is missing, as in a state of
+// hashicorp/kubernetes, or belongs to another object, as can happen for a tainted resource.
 func Open(stored Arguments, private Private) State {
 	if ref := stored.Ref(); private.Record.Ref != ref {
 		private = Private{Record: object.Record{Ref: ref, UID: payload.Text(stored.Metadata, "uid"), Manager: manager}, Overlay: payload.Text(stored.Overlay)}

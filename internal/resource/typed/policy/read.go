@@ -43,9 +43,9 @@ func (s State) Refresh(ctx context.Context, c *session.Cluster) (*State, error) 
 	return &s, err
 }
 
-// argumentsFromLive returns the arguments that describe a live policy. What the overlay has set shows there, and nowhere else.
-// All of spec counts, since an added condition weakens a policy. Of labels and annotations, only the stored keys do,
-// and those that a killed run has added.
+// argumentsFromLive returns the arguments that describe a live policy. Drift in a field that the overlay sets shows
+// only in the overlay. Every field of spec is shown, because an added condition weakens a policy. Labels and
+// annotations are shown only if the state has their keys, or if a killed run added them.
 func (s State) argumentsFromLive(live map[string]any, schema *openapi.Schema) (Arguments, error) {
 	applied, err := overlay.Parse(s.Private.Overlay)
 	if err != nil {
@@ -94,7 +94,8 @@ func withUnsentReasons(live, stored map[string]any) map[string]any {
 	return live
 }
 
-// filterEntries returns the wanted keys of a live map, and those that the stored one has as null. With none it is null, unless the stored one is not.
+// filterEntries returns the wanted keys of a live map, plus the keys that are null in the stored map. An empty result
+// is null if the stored map is null.
 func filterEntries(live, stored any, wanted func(key string) bool) any {
 	kept := map[string]any{}
 	maps.Copy(kept, payload.Object(live))

@@ -107,7 +107,8 @@ func schemaOf(ctx context.Context, c *session.Cluster) (*openapi.Schema, error) 
 // PlanRequest returns what a configuration asks of the engine. The state is nil for a new resource, and the cluster may be nil.
 // While a value is unknown, the request is unfit for a dry run, and only the overlay is checked.
 func PlanRequest(ctx context.Context, c *session.Cluster, config Arguments, state *State) (change.Request, error) {
-	// The overlay may name the object as the arguments turn out to.
+	// Check the overlay against the cluster only once the name is known. The overlay may set the same name that the
+	// arguments turn out to have.
 	isNamed := config.Metadata != unknown && payload.At(config.Metadata, "name") != unknown
 	if c != nil && isNamed {
 		r, err := newWrite(ctx, c, config, state)
@@ -139,7 +140,8 @@ func Apply(ctx context.Context, c *session.Cluster, planned Arguments, state *St
 	}
 	private := Private{Record: result.Record, Overlay: payload.Text(planned.Overlay), AdoptionID: r.adoptionID}
 	if private.Overlay != "" && result.Live != nil {
-		private.Baseline, private.Removals = r.overlay.Baseline(result.Live, r.schema), r.overlay.Removals(result.Live, r.schema)
+		private.Baseline = r.overlay.Baseline(result.Live, r.schema)
+		private.Removals = r.overlay.Removals(result.Live, r.schema)
 	}
 	return &State{planned.withUnknownsFrom(result.Record.Ref, result.Live), private}, err
 }
