@@ -12,15 +12,15 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// nodeSize is what a value costs beside its text, about as in memory. It keeps
-// aliases from unfolding into many millions of tiny values.
+// nodeSize is roughly the memory that a value needs besides its text. Counting it keeps aliases from expanding into
+// millions of tiny values.
 const nodeSize = 48
 
-// builtValue is a tree with the measures that it would have if no branch were shared.
+// builtValue is a tree, with the size and height that it would have if its aliases were expanded.
 type builtValue struct {
 	value        any
 	size, height int
-	// respelt says that it holds a scalar which reads otherwise than it was written.
+	// respelt says that the tree holds a scalar whose value differs from its source text, as 1.10 and NO do.
 	respelt bool
 }
 
@@ -59,8 +59,11 @@ func (r *reader) readYAML(s section) (Document, *lineError) {
 	}
 	document.Valueless = strings.Join(findValuelessKey(root), ".")
 	if tree.respelt {
-		// The aliases have been paid for.
-		b.aliasBudget, b.anchors, b.exactScalars = new(maxSize), map[*yaml.Node]builtValue{}, true
+		// Build the tree again with the scalars' source text. Use a new alias budget, because the first build has
+		// already counted the aliases.
+		b.aliasBudget = new(maxSize)
+		b.anchors = map[*yaml.Node]builtValue{}
+		b.exactScalars = true
 		tree, f = b.buildNode(root, 0)
 		document.SourceText = tree.value
 	}
@@ -131,7 +134,8 @@ func (b builder) buildSequence(node *yaml.Node, depth int) (builtValue, *lineErr
 	return result, nil
 }
 
-// buildMapping lets the last mention of a key win, as kubectl does, also when that is in a merge.
+// buildMapping builds a map. The last occurrence of a key wins, as in kubectl, even if that occurrence comes from a
+// merge key.
 func (b builder) buildMapping(node *yaml.Node, depth int) (builtValue, *lineError) {
 	fields := make(map[string]any, len(node.Content)/2)
 	result := builtValue{value: fields, size: nodeSize, height: 1}

@@ -5,7 +5,8 @@ import (
 	"strings"
 )
 
-// commonMistakes are what copying and editing commonly leave behind, and what the parser's words don't reveal.
+// commonMistakes are errors that copying and editing often leave in YAML, and that the parser's messages do not
+// explain.
 var commonMistakes = []struct {
 	pattern *regexp.Regexp
 	hint    string
@@ -16,7 +17,8 @@ var commonMistakes = []struct {
 	{regexp.MustCompile(`^\s*(//|/\*)`), "only YAML has comments, and they begin with #"},
 }
 
-// hintForLine names a slip in the line of a fault, or in the two before it, where the parser may not have noticed yet.
+// hintForLine returns advice for a common mistake in the error's line or the two lines before it. The parser often
+// notices a mistake late.
 func (s section) hintForLine(faultLine int) string {
 	hint, number := "", s.line
 	for line := range strings.Lines(s.text) {

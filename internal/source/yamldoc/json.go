@@ -12,13 +12,14 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// meantAsJSON chooses whose complaint to give when a section is neither JSON nor YAML.
+// meantAsJSON reports whether the section looks like JSON. That decides which parser's error to report when the section
+// is neither JSON nor YAML.
 func (s section) meantAsJSON() bool {
 	rest, opens := strings.CutPrefix(strings.TrimLeft(s.text, space), "{")
 	return opens && strings.HasPrefix(strings.TrimLeft(rest, space), `"`)
 }
 
-// readJSON reads a stream of objects and arrays. With a fault, it returns those before it.
+// readJSON reads a stream of JSON objects and arrays. With an error, it also returns the documents before the error.
 func (r *reader) readJSON(s section) (documents []Document, _ *lineError) {
 	for {
 		rest := strings.TrimLeft(s.text, space)
@@ -32,9 +33,11 @@ func (r *reader) readJSON(s section) (documents []Document, _ *lineError) {
 		}
 		document := Document{Line: s.line, Value: value}
 		if needsExactReading(s.text[:length]) {
-			// Only the YAML parser keeps the source. The little JSON that it cannot read goes without.
+			// Parse the value as YAML too, because only the YAML parser keeps the source text. The rare JSON that it
+			// cannot read gets no source text.
 			source, _ := r.readYAML(section{text: s.text[:length] + "\n", line: s.line})
-			document.SourceText, document.Overwritten = source.SourceText, source.Overwritten
+			document.SourceText = source.SourceText
+			document.Overwritten = source.Overwritten
 		}
 		documents = append(documents, document)
 		s = section{text: s.text[length:], line: s.lineAt(length)}

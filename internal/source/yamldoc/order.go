@@ -35,7 +35,8 @@ func compareKeys(a, b string) int {
 }
 
 func compareLeadingNumbers(a, b string) int {
-	a, b = strings.TrimSuffix(a, strings.TrimLeft(a, digits)), strings.TrimSuffix(b, strings.TrimLeft(b, digits))
+	a = strings.TrimSuffix(a, strings.TrimLeft(a, digits))
+	b = strings.TrimSuffix(b, strings.TrimLeft(b, digits))
 	x, y := strings.TrimLeft(a, "0"), strings.TrimLeft(b, "0")
 	return cmp.Or(cmp.Compare(len(x), len(y)), cmp.Compare(x, y), cmp.Compare(len(a), len(b)))
 }

@@ -46,7 +46,7 @@ func (d Document) Where() string {
 	return where
 }
 
-// lineError is what is wrong at a line of the whole text.
+// lineError is an error at a line of the whole text.
 type lineError struct {
 	line   int
 	reason string
@@ -86,7 +86,8 @@ func (r *reader) readAll(text string) ([]Document, error) {
 	return r.documents, nil
 }
 
-// readSection tries JSON first, since YAML 1.1 lacks some of its escapes and its streams of values.
+// readSection adds the documents of one section. It tries JSON first, because YAML 1.1 lacks some of JSON's escapes and
+// cannot read a stream of JSON values.
 func (r *reader) readSection(s section) *lineError {
 	if f := s.checkCharacters(); f != nil {
 		return f

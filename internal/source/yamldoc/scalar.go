@@ -96,7 +96,10 @@ func parseNumber(text string) (any, bool) {
 	if parts == nil {
 		return nil, false
 	}
-	sign, whole, fraction, exponent := parts[1], cmp.Or(parts[2], "0"), cmp.Or(parts[3], parts[4], "0"), parts[5]
+	sign := parts[1]
+	whole := cmp.Or(parts[2], "0")
+	fraction := cmp.Or(parts[3], parts[4], "0")
+	exponent := parts[5]
 	number, err := payload.Parse([]byte(sign + whole + "." + fraction + exponent))
 	return number, err == nil
 }

@@ -24,7 +24,7 @@ var (
 // parseSection returns the one document of a section. Version 3 of the library gives nodes, with their lines
 // and with aliases unexpanded; their meaning in YAML 1.1 is left to the builder.
 func parseSection(s section) (*yaml.Node, *lineError) {
-	// The library gives no line for a fault in the first one.
+	// Add an empty first line, because the library gives no line number for an error in line one.
 	decoder := yaml.NewDecoder(io.MultiReader(strings.NewReader("\n"), strings.NewReader(s.text)))
 	var document, further yaml.Node
 	err := decoder.Decode(&document)
@@ -46,7 +46,8 @@ func parseSection(s section) (*yaml.Node, *lineError) {
 // parsedLine turns a line of what parse read into one of the whole text.
 func (s section) parsedLine(line int) int { return s.line + max(0, line-2) }
 
-// explainSyntaxError words a syntax error. Those with a line have fixed texts, which quote nothing.
+// explainSyntaxError converts the library's error to a lineError. The library's messages that have a line number are
+// fixed texts, which never quote the YAML.
 func (s section) explainSyntaxError(err error) *lineError {
 	if anchor := anchorError.FindStringSubmatch(err.Error()); anchor != nil {
 		return &lineError{s.lineAt(max(0, strings.Index(s.text, "*"+anchor[1]))),

@@ -36,7 +36,7 @@ type writer struct {
 }
 
 func (w *writer) placeholderFor(text string) string {
-	// The library goes by a key's length to choose its layout.
+	// Pad the placeholder to the text's length, because the library chooses its layout by a key's length.
 	placeholder := fmt.Sprintf("%s%d%s", w.marker, len(w.replacements), strings.Repeat("x", len(text)))
 	w.replacements = append(w.replacements, placeholder, text)
 	return placeholder
