@@ -37,13 +37,13 @@ func Join(attributes map[string]msgpack.RawMessage) ([]byte, error) {
 // IsNull reports whether a value is null, which is encoded alike for every type.
 func IsNull(encoded []byte) bool { return len(encoded) == 1 && encoded[0] == msgpcode.Nil }
 
-// Decode reads a value that was encoded for the open type, and so brings its own.
+// Decode reads a value of Terraform's dynamic type, whose encoding includes the concrete type.
 func Decode(encoded []byte) (any, error) {
 	return decoder{msgpack.NewDecoder(bytes.NewReader(encoded))}.decodeValue("dynamic")
 }
 
-// decoder needs a value's type, which is a JSON tree too, only to tell
-// a number that was written as text, and a value that brings a type again.
+// decoder reads msgpack values. Its methods take the value's type as a JSON tree. The type is needed only to recognise
+// a number that was encoded as a string, and a nested dynamic value.
 type decoder struct{ *msgpack.Decoder }
 
 func (d decoder) decodeValue(t any) (any, error) {

@@ -18,7 +18,8 @@ import (
 // unknownValue is the extension that stands for an unknown.
 var unknownValue = []byte{0xd4, 0, 0}
 
-// Encode writes a tree for the open type, as objects and tuples with untyped nulls and unknowns.
+// Encode encodes a tree as a value of Terraform's dynamic type, made of objects and tuples with untyped nulls and
+// unknowns.
 func Encode(tree any) ([]byte, error) {
 	encoded, _, err := encodeWithType(tree)
 	return encoded, err
