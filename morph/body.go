@@ -42,6 +42,7 @@ var adjustments = map[kinds.Kind]func(body map[string]any){
 	{Group: "rbac.authorization.k8s.io", Name: "ClusterRole"}: leaveAggregatedRules,
 }
 
+// foldStringData moves a Secret's stringData into data, in base64.
 func foldStringData(body map[string]any) {
 	plain, ok := body["stringData"].(map[string]any)
 	data, dataOK := body["data"].(map[string]any)

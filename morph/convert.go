@@ -38,6 +38,8 @@ func (c *converter) addFinding(at walkPath, issue Issue, format string, args ...
 	c.findings = append(c.findings, Finding{at.copyPath(), issue, fmt.Sprintf(format, args...)})
 }
 
+// convertValue converts a value to the schema's type. A value that cannot be converted is returned unchanged, with a
+// finding.
 func (c *converter) convertValue(value any, schema *openapi.Schema, at walkPath) any {
 	if _, isKeptNull := value.(keptNull); isKeptNull {
 		return value
@@ -73,7 +75,8 @@ func (c *converter) convertObject(fields map[string]any, schema *openapi.Schema,
 			continue
 		}
 		field, allowed := schema.Field(key)
-		// An unknown may yet be null, which is the same as leaving the key out.
+		// Do not report an unknown value under an undeclared key. The value may turn out to be null, which is the same
+		// as leaving the key out.
 		if !allowed && fields[key] != (payload.Unknown{}) {
 			c.addFinding(at.atField(key), UnknownField, "is not a field of this kind.%s", problem.Suggest(key, sortedKeys(schema.Fields)))
 		}

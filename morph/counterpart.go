@@ -26,7 +26,8 @@ func sameItem(before, after any) bool {
 	})
 }
 
-// findMatchingItem returns the position in others of the item that answers to items[i], or -1.
+// findMatchingItem returns the index of the item in others that corresponds to items[i], or -1. It prefers the same
+// index if the lists are equally long, and otherwise needs exactly one item with matching merge keys.
 func findMatchingItem(others, items []any, i int) int {
 	if len(others) == len(items) && keysAgree(items[i], others[i]) {
 		return i
@@ -46,7 +47,7 @@ func findMatchingItem(others, items []any, i int) int {
 	return found
 }
 
-// keysAgree ignores a key that either item lacks or hides.
+// keysAgree reports whether two items have the same merge keys. It ignores a key that either item lacks or hides.
 func keysAgree(item, other any) bool {
 	theirs := keysOf(other)
 	for key, text := range keysOf(item) {

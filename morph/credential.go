@@ -31,7 +31,8 @@ var (
 	abbreviations = []string{"pass", "pwd"}
 )
 
-// classOf allocates nothing, since it sees every key of every object.
+// classOf tells what a name says about its value. It must not allocate, because it is called for every key of every
+// object.
 func classOf(name string) nameClass {
 	hasEnding := func(ending string) bool { return endingAt(name, ending) >= 0 }
 	hasLastWord := func(word string) bool { return beginsWord(name, endingAt(name, word)) }

@@ -50,9 +50,10 @@ func assignedCredentials(text string) []string {
 		name := strings.TrimRight(before, quotes)
 		isQuoted := len(name) < len(before)
 		// The colon of an image's tag or of a host's port assigns nothing, and neither does a comparison.
-		isAssignment := text[at] == '=' && !strings.HasPrefix(after, "=") || isQuoted || strings.HasPrefix(after, " ")
+		isSingleEquals := text[at] == '=' && !strings.HasPrefix(after, "=")
+		isAssignment := isSingleEquals || isQuoted || strings.HasPrefix(after, " ")
 		name = lastWord(name)
-		// A flag or a variable has no syntax in its value, which may so begin with any sign.
+		// A flag or an environment variable has no syntax in its value, so the value may begin with any character.
 		isPlain := text[at] == '=' && strings.HasSuffix(text[:at], name) && (strings.HasPrefix(name, "-") || name == strings.ToUpper(name))
 		if !isAssignment && !isPlain || classOf(name) == ordinaryName {
 			continue

@@ -59,6 +59,7 @@ func findDifferences(sent, live any, schema *openapi.Schema) []Difference {
 	return differencesAt(sent, live, schema, newWalkPath(nil))
 }
 
+// differencesAt returns the paths at or below at where the live value differs from the sent value.
 func differencesAt(sent, live any, schema *openapi.Schema, at walkPath) []Difference {
 	fields, isObject := sent.(map[string]any)
 	items, isList := sent.([]any)

@@ -6,9 +6,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Exposure is the values that a stored view still shows and that the configuration now hides.
-// Terraform prints the old value of whatever a plan changes, so the plan that begins to hide a value
-// has to leave it in place. The value is taken out when the state is next opened, which prints nothing.
+// Exposure is the values that a stored view still shows and that the configuration now hides. Terraform prints the old
+// value of whatever a plan changes, so the plan that begins to hide a value must leave the value in place. The value is
+// removed the next time that the state is read, which prints nothing.
 type Exposure struct {
 	stored any
 	// hidden are the paths of those values.

@@ -8,14 +8,15 @@ import (
 	"strings"
 )
 
-// fragments are pieces of text, any of which gives a value away.
+// fragments are substrings that each reveal a sensitive value.
 type fragments []string
 
 func (f fragments) occurIn(text string) bool {
 	return slices.ContainsFunc(f, func(fragment string) bool { return strings.Contains(text, fragment) })
 }
 
-// fragmentsOf returns what stands for the values in a text that holds one: plain, escaped, indented or in base64.
+// fragmentsOf returns the substrings by which a text that contains one of the values is recognised, whether the value
+// is plain, escaped, indented or in base64.
 func fragmentsOf(values []string) fragments {
 	var plain []string
 	for _, value := range values {

@@ -9,15 +9,15 @@ import (
 // Mask says which values of an object are hidden: a Secret's data, the values of containers' environment
 // variables in any kind, credentials (see [Credentials]), and the paths and values that the user names.
 type Mask struct {
-	// configured has the paths as given, and resolved has them for one version of the object.
-	// The resolved sensitive paths include those of the values that are hidden for what they are.
+	// configured has the paths as the user gave them. resolved has the same paths with list indexes for one version of
+	// the object, plus the paths of the values that are hidden for their content, such as credentials.
 	configured, resolved Visibility
 	values               fragments
 	// isSecret says that the data is hidden key by key, and namedOnly that nothing is hidden by default.
 	isSecret, namedOnly bool
 }
 
-// Visibility is the user's say in what is hidden.
+// Visibility is the user's settings for which values are hidden.
 type Visibility struct {
 	// Sensitive paths are hidden, beyond the built-in ones.
 	Sensitive []Path
@@ -31,8 +31,8 @@ type Visibility struct {
 // IsDefault reports whether the user hides nothing beyond what is hidden by default.
 func (v Visibility) IsDefault() bool { return len(v.Sensitive)+len(v.Values) == 0 }
 
-// AsIn returns the visibility that also hides the places where a manifest has one of the values.
-// What stands there in another version of the object is an earlier or a later secret, which no list has.
+// AsIn returns the visibility with the paths at which a manifest has a sensitive value added to Sensitive. Another
+// version of the object has an older or newer secret at such a path, and Values does not list that secret.
 func (v Visibility) AsIn(manifest any) Visibility {
 	if len(v.Values) == 0 {
 		return v
@@ -80,7 +80,8 @@ func (m Mask) resolvedFor(object any) Mask {
 
 var secretData = []Path{PathOf("data"), PathOf("stringData")}
 
-// isNamedExactlyBy reports whether a visible path names this value, as against all the keys of a map or all the variables of a container.
+// isNamedExactlyBy reports whether a visible path names this one value, and does not just cover all the keys of a map
+// or all the variables of a container.
 func (p Path) isNamedExactlyBy(visible Path) bool {
 	if len(visible) != len(p) || !visible.Covers(p) {
 		return false

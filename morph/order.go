@@ -48,6 +48,7 @@ func findReorderedLists(sent, live any, schema *openapi.Schema, at walkPath) []R
 	return found
 }
 
+// liveOrder returns Reordering.Order for one list.
 func liveOrder(items, live []any, schema *openapi.Schema) []int {
 	order, positions := make([]int, len(items)), schema.Pair(items, live)
 	var present []int

@@ -188,7 +188,7 @@ func (s Step) lookUp(tree any) (value any, present bool) {
 	return value, present
 }
 
-// valueIn is get for those to whom an absent value is null.
+// valueIn returns the value at the step, or nil if the tree has none.
 func (s Step) valueIn(tree any) any {
 	value, _ := s.lookUp(tree)
 	return value

@@ -28,7 +28,7 @@ func PlanCreate(manifest any, options Options) View {
 	return View{Object: options.applyShape(planStatus(object, written, options)), Hidden: unknown}
 }
 
-// manifestWithKnownKind returns the manifest if its kind is known.
+// manifestWithKnownKind returns the manifest as a map, and reports whether its apiVersion and kind are known.
 func manifestWithKnownKind(manifest any) (map[string]any, bool) {
 	written, _ := manifest.(map[string]any)
 	_, hasVersion := written["apiVersion"].(string)
@@ -62,7 +62,7 @@ func planStatus(object, written map[string]any, options Options) map[string]any 
 		object["status"] = unknown
 	}
 	if options.Shape == Hashicorp {
-		// That shape shows what is bulky.
+		// Return early, because that shape also shows the bulky fields.
 		return object
 	}
 	return nullOmittedFields(object, kind, options)

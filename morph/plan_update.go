@@ -17,7 +17,7 @@ type Update struct {
 	Computed []Path
 	// Reshaped says that the view may change anywhere outside its name, whatever the manifests say.
 	Reshaped bool
-	// Recreated says that the object may have to be made anew, as on another cluster. It implies Reshaped.
+	// Recreated says that the object may have to be created again, as on another cluster. It implies Reshaped.
 	Recreated bool
 }
 
@@ -35,13 +35,14 @@ func PlanUpdate(update Update, options Options) View {
 	p := planner{irregular: update.Prior.Irregular, compact: options.Shape == Compact}
 	object := p.planTopLevel(before, after, prior, reshaped)
 	for _, path := range slices.Concat(update.Computed, p.findDerivedPaths(before, after)) {
-		// An item that is not yet known to be picked may turn out to be.
+		// Make an item unknown if its selector field is unknown, because the path may turn out to select the item.
 		for _, item := range undecidedItems([]Path{path}, object) {
 			object, _ = unknownAt(object, item, 0).(map[string]any)
 		}
 		object, _ = unknownAt(object, path, 0).(map[string]any)
 	}
-	// What such an item hides is decided only once its field is known.
+	// Do the same for the sensitive and visible paths. Which values of an item are hidden depends on the item's
+	// selector field.
 	for _, path := range undecidedItems(slices.Concat(options.Sensitive, options.Visible), object) {
 		object, _ = unknownAt(object, path, 0).(map[string]any)
 	}
@@ -60,7 +61,8 @@ func PlanUpdate(update Update, options Options) View {
 	return view
 }
 
-// mayChangeHidden reports whether the manifest's hidden values change, or the plan leaves one's place open.
+// mayChangeHidden reports whether the manifest's hidden values change, or the plan has an unknown where a hidden value
+// may be.
 func mayChangeHidden(update Update, planned any, mask Mask) bool {
 	holdsHidden := func(path Path) bool {
 		return mask.Hides(path) || path.Get(update.Prior.Hidden) != nil || slices.ContainsFunc(mask.configured.Sensitive, path.leadsTo)
@@ -131,6 +133,8 @@ func keepName(object, after, prior map[string]any) {
 	object["metadata"] = metadata
 }
 
+// planValue returns the prior value if the manifest is unchanged at this path. Otherwise it plans objects and lists
+// part by part, and makes any other value unknown.
 func (p planner) planValue(before, after, prior any, path Path) any {
 	if payload.Equal(before, after) {
 		return prior
@@ -151,21 +155,22 @@ func assertAll[T any](a, b, c any) (x, y, z T, ok bool) {
 	return x, y, z, okA && okB && okC
 }
 
+// planFields plans an object. The whole object is unknown if its set of keys cannot be predicted.
 func (p planner) planFields(before, after, prior map[string]any, path Path) any {
 	planned, dropped := copyWithout(prior), false
 	for _, key := range slices.Concat(sortedKeys(before), sortedKeys(after)) {
 		switch {
 		case payload.Equal(before[key], after[key]):
 		case p.compact && !keysAreFixed(path) && mayBeOmitted(after[key]):
-			// Only the server knows whether it drops the key or fills in a default.
+			// The object is unknown, because only the server knows whether it drops the key or fills in a default.
 			return unknown
 		case p.isField(prior, key, path):
 			planned[key] = p.planValue(before[key], after[key], prior[key], path.Field(key))
 		case after[key] == unknown:
-			// It may turn out null, and then the key is absent.
+			// The object is unknown, because the value may turn out to be null, which removes the key.
 			return unknown
 		case before[key] != nil && !hasKey(prior, key) && !payload.Known(after[key]):
-			// It may turn out unchanged, and then the key stays absent.
+			// The object is unknown, because the value may turn out to be unchanged, and the key then remains absent.
 			return unknown
 		case after[key] == nil:
 			delete(planned, key)
@@ -175,7 +180,7 @@ func (p planner) planFields(before, after, prior map[string]any, path Path) any 
 		}
 	}
 	if dropped && len(planned) == 0 {
-		// The server keeps some empty maps and omits others.
+		// The object is unknown, because the server keeps some empty maps and omits others.
 		return unknown
 	}
 	return planned
@@ -195,6 +200,7 @@ func (p planner) isField(prior map[string]any, key string, path Path) bool {
 	return hasNull(prior) != slices.ContainsFunc(p.irregular, func(other Path) bool { return slices.Equal(field, other) })
 }
 
+// planItems plans a list. The whole list is unknown unless each changed item is certainly the same item as before.
 func (p planner) planItems(before, after, prior []any, path Path) any {
 	if len(before) != len(after) {
 		return unknown
@@ -213,7 +219,7 @@ func (p planner) planItems(before, after, prior []any, path Path) any {
 	return planned
 }
 
-// findDerivedPaths returns the paths that the server works out anew from what changed.
+// findDerivedPaths returns the paths that the server derives again because a field that they depend on has changed.
 func (p planner) findDerivedPaths(before, after map[string]any) []Path {
 	var paths []Path
 	for _, derivation := range kinds.Of(after).Derived() {
@@ -231,6 +237,7 @@ func (p planner) findDerivedPaths(before, after map[string]any) []Path {
 	return paths
 }
 
+// mayDiffer reports whether the value at a path differs between two manifests, or is unknown in after.
 func mayDiffer(before, after any, path Path) bool {
 	for _, step := range path {
 		if after == unknown {

@@ -23,7 +23,7 @@ func Rebase(live, before, after any) any {
 			return rebaseItems(payload.List(live), payload.List(before), after)
 		}
 	case nil:
-		// The items of others outlast ours.
+		// Our list was removed. Keep the items that other writers added to the live list.
 		if had := payload.List(before); holdsObjects(had) {
 			if others := rebaseItems(payload.List(live), had, nil); len(others) > 0 {
 				return others
@@ -70,33 +70,35 @@ func rebaseSet(live, before, after any) any {
 	return items
 }
 
-// rebaseItems gives the items after's order. One of somebody else's stays behind the item that it followed.
+// rebaseItems is Rebase for a list of objects. The result has the order of after. An item that another writer added
+// remains behind the item that it followed in the live list.
 func rebaseItems(live, before, after []any) []any {
-	was := pairItems(after, before)
-	is := pairItems(before, live)
-	// An item that is new to us may have been added by somebody else already.
-	ours := pairing.New(len(after), len(live))
-	ours.Pair(func(i, j int) bool { return was.To[i] >= 0 && is.To[was.To[i]] == j })
-	ours.Pair(func(i, j int) bool {
-		return is.From[j] < 0 && (shareMergeKey(after[i], live[j]) || isAlike(after[i], live[j]))
+	afterToBefore := pairItems(after, before)
+	beforeToLive := pairItems(before, live)
+	// Pair each new item with its live item: first by way of the old item, and then by merge key, because somebody else
+	// may already have added an item that is new to us.
+	afterToLive := pairing.New(len(after), len(live))
+	afterToLive.Pair(func(i, j int) bool { return afterToBefore.To[i] >= 0 && beforeToLive.To[afterToBefore.To[i]] == j })
+	afterToLive.Pair(func(i, j int) bool {
+		return beforeToLive.From[j] < 0 && (shareMergeKey(after[i], live[j]) || isAlike(after[i], live[j]))
 	})
 
 	following := map[int][]any{}
 	last := -1
 	for j, item := range live {
-		if ours.From[j] >= 0 {
-			last = ours.From[j]
-		} else if is.From[j] < 0 {
+		if afterToLive.From[j] >= 0 {
+			last = afterToLive.From[j]
+		} else if beforeToLive.From[j] < 0 {
 			following[last] = append(following[last], item)
 		}
 	}
 	items := following[-1]
 	for i, item := range after {
 		var old any
-		if was.To[i] >= 0 {
-			old = before[was.To[i]]
+		if afterToBefore.To[i] >= 0 {
+			old = before[afterToBefore.To[i]]
 		}
-		if j := ours.To[i]; j >= 0 {
+		if j := afterToLive.To[i]; j >= 0 {
 			item = Rebase(live[j], old, item)
 		}
 		items = slices.Concat(items, []any{item}, following[i])
@@ -119,7 +121,8 @@ func pairItems(items, others []any) pairing.Pairs {
 	return pairs
 }
 
-// uniqueKeys are the fields that a list can have only once. The first entry whose first field an item has counts.
+// uniqueKeys are the fields whose values must be unique within a list. For an item, the first entry applies whose first
+// field the item has.
 var uniqueKeys = [][]string{{"mountPath"}, {"devicePath"}, {"containerPort", "protocol"}, {"port", "protocol"}, {"name"}, {"ip"}}
 
 func shareMergeKey(item, other any) bool {
@@ -131,7 +134,8 @@ func shareMergeKey(item, other any) bool {
 // isAlike reports whether two items differ only in empty values. An item that has more, such as a narrower toleration, is another item.
 func isAlike(a, b any) bool { return isPartOf(a, b) && isPartOf(b, a) }
 
-// isPartOf reports whether whole has all that part has. The server drops empty values, so those count as had.
+// isPartOf reports whether whole has every value of part. An empty value of part may be missing from whole, because the
+// server drops empty values.
 func isPartOf(part, whole any) bool {
 	switch part := part.(type) {
 	case map[string]any:

@@ -16,7 +16,8 @@ func (v View) Concealed(mask Mask) View {
 	return v
 }
 
-// AlsoHiding returns a stored view that hides what it did, and what the visibility does. It is for a view that no refresh makes anew.
+// AlsoHiding returns a stored view that hides what it hid before, plus what the visibility hides. It is for a view that
+// no refresh rebuilds.
 func (v View) AlsoHiding(visibility Visibility) View {
 	visibility.Sensitive = slices.Clip(visibility.Sensitive)
 	whole := restoreHidden(v.Object, v.Hidden, newWalkPath(nil), func(path Path) { visibility.Sensitive = append(visibility.Sensitive, path) })
@@ -33,8 +34,8 @@ func (v View) Whole() any {
 	return restoreHidden(v.Object, v.Hidden, newWalkPath(nil), func(Path) {})
 }
 
-// findOutdatedMasking returns the paths at which the view hides a value otherwise than the options do: because they no longer
-// hide it, or because the view is from a release that had null there.
+// findOutdatedMasking returns the paths at which the view hides a value differently than the options would. Either the
+// options no longer hide the value, or the view is from a release that stored null there.
 func (v View) findOutdatedMasking(options Options) []Path {
 	var hidden []Path
 	whole := restoreHidden(v.Object, v.Hidden, newWalkPath(nil), func(path Path) { hidden = append(hidden, path) })

@@ -9,7 +9,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// This file finds the values that are hidden for what they are, wherever in an object they stand.
+// This file finds the values that are hidden because of their name or content, wherever they are in an object.
 
 // withoutIdentity returns an object without what identifies it, which is never hidden for its value.
 func withoutIdentity(object any) map[string]any {
@@ -78,7 +78,7 @@ func findCredentials(object any) []Path {
 	walkTree(root, newWalkPath(nil), func(value any, at walkPath) bool {
 		text, isScalar := payload.Spell(value)
 		if !isScalar {
-			// A CRD's schema speaks of passwords and has none, and is large.
+			// Skip a CRD's schema. It is large, and mentions passwords without containing any.
 			return len(at) == 0 || at[len(at)-1].key != "openAPIV3Schema"
 		}
 		isAnnotation := len(at) == 3 && at[0].key == "metadata" && at[1].key == "annotations"
@@ -130,7 +130,8 @@ func nameOf(root any, path Path, text string) string {
 	case last.key == "value":
 		return parentKey
 	case last.key == "secret" && len(parent) == 1 && parentKey == "data":
-		// A ConfigMap's key is a program's setting, where a field of that name would refer to a Secret.
+		// In a ConfigMap, a key named "secret" is a program's setting. Elsewhere a field of that name refers to a
+		// Secret.
 		return path.String()
 	case last.key == "secretKey" && selectsKey(payload.Object(parent.Get(root))):
 		return ""

@@ -131,8 +131,8 @@ func snapshotLikeHashicorp(top, live map[string]any, schema *openapi.Schema, opt
 	return object
 }
 
-// addNullFieldsDeeply is pad, but makes an unset object one of nulls too. Within are the unset objects
-// on the way here: a schema that comes up again among them is recursive, and ends in null.
+// addNullFieldsDeeply is addNullFields, but also turns an unset object into an object of nulls. Within lists the
+// schemas of the unset objects above this one. A schema that occurs there again is recursive, and its value is null.
 func addNullFieldsDeeply(tree any, schema *openapi.Schema, within []*openapi.Schema) any {
 	if schema.Is(openapi.Any) {
 		return tree

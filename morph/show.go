@@ -69,9 +69,9 @@ var metadataFields = append([]string{
 // volatileMetadata changes all the time, and so is always null in a view.
 var volatileMetadata = []string{"generation", "managedFields", "resourceVersion"}
 
-// Show returns the view of a live object. Earlier is its last or planned view, or nil. The top-level
-// keys of earlier are kept, as is a namespace that was stated for a cluster-wide kind, so that
-// what a plan had to guess does not turn into a change at the next refresh.
+// Show returns the view of a live object. Earlier is its last or planned view, or nil. Show keeps the top-level keys of
+// earlier, and a namespace that was configured for a cluster-scoped kind. Otherwise what a plan had to guess would show
+// as a change at the next refresh.
 func Show(live map[string]any, schema *openapi.Schema, options Options, earlier any) View {
 	if options.Unmasked {
 		options = options.With(Visibility{})
@@ -197,6 +197,7 @@ func addNullFields(tree any, schema *openapi.Schema) any {
 	return tree
 }
 
+// noteIrregular fills in View.Irregular for the tree at a path.
 func (v *View) noteIrregular(tree any, schema *openapi.Schema, path Path) {
 	switch tree := tree.(type) {
 	case map[string]any:

@@ -2,8 +2,8 @@ package morph
 
 import "slices"
 
-// walkPath is the path of a walk over a whole object. Its steps share one array, so that
-// going down costs no copy, and so it holds only until the walk turns to a sibling.
+// walkPath is the current path during a walk over an object. Its steps share one array, so descending copies nothing. A
+// walkPath is therefore valid only until the walk moves to a sibling; use copyPath to keep it.
 type walkPath Path
 
 // newWalkPath begins a walk at path, with room for the depth of most objects.

@@ -7,9 +7,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// WriteDrift returns manifest with the live value at each drifted path of its body, so that a plan
-// reads as the way back. It keeps the user's spelling where it can: "4" drifts to "5". A removed
-// value becomes null, and a hidden one the Placeholder.
+// WriteDrift returns the manifest with the live value at each drifted path of its body, so that the plan shows the
+// change that corrects the drift. It keeps the user's type where it can: "4" drifts to "5". A removed value becomes
+// null, and a hidden value becomes the Placeholder.
 func WriteDrift(manifest, body map[string]any, drift []Difference, mask Mask) map[string]any {
 	result, mask := any(manifest), mask.resolvedForDrift(body, drift)
 	for _, d := range drift {
@@ -25,8 +25,8 @@ func WriteDrift(manifest, body map[string]any, drift []Difference, mask Mask) ma
 	return written
 }
 
-// resolvedForDrift returns the mask for the live values of a drift. Another item may have taken a place
-// in a list, so a value is hidden if it is picked either there or in the body.
+// resolvedForDrift returns the mask for the live values of a drift. Another item may have moved to a list index, so a
+// value is hidden if the mask selects its path in either the drifted object or the body.
 func (m Mask) resolvedForDrift(body map[string]any, drift []Difference) Mask {
 	drifted := any(body)
 	for _, d := range drift {
@@ -72,7 +72,7 @@ func rewriteAt(tree, written, sent any, path Path, change rewrite) any {
 	return step.setIn(tree, rewriteAt(part, writtenPart, sentPart, path[1:], change))
 }
 
-// rewriteJSONText is write for an object or list that the user gave as JSON text.
+// rewriteJSONText is rewriteAt for an object or list that the user gave as JSON text.
 func rewriteJSONText(text string, written, sent any, path Path, change rewrite) any {
 	original, _ := written.(string)
 	tree, err := payload.Parse([]byte(text))

@@ -8,8 +8,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Respell returns manifest with each number and boolean that was written otherwise than it reads replaced by what choose returns.
-// Written is the same tree with every scalar as its source text, such as "1.10" for 1.1. If it is nil, nothing changes.
+// Respell calls choose for each number and boolean of the manifest whose source text differs from its value, and
+// returns the manifest with the results. Written is the same tree with every scalar as its source text, such as "1.10"
+// for 1.1. If written is nil, nothing changes.
 func Respell(manifest, written map[string]any, choose func(path Path, value any, text string) any) map[string]any {
 	if written == nil {
 		return manifest
