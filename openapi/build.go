@@ -37,7 +37,9 @@ func withMapType(shared *Schema, mapType string) *Schema {
 }
 
 func (d *Document) fillSchema(schema *Schema, source *spec.Schema, ext extensions) error {
-	schema.Type, schema.Nullable, schema.Rules = typeOf(source, ext), source.Nullable, ext.Rules
+	schema.Type = typeOf(source, ext)
+	schema.Nullable = source.Nullable
+	schema.Rules = ext.Rules
 	if source.Default != nil {
 		schema.Default = asJSON(source.Default)
 	}

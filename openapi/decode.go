@@ -11,8 +11,8 @@ import (
 	"k8s.io/kube-openapi/pkg/validation/spec"
 )
 
-// decodeComponent reads one component. kube-openapi refuses repeated keys and invalid UTF-8, but a
-// flaw in a description should not cost a kind its schema, so such text is rewritten for it.
+// decodeComponent parses one schema of the document. kube-openapi rejects duplicate keys and invalid UTF-8, so such
+// JSON is cleaned up and parsed again. A flaw in a description should not leave a kind without its schema.
 func decodeComponent(text []byte) (*spec.Schema, error) {
 	source := &spec.Schema{}
 	err := source.UnmarshalJSON(text)

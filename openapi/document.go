@@ -31,7 +31,8 @@ type groupVersionKind struct {
 
 // Parse reads what the API server serves at /openapi/v3/apis/GROUP/VERSION.
 func Parse(text []byte) (*Document, error) {
-	// The paths come first, are most of the text, and are skipped. After a false match the rest does not parse.
+	// Parse only from "components" on, because the paths come first and are most of the text. If the match was false,
+	// the rest does not parse, and the whole text is parsed instead.
 	if at := bytes.Index(text, []byte(`},"components":{"schemas":`)); at >= 0 && text[0] == '{' {
 		if document, err := parseDocument(append([]byte("{"), text[at+2:]...)); err == nil {
 			return document, nil
@@ -82,7 +83,7 @@ func (d *Document) Kind(group, version, kind string) (*Schema, error) {
 	}
 	schema, err := d.buildComponent(name)
 	if err != nil {
-		// Schemas under construction may point at the one that failed.
+		// Clear the cache, because schemas that are partly built may refer to the schema that failed.
 		clear(d.built)
 		return nil, err
 	}
@@ -138,7 +139,8 @@ func (d *Document) buildComponent(name string) (*Schema, error) {
 	return schema, nil
 }
 
-// malformedSchemaError names the component that holds a fault, and not those that refer to it.
+// malformedSchemaError wraps an error with the name of the malformed component. An error that is already wrapped is
+// returned unchanged, so that the components which refer to the malformed component are not named.
 func malformedSchemaError(name string, err error) error {
 	if errors.Is(err, errMalformed) {
 		return err
