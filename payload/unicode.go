@@ -7,8 +7,9 @@ import (
 	"golang.org/x/text/unicode/norm"
 )
 
-// NFC returns tree with its keys and strings in Unicode's composed form. Terraform holds no other: it composes
-// strings silently, and fails on an object with a key that is not. Of keys that come to the same, one that was composed already wins.
+// NFC returns the tree with its keys and strings in Unicode normalization form C. Terraform silently normalizes
+// strings, and fails on an object with a key that is not normalized. If two keys normalize to the same key, the key
+// that was already normalized wins.
 func NFC(tree any) any {
 	if isNFC(tree) {
 		return tree
