@@ -8,9 +8,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Omission decides which values of a body are not ours to send. A value whose configuration
-// changed is always sent. An unchanged one is left to its new owner if it is computed, if
-// it came from a refresh, or if it is an atomic value that a controller merely padded.
+// Omission decides which values of a body to leave out of an apply, so that another field manager keeps them.
+//
+// A value whose configuration changed is always sent. An unchanged value is left to its new owner in three cases:
+// computed_fields lists it, a refresh wrote it, or it is an atomic value that a controller only added to.
 type Omission struct {
 	// Before is the body that was last applied. It is nil for an object that we are taking over.
 	Before map[string]any
@@ -19,41 +20,64 @@ type Omission struct {
 	Ours   Fields
 	// Computed are the user's computed_fields.
 	Computed []morph.Path
-	// Held are the paths whose value a refresh wrote, as under ignore_changes. It may be stale by now.
+	// Held are the paths whose value came from a refresh, as under ignore_changes. Such a value may be stale by now.
 	Held []morph.Path
 	// Drifted are the paths of Before that have drifted.
 	Drifted []morph.Path
 }
 
-// place is one path, with what each side has there.
-type place struct {
+// fieldVersions holds the values at one path in the sent body, the last applied body and the live object. It also has
+// the path's schema, and what our field manager owns there.
+type fieldVersions struct {
 	sent, before, live any
 	schema             *openapi.Schema
 	ours               Fields
 	path               morph.Path
 }
 
-func (p place) field(key string) place {
+func (p fieldVersions) atField(key string) fieldVersions {
 	schema, _ := p.schema.Field(key)
-	return place{payload.At(p.sent, key), payload.At(p.before, key), payload.At(p.live, key), schema, p.ours.Field(key), p.path.Field(key)}
+	return fieldVersions{
+		sent:   payload.At(p.sent, key),
+		before: payload.At(p.before, key),
+		live:   payload.At(p.live, key),
+		schema: schema,
+		ours:   p.ours.Field(key),
+		path:   p.path.Field(key),
+	}
 }
 
-func (p place) item(i int) place {
+func (p fieldVersions) atItem(i int) fieldVersions {
 	step := morph.Path{}.Item(i)
 	sent := step.Get(p.sent)
 	if !p.schema.Merges() {
-		return place{sent, step.Get(p.before), step.Get(p.live), p.schema.Item(), p.ours, p.path.Item(i)}
+		return fieldVersions{
+			sent:   sent,
+			before: step.Get(p.before),
+			live:   step.Get(p.live),
+			schema: p.schema.Item(),
+			ours:   p.ours,
+			path:   p.path.Item(i),
+		}
 	}
 	live := p.schema.Match(p.live, sent)
-	return place{sent, p.schema.Match(p.before, sent), live, p.schema.Item(), p.ours.Item(live), p.path.Item(i)}
+	return fieldVersions{
+		sent:   sent,
+		before: p.schema.Match(p.before, sent),
+		live:   live,
+		schema: p.schema.Item(),
+		ours:   p.ours.Item(live),
+		path:   p.path.Item(i),
+	}
 }
 
-// From returns what to send in place of body.
+// From returns the body to send, which lacks the values that are left to other managers.
 func (o Omission) From(body map[string]any) map[string]any {
 	if o.Live == nil {
 		return body
 	}
-	sent := payload.Object(o.fields(place{body, o.Before, o.Live, o.Schema, o.Ours, nil}, nil))
+	root := fieldVersions{sent: body, before: o.Before, live: o.Live, schema: o.Schema, ours: o.Ours}
+	sent := payload.Object(o.filterFields(root, nil))
 	for _, path := range sharedMaps {
 		if path.Get(sent) == nil && o.losesUnownedKeys(path) {
 			sent = payload.With(sent, map[string]any{}, path.Keys()...)
@@ -62,12 +86,13 @@ func (o Omission) From(body map[string]any) map[string]any {
 	return sent
 }
 
-// losesUnownedKeys reports whether pruning our last key of a map would take along keys that have no owner, such as admission's.
+// losesUnownedKeys reports whether pruning our last key of a map would also remove keys that have no owner, such as the
+// keys that an admission webhook added.
 func (o Omission) losesUnownedKeys(path morph.Path) bool {
-	if !o.Ours.covering(o.Live, nil, path).Any() {
+	if !o.Ours.findOwnedAt(o.Live, nil, path).Any() {
 		return false
 	}
-	owned := Owned(o.Live, Anyone).covering(o.Live, nil, path)
+	owned := Owned(o.Live, Anyone).findOwnedAt(o.Live, nil, path)
 	for key := range payload.Object(path.Get(o.Live)) {
 		if !owned.Field(key).Any() {
 			return true
@@ -76,52 +101,64 @@ func (o Omission) losesUnownedKeys(path morph.Path) bool {
 	return false
 }
 
-// value returns what to send at a place, or nil for nothing. Keys identify the place, if it is a list item.
-func (o Omission) value(p place, keys []string) any {
+// filterValue returns the value to send at a path, or nil to send nothing. If the value is a list item, keys are the
+// list's merge keys, which are always sent.
+func (o Omission) filterValue(p fieldVersions, keys []string) any {
 	switch sent := p.sent.(type) {
 	case map[string]any:
-		if p.live == nil && o.isLeft(p) {
+		if p.live == nil && o.isLeftToOthers(p) {
 			return nil
 		}
 		if len(sent) > 0 && !isAtomic(p.schema) {
-			return o.fields(p, keys)
+			return o.filterFields(p, keys)
 		}
 	case []any:
 		if len(sent) > 0 && p.schema.Merges() {
-			return o.items(p, sent)
+			return o.filterItems(p, sent)
 		}
 	}
-	return o.whole(p)
+	return o.filterAtomic(p)
 }
 
-func (o Omission) fields(p place, keys []string) any {
+// filterFields is filterValue for an object whose fields are owned individually.
+func (o Omission) filterFields(p fieldVersions, keys []string) any {
 	written, _ := p.sent.(map[string]any)
 	sent := make(map[string]any, len(written))
 	for key, value := range written {
 		if !slices.Contains(keys, key) {
-			value = o.value(p.field(key), nil)
+			value = o.filterValue(p.atField(key), nil)
 		}
 		if value != nil {
 			sent[key] = value
 		}
 	}
-	// The server prunes an object of ours that is no longer sent, with all that others own in it.
+	// Send an empty object if we own fields in the live one. Otherwise the server would prune the object, including the
+	// fields that other managers own in it.
 	if prunable := p.live != nil && p.ours.Any(); len(sent) == 0 && !prunable {
 		return nil
 	}
 	return sent
 }
 
-func (o Omission) items(p place, items []any) any {
+// filterItems is filterValue for a list whose items are owned individually.
+func (o Omission) filterItems(p fieldVersions, items []any) any {
 	count := p.schema.CountByIdentity(items)
-	before, live := p.schema.Counterparts(items, payload.List(p.before)), p.schema.Counterparts(items, payload.List(p.live))
+	before := p.schema.Counterparts(items, payload.List(p.before))
+	live := p.schema.Counterparts(items, payload.List(p.live))
 	var sent []any
 	for i, item := range items {
-		at := place{item, before[i], live[i], p.schema.Item(), p.ours.Item(live[i]), p.path.Item(i)}
+		at := fieldVersions{
+			sent:   item,
+			before: before[i],
+			live:   live[i],
+			schema: p.schema.Item(),
+			ours:   p.ours.Item(live[i]),
+			path:   p.path.Item(i),
+		}
 		if count[p.schema.Identify(item)] > 1 {
-			// Items that share a key are written whole, like an atomic value.
-			sent = append(sent, o.withLive(at))
-		} else if value := o.value(at, p.schema.Keys); value != nil {
+			// Items with a duplicate merge key are sent whole, like an atomic value.
+			sent = append(sent, o.withLiveValues(at))
+		} else if value := o.filterValue(at, p.schema.Keys); value != nil {
 			sent = append(sent, value)
 		}
 	}
@@ -131,29 +168,30 @@ func (o Omission) items(p place, items []any) any {
 	return sent
 }
 
-// whole handles a value that has one owner for all of it.
-func (o Omission) whole(p place) any {
+// filterAtomic returns what to send for a value that is owned as a whole, or nil to send nothing.
+func (o Omission) filterAtomic(p fieldVersions) any {
 	switch ours := p.ours.Any(); {
-	case !ours && (o.isLeft(p) || o.isPadded(p)):
+	case !ours && (o.isLeftToOthers(p) || o.isExtendedByController(p)):
 		return nil
-	case ours && morph.AnyCovers(o.Computed, p.path) && !o.isHeld(p):
+	case ours && morph.AnyCovers(o.Computed, p.path) && !o.isFromRefresh(p):
 		return p.sent
 	}
-	return o.withLive(p)
+	return o.withLiveValues(p)
 }
 
-// withLive puts in the live value where one cannot be left out, because that would remove it.
-func (o Omission) withLive(p place) any {
-	if o.isLeft(p) {
+// withLiveValues returns the sent value with the live value at each path that is left to other managers. Inside an
+// atomic value such a path cannot be left out, because the server would then remove it.
+func (o Omission) withLiveValues(p fieldVersions) any {
+	if o.isLeftToOthers(p) {
 		return p.live
 	}
 	switch sent := p.sent.(type) {
 	case map[string]any:
 		fields := make(map[string]any, len(sent))
 		for key := range sent {
-			child := p.field(key)
+			child := p.atField(key)
 			child.ours = p.ours
-			if value := o.withLive(child); value != nil {
+			if value := o.withLiveValues(child); value != nil {
 				fields[key] = value
 			}
 		}
@@ -161,7 +199,7 @@ func (o Omission) withLive(p place) any {
 	case []any:
 		items := slices.Clone(sent)
 		for i := range items {
-			if value := o.withLive(p.item(i)); value != nil {
+			if value := o.withLiveValues(p.atItem(i)); value != nil {
 				items[i] = value
 			}
 		}
@@ -170,28 +208,37 @@ func (o Omission) withLive(p place) any {
 	return p.sent
 }
 
-func (o Omission) isLeft(p place) bool {
-	if o.isHeld(p) {
+// isLeftToOthers reports whether a value is not ours to set: it came from a refresh, or computed_fields lists it and
+// its configuration is unchanged.
+func (o Omission) isLeftToOthers(p fieldVersions) bool {
+	if o.isFromRefresh(p) {
 		return true
 	}
 	return morph.AnyCovers(o.Computed, p.path) && o.isUnchanged(p)
 }
 
-func (o Omission) isHeld(p place) bool {
+func (o Omission) isFromRefresh(p fieldVersions) bool {
 	return p.sent == morph.Placeholder || morph.AnyCovers(o.Held, p.path)
 }
 
-func (o Omission) isUnchanged(p place) bool {
+// isUnchanged reports whether the configuration has the same value as at the last apply. During a takeover there is no
+// last apply, and a live value that we do not own counts as unchanged.
+func (o Omission) isUnchanged(p fieldVersions) bool {
 	if o.Before == nil {
 		return p.live != nil && !p.ours.Any()
 	}
 	return payload.Equal(p.sent, p.before)
 }
 
-func (o Omission) isPadded(p place) bool {
+// isExtendedByController reports whether an unchanged map or list differs from the live value although none of its
+// configured values has drifted.
+func (o Omission) isExtendedByController(p fieldVersions) bool {
 	_, isObject := p.sent.(map[string]any)
 	_, isList := p.sent.([]any)
 	isContainer := isObject || isList
-	return isContainer && p.live != nil && o.isUnchanged(p) && !payload.Equal(p.sent, p.live) &&
-		!slices.ContainsFunc(o.Drifted, func(path morph.Path) bool { return p.path.Covers(path) || path.Covers(p.path) })
+	if !isContainer || p.live == nil || !o.isUnchanged(p) || payload.Equal(p.sent, p.live) {
+		return false
+	}
+	overlaps := func(path morph.Path) bool { return p.path.Covers(path) || path.Covers(p.path) }
+	return !slices.ContainsFunc(o.Drifted, overlaps)
 }

@@ -8,36 +8,39 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Rekeying is an item of ours whose key a person has changed. To the server it is one item gone and a stranger's added.
+// Rekeying is a list item of ours whose merge key a person has edited. The server sees that as our item removed and
+// another manager's item added.
 type Rekeying struct {
-	// Body is the item's path in the body, and Live that of what became of it in the live object.
+	// Body is the item's path in the body. Live is the path of the edited item in the live object.
 	Body, Live morph.Path
 }
 
-// Rekeyed finds the items that before and body both have and that live lacks, and for
-// each an item that only kubectl has written and that differs from it in its key alone.
+// Rekeyed finds the list items whose merge key was edited with kubectl. Such an item is in both the last applied body
+// and the new body, but not in the live object. The live object instead has an item that only kubectl wrote, and that
+// differs in the merge key alone.
 func Rekeyed(before, body, live map[string]any, schema *openapi.Schema) []Rekeying {
 	byHand := func(path morph.Path) bool {
 		owners := Owners(live, live, schema, path)
 		return len(owners) > 0 && !slices.ContainsFunc(owners, func(name string) bool { return !isKubectl(name) })
 	}
-	return rekeyed(before, whole(body, schema), whole(live, schema), byHand)
+	return findRekeyedItems(before, rootField(body, schema), rootField(live, schema), byHand)
 }
 
-func rekeyed(before any, body, live part, byHand func(morph.Path) bool) []Rekeying {
+// findRekeyedItems is Rekeyed for one field and the fields below it.
+func findRekeyedItems(before any, body, live ownableField, byHand func(morph.Path) bool) []Rekeying {
 	var found []Rekeying
-	others := live.parts()
-	for _, ours := range body.parts() {
-		had := ours.in(before)
+	others := live.listChildren()
+	for _, ours := range body.listChildren() {
+		had := ours.findIn(before)
 		if had == nil {
 			continue
 		}
-		if at := slices.IndexFunc(others, func(p part) bool { return p.element.Equals(ours.element) }); at >= 0 {
-			found = append(found, rekeyed(had, ours, others[at], byHand)...)
+		if at := slices.IndexFunc(others, func(p ownableField) bool { return p.element.Equals(ours.element) }); at >= 0 {
+			found = append(found, findRekeyedItems(had, ours, others[at], byHand)...)
 			continue
 		}
-		at := slices.IndexFunc(others, func(p part) bool {
-			isNew := p.element.Key != nil && p.in(body.value) == nil && p.in(before) == nil
+		at := slices.IndexFunc(others, func(p ownableField) bool {
+			isNew := p.element.Key != nil && p.findIn(body.value) == nil && p.findIn(before) == nil
 			return isNew && sameButForKeys(had, p) && byHand(p.path)
 		})
 		if at >= 0 {
@@ -48,7 +51,7 @@ func rekeyed(before any, body, live part, byHand func(morph.Path) bool) []Rekeyi
 	return found
 }
 
-func sameButForKeys(applied any, live part) bool {
+func sameButForKeys(applied any, live ownableField) bool {
 	rest := payload.Object(applied)
 	for _, key := range live.container.Keys {
 		rest = payload.Without(rest, key)

@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// outcome is the judge's answer.
+// outcome says whether the wait goes on, has succeeded or has failed.
 type outcome int
 
 const (
@@ -13,20 +13,21 @@ const (
 	failed
 )
 
-// decision is what the judge makes of one snapshot.
+// decision is the result of evaluating one snapshot.
 type decision struct {
 	outcome outcome
-	// err is the verdict, if the outcome is failed.
+	// err is the waitError, if the outcome is failed.
 	err error
 	// progress has an entry for each goal.
 	progress []progress
-	// provisional says that the outcome rests on pods, Events or the clock. A watch may lag
-	// behind those, so the outcome holds only if a snapshot that is read afresh gives it too.
+	// provisional says that the outcome depends on pods, Events or the clock. A watch may lag, so the caller must
+	// confirm the outcome with a snapshot from fresh reads.
 	provisional bool
 }
 
-// judge decides on a snapshot, and returns the history to judge the next one with. It is pure.
-func (spec *Spec) judge(s snapshot, past history) (decision, history) {
+// evaluateSnapshot decides whether the wait goes on, has succeeded or has failed. It also returns the history to pass
+// with the next snapshot. It makes no requests.
+func (spec *Spec) evaluateSnapshot(s snapshot, past history) (decision, history) {
 	s.history = past.withContainers(s)
 	var (
 		d   decision
@@ -41,7 +42,7 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 		err = spec.checkDeletion(s, done)
 	}
 	if err == nil && s.options.IsUndone != nil && s.options.IsUndone(s.node) {
-		err = verdict{
+		err = waitError{
 			summary: "The change was undone during the wait", headline: "no longer has the spec that was applied",
 			cause: "somebody else has changed it, as `kubectl rollout undo` does", advice: "The next plan shows the change again.",
 		}
@@ -50,27 +51,33 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 		d.outcome, d.err = failed, err
 		return d, s.history
 	}
-	// Goals that hold were asked for, whatever else is the matter.
+	// Succeed as soon as every goal is reached, even if the object has faults. The goals are all that the user asked
+	// for.
 	if done && len(spec.goals) > 0 {
 		d.outcome = succeeded
-		d.provisional = s.traits().pods != nil && !s.traits().finishes && slices.ContainsFunc(spec.goals, goal.restsOnPods)
+		keepsPodsRunning := s.kindTraits().pods != nil && !s.kindTraits().runsToCompletion
+		d.provisional = keepsPodsRunning && slices.ContainsFunc(spec.goals, goal.dependsOnPods)
 		return d, s.history
 	}
-	own := spec.unasked(s.ownFaults())
+	own := spec.withoutAwaitedFaults(s.ownFaults())
 	if spec.asksForReadiness() {
-		own = append(own, spec.unasked(s.reportedFaults())...)
+		own = append(own, spec.withoutAwaitedFaults(s.reportedFaults())...)
 	}
-	faults := slices.Concat(own, spec.unasked(s.revisionFaults()))
+	faults := slices.Concat(own, spec.withoutAwaitedFaults(s.revisionFaults()))
 	next := s.history.withFaults(faults, s.now)
 	for i, found := range faults {
-		if grace := spec.graceOf(found); found.due(next.faults[found.key], grace, s.now) {
-			d.outcome, d.err = failed, outlasted(found, grace)
-			d.provisional = i >= len(own) || found.grace != atOnce
+		grace := spec.graceOf(found)
+		firstSeen := next.faults[found.key]
+		if found.endsWait(firstSeen, grace, s.now) {
+			d.outcome, d.err = failed, graceExceededError(found, grace)
+			isFromPodsOrEvents := i >= len(own)
+			dependsOnClock := found.grace != atOnce
+			d.provisional = isFromPodsOrEvents || dependsOnClock
 			return d, next
 		}
 	}
 	if done {
-		d.outcome, d.provisional = succeeded, s.traits().pods != nil
+		d.outcome, d.provisional = succeeded, s.kindTraits().pods != nil
 	}
 	return d, next
 }
@@ -78,7 +85,7 @@ func (spec *Spec) judge(s snapshot, past history) (decision, history) {
 func (spec *Spec) checkGoals(s snapshot) (all []progress, err error) {
 	all = make([]progress, len(spec.goals))
 	for i, g := range spec.goals {
-		all[i], err = g.check(s)
+		all[i], err = g.checkProgress(s)
 		if err != nil {
 			break
 		}
@@ -90,25 +97,27 @@ func (spec *Spec) checkFailIf(s snapshot) error {
 	if spec.failIf == nil {
 		return nil
 	}
-	result, err := spec.failIf.check(s)
+	result, err := spec.failIf.checkProgress(s)
 	if !result.reached {
 		return err
 	}
-	v := failure(phrase(spec.failIf.describe(s)+" is true", result.seen))
+	v := objectFailedError(joinWithColons(spec.failIf.describeGoal(s)+" is true", result.seen))
 	v.attribute = "wait[0]." + spec.failIf.argument
 	return v
 }
 
+// checkDeletion fails the wait if the object is terminating, unless it is a Job that has reached its goals, or the
+// block waits for the deletion.
 func (spec *Spec) checkDeletion(s snapshot, done bool) error {
-	clearedAway := done && s.traits().finishes
-	if !s.terminating() || clearedAway || spec.asksFor("deletionTimestamp") {
+	clearedAway := done && s.kindTraits().runsToCompletion
+	if !s.isTerminating() || clearedAway || spec.asksFor("deletionTimestamp") {
 		return nil
 	}
-	return deleted("is being deleted")
+	return objectDeletedError("is being deleted")
 }
 
-// unasked leaves out the faults that the block waits for, or may be waiting for.
-func (spec *Spec) unasked(faults []fault) []fault {
+// withoutAwaitedFaults removes the faults that the block waits for, or may be waiting for.
+func (spec *Spec) withoutAwaitedFaults(faults []fault) []fault {
 	return slices.DeleteFunc(faults, func(found fault) bool {
 		mayYetHold := found.notFinal && spec.freeForm
 		return mayYetHold || spec.asksFor(found.states...)

@@ -35,9 +35,9 @@ func (s *Spec) addRules(rules []Rule) error {
 		}
 		selector, err := kinds.ParseSelector(written.Kind)
 		if err != nil {
-			faults = append(faults, invalid(at+".kind", "is wrong: %v.", err))
+			faults = append(faults, invalidArgumentError(at+".kind", "is wrong: %v.", err))
 		} else if slices.ContainsFunc(s.rules, func(earlier rule) bool { return earlier.selector == selector }) {
-			faults = append(faults, invalid(at+".kind", "is %s, as that of an earlier rule is. Join their expressions with && or ||.", selector))
+			faults = append(faults, invalidArgumentError(at+".kind", "is %s, as that of an earlier rule is. Join their expressions with && or ||.", selector))
 		}
 		s.rules = append(s.rules, rule{selector, until, failIf})
 	}
@@ -52,7 +52,8 @@ func compileIfGiven(argument, source string) (*expression, error) {
 	return compileExpression(argument, source)
 }
 
-// forKind returns the wait for the objects of one kind. A rule's until takes the place of the other goals, and a rule that names the group outranks one that does not.
+// forKind returns the wait for the objects of one kind. A rule's until replaces the other goals. A rule that names the
+// API group takes precedence over a rule that does not.
 func (s *Spec) forKind(kind kinds.Kind) *Spec {
 	var chosen *rule
 	for i, candidate := range s.rules {

@@ -8,19 +8,22 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// Cause is one fault of a refused object.
+// Cause is one entry of a Status's details.causes: one thing that is wrong with a rejected object.
 type Cause metav1.StatusCause
 
-// Path returns the field that is blamed, or nil if the cause names none that can be read.
+// Path returns the field that the cause is about, or nil if the cause has no field that can be parsed.
 func (c Cause) Path() morph.Path {
 	return morph.KnownPath(bareKey.compiled().ReplaceAllString(strings.TrimPrefix(c.Field, "."), `["$1"]`))
 }
 
-// isPolicys reports whether an admission policy gave the cause. Validation gives each of its own a type.
-func (c Cause) isPolicys() bool { return c.Type == "" && says(c.Message, deniedByPolicy) }
+// isFromAdmissionPolicy reports whether an admission policy gave the cause. The causes from built-in validation always
+// have a type.
+func (c Cause) isFromAdmissionPolicy() bool {
+	return c.Type == "" && messageMatches(c.Message, deniedByPolicy)
+}
 
 func (c Cause) isAllocated() bool {
-	return c.Type == metav1.CauseTypeFieldValueInvalid && says(c.withoutValue(), allocated)
+	return c.Type == metav1.CauseTypeFieldValueInvalid && messageMatches(c.withoutValue(), allocated)
 }
 
 // withoutCompound returns the message without the object or list that it quotes, which may hold anything.
@@ -36,7 +39,7 @@ func (c Cause) withoutValue() string {
 	return c.withoutCompound()
 }
 
-// firstLine drops the diff that follows some refusals.
+// firstLine returns the text up to its first newline. That drops the diff which follows some of the server's errors.
 func firstLine(text string) string {
 	line, _, _ := strings.Cut(text, "\n")
 	return line

@@ -8,13 +8,13 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// cache remembers one answer for each key, and never an error. Callers that ask at once share one fetch.
+// cache stores one value for each key, and never reuses an earlier error. Concurrent callers share one fetch.
 type cache[T any] struct {
 	entries sync.Map
 }
 
 type entry[T any] struct {
-	// turn is a lock that a context can give up on.
+	// turn is the entry's lock. It is a channel, so that a caller can stop waiting when its context ends.
 	turn chan struct{}
 
 	value   T
@@ -23,14 +23,15 @@ type entry[T any] struct {
 	failed  time.Time
 }
 
-// prefetch begins the first fetch for key. A get shares it while it lasts, and makes its own if it has failed.
-func (c *cache[T]) prefetch(ctx context.Context, key string, fetch func() (T, error)) {
+// startFetch starts the first fetch for a key in the background. getOrFetch waits for that fetch while it runs, and
+// fetches again if it has already failed.
+func (c *cache[T]) startFetch(ctx context.Context, key string, fetch func() (T, error)) {
 	if _, known := c.entries.LoadOrStore(key, newEntry[T]()); known {
 		return
 	}
 	go func() {
 		_ = problem.Guard(func() error {
-			_, err := c.get(ctx, key, time.Time{}, fetch)
+			_, err := c.getOrFetch(ctx, key, time.Time{}, fetch)
 			return err
 		})
 	}()
@@ -38,8 +39,8 @@ func (c *cache[T]) prefetch(ctx context.Context, key string, fetch func() (T, er
 
 func newEntry[T any]() *entry[T] { return &entry[T]{turn: make(chan struct{}, 1)} }
 
-// get returns the value for key, and fetches it unless a fetch that began after since succeeded.
-func (c *cache[T]) get(ctx context.Context, key string, since time.Time, fetch func() (T, error)) (T, error) {
+// getOrFetch returns the value for key, and fetches it unless a fetch that began after since succeeded.
+func (c *cache[T]) getOrFetch(ctx context.Context, key string, since time.Time, fetch func() (T, error)) (T, error) {
 	var none T
 	asked := time.Now()
 	stored, _ := c.entries.LoadOrStore(key, newEntry[T]())

@@ -15,10 +15,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// ErrNoAccess means that the connection itself is at fault: its settings, its credentials, or the way to the server.
+// ErrNoAccess means that the connection has failed: its settings, its credentials, or the network path to the server.
 var ErrNoAccess = errors.New("no access to the cluster")
 
-// ErrUncertain marks a failed write that the server may have carried out all the same.
+// ErrUncertain marks a failed write that the server may have applied anyway.
 var ErrUncertain = errors.New("the outcome of the request is unknown")
 
 // networkError is a request that got no answer.
@@ -33,8 +33,8 @@ func (e networkError) Error() string {
 
 func (e networkError) Unwrap() error { return e.cause }
 
-// lasting reports whether trying again cannot help.
-func (e networkError) lasting() bool {
+// isPermanent reports whether a retry cannot help, as with an untrusted certificate or an unknown host.
+func (e networkError) isPermanent() bool {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](e.cause)
 	lookup, isLookup := errors.AsType[*net.DNSError](e.cause)
 	isUnknownHost := isLookup && lookup.IsNotFound
@@ -42,7 +42,8 @@ func (e networkError) lasting() bool {
 		e.proxyRefused() || strings.Contains(e.Error(), "invalid header field value")
 }
 
-// proxyRefused goes by the text, which is all that net/http keeps of the answer to a CONNECT.
+// proxyRefused reports whether a proxy rejected the CONNECT request. It compares the error's text, because net/http
+// keeps nothing else of the proxy's response.
 func (e networkError) proxyRefused() bool {
 	return e.Error() == http.StatusText(http.StatusProxyAuthRequired) || e.Error() == http.StatusText(http.StatusForbidden)
 }
@@ -51,30 +52,31 @@ func (e networkError) certificateRejected() bool {
 	return strings.Contains(e.Error(), "remote error: tls:") && strings.Contains(e.Error(), "certificate")
 }
 
-// sent reports whether the request may have reached the server.
-func (e networkError) sent() bool {
+// mayHaveReachedServer reports whether the request may have reached the server.
+func (e networkError) mayHaveReachedServer() bool {
 	operation, ok := errors.AsType[*net.OpError](e.cause)
 	if ok && slices.Contains([]string{"dial", "proxyconnect"}, operation.Op) {
 		return false
 	}
-	return !e.lasting()
+	return !e.isPermanent()
 }
 
-// explain words a fault of the connection, and names the argument to look at. Other errors pass.
-func (c *Client) explain(err error) error {
+// explainConnectionError turns a connection error into a problem that names the argument to check. It returns other
+// errors unchanged.
+func (c *Client) explainConnectionError(err error) error {
 	switch refused := apierror.Of(err); {
 	case refused.Code == http.StatusUnauthorized:
-		return c.rejected(refused)
+		return c.unauthorizedError(refused)
 	case refused.Code != 0 && refused.Code < http.StatusBadRequest:
-		return c.intercepted(refused)
+		return c.interceptedError(refused)
 	}
 	if failure, ok := errors.AsType[networkError](err); ok {
-		return problem.New("Cannot reach the cluster", "No answer from %s: %v. %s", c.host(), failure, c.advise(failure)).Because(ErrNoAccess)
+		return problem.New("Cannot reach the cluster", "No answer from %s: %v. %s", c.redactedHost(), failure, c.adviceFor(failure)).Because(ErrNoAccess)
 	}
 	return err
 }
 
-func (c *Client) advise(failure networkError) string {
+func (c *Client) adviceFor(failure networkError) string {
 	prefix := c.settings.Prefix
 	_, misnamed := errors.AsType[x509.HostnameError](failure)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](failure)
@@ -93,42 +95,44 @@ func (c *Client) advise(failure networkError) string {
 	return advice
 }
 
-func (c *Client) rejected(refused *apierror.Error) error {
+func (c *Client) unauthorizedError(refused *apierror.Error) error {
 	said := "401 Unauthorized"
-	// The API server never says why. A gateway may.
+	// Quote the message if there is more than "Unauthorized". The API server never gives a reason, but a gateway may.
 	if refused.Message != http.StatusText(http.StatusUnauthorized) {
 		said = refused.Message
 	}
 	return problem.New("The cluster rejected the credentials",
 		"%s does not accept the credentials from %s%s (%s). They are wrong or have expired: renew them.",
-		c.host(), c.settings.Prefix, c.credentialArgument(), said).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
+		c.redactedHost(), c.settings.Prefix, c.credentialArgument(), said).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
 }
 
-// intercepted reports a refusal that leaves open whether a cluster is behind the address at all.
-func (c *Client) intercepted(refused error) error {
+// interceptedError reports a rejection by something other than the API server, so that we cannot tell whether there is
+// a cluster at the address.
+func (c *Client) interceptedError(refused error) error {
 	return problem.New("The request did not reach Kubernetes",
 		"%s does not answer as a Kubernetes API server (%v). Check %s%s, and the rules of any gateway in front of the cluster.",
-		c.host(), refused, c.settings.Prefix, c.settings.hostArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
+		c.redactedHost(), refused, c.settings.Prefix, c.settings.hostArgument()).Because(fmt.Errorf("%w: %w", ErrNoAccess, refused))
 }
 
-// notKubernetes reports an answer that no API server gives. A refusal is only quoted, and is
-// not the error's cause, because a stranger's 404 must not pass for the absence of an object.
-func (c *Client) notKubernetes(answer error) error {
+// notKubernetesError reports a response that no API server would give. The response is quoted but not wrapped, because
+// callers must not take another server's 404 for a missing object.
+func (c *Client) notKubernetesError(answer error) error {
 	quote := ""
 	if answer != nil {
 		quote = fmt.Sprintf(" (%v)", answer)
 	}
 	return problem.New("The answer is not from Kubernetes", "%s does not answer as a Kubernetes API server%s. Check %s%s.",
-		c.host(), quote, c.settings.Prefix, c.settings.hostArgument()).Because(ErrNoAccess)
+		c.redactedHost(), quote, c.settings.Prefix, c.settings.hostArgument()).Because(ErrNoAccess)
 }
 
-// unexpected reports a successful answer whose body is not what was asked for, such as a gateway's sign-in page.
-func (c *Client) unexpected(r request, body []byte) error {
-	// The answer to a write may echo its hidden values.
+// unexpectedBodyError reports a successful response whose body is not what was asked for, such as a gateway's login
+// page.
+func (c *Client) unexpectedBodyError(r request, body []byte) error {
+	// Quote the page only for a request without a body, because the response to a write may echo hidden values.
 	if page := apierror.QuotePage(body); page != "" && r.body == nil {
-		return c.notKubernetes(fmt.Errorf("it sent a web page: %s", page))
+		return c.notKubernetesError(fmt.Errorf("it sent a web page: %s", page))
 	}
-	return c.notKubernetes(nil)
+	return c.notKubernetesError(nil)
 }
 
 func (c *Client) credentialArgument() string {

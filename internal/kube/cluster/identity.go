@@ -12,11 +12,13 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Identity tells one cluster from another, whatever its host and its CA. It is stored, and is "" if the cluster gave no sign.
+// Identity tells one cluster from another, independently of host and CA. It is stored in the state, and is "" if the
+// cluster revealed nothing.
 //
-// It has up to three parts, with dashes between them. The first comes from the uid of the Namespace kube-system, and is empty for a user
-// who may not read that. The second comes from the uid of the FlowSchema that the request fell under. The server sends that to any user,
-// even with a refusal, but different users may get different ones. So without the first part there is a third, from the user's name.
+// It has up to three parts, separated by dashes. The first is a digest of the UID of the Namespace kube-system, and is
+// empty if RBAC forbids reading that Namespace. The second is a digest of the UID of the request's FlowSchema. The
+// server sends that UID to every user, even with a 403, but different users may get different FlowSchemas. So if the
+// first part is empty there is a third part, a digest of the user's name.
 type Identity string
 
 // Match is what two identities say of their clusters.
@@ -24,14 +26,15 @@ type Match int
 
 // The matches.
 const (
-	// SameCluster also stands for an identity that is empty.
+	// SameCluster is also the result when an identity is empty.
 	SameCluster Match = iota
-	// MaybeOtherCluster is for identities that two different users got, who may not both read kube-system.
+	// MaybeOtherCluster means that the identities differ, but may come from two users of one cluster, of whom at least
+	// one cannot read kube-system.
 	MaybeOtherCluster
 	OtherCluster
 )
 
-func (a Identity) parts() (namespace, flowSchema, user string) {
+func (a Identity) splitParts() (namespace, flowSchema, user string) {
 	namespace, rest, _ := strings.Cut(string(a), "-")
 	flowSchema, user, _ = strings.Cut(rest, "-")
 	return namespace, flowSchema, user
@@ -39,8 +42,8 @@ func (a Identity) parts() (namespace, flowSchema, user string) {
 
 // Compare says whether two identities are of one cluster.
 func (a Identity) Compare(b Identity) Match {
-	namespaceA, flowA, userA := a.parts()
-	namespaceB, flowB, userB := b.parts()
+	namespaceA, flowA, userA := a.splitParts()
+	namespaceB, flowB, userB := b.splitParts()
 	switch {
 	case namespaceA != "" && namespaceA == namespaceB:
 		return SameCluster
@@ -56,50 +59,52 @@ func (a Identity) Compare(b Identity) Match {
 
 // IsSurely reports whether two identities have a part in common.
 func (a Identity) IsSurely(b Identity) bool {
-	namespaceA, flowA, _ := a.parts()
-	namespaceB, flowB, _ := b.parts()
+	namespaceA, flowA, _ := a.splitParts()
+	namespaceB, flowB, _ := b.splitParts()
 	return (namespaceA != "" && namespaceA == namespaceB) || (flowA != "" && flowA == flowB)
 }
 
 const flowSchemaHeader = "X-Kubernetes-Pf-Flowschema-Uid"
 
-// Identity asks the cluster which it is, once.
+// Identity returns the cluster's identity, which is fetched once for each client.
 func (c *Client) Identity(ctx context.Context) (Identity, error) {
-	return c.identity.get(ctx, "", time.Time{}, func() (Identity, error) { return c.fetchIdentity(ctx) })
+	return c.identity.getOrFetch(ctx, "", time.Time{}, func() (Identity, error) { return c.fetchIdentity(ctx) })
 }
 
 // PrefetchIdentity begins the request for a call of Identity that will follow.
 func (c *Client) PrefetchIdentity(ctx context.Context) {
-	c.identity.prefetch(ctx, "", func() (Identity, error) { return c.fetchIdentity(ctx) })
+	c.identity.startFetch(ctx, "", func() (Identity, error) { return c.fetchIdentity(ctx) })
 }
 
 func (c *Client) fetchIdentity(ctx context.Context) (Identity, error) {
 	var flowSchema string
-	namespace, err := c.object(ctx, request{
+	namespace, err := c.requestObject(ctx, request{
 		method: http.MethodGet, path: "/api/v1/namespaces/kube-system", metadataOnly: true,
 		readHeader: func(header http.Header) { flowSchema = header.Get(flowSchemaHeader) },
 	})
 	if code := apierror.Code(err); err != nil && code != http.StatusForbidden && code != http.StatusNotFound {
 		return "", err
 	}
-	parts := []string{shortened(payload.Meta(namespace, "uid")), shortened(flowSchema)}
+	parts := []string{shortDigest(payload.Meta(namespace, "uid")), shortDigest(flowSchema)}
 	if parts[0] == "" && parts[1] != "" {
-		parts = append(parts, shortened(c.userName(ctx)))
+		parts = append(parts, shortDigest(c.userName(ctx)))
 	}
 	return Identity(strings.TrimRight(strings.Join(parts, "-"), "-")), nil
 }
 
-// userName returns who the server takes us for, or "" if it does not say. Every authenticated user may ask.
+// userName returns the name that we are authenticated as, or "" if the server does not tell. Every authenticated user
+// may create a SelfSubjectReview.
 func (c *Client) userName(ctx context.Context) string {
-	review, _ := c.object(ctx, request{
+	review, _ := c.requestObject(ctx, request{
 		method: http.MethodPost, path: "/apis/authentication.k8s.io/v1/selfsubjectreviews",
 		body: []byte(`{"apiVersion": "authentication.k8s.io/v1", "kind": "SelfSubjectReview"}`),
 	})
 	return payload.Text(review, "status", "userInfo", "username")
 }
 
-// shortened keeps the state small, which has an identity for each object.
-func shortened(uid string) string {
+// shortDigest returns ten hex digits of a value's hash, or "" for "". It is short because the state has an identity for
+// each object.
+func shortDigest(uid string) string {
 	if uid == "" {
 		return ""
 	}

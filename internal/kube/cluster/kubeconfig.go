@@ -16,12 +16,14 @@ import (
 	"k8s.io/client-go/tools/clientcmd/api"
 )
 
-// ErrNotInKubeconfig is an ErrNoAccess that the apply may mend: the kubeconfig's file, or its entry for the cluster, does not exist.
+// ErrNotInKubeconfig is an ErrNoAccess that the apply may still fix: the kubeconfig file, or its entry for the cluster,
+// does not exist.
 var ErrNotInKubeconfig = fmt.Errorf("%w: no kubeconfig has it", ErrNoAccess)
 
-// lacking is fault for something that a kubeconfig does not have. A file may get it later, and a text cannot.
-func (s Settings) lacking(argument, format string, args ...any) error {
-	fault := s.fault(argument, format, args...)
+// missingFromKubeconfigError reports an entry that the kubeconfig lacks. For a file the error is ErrNotInKubeconfig,
+// because the apply may still add the entry. That cannot happen to config_raw.
+func (s Settings) missingFromKubeconfigError(argument, format string, args ...any) error {
+	fault := s.invalidArgumentError(argument, format, args...)
 	if s.ConfigRaw != "" || !s.hasKubeconfig() {
 		return fault
 	}
@@ -52,20 +54,21 @@ func (s Settings) restConfig() (*rest.Config, string, error) {
 	}
 	config, err := clientcmd.NewNonInteractiveClientConfig(resolved, "resolved", &clientcmd.ConfigOverrides{}, access).ClientConfig()
 	if err != nil {
-		return nil, "", s.fault(s.kubeconfigArgument(), "cannot be used: %v.", err)
+		return nil, "", s.invalidArgumentError(s.kubeconfigArgument(), "cannot be used: %v.", err)
 	}
 	return config, cmp.Or(context.Namespace, "default"), nil
 }
 
-// checkServer comes before client-go's checks, which would quote an address with its password.
+// checkServer validates the server and proxy URLs. It must run before client-go's validation, whose errors would quote
+// a URL with its password.
 func (s Settings) checkServer(server *api.Cluster) error {
 	switch {
 	case server.Server == "":
-		return s.lacking(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
+		return s.missingFromKubeconfigError(s.kubeconfigArgument(), "gives no server for the context in use. Set config_context, or host.")
 	case checkURL(server.Server, serverSchemes...) != nil:
-		return s.fault(s.kubeconfigArgument(), "gives a server that is not an address. Write it as https://HOST or https://HOST:PORT.")
+		return s.invalidArgumentError(s.kubeconfigArgument(), "gives a server that is not an address. Write it as https://HOST or https://HOST:PORT.")
 	case server.ProxyURL != "" && checkURL(server.ProxyURL, proxySchemes...) != nil:
-		return s.fault(s.kubeconfigArgument(), "gives a proxy-url that is not a proxy's address.")
+		return s.invalidArgumentError(s.kubeconfigArgument(), "gives a proxy-url that is not a proxy's address.")
 	}
 	return nil
 }
@@ -85,12 +88,12 @@ func (s Settings) kubeconfigArgument() string {
 }
 
 func (s Settings) loadKubeconfig() (*api.Config, clientcmd.ConfigAccess, error) {
-	// A parser's complaint may quote the text, and with it a credential.
+	// Do not pass on the parser's error, which may quote a credential from the kubeconfig.
 	const broken = "is not a valid kubeconfig. `kubectl config view --kubeconfig FILE` shows what is wrong with it."
 	if s.ConfigRaw != "" {
 		file, err := clientcmd.Load([]byte(s.ConfigRaw))
 		if err != nil {
-			return nil, nil, s.fault("config_raw", broken)
+			return nil, nil, s.invalidArgumentError("config_raw", broken)
 		}
 		return file, nil, nil
 	}
@@ -105,7 +108,7 @@ func (s Settings) loadKubeconfig() (*api.Config, clientcmd.ConfigAccess, error) 
 			_, err := clientcmd.LoadFromFile(path)
 			return err == nil
 		})
-		return nil, nil, s.fault(s.kubeconfigArgument(), "names %s, which "+broken, strings.Join(bad, ", "))
+		return nil, nil, s.invalidArgumentError(s.kubeconfigArgument(), "names %s, which "+broken, strings.Join(bad, ", "))
 	}
 	return file, rules, nil
 }
@@ -122,11 +125,11 @@ func (s Settings) kubeconfigPaths() ([]string, error) {
 		if _, err := os.ReadFile(path); err == nil {
 			paths = append(paths, path)
 		} else if !errors.Is(err, fs.ErrNotExist) {
-			return nil, s.fault(s.kubeconfigArgument(), "names a file that cannot be read: %v.", err)
+			return nil, s.invalidArgumentError(s.kubeconfigArgument(), "names a file that cannot be read: %v.", err)
 		}
 	}
 	if len(named) > 0 && len(paths) == 0 {
-		return nil, s.lacking(s.kubeconfigArgument(), "names %s, which does not exist. Correct the path. If this configuration writes the file, "+
+		return nil, s.missingFromKubeconfigError(s.kubeconfigArgument(), "names %s, which does not exist. Correct the path. If this configuration writes the file, "+
 			"add depends_on for the resource that does.", strings.Join(named, ", "))
 	}
 	return paths, nil
@@ -150,31 +153,31 @@ func (s Settings) chooseContext(file *api.Config) (api.Context, error) {
 	if found := file.Contexts[name]; found != nil {
 		context = *found
 	} else if s.ConfigContext != "" {
-		return context, s.lacking("config_context", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Contexts))
+		return context, s.missingFromKubeconfigError("config_context", "names %q, which the kubeconfig lacks. It has: %s.", name, joinSortedNames(file.Contexts))
 	}
 	if name := s.ConfigContextCluster; name != "" && file.Clusters[name] == nil {
-		return context, s.lacking("config_context_cluster", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.Clusters))
+		return context, s.missingFromKubeconfigError("config_context_cluster", "names %q, which the kubeconfig lacks. It has: %s.", name, joinSortedNames(file.Clusters))
 	}
 	if name := s.ConfigContextAuthInfo; name != "" && file.AuthInfos[name] == nil {
-		return context, s.lacking("config_context_auth_info", "names %q, which the kubeconfig lacks. It has: %s.", name, names(file.AuthInfos))
+		return context, s.missingFromKubeconfigError("config_context_auth_info", "names %q, which the kubeconfig lacks. It has: %s.", name, joinSortedNames(file.AuthInfos))
 	}
 	context.Cluster = cmp.Or(s.ConfigContextCluster, context.Cluster)
 	context.AuthInfo = cmp.Or(s.ConfigContextAuthInfo, context.AuthInfo)
 	if context.AuthInfo != "" && file.AuthInfos[context.AuthInfo] == nil && !s.hasCredentials() {
-		return context, s.lacking(s.kubeconfigArgument(), "has the context %q with the user %q, which the kubeconfig lacks. It has: %s. "+
-			"Add that user, or set config_context_auth_info.", name, context.AuthInfo, names(file.AuthInfos))
+		return context, s.missingFromKubeconfigError(s.kubeconfigArgument(), "has the context %q with the user %q, which the kubeconfig lacks. It has: %s. "+
+			"Add that user, or set config_context_auth_info.", name, context.AuthInfo, joinSortedNames(file.AuthInfos))
 	}
 	return context, nil
 }
 
-func names[T any](entries map[string]T) string {
+func joinSortedNames[T any](entries map[string]T) string {
 	return cmp.Or(strings.Join(slices.Sorted(maps.Keys(entries)), ", "), "none")
 }
 
 func (s Settings) overrideCluster(base *api.Cluster) *api.Cluster {
 	server := cmp.Or(base.DeepCopy(), api.NewCluster())
 	if s.Host != "" {
-		// As with kubectl --server, the name goes with the address that it was for.
+		// Drop the kubeconfig's TLS server name, which was for another address. kubectl --server does the same.
 		server.TLSServerName = ""
 	}
 	server.Server = withScheme(cmp.Or(s.Host, server.Server))
@@ -182,13 +185,15 @@ func (s Settings) overrideCluster(base *api.Cluster) *api.Cluster {
 	server.ProxyURL = cmp.Or(s.ProxyURL, server.ProxyURL)
 	if s.Insecure || s.ClusterCACertificate != "" {
 		server.InsecureSkipTLSVerify = s.Insecure
-		server.CertificateAuthority, server.CertificateAuthorityData = "", []byte(s.ClusterCACertificate)
+		server.CertificateAuthority = ""
+		server.CertificateAuthorityData = []byte(s.ClusterCACertificate)
 	}
 	return server
 }
 
-// overrideUser lets credentials in the arguments replace the kubeconfig's as a whole.
-// Mixed, the kubeconfig's certificate or token would silently win. Its impersonation stays, since it may be there to limit those credentials.
+// overrideUser returns the kubeconfig's user with all its credentials replaced, if the arguments have any. If the two
+// were mixed, the kubeconfig's certificate or token would silently win. The kubeconfig's impersonation is kept, because
+// it may be there to limit permissions.
 func (s Settings) overrideUser(base *api.AuthInfo) *api.AuthInfo {
 	base = cmp.Or(base, api.NewAuthInfo())
 	if !s.hasCredentials() {

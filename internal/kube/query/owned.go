@@ -11,16 +11,17 @@ import (
 
 // IsOwned reports whether a controller owns an object, or the cluster has made it for itself.
 func IsOwned(live map[string]any) bool {
-	return hasController(live) || isMarked(live) || hasReservedName(live) || isControlPlanes(live)
+	return hasController(live) || hasSystemMarker(live) || hasReservedName(live) || isWrittenByControlPlane(live)
 }
 
-// hasController ignores other owners, which only tie the object's deletion to their own.
+// hasController reports whether an ownerReference has controller set. Other owners only tie the object's deletion to
+// their own.
 func hasController(live map[string]any) bool {
 	return slices.ContainsFunc(payload.List(live, "metadata", "ownerReferences"), func(owner any) bool { return payload.At(owner, "controller") == true })
 }
 
-// marks are the labels and annotations by which the cluster knows its own objects, each with its value or "" for any.
-var marks = []struct{ among, key, value string }{
+// systemMarkers are the labels and annotations by which the cluster knows its own objects, each with its value or "" for any.
+var systemMarkers = []struct{ among, key, value string }{
 	{"labels", "kubernetes.io/bootstrapping", "rbac-defaults"},
 	{"labels", "kube-aggregator.kubernetes.io/automanaged", ""},
 	{"labels", "addonmanager.kubernetes.io/mode", ""},
@@ -31,8 +32,8 @@ var marks = []struct{ among, key, value string }{
 	{"annotations", "kubernetes.io/config.mirror", ""},
 }
 
-func isMarked(live map[string]any) bool {
-	for _, mark := range marks {
+func hasSystemMarker(live map[string]any) bool {
+	for _, mark := range systemMarkers {
 		value, isSet := morph.PathOf("metadata", mark.among, mark.key).Get(live).(string)
 		if isSet && slices.Contains([]string{"", value}, mark.value) {
 			return true
@@ -41,7 +42,7 @@ func isMarked(live map[string]any) bool {
 	return false
 }
 
-// reserved has patterns of namespace/name for what stays the cluster's own, even after a person has edited it.
+// reserved has namespace/name patterns for the objects that belong to the cluster, even after a person has edited them.
 var reserved = map[kinds.Kind][]string{
 	kinds.Namespace: {"/default", "/kube-system", "/kube-public", "/kube-node-lease"},
 	kinds.Service:   {"default/kubernetes"},
@@ -65,7 +66,8 @@ var controllerAccounts = []string{
 
 func hasReservedName(live map[string]any) bool {
 	patterns := reserved[kinds.Of(live)]
-	// Those accounts have no field that a manager could own. An add-on's, which may be named alike, has labels or annotations.
+	// Match the controllers' ServiceAccounts only if there are no managedFields. An add-on's ServiceAccount may have a
+	// similar name, but has labels or annotations, and so a field manager.
 	if kinds.Of(live) == serviceAccount && len(payload.List(live, "metadata", "managedFields")) == 0 {
 		patterns = slices.Concat(patterns, controllerAccounts)
 	}
@@ -79,8 +81,9 @@ func hasReservedName(live map[string]any) bool {
 // controlPlane are the field managers of Kubernetes' own programs, and of the installer that keeps their settings.
 var controlPlane = []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler", "kubelet", "kubeadm"}
 
-// isControlPlanes reports whether those managers, and nobody else, wrote the object. Anyone may report on its status.
-func isControlPlanes(live map[string]any) bool {
+// isWrittenByControlPlane reports whether only the control plane's field managers wrote the object. Writes to the
+// status are ignored.
+func isWrittenByControlPlane(live map[string]any) bool {
 	written := false
 	for _, entry := range payload.List(live, "metadata", "managedFields") {
 		switch {

@@ -15,16 +15,18 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Removal is a value that a patch took out of the object. It is stored, so its JSON form is a promise.
+// Removal is a value that a patch removed from the object. It is stored in the state, so its JSON form must not change.
 type Removal struct {
-	// Path is the user's, and At where the value was.
+	// Path is the path as the user wrote it. At is the exact path at which the value was.
 	Path morph.Path `json:"path"`
 	At   morph.Path `json:"at"`
-	// Items tells, for each step of At into a list, how to know the item wherever it has moved. With null its index has to do.
+	// Items identifies the list item at each index of At, so that the item is found after it has moved. For a null
+	// entry the index is used.
 	Items []any `json:"items,omitempty"`
 	Value any   `json:"value"`
-	// A list may have items that look like the removed one, as arguments do. Rank is how many of them stood before it,
-	// and Twins how many the list has just before it is put back. It has returned only if there are more than that.
+	// A list may have duplicates of the removed item, as a container's args may. Rank is how many duplicates came
+	// before the item. Twins is how many duplicates the list has just before the item is restored. The item has
+	// reappeared only if the list has more duplicates than Twins.
 	Rank  int `json:"rank,omitempty"`
 	Twins int `json:"twins,omitempty"`
 }
@@ -37,7 +39,8 @@ func ParseRemoval(text string, manifest map[string]any) (morph.Path, error) {
 	}
 	path = morph.InBody(manifest, path)
 	body, _ := morph.Body(manifest, nil)
-	// The manifest's indexes are not the object's, and an unknown may yet be null.
+	// Check for an overlap with the manifest only if the path has no index and the value is known. The manifest's
+	// indexes are not the object's, and an unknown value may turn out to be null.
 	hasIndex := slices.ContainsFunc(path, func(step morph.Step) bool {
 		_, isIndex := step.Index()
 		return isIndex
@@ -64,9 +67,9 @@ func CheckRemovals(spec Spec, schema *openapi.Schema) error {
 	return errors.Join(faults...)
 }
 
-// removals returns what the paths stand for in object. A path that ends in an index goes
-// on meaning the item that it first took, since by then another has moved into its place.
-func removals(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []Removal {
+// findRemovals returns the values that the paths match in the object. A path that ends in an index keeps referring to
+// the item that it first removed, because another item has since moved to that index.
+func findRemovals(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []Removal {
 	var found []Removal
 	for _, path := range paths {
 		places := path.Expand(object)
@@ -74,26 +77,26 @@ func removals(paths []morph.Path, known []Removal, object map[string]any, schema
 		if _, isItem := path[len(path)-1].Index(); isItem && len(taken) > 0 {
 			places = nil
 			for _, r := range taken {
-				if place, present := r.locateBeside(found, object, schema); present {
+				if place, present := r.findUnusedPath(found, object, schema); present {
 					places = append(places, place)
 				}
 			}
 		}
 		for _, place := range places {
 			if !slices.ContainsFunc(found, func(r Removal) bool { return slices.Equal(r.At, place) }) {
-				found = append(found, Removal{Path: path, At: place, Items: identities(place, object, schema), Value: place.Get(object)})
+				found = append(found, Removal{Path: path, At: place, Items: identifyListItems(place, object, schema), Value: place.Get(object)})
 			}
 		}
 	}
-	places := placesOf(found)
+	places := removedPaths(found)
 	for i, place := range places {
-		found[i].Rank, found[i].Twins = countTwins(place, places, object, schema)
+		found[i].Rank, found[i].Twins = countDuplicates(place, places, object, schema)
 	}
 	return found
 }
 
-// countTwins returns the Rank and Twins of the value at place, which is one of those removed.
-func countTwins(place morph.Path, removed []morph.Path, object map[string]any, schema *openapi.Schema) (rank, twins int) {
+// countDuplicates returns the Rank and Twins of the value at place, which is one of those removed.
+func countDuplicates(place morph.Path, removed []morph.Path, object map[string]any, schema *openapi.Schema) (rank, twins int) {
 	list := place[:len(place)-1]
 	index, isItem := place[len(place)-1].Index()
 	if !isItem {
@@ -103,7 +106,8 @@ func countTwins(place morph.Path, removed []morph.Path, object map[string]any, s
 		if at < index {
 			rank++
 		}
-		// Items are put back from the front.
+		// Count the earlier duplicates and those that are not removed. Items are restored from the front, so the
+		// earlier ones are back by then.
 		if at < index || !morph.AnyCovers(removed, list.Item(at)) {
 			twins++
 		}
@@ -124,7 +128,8 @@ func indexesOf(item any, list morph.Path, object map[string]any, schema *openapi
 	return indexes
 }
 
-// onceRestored returns the removals for an object that has their items back, however many of the twins are left.
+// onceRestored returns the removals with Twins reset. Use it for an object in which the items have been restored, so
+// that each is found however many duplicates remain.
 func onceRestored(removed []Removal) []Removal {
 	removed = slices.Clone(removed)
 	for i := range removed {
@@ -133,7 +138,9 @@ func onceRestored(removed []Removal) []Removal {
 	return removed
 }
 
-func identities(place morph.Path, object map[string]any, schema *openapi.Schema) []any {
+// identifyListItems returns Removal.Items for a path: the merge keys or the value of each list item that the path
+// passes through.
+func identifyListItems(place morph.Path, object map[string]any, schema *openapi.Schema) []any {
 	var items []any
 	for i, step := range place {
 		if _, isItem := step.Index(); !isItem {
@@ -156,8 +163,9 @@ func identities(place morph.Path, object map[string]any, schema *openapi.Schema)
 	return items
 }
 
-// locate returns where the value is, or belongs, in object. That is nil if an item on the way has gone.
-func (r Removal) locate(object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
+// findCurrentPath returns the path at which the removed value is, or belongs, in the object. The path is nil if a list
+// item on the way no longer exists.
+func (r Removal) findCurrentPath(object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
 	items := r.Items
 	for i, step := range r.At {
 		index, isItem := step.Index()
@@ -184,10 +192,11 @@ func (r Removal) locate(object map[string]any, schema *openapi.Schema) (place mo
 	return place, place.Get(object) != nil
 }
 
-// locateBeside is locate, but passes over a twin that another path has taken, as happens once the list has fewer of them.
-func (r Removal) locateBeside(others []Removal, object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
+// findUnusedPath is findCurrentPath, but skips a duplicate item that another removal has already matched. That happens
+// once the list has fewer duplicates than before.
+func (r Removal) findUnusedPath(others []Removal, object map[string]any, schema *openapi.Schema) (place morph.Path, present bool) {
 	for ; ; r.Rank-- {
-		place, present = r.locate(object, schema)
+		place, present = r.findCurrentPath(object, schema)
 		isTaken := slices.ContainsFunc(others, func(other Removal) bool { return slices.Equal(other.At, place) && !slices.Equal(other.Path, r.Path) })
 		if !isTaken || r.Rank <= 0 {
 			return place, present
@@ -195,7 +204,7 @@ func (r Removal) locateBeside(others []Removal, object map[string]any, schema *o
 	}
 }
 
-func placesOf(removed []Removal) []morph.Path {
+func removedPaths(removed []Removal) []morph.Path {
 	places := make([]morph.Path, len(removed))
 	for i, r := range removed {
 		places[i] = r.At
@@ -203,8 +212,9 @@ func placesOf(removed []Removal) []morph.Path {
 	return places
 }
 
-// restore puts back the values that object still lacks. One that has returned is its owner's latest word.
-func restore(object map[string]any, removed []Removal, schema *openapi.Schema) map[string]any {
+// restoreRemovedValues puts back the removed values that the object still lacks. A value that has reappeared is kept,
+// because its owner wrote it more recently.
+func restoreRemovedValues(object map[string]any, removed []Removal, schema *openapi.Schema) map[string]any {
 	// Outer values go first, and the items of one list from the front, so that each finds its old place.
 	lastIndex := func(r Removal) int {
 		index, _ := r.At[len(r.At)-1].Index()
@@ -213,8 +223,8 @@ func restore(object map[string]any, removed []Removal, schema *openapi.Schema) m
 	removed = slices.DeleteFunc(slices.Clone(removed), func(r Removal) bool { return len(r.At) == 0 })
 	slices.SortStableFunc(removed, func(a, b Removal) int { return cmp.Or(len(a.At)-len(b.At), lastIndex(a)-lastIndex(b)) })
 	for _, r := range removed {
-		place, present := r.locate(object, schema)
-		if present && isPartlyBack(r, place, object) {
+		place, present := r.findCurrentPath(object, schema)
+		if present && isPartlyRecreated(r, place, object) {
 			object = payload.Object(place.Set(object, morph.Merge(r.Value, place.Get(object), place.Schema(schema))))
 		}
 		if present || place == nil {
@@ -231,21 +241,22 @@ func restore(object map[string]any, removed []Removal, schema *openapi.Schema) m
 	return object
 }
 
-// isPartlyBack reports whether a removed map exists again only because somebody has put a key into it, as `kubectl rollout restart` does.
-// If a tool that deploys whole manifests has written it, that is the whole of it.
-func isPartlyBack(r Removal, place morph.Path, object map[string]any) bool {
+// isPartlyRecreated reports whether a removed map exists again only because somebody added a key to it, as `kubectl
+// rollout restart` does. If a tool that deploys whole manifests wrote the map, the map is complete.
+func isPartlyRecreated(r Removal, place morph.Path, object map[string]any) bool {
 	deployers := ownership.Owned(object, func(m ownership.Manager) bool { return m.Applies || ownership.IsTool(m) })
 	_, isItem := place[len(place)-1].Index()
 	isMap := payload.Object(r.Value) != nil && payload.Object(place.Get(object)) != nil
 	return isMap && !isItem && !deployers.Along(object, place).Any()
 }
 
-// returned lists the paths that stand for something in object.
-func returned(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []morph.Path {
-	return slices.DeleteFunc(slices.Clone(paths), func(path morph.Path) bool { return len(removals([]morph.Path{path}, known, object, schema)) == 0 })
+// findReappearedPaths returns the paths to remove that match a value in the object.
+func findReappearedPaths(paths []morph.Path, known []Removal, object map[string]any, schema *openapi.Schema) []morph.Path {
+	return slices.DeleteFunc(slices.Clone(paths), func(path morph.Path) bool { return len(findRemovals([]morph.Path{path}, known, object, schema)) == 0 })
 }
 
-// checkRemoved refuses paths that a dry run still shows. They would be drift for ever.
+// checkRemoved returns an error for the paths that a dry run still shows after their removal. They would be permanent
+// drift.
 func checkRemoved(ref cluster.Ref, still []morph.Path) error {
 	if len(still) == 0 {
 		return nil

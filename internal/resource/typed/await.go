@@ -17,10 +17,10 @@ func (o *operation) isStarting() bool { return o.state == nil || o.private.isUnf
 // awaitsStatus reports whether the plan has promised dependents a new status.
 func (o *operation) awaitsStatus() bool { return !payload.Known(o.plan["status"]) }
 
-func (*operation) always() bool { return true }
+func (*operation) alwaysWaits() bool { return true }
 
-// await waits for the object that was just written.
-func (o *operation) await(ctx context.Context, block wait.Block) error {
+// waitForResult waits for the object that was just written.
+func (o *operation) waitForResult(ctx context.Context, block wait.Block) error {
 	spec, err := wait.Compile(block)
 	if err != nil {
 		return err
@@ -28,8 +28,8 @@ func (o *operation) await(ctx context.Context, block wait.Block) error {
 	return o.result.Await(ctx, spec)
 }
 
-// awaitObject waits for an object that a controller makes.
-func (o *operation) awaitObject(ctx context.Context, ref cluster.Ref) error {
+// waitForObject waits for an object that a controller makes.
+func (o *operation) waitForObject(ctx context.Context, ref cluster.Ref) error {
 	handle, err := object.OpenWhenServed(ctx, o.client, ref)
 	if err == nil {
 		_, err = new(wait.Spec).For(ctx, handle, wait.Options{})
@@ -37,13 +37,14 @@ func (o *operation) awaitObject(ctx context.Context, ref cluster.Ref) error {
 	return err
 }
 
-// waitIf returns the await of a kind that has an argument to ask for it. When says after which writes it is due.
+// waitIf returns a kind's await function, which waits for the block if the boolean argument is true and when reports
+// true for the write.
 func waitIf(argument string, when func(*operation) bool, block wait.Block) func(context.Context, *operation) error {
 	return func(ctx context.Context, o *operation) error {
 		if o.plan[argument] != true || !when(o) {
 			return nil
 		}
-		return wayOut(o.await(ctx, block), argument)
+		return withSkipWaitAdvice(o.waitForResult(ctx, block), argument)
 	}
 }
 
@@ -52,8 +53,8 @@ var (
 	rollout   = wait.Block{Rollout: true}
 )
 
-// wayOut adds to a failed wait the argument that asked for it.
-func wayOut(err error, argument string) error {
+// withSkipWaitAdvice adds advice to the error of a failed wait: which argument turns the wait off.
+func withSkipWaitAdvice(err error, argument string) error {
 	failed, ok := errors.AsType[*problem.Problem](err)
 	if !ok {
 		return err

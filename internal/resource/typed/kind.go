@@ -30,23 +30,24 @@ type kind struct {
 	editMetadata func(attr.Fields) attr.Fields
 
 	timeouts timeouts
-	// deletion is how the object's dependents go.
+	// deletion is the policy for deleting the object's dependents.
 	deletion change.Policy
-	// replacesOnceRefreshed says that the arguments declared OnceKnown replace the object only in a plan that has refreshed.
-	// It is for a kind that hashicorp/kubernetes updates even for a known change of them.
+	// replacesOnceRefreshed says that the arguments declared OnceKnown replace the object only in a plan that has
+	// refreshed. It is set for the kinds for which hashicorp/kubernetes plans an update even when such an argument is
+	// known to change.
 	replacesOnceRefreshed bool
 	// lookup is set if the kind has a data source.
-	lookup *lookup
+	lookup *dataSourceOptions
 
-	// validate checks what no single field can.
+	// validate checks the rules that involve more than one field.
 	validate func(ctx context.Context, config map[string]any) error
-	// plan adjusts a draft where no declaration can.
-	plan func(ctx context.Context, d *draft)
-	// send completes the object that arguments stand for.
+	// plan adjusts the draft plan in ways that field declarations cannot express.
+	plan func(ctx context.Context, d *draftPlan)
+	// send adjusts the object that was built from the arguments.
 	send func(object, arguments map[string]any)
-	// prepare completes the objects of one write. Before is empty for a new object.
+	// prepare adjusts the old and new objects just before a write. Before is empty for a new object.
 	prepare func(ctx context.Context, o *operation, before, after map[string]any) error
-	// show completes the arguments that describe a live object.
+	// show adjusts the arguments that were built from a live object.
 	show func(shown, live, prior map[string]any)
 	// await runs after each write.
 	await func(ctx context.Context, o *operation) error
@@ -55,18 +56,18 @@ type kind struct {
 	declared attr.Fields
 }
 
-// twins returns a type's name with and without "_v1".
-func twins(name string) []string { return []string{name + "_v1", name} }
+// withV1Alias returns a type's name with and without "_v1".
+func withV1Alias(name string) []string { return []string{name + "_v1", name} }
 
 func (k *kind) groupKind() kinds.Kind { return kinds.Named(k.apiVersion, k.kind) }
 
-func (k *kind) namespaced() bool { return !k.groupKind().ClusterScoped() }
+func (k *kind) isNamespaced() bool { return !k.groupKind().ClusterScoped() }
 
 // arguments returns all the resource's fields.
 func (k *kind) arguments() attr.Fields {
 	k.once.Do(func() {
 		k.declared = append(k.fields().DynamicOnceKnown(),
-			attr.Block("metadata", metadataDoc, k.metadata()...).Required().DynamicOnceKnown(),
+			attr.Block("metadata", metadataDoc, k.metadataFields()...).Required().DynamicOnceKnown(),
 			attr.Value("overlay", attr.String, "YAML or JSON that is merged over the object last, for fields that have no argument. Null removes a field.").Local())
 	})
 	return k.declared
@@ -77,27 +78,27 @@ func (k *kind) resource() *schema.Resource {
 		Description:   k.doc,
 		SchemaVersion: k.version,
 		SchemaFunc:    lazySchema(k.arguments),
-		Identity:      k.identity(),
-		Timeouts:      k.timeouts.block(),
+		Identity:      k.identitySchema(),
+		Timeouts:      k.timeouts.sdkTimeouts(),
 		Importer:      &schema.ResourceImporter{StateContext: k.importObject},
 		// A move between two names of a kind may change the identity's api_version.
 		ResourceBehavior: schema.ResourceBehavior{MutableIdentity: true},
 
-		CreateWithoutTimeout: k.handler(schema.TimeoutCreate, (*operation).create),
-		ReadWithoutTimeout:   k.handler(schema.TimeoutRead, (*operation).read),
-		UpdateWithoutTimeout: k.handler(schema.TimeoutUpdate, (*operation).update),
-		DeleteWithoutTimeout: k.handler(schema.TimeoutDelete, (*operation).delete),
+		CreateWithoutTimeout: k.newHandler(schema.TimeoutCreate, (*operation).createObject),
+		ReadWithoutTimeout:   k.newHandler(schema.TimeoutRead, (*operation).readObject),
+		UpdateWithoutTimeout: k.newHandler(schema.TimeoutUpdate, (*operation).updateObject),
+		DeleteWithoutTimeout: k.newHandler(schema.TimeoutDelete, (*operation).deleteObject),
 
 		ValidateRawResourceConfigFuncs: validator(k.validateConfig),
 	}
 	if k.version == 1 {
 		// The type is only for the states of Terraform 0.11, which no CLI that runs this provider reads.
-		resource.StateUpgraders = []schema.StateUpgrader{{Version: 0, Type: cty.EmptyObject, Upgrade: k.upgrade}}
+		resource.StateUpgraders = []schema.StateUpgrader{{Version: 0, Type: cty.EmptyObject, Upgrade: k.upgradeState}}
 	}
 	return resource
 }
 
-func (k *kind) upgrade(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
+func (k *kind) upgradeState(_ context.Context, state map[string]any, _ any) (map[string]any, error) {
 	return k.arguments().Upgrade(state), nil
 }
 

@@ -11,10 +11,12 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
-// handBackIfAsked prepares an object for hashicorp/kubernetes, in the refresh that `kubemorph back` runs. It changes no value.
+// handBackIfAsked prepares an object for hashicorp/kubernetes, during the refresh that `kubemorph back` runs. It
+// changes only managedFields.
 //
-// We write a part of an object by a merge patch, and that provider by server-side apply. The server keeps the two apart
-// even under one manager's name, so its next change of a value that we wrote would be a conflict.
+// We write part of an object by a merge patch, and hashicorp/kubernetes by server-side apply. The server keeps separate
+// entries for the two even under one manager's name, so that provider's next change to a value that we wrote would
+// conflict.
 func handBackIfAsked(ctx context.Context, r request, ref cluster.Ref, keys []morph.Path) error {
 	if os.Getenv(migrate.HandBackVariable) == "" {
 		return nil
@@ -51,7 +53,7 @@ func withFieldsAsApplied(d object.Draft, manager string, keys []morph.Path) (map
 // keysIn returns the path in the object of each key that the arguments set.
 func (p partial) keysIn(arguments map[string]any) []morph.Path {
 	var keys []morph.Path
-	for name, path := range p.places(p.ref(arguments).Kind) {
+	for name, path := range p.objectPaths(p.targetRef(arguments).Kind) {
 		entries, _ := arguments[name].(map[string]any)
 		for key := range entries {
 			keys = append(keys, path.Field(key))

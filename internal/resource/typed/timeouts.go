@@ -15,12 +15,12 @@ import (
 // timeouts are the operations that a resource's timeouts block has, with their defaults.
 type timeouts map[string]time.Duration
 
-// each gives create, update and delete the same timeout.
-func each(limit time.Duration) timeouts {
+// sameTimeouts gives create, update and delete the same timeout.
+func sameTimeouts(limit time.Duration) timeouts {
 	return timeouts{schema.TimeoutCreate: limit, schema.TimeoutUpdate: limit, schema.TimeoutDelete: limit}
 }
 
-func (t timeouts) block() *schema.ResourceTimeout {
+func (t timeouts) sdkTimeouts() *schema.ResourceTimeout {
 	if t == nil {
 		return nil
 	}
@@ -37,12 +37,12 @@ func (t timeouts) block() *schema.ResourceTimeout {
 
 // of returns the limit of an action, given the plan or, for a read or a delete, the state.
 func (t timeouts) of(action string, arguments map[string]any) time.Duration {
-	// What is not a duration has been refused by validate.
+	// Ignore the error, because validateConfig has rejected a value that is not a duration.
 	configured, _ := time.ParseDuration(payload.Text(arguments, "timeouts", action))
 	return cmp.Or(configured, t[action], object.DefaultTimeout)
 }
 
-func (t timeouts) validate(config map[string]any) error {
+func (t timeouts) validateConfig(config map[string]any) error {
 	for action := range t {
 		if text := payload.Text(config, "timeouts", action); text != "" && attr.Duration(text) != "" {
 			return problem.New("Invalid value", "timeouts.%s is %q, which %s.", action, text, attr.Duration(text)).At("timeouts." + action)

@@ -12,14 +12,15 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// meantAsJSON chooses whose complaint to give when a section is neither JSON nor YAML.
+// meantAsJSON reports whether the section looks like JSON. That decides which parser's error to report when the section
+// is neither JSON nor YAML.
 func (s section) meantAsJSON() bool {
 	rest, opens := strings.CutPrefix(strings.TrimLeft(s.text, space), "{")
 	return opens && strings.HasPrefix(strings.TrimLeft(rest, space), `"`)
 }
 
-// readJSON reads a stream of objects and arrays. With a fault, it returns those before it.
-func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
+// readJSON reads a stream of JSON objects and arrays. With an error, it also returns the documents before the error.
+func (r *reader) readJSON(s section) (documents []Document, _ *lineError) {
 	for {
 		rest := strings.TrimLeft(s.text, space)
 		if rest == "" {
@@ -32,9 +33,11 @@ func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
 		}
 		document := Document{Line: s.line, Value: value}
 		if needsExactReading(s.text[:length]) {
-			// Only the YAML parser keeps the source. The little JSON that it cannot read goes without.
+			// Parse the value as YAML too, because only the YAML parser keeps the source text. The rare JSON that it
+			// cannot read gets no source text.
 			source, _ := r.readYAML(section{text: s.text[:length] + "\n", line: s.line})
-			document.SourceText, document.Overwritten = source.SourceText, source.Overwritten
+			document.SourceText = source.SourceText
+			document.Overwritten = source.Overwritten
 		}
 		documents = append(documents, document)
 		s = section{text: s.text[length:], line: s.lineAt(length)}
@@ -42,26 +45,26 @@ func (r *reader) readJSON(s section) (documents []Document, _ *fault) {
 }
 
 // readJSONValue reads the value that the section begins with.
-func readJSONValue(s section) (value any, length int, _ *fault) {
+func readJSONValue(s section) (value any, length int, _ *lineError) {
 	const invalid = "it is not valid JSON"
 	if s.text[0] != '{' && s.text[0] != '[' {
-		return nil, 0, &fault{s.line, invalid}
+		return nil, 0, &lineError{s.line, invalid}
 	}
 	raw, err := jsontext.NewDecoder(strings.NewReader(s.text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true)).ReadValue()
 	switch syntax, malformed := errors.AsType[*jsontext.SyntacticError](err); {
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, 0, &fault{s.lineAt(len(s.text)), "its JSON ends too early"}
+		return nil, 0, &lineError{s.lineAt(len(s.text)), "its JSON ends too early"}
 	case malformed && strings.Contains(syntax.Err.Error(), "exceeded max depth"):
-		return nil, 0, &fault{s.line, tooDeep}
+		return nil, 0, &lineError{s.line, tooDeep}
 	case malformed:
-		return nil, 0, &fault{s.lineAt(int(syntax.ByteOffset)), invalid}
+		return nil, 0, &lineError{s.lineAt(int(syntax.ByteOffset)), invalid}
 	}
 	value, err = payload.Parse(raw)
 	if err != nil {
-		return nil, 0, &fault{s.line, err.Error()}
+		return nil, 0, &lineError{s.line, err.Error()}
 	}
 	if nestsBeyond(value, maxDepth) {
-		return nil, 0, &fault{s.line, tooDeep}
+		return nil, 0, &lineError{s.line, tooDeep}
 	}
 	return value, len(raw), nil
 }

@@ -7,8 +7,9 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Terraform plans again once the unknown values are known, and fails if that plan differs in anything that the first one knew.
-// This file has what makes a first plan leave room for every second one.
+// Terraform plans again during apply, once the unknown values are known. It fails if that second plan differs in a
+// value that the first plan knew. The functions in this file make the first plan unknown wherever a second plan could
+// differ.
 
 // AssumeUnchanged returns the configuration as it is if each unknown value turns out to be what the state has in its place.
 func (fields Fields) AssumeUnchanged(config, state map[string]any) map[string]any {
@@ -20,7 +21,7 @@ func (fields Fields) AssumeUnchanged(config, state map[string]any) map[string]an
 		}
 		// The id and the timeouts are not among the fields.
 		assumed[name] = state[name]
-		if at := fields.index(name); at >= 0 {
+		if at := fields.indexOf(name); at >= 0 {
 			assumed[name] = fields[at].assumeUnchanged(value, state[name])
 		}
 	}
@@ -105,7 +106,8 @@ func (f Field) otherMatches(items, priors []any, i int) []int {
 	return matches
 }
 
-// isMatchUncertain holds for an item whose identity is unknown, and for one that such an item may take the match from.
+// isMatchUncertain reports whether an item's match among the prior items may change once unknown values are known. That
+// is so if the item's own identity is unknown, or if an item with an unknown identity may take its match.
 func (f Field) isMatchUncertain(items []any, i int) bool {
 	if f.shape == set {
 		return !payload.Known(items[i])
@@ -119,7 +121,7 @@ func (f Field) isMatchUncertain(items []any, i int) bool {
 }
 
 func (f Field) isIdentified(item any) bool {
-	_, known := f.identify(item, slices.Concat(f.identities...))
+	_, known := f.itemIdentity(item, slices.Concat(f.identities...))
 	return known
 }
 
