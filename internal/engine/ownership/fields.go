@@ -1,5 +1,6 @@
-// Package ownership reads and rewrites an object's managedFields: who owns what, which of our
-// values to leave to others, which of theirs to take, and when to force a conflict. It is pure.
+// Package ownership reads and rewrites an object's managedFields. It tells which field manager owns a field, which
+// configured values to leave to other managers, which of their fields to take over, and when to force a conflict. It
+// makes no requests.
 package ownership
 
 import (
@@ -16,45 +17,47 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Manager is the writer behind one entry of managedFields.
+// Manager is the field manager of one entry of managedFields.
 type Manager struct {
 	Name string
-	// Applies says that it uses server-side apply.
+	// Applies says that the manager uses server-side apply.
 	Applies     bool
 	Subresource string
 }
 
-// Is returns the test for the entry that our own applies under that name keep.
+// Is returns a predicate that matches the server-side apply entry of the named field manager.
 func Is(name string) func(Manager) bool {
 	return func(m Manager) bool { return m == Manager{Name: name, Applies: true} }
 }
 
-// Named returns the test for all that was written under that name, by an apply or otherwise.
+// Named returns a predicate that matches the named field manager's applies and updates, but not its writes to
+// subresources.
 func Named(name string) func(Manager) bool {
 	return func(m Manager) bool { return m.Name == name && m.Subresource == "" }
 }
 
-// Anyone is the test that every manager passes.
+// Anyone is the predicate that matches every field manager.
 func Anyone(Manager) bool { return true }
 
-// entry is one item of managedFields.
-type entry map[string]any
+// managedFieldsEntry is one item of managedFields.
+type managedFieldsEntry map[string]any
 
-func entries(live map[string]any) []entry {
-	var all []entry
+func listManagedFields(live map[string]any) []managedFieldsEntry {
+	var all []managedFieldsEntry
 	for _, item := range payload.List(live, "metadata", "managedFields") {
 		all = append(all, payload.Object(item))
 	}
 	return all
 }
 
-func (e entry) manager() Manager {
+func (e managedFieldsEntry) parseManager() Manager {
 	fields := map[string]any(e)
 	return Manager{payload.Text(fields, "manager"), e["operation"] == "Apply", payload.Text(fields, "subresource")}
 }
 
-// set decodes the entry's FieldsV1. The server takes one that it cannot read for empty, and so do we.
-func (e entry) set() *fieldpath.Set {
+// parseFieldSet decodes the entry's FieldsV1. An unreadable value gives an empty set, which is how the server treats it
+// too.
+func (e managedFieldsEntry) parseFieldSet() *fieldpath.Set {
 	set := fieldpath.NewSet()
 	text, err := json.Marshal(e["fieldsV1"])
 	if err != nil || set.FromJSON(bytes.NewReader(text)) != nil {
@@ -63,8 +66,8 @@ func (e entry) set() *fieldpath.Set {
 	return set
 }
 
-// with returns a copy of the entry that has those fields.
-func (e entry) with(set *fieldpath.Set) (map[string]any, error) {
+// withFieldSet returns a copy of the entry that has those fields.
+func (e managedFieldsEntry) withFieldSet(set *fieldpath.Set) (map[string]any, error) {
 	text, err := set.ToJSON()
 	if err != nil {
 		return nil, err
@@ -74,49 +77,49 @@ func (e entry) with(set *fieldpath.Set) (map[string]any, error) {
 	return changed, err
 }
 
-// Fields is what some managers own at and below one path. The zero value is nothing.
+// Fields is the set of fields that some field managers own at and below one path. The zero value owns nothing.
 type Fields struct {
-	here  bool
-	below *fieldpath.Set
+	ownsPath      bool
+	ownedChildren *fieldpath.Set
 }
 
 // Owned returns what the chosen managers own of a live object.
 func Owned(live map[string]any, chosen func(Manager) bool) Fields {
 	var fields Fields
-	for _, e := range entries(live) {
-		if chosen(e.manager()) {
-			fields = fields.union(Fields{below: e.set()})
+	for _, e := range listManagedFields(live) {
+		if chosen(e.parseManager()) {
+			fields = fields.unionWith(Fields{ownedChildren: e.parseFieldSet()})
 		}
 	}
 	return fields
 }
 
-func (f Fields) union(other Fields) Fields {
+func (f Fields) unionWith(other Fields) Fields {
 	switch {
-	case f.below == nil:
-		f.below = other.below
-	case other.below != nil:
-		f.below = f.below.Union(other.below)
+	case f.ownedChildren == nil:
+		f.ownedChildren = other.ownedChildren
+	case other.ownedChildren != nil:
+		f.ownedChildren = f.ownedChildren.Union(other.ownedChildren)
 	}
-	return Fields{f.here || other.here, f.below}
+	return Fields{f.ownsPath || other.ownsPath, f.ownedChildren}
 }
 
 // Any reports whether anything is owned.
-func (f Fields) Any() bool { return f.here || f.HasParts() }
+func (f Fields) Any() bool { return f.ownsPath || f.HasParts() }
 
-// HasParts reports whether something below the path is owned by itself, and not as part of one piece.
-func (f Fields) HasParts() bool { return f.below != nil && !f.below.Empty() }
+// HasParts reports whether a field below the path is owned individually, and not as part of an atomic value.
+func (f Fields) HasParts() bool { return f.ownedChildren != nil && !f.ownedChildren.Empty() }
 
-func (f Fields) at(element fieldpath.PathElement) Fields {
-	if f.below == nil {
+func (f Fields) atElement(element fieldpath.PathElement) Fields {
+	if f.ownedChildren == nil {
 		return Fields{}
 	}
-	below, _ := f.below.Children.Get(element)
-	return Fields{f.below.Members.Has(element), below}
+	below, _ := f.ownedChildren.Children.Get(element)
+	return Fields{f.ownedChildren.Members.Has(element), below}
 }
 
 // Field descends to a key.
-func (f Fields) Field(key string) Fields { return f.at(fieldpath.PathElement{FieldName: &key}) }
+func (f Fields) Field(key string) Fields { return f.atElement(fieldpath.PathElement{FieldName: &key}) }
 
 // Along descends along a path of an object.
 func (f Fields) Along(object map[string]any, path morph.Path) Fields {
@@ -133,20 +136,22 @@ func (f Fields) Along(object map[string]any, path morph.Path) Fields {
 // Item descends to an item of a list that merges.
 func (f Fields) Item(item any) Fields {
 	var found Fields
-	if f.below == nil {
+	if f.ownedChildren == nil {
 		return found
 	}
 	collect := func(element fieldpath.PathElement) {
-		if selects(element, item) {
-			found = found.union(f.at(element))
+		if matchesItem(element, item) {
+			found = found.unionWith(f.atElement(element))
 		}
 	}
-	f.below.Members.Iterate(collect)
-	f.below.Children.Iterate(collect)
+	f.ownedChildren.Members.Iterate(collect)
+	f.ownedChildren.Children.Iterate(collect)
 	return found
 }
 
-func selects(element fieldpath.PathElement, item any) bool {
+// matchesItem reports whether a path element of managedFields identifies the list item, by its value or by its merge
+// keys.
+func matchesItem(element fieldpath.PathElement, item any) bool {
 	if element.Value != nil {
 		return value.Equals(*element.Value, valueOf(item))
 	}
@@ -154,7 +159,7 @@ func selects(element fieldpath.PathElement, item any) bool {
 	if element.Key == nil || fields == nil {
 		return false
 	}
-	// An item that has not been to the server lacks its defaulted keys.
+	// Ignore the merge keys that the item lacks. An item that the server has not seen yet has no defaulted keys.
 	return !slices.ContainsFunc(*element.Key, func(key value.Field) bool {
 		own, has := fields[key.Name]
 		return has && !value.Equals(key.Value, valueOf(own))
@@ -177,24 +182,26 @@ func valueOf(tree any) value.Value {
 // Owners returns the managers that own the live value at a path of body.
 func Owners(live, body map[string]any, schema *openapi.Schema, path morph.Path) []string {
 	var names []string
-	for _, e := range entries(live) {
-		name := e.manager().Name
-		if (Fields{below: e.set()}).covering(body, schema, path).Any() && !slices.Contains(names, name) {
+	for _, e := range listManagedFields(live) {
+		name := e.parseManager().Name
+		if (Fields{ownedChildren: e.parseFieldSet()}).findOwnedAt(body, schema, path).Any() && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}
 	return names
 }
 
-// covering descends along a path of body, and stops at a value that is owned as one piece.
-func (f Fields) covering(body map[string]any, schema *openapi.Schema, path morph.Path) Fields {
+// findOwnedAt follows a path of the body and returns what is owned there. It stops early at a value that is owned
+// atomically.
+func (f Fields) findOwnedAt(body map[string]any, schema *openapi.Schema, path morph.Path) Fields {
 	for i, step := range path {
 		key, isKey := step.Key()
-		// Who applied an empty map owns the map, but not the keys that others add to it. The same goes for a list that merges.
+		// A manager that applied an empty map owns the map, but not the keys that other managers add to the map. The
+		// same is true of a list that merges by key.
 		container := path[:i].Schema(schema)
 		onePiece := isAtomic(container) || (!isKey && !container.Merges()) || isItem(path[:i])
 		switch {
-		case onePiece && f.here && !f.HasParts():
+		case onePiece && f.ownsPath && !f.HasParts():
 			return f
 		case isKey:
 			f = f.Field(key)
@@ -205,7 +212,8 @@ func (f Fields) covering(body map[string]any, schema *openapi.Schema, path morph
 	return f
 }
 
-// isItem reports whether a path ends at a list's item. The server records items that share a key as one piece.
+// isItem reports whether a path ends at a list item. The server records items with a duplicate merge key as one atomic
+// value.
 func isItem(path morph.Path) bool {
 	if len(path) == 0 {
 		return false

@@ -10,19 +10,21 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 )
 
-// The words in which operators report on their objects. Letter case, spaces and hyphens do not count.
+// The condition types and phases with which operators report on custom resources. Phases are compared without letter
+// case, spaces, hyphens and underscores.
 var (
-	// summaryConditions say all there is to say. The first that an object has counts.
+	// summaryConditions each state the readiness of the whole object. The first of them that an object has decides.
 	summaryConditions = []string{"Ready", "Available"}
 	// stepConditions are false while an object does not work.
 	stepConditions = []string{"Succeeded", "Synced", "Reconciled", "Healthy", "Established", "Accepted", "Programmed"}
 	// phaseFields hold one word for the whole object.
 	phaseFields = []string{"status.phase", "status.state", "status.status", "status.health", "status.health.status"}
 
-	// failures and troubles are phases, and conditions that are true. An operator may get over a trouble by itself.
+	// failures and troubles are phases, or types of conditions that are True. An operator may recover from a trouble by
+	// itself.
 	failures = []string{"failed", "failure", "partiallyfailed", "failedvalidation"}
 	troubles = []string{"error", "errored", "degraded", "unhealthy", "invalid"}
-	// busyPhases come before the outcome.
+	// busyPhases mean that the operator is still working on the object.
 	busyPhases = []string{
 		"new", "pending", "creating", "initializing", "provisioning", "starting", "installing", "deploying",
 		"inprogress", "progressing", "reconciling", "updating", "upgrading",
@@ -35,11 +37,12 @@ func isAmong(words []string, text string) bool {
 	return slices.Contains(words, withoutSeparators.Replace(strings.ToLower(text)))
 }
 
-// byConvention judges a custom object. kstatus would pass one that no controller has
-// touched, ignores a condition's own generation, and fails on a status of an odd shape.
-func byConvention(s snapshot) progress {
-	if reconciling := s.condition(string(kstatus.ConditionReconciling), "True"); reconciling != nil {
-		return notYet("%s", reconciling.asCondition())
+// checkCustomResource decides whether a custom resource is ready, by the conventions that operators follow. We do not
+// use kstatus here: it passes an object that no controller has seen, ignores a condition's observedGeneration, and
+// fails on a status of an unusual shape.
+func checkCustomResource(s snapshot) progress {
+	if reconciling := s.currentCondition(string(kstatus.ConditionReconciling), "True"); reconciling != nil {
+		return notYet("%s", reconciling.formatCondition())
 	}
 	if summary := s.summaryCondition(); summary != "" {
 		return s.checkCondition(summary, "True")
@@ -47,38 +50,38 @@ func byConvention(s snapshot) progress {
 	if faults := s.reportedFaults(); len(faults) > 0 {
 		return notYet("%s", faults[0].text)
 	}
-	for _, condition := range s.children("status.conditions") {
-		isStepLeft := condition.text("status") == "False" && slices.Contains(stepConditions, condition.text("type"))
-		if isStepLeft || condition.text("status") == "Unknown" || s.trails(condition) {
-			return notYet("%s", s.checkCondition(condition.text("type"), "True").seen)
+	for _, condition := range s.objectsAt("status.conditions") {
+		isStepLeft := condition.textAt("status") == "False" && slices.Contains(stepConditions, condition.textAt("type"))
+		if isStepLeft || condition.textAt("status") == "Unknown" || s.isFromOlderGeneration(condition) {
+			return notYet("%s", s.checkCondition(condition.textAt("type"), "True").seen)
 		}
 	}
 	for _, field := range phaseFields {
-		if isAmong(busyPhases, s.text(field)) {
-			return notYet("%s is %s", field, s.text(field))
+		if isAmong(busyPhases, s.textAt(field)) {
+			return notYet("%s is %s", field, s.textAt(field))
 		}
 	}
-	if len(s.child("status")) > 0 {
+	if len(s.objectAt("status")) > 0 {
 		return reached
 	}
-	// A kind whose schema has no room for a status will never get one.
+	// An object without a status is ready if its schema has no status field, because it will never get a status.
 	_, expected := s.schema().Field("status")
 	return progress{!expected, "no controller has reported a status"}
 }
 
 // summaryCondition returns the type of the condition that sums the object up, or "".
 func (s snapshot) summaryCondition() string {
-	at := slices.IndexFunc(summaryConditions, func(summary string) bool { return s.reported(summary) != nil })
+	at := slices.IndexFunc(summaryConditions, func(summary string) bool { return s.findCondition(summary) != nil })
 	if at < 0 {
 		return ""
 	}
 	return summaryConditions[at]
 }
 
-// reportedFaults finds what an operator says has gone wrong with a custom object that is not ready.
+// reportedFaults returns the failures that an operator reports in the status of a custom resource that is not ready.
 func (s snapshot) reportedFaults() []fault {
-	isCustom := s.traits().ready == nil && !kinds.Of(s.node).BuiltIn()
-	if !isCustom || s.stale() || s.condition(s.summaryCondition(), "True") != nil {
+	isCustom := s.kindTraits().ready == nil && !kinds.Of(s.node).BuiltIn()
+	if !isCustom || s.hasStaleStatus() || s.currentCondition(s.summaryCondition(), "True") != nil {
 		return nil
 	}
 	var faults []fault
@@ -87,21 +90,23 @@ func (s snapshot) reportedFaults() []fault {
 			faults = append(faults, fault{key: "reported " + word, text: text, states: []string{word}, grace: s.graceForReport(word, dating)})
 		}
 	}
-	for _, condition := range s.children("status.conditions") {
-		if word := condition.text("type"); s.condition(word, "True") != nil {
-			add(word, condition.asCondition(), s.dating(condition))
+	for _, condition := range s.objectsAt("status.conditions") {
+		if word := condition.textAt("type"); s.currentCondition(word, "True") != nil {
+			add(word, condition.formatCondition(), s.observedGenerationHolder(condition))
 		}
 	}
 	for _, field := range phaseFields {
-		add(s.text(field), phrase(field+" is "+s.text(field), s.text("status.reason"), s.text("status.message")), s.child("status"))
+		add(s.textAt(field), joinWithColons(field+" is "+s.textAt(field), s.textAt("status.reason"), s.textAt("status.message")), s.objectAt("status"))
 	}
 	return faults
 }
 
-// graceForReport ends the wait at once only for a failure that is known to be about the present spec.
+// graceForReport returns how long a reported failure may last. The wait ends at once only if the failure is known to be
+// about the current generation.
 func (s snapshot) graceForReport(word string, dating node) time.Duration {
-	isCurrent := s.generation() <= 1 || dating.number("observedGeneration") != 0
-	// An operator that has a summary condition says by Stalled when it has given up.
+	isCurrent := s.getGeneration() <= 1 || dating.numberAt("observedGeneration") != 0
+	// An operator that reports Ready or Available gets the long grace. Such an operator sets the Stalled condition when
+	// it gives up.
 	if isAmong(failures, word) && isCurrent && s.summaryCondition() == "" {
 		return atOnce
 	}

@@ -17,8 +17,8 @@ import (
 
 const redacted = "(hidden)"
 
-// Redactor takes one object's hidden and write-only values out of the server's words.
-// It knows the values of each version of the object that it has been shown, and is safe for concurrent use.
+// Redactor removes one object's hidden and write-only values from the server's messages. It knows the values of each
+// version of the object that was passed to Note. It is safe for concurrent use.
 type Redactor struct {
 	mask      morph.Mask
 	writeOnly map[string]any
@@ -28,13 +28,13 @@ type Redactor struct {
 	versions []map[string]any
 }
 
-// NewRedactor returns a redactor for what mask hides, for the configured write-only values,
-// and for those that a live object has at the places of an earlier outline.
+// NewRedactor returns a redactor for three sorts of value: those that the mask hides, the configured write-only values,
+// and the live values at the paths of an earlier write-only outline.
 func NewRedactor(mask morph.Mask, writeOnly map[string]any, outline any) *Redactor {
 	return &Redactor{mask: mask, writeOnly: writeOnly, outline: outline}
 }
 
-// Note shows the redactor manifests, bodies or live objects.
+// Note adds versions of the object whose hidden values are to be redacted: manifests, bodies or live objects.
 func (r *Redactor) Note(versions ...map[string]any) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -45,22 +45,23 @@ func (r *Redactor) Note(versions ...map[string]any) {
 func (r *Redactor) Text(text string, names ...string) string {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	secrets := leaves(slices.Clone(r.mask.Values()), r.writeOnly)
+	secrets := appendScalars(slices.Clone(r.mask.Values()), r.writeOnly)
 	for _, version := range r.versions {
-		secrets = hiddenLeaves(secrets, version, r.mask)
+		secrets = appendHiddenScalars(secrets, version, r.mask)
 		if r.outline != nil {
 			kept, _ := writeonly.Pick(version, r.outline)
-			secrets = leaves(secrets, kept)
+			secrets = appendScalars(secrets, kept)
 		}
 	}
-	return scrub(text, secrets, names...)
+	return redactSecrets(text, secrets, names...)
 }
 
-// Message returns what a refusal says, without the parts that only repeat the request.
+// Message returns the server's message, redacted, and without the parts that only repeat the request.
 func (r *Redactor) Message(e *Error) string {
 	if e.Foreign {
-		// A page may echo the request, and a value that the excerpt cuts short would no longer be found.
-		return answered(e.Code, r.Text(e.Page))
+		// Redact the whole page before it is truncated. A page may echo the request, and a truncated value would no
+		// longer be found.
+		return describeHTTPAnswer(e.Code, r.Text(e.Page))
 	}
 	switch e.Reason() {
 	case Denied:
@@ -82,14 +83,14 @@ func (r *Redactor) Message(e *Error) string {
 func (r *Redactor) Causes(argumentFor func(morph.Path) morph.Path, causes ...Cause) []string {
 	var lines []string
 	for _, cause := range causes {
-		if line := r.cause(cause, argumentFor); !says(cause.Message, unchecked) && !slices.Contains(lines, line) {
+		if line := r.formatCause(cause, argumentFor); !messageMatches(cause.Message, unchecked) && !slices.Contains(lines, line) {
 			lines = append(lines, line)
 		}
 	}
 	return lines
 }
 
-func (r *Redactor) cause(c Cause, argumentFor func(morph.Path) morph.Path) string {
+func (r *Redactor) formatCause(c Cause, argumentFor func(morph.Path) morph.Path) string {
 	path, field, message := c.Path(), c.Field, c.withoutCompound()
 	isWriteOnly := path != nil && path.Get(r.writeOnly) != nil
 	if isWriteOnly || r.mask.Hides(path) {
@@ -107,23 +108,24 @@ func (r *Redactor) cause(c Cause, argumentFor func(morph.Path) morph.Path) strin
 	return field + ": " + r.Text(message)
 }
 
-func hiddenLeaves(found []string, object map[string]any, mask morph.Mask) []string {
+func appendHiddenScalars(found []string, object map[string]any, mask morph.Mask) []string {
 	mask.Replace(object, nil, func(_ morph.Path, hidden any) any {
-		found = leaves(found, hidden)
+		found = appendScalars(found, hidden)
 		return nil
 	})
 	return found
 }
 
-func leaves(found []string, tree any) []string {
+// appendScalars appends the strings and numbers of a tree, and the credentials inside those strings.
+func appendScalars(found []string, tree any) []string {
 	switch tree := tree.(type) {
 	case map[string]any:
 		for _, value := range tree {
-			found = leaves(found, value)
+			found = appendScalars(found, value)
 		}
 	case []any:
 		for _, item := range tree {
-			found = leaves(found, item)
+			found = appendScalars(found, item)
 		}
 	case string:
 		// A message may quote the password of a URL without the rest.
@@ -135,20 +137,20 @@ func leaves(found []string, tree any) []string {
 }
 
 // Scrub takes out each secret in every spelling.
-func Scrub(text string, secrets ...string) string { return scrub(text, secrets) }
+func Scrub(text string, secrets ...string) string { return redactSecrets(text, secrets) }
 
-// scrub takes out each secret in every spelling, except from within the names.
-func scrub(text string, secrets []string, names ...string) string {
+// redactSecrets takes out each secret in every spelling, except from within the names.
+func redactSecrets(text string, secrets []string, names ...string) string {
 	var all []string
 	for _, secret := range secrets {
-		all = append(all, spellings(secret)...)
+		all = append(all, listEncodings(secret)...)
 	}
 	slices.SortFunc(all, longestFirst)
-	// A name that holds another comes first, or it would be split at that one.
+	// Sort the longest names first, so that a name is not split at a shorter name that it contains.
 	names = slices.SortedFunc(slices.Values(names), longestFirst)
 	for _, secret := range all {
 		if secret != "" && strings.Contains(text, secret) {
-			text = hideAround(names, text, secret)
+			text = redactOutsideNames(names, text, secret)
 		}
 	}
 	return text
@@ -156,25 +158,25 @@ func scrub(text string, secrets []string, names ...string) string {
 
 func longestFirst(a, b string) int { return cmp.Compare(len(b), len(a)) }
 
-// hideAround hides a secret in the text between the names that contain it.
-// No other name is spared, or a secret that holds a name would be cut in two and not recognised.
-func hideAround(names []string, text, secret string) string {
+// redactOutsideNames redacts a secret from the text, except inside the names that contain the secret. Other names are
+// not protected, because a secret that contains a name would then be cut in two and not be found.
+func redactOutsideNames(names []string, text, secret string) string {
 	for i, name := range names {
 		if !strings.Contains(name, secret) || !strings.Contains(text, name) {
 			continue
 		}
 		parts := strings.Split(text, name)
 		for j, part := range parts {
-			parts[j] = hideAround(names[i+1:], part, secret)
+			parts[j] = redactOutsideNames(names[i+1:], part, secret)
 		}
 		return strings.Join(parts, name)
 	}
-	return hide(text, secret)
+	return redactOccurrences(text, secret)
 }
 
-// hide takes out one spelling. A short one, such as "1" or "info", is likely
-// to occur by chance, so it goes only where it is quoted or a word of its own.
-func hide(text, secret string) string {
+// redactOccurrences redacts one encoding of a secret. A short secret, such as "1" or "info", is likely to occur by
+// chance, so it is redacted only where it is quoted or is a whole word.
+func redactOccurrences(text, secret string) string {
 	const word, unmistakable = 4, 8
 	switch {
 	case len(secret) >= unmistakable:
@@ -185,7 +187,9 @@ func hide(text, secret string) string {
 	return strings.NewReplacer(`"`+secret+`"`, redacted, "'"+secret+"'", redacted).Replace(text)
 }
 
-func spellings(secret string) []string {
+// listEncodings returns the forms in which a message may quote a secret: plain, base64-encoded or decoded, escaped for
+// Go or JSON, and line by line.
+func listEncodings(secret string) []string {
 	plain := []string{secret}
 	if decoded, err := base64.StdEncoding.DecodeString(secret); err == nil && utf8.Valid(decoded) {
 		plain = append(plain, string(decoded))

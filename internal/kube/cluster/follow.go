@@ -7,41 +7,45 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Follow calls see with the object, or nil while it does not exist: now, and at each change. It ends when see is done
-// or fails, a read fails for good, or ctx ends. It watches where it may, and polls otherwise.
-// Last, if not nil, is the object as a write has just left it, and saves the first read.
+// Follow calls see with the object now and at each change, or with nil while the object does not exist. It returns when
+// see is done or fails, when a read fails permanently, or when ctx ends. It watches if RBAC allows that, and polls
+// otherwise.
+//
+// Last, if not nil, is the response to a write that was just made, and saves the first read.
 func (h Handle) Follow(ctx context.Context, last map[string]any, see func(object map[string]any) (done bool, err error)) error {
-	return h.follower(see).run(ctx, last)
+	return h.newFollower(see).followUntilDone(ctx, last)
 }
 
-// FollowToItsEnd is Follow for an object whose last state matters. If it goes while no watch is open,
-// the server is asked for the changes that were missed before see is told that it is gone.
+// FollowToItsEnd is Follow for an object whose final state matters, such as a Job. If the object is deleted while no
+// watch is open, see gets the missed changes before it gets nil.
 func (h Handle) FollowToItsEnd(ctx context.Context, last map[string]any, see func(object map[string]any) (done bool, err error)) error {
-	f := h.follower(see)
+	f := h.newFollower(see)
 	f.replays = true
-	return f.run(ctx, last)
+	return f.followUntilDone(ctx, last)
 }
 
 // follower is one call of Follow.
 type follower struct {
 	watcher
-	handle  Handle
-	see     func(map[string]any) (bool, error)
-	replays bool
+	handle   Handle
+	onChange func(map[string]any) (bool, error)
+	replays  bool
 
 	last map[string]any
-	// ended and err are what see last returned.
+	// ended and err are what onChange last returned.
 	ended bool
 	err   error
 }
 
-func (h Handle) follower(see func(map[string]any) (bool, error)) *follower {
-	return &follower{handle: h, see: see, watcher: watcher{
+func (h Handle) newFollower(see func(map[string]any) (bool, error)) *follower {
+	return &follower{handle: h, onChange: see, watcher: watcher{
 		client: h.Client, resource: h.Resource, namespace: h.Ref.Namespace, name: h.Ref.Name, metadataOnly: h.metadataOnly,
 	}}
 }
 
-func (f *follower) run(ctx context.Context, first map[string]any) (err error) {
+// followUntilDone passes the first state to onChange, and then watches. Whenever a watch fails or may have missed a
+// change, it polls once.
+func (f *follower) followUntilDone(ctx context.Context, first map[string]any) (err error) {
 	const shortestPause = 100 * time.Millisecond
 	if first == nil {
 		first, err = f.handle.Get(ctx)
@@ -50,40 +54,50 @@ func (f *follower) run(ctx context.Context, first map[string]any) (err error) {
 		}
 	}
 	f.resourceVersion = payload.Meta(first, "resourceVersion")
-	for f.receive(first, false); !f.ended; {
-		// A watch that begins at no resourceVersion does not tell of a delete just before it.
+	f.handleChange(first, false)
+	for !f.ended {
+		// Poll after a watch that started without a resourceVersion, because such a watch misses a delete that happened
+		// just before it.
 		resumes := f.resourceVersion != ""
-		watched := !f.forbidden && f.watch(ctx, f.receive) == nil
+		watched := false
+		if !f.forbidden {
+			watched = f.watchOnce(ctx, f.handleChange) == nil
+		}
 		if missedNothing := watched && resumes; missedNothing || f.ended {
 			continue
 		}
-		if !f.pause(ctx, shortestPause) {
+		if !f.sleepBeforePoll(ctx, shortestPause) {
 			return context.Cause(ctx)
 		}
-		if err := f.poll(ctx); err != nil {
+		if err := f.pollObject(ctx); err != nil {
 			return err
 		}
 	}
 	return f.err
 }
 
-func (f *follower) receive(object map[string]any, deleted bool) (ended bool) {
+// handleChange passes a new state to onChange, and reports whether following is over.
+func (f *follower) handleChange(object map[string]any, deleted bool) (ended bool) {
 	f.last = object
 	if deleted {
 		f.last = nil
 	}
-	f.ended, f.err = f.see(f.last)
+	f.ended, f.err = f.onChange(f.last)
 	f.ended = f.ended || f.err != nil
 	return f.ended
 }
 
-// poll reads the object in place of a watch that has failed.
-func (f *follower) poll(ctx context.Context) error {
-	// An object that has not changed keeps its expired resourceVersion. Only a list has a new one.
+// pollObject reads the object in place of a watch that has failed.
+func (f *follower) pollObject(ctx context.Context) error {
+	// List to get a fresh resourceVersion. A get of an unchanged object would return the expired resourceVersion again.
 	if f.resourceVersion == "" && !f.forbidden {
-		objects, err := f.list(ctx)
+		objects, err := f.listObjects(ctx)
 		if err == nil {
-			f.receive(append(objects, nil)[0], false)
+			var object map[string]any
+			if len(objects) > 0 {
+				object = objects[0]
+			}
+			f.handleChange(object, false)
 		}
 		if !Denied(err) {
 			return err
@@ -93,8 +107,9 @@ func (f *follower) poll(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if gone := f.last != nil && payload.Meta(object, "uid") != payload.Meta(f.last, "uid"); gone && f.replays {
-		f.replay(ctx)
+	wasDeleted := f.last != nil && payload.Meta(object, "uid") != payload.Meta(f.last, "uid")
+	if wasDeleted && f.replays {
+		f.replayMissedEvents(ctx)
 		if f.ended {
 			return nil
 		}
@@ -102,18 +117,22 @@ func (f *follower) poll(ctx context.Context) error {
 	if version := payload.Meta(object, "resourceVersion"); version != payload.Meta(f.last, "resourceVersion") {
 		f.resourceVersion = version
 	}
-	f.receive(object, false)
+	f.handleChange(object, false)
 	return nil
 }
 
-// replay passes on the changes up to the object's deletion, if the server still has them and a watch gets through.
-func (f *follower) replay(ctx context.Context) {
+// replayMissedEvents passes on the changes up to the object's deletion, if the server still has them and a watch gets through.
+func (f *follower) replayMissedEvents(ctx context.Context) {
 	const patience = 20 * time.Second
-	untilDeleted := func(object map[string]any, deleted bool) bool { return f.receive(object, deleted) || deleted }
+	untilDeleted := func(object map[string]any, deleted bool) bool { return f.handleChange(object, deleted) || deleted }
 	var backoff Backoff
 	for f.resourceVersion != "" && !f.forbidden {
 		f.timeout = firstWatchTimeout
-		if f.watch(ctx, untilDeleted) == nil || !backoff.Wait(ctx, patience) {
+		if err := f.watchOnce(ctx, untilDeleted); err == nil {
+			return
+		}
+		mayRetry := backoff.Wait(ctx, patience)
+		if !mayRetry {
 			return
 		}
 	}

@@ -19,7 +19,7 @@ const pageSize = 500
 
 // Selection narrows a list.
 type Selection struct {
-	// Namespace is "" for all of them.
+	// Namespace is "" for all namespaces.
 	Namespace      string
 	Labels, Fields string
 	// Limit is 0 for no limit.
@@ -30,15 +30,16 @@ type Selection struct {
 
 // List returns the selected objects, all as of one moment.
 func (c *Client) List(ctx context.Context, resource Resource, selection Selection) ([]map[string]any, error) {
-	objects, err := collect(c.listPages(ctx, resource, selection, pageSize))
+	objects, err := collectObjects(c.listPages(ctx, resource, selection, pageSize))
 	if apierror.Is(err, apierror.Expired) {
-		// The earlier pages are of a version that is gone. As in client-go's pager, one request for all cannot expire again.
-		return collect(c.listPages(ctx, resource, selection, math.MaxInt))
+		// The continue token has expired, so list again without paging. client-go's pager does the same, because a
+		// single request cannot expire.
+		return collectObjects(c.listPages(ctx, resource, selection, math.MaxInt))
 	}
 	return objects, err
 }
 
-func collect(stream iter.Seq2[map[string]any, error]) ([]map[string]any, error) {
+func collectObjects(stream iter.Seq2[map[string]any, error]) ([]map[string]any, error) {
 	var objects []map[string]any
 	for object, err := range stream {
 		if err != nil {
@@ -52,7 +53,7 @@ func collect(stream iter.Seq2[map[string]any, error]) ([]map[string]any, error) 
 // ListRecent is List for an answer that many callers need at once. It reuses one that is younger than maxAge.
 // The callers share the objects, and must not change them.
 func (c *Client) ListRecent(ctx context.Context, resource Resource, selection Selection, maxAge time.Duration) ([]map[string]any, error) {
-	answer, err := c.lists.get(ctx, fmt.Sprint(resource.path("", ""), selection), time.Now().Add(-maxAge), func() (listAnswer, error) {
+	answer, err := c.lists.getOrFetch(ctx, fmt.Sprint(resource.urlPath("", ""), selection), time.Now().Add(-maxAge), func() (listAnswer, error) {
 		objects, err := c.List(ctx, resource, selection)
 		if apierror.Code(err) == http.StatusForbidden {
 			return listAnswer{forbidden: err}, nil
@@ -64,7 +65,7 @@ func (c *Client) ListRecent(ctx context.Context, resource Resource, selection Se
 
 // MetadataRecent reads an object's metadata, or reuses an answer that is younger than maxAge. It is nil if the object does not exist.
 func (c *Client) MetadataRecent(ctx context.Context, resource Resource, ref Ref, maxAge time.Duration) (map[string]any, error) {
-	answer, err := c.lists.get(ctx, resource.path(ref.Namespace, ref.Name), time.Now().Add(-maxAge), func() (listAnswer, error) {
+	answer, err := c.lists.getOrFetch(ctx, resource.urlPath(ref.Namespace, ref.Name), time.Now().Add(-maxAge), func() (listAnswer, error) {
 		live, err := c.Handle(resource, ref).Metadata().Get(ctx)
 		if apierror.Code(err) == http.StatusForbidden {
 			return listAnswer{forbidden: err}, nil
@@ -81,7 +82,8 @@ func (c *Client) MetadataRecent(ctx context.Context, resource Resource, ref Ref,
 	return answer.objects[0], nil
 }
 
-// listAnswer lets the cache remember that a list is forbidden, which asking again does not change.
+// listAnswer is a list, or the error that RBAC forbids the list. The cache keeps that error, because asking again would
+// not change it.
 type listAnswer struct {
 	objects   []map[string]any
 	forbidden error
@@ -120,8 +122,8 @@ func (c *Client) listPages(ctx context.Context, resource Resource, selection Sel
 			if size < math.MaxInt {
 				query.Set("limit", strconv.Itoa(size))
 			}
-			page, err := c.object(ctx, request{
-				method: http.MethodGet, path: resource.path(selection.Namespace, ""), query: query, metadataList: selection.MetadataOnly,
+			page, err := c.requestObject(ctx, request{
+				method: http.MethodGet, path: resource.urlPath(selection.Namespace, ""), query: query, metadataList: selection.MetadataOnly,
 			})
 			if err != nil {
 				yield(nil, err)
@@ -132,7 +134,7 @@ func (c *Client) listPages(ctx context.Context, resource Resource, selection Sel
 				if !isObject {
 					continue
 				}
-				// Items of built-in kinds leave these to the list.
+				// Fill in apiVersion and kind, which the server omits from the list items of built-in kinds.
 				object["apiVersion"], object["kind"] = resource.APIVersion, resource.Kind
 				count++
 				if !yield(object, nil) || count == selection.Limit {

@@ -11,11 +11,11 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/apierror"
 )
 
-// Patience is how long a fault that may pass is ridden out.
+// Patience is how long a transient error is retried.
 const Patience = 30 * time.Second
 
-// retry repeats try while its fault is transient. Every request that the provider makes is safe to repeat.
-func (c *Client) retry(ctx context.Context, r request, try func() error) error {
+// retryTransientErrors repeats try while its fault is transient. Every request that the provider makes is safe to repeat.
+func (c *Client) retryTransientErrors(ctx context.Context, r request, try func() error) error {
 	var backoff Backoff
 	var last error
 	uncertain := false
@@ -28,7 +28,7 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 		if err == nil {
 			return nil
 		}
-		if r.writes() && mayHaveLanded(err) {
+		if r.isWrite() && mayHaveBeenApplied(err) {
 			uncertain = true
 		}
 		if unanswered && ctx.Err() != nil && apierror.Code(last) != 0 {
@@ -46,12 +46,15 @@ func (c *Client) retry(ctx context.Context, r request, try func() error) error {
 	}
 }
 
+// giveUp returns the final error of a request. Uncertain says that the server may have applied one of the attempts.
 func (c *Client) giveUp(ctx context.Context, err error, uncertain bool) error {
-	// The server's last word says more than the timeout that cut the retries short.
+	// Report why the context ended, unless it timed out after the server had returned an error. The server's error then
+	// says more than the timeout.
 	if ctx.Err() != nil && (apierror.Code(err) == 0 || !errors.Is(ctx.Err(), context.DeadlineExceeded)) {
 		err = context.Cause(ctx)
 	}
-	if err = c.explain(err); uncertain {
+	err = c.explainConnectionError(err)
+	if uncertain {
 		return uncertainError{err}
 	}
 	return err
@@ -63,25 +66,28 @@ func (e uncertainError) Unwrap() error { return e.error }
 
 func (e uncertainError) Is(target error) bool { return target == ErrUncertain }
 
+// isTransient reports whether the same request may succeed if it is repeated.
 func isTransient(err error, r request) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
-		return !failure.lasting()
+		return !failure.isPermanent()
 	}
 	switch apierror.Code(err) {
 	case http.StatusTooManyRequests, http.StatusRequestTimeout, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
 		return true
 	case http.StatusInternalServerError:
-		// A plan does not wait for a webhook that the apply may yet install.
-		awaitsWebhook := !r.dryRun() && apierror.Is(err, apierror.WebhookDown)
+		// Retry an unreachable webhook, except in a dry run. A plan must not wait for a webhook that the apply may
+		// still install.
+		awaitsWebhook := !r.isDryRun() && apierror.Is(err, apierror.WebhookDown)
 		return awaitsWebhook || apierror.Is(err, apierror.Unavailable)
 	default:
 		return false
 	}
 }
 
-func mayHaveLanded(err error) bool {
+// mayHaveBeenApplied reports whether the server may have applied a write that ended in this error.
+func mayHaveBeenApplied(err error) bool {
 	if failure, ok := errors.AsType[networkError](err); ok {
-		return failure.sent()
+		return failure.mayHaveReachedServer()
 	}
 	return apierror.Code(err) >= http.StatusInternalServerError && apierror.Is(err, apierror.Unavailable)
 }

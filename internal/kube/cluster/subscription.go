@@ -16,9 +16,9 @@ import (
 // deletedKept is how many deleted objects a shared watch remembers.
 const deletedKept = 200
 
-// Subscription gives the objects of one kind in one namespace, as a watch last told of them.
-// All of a client's subscriptions to the same objects share one list and one watch.
-// Behind a gateway that buffers, or in an outage, they are out of date.
+// Subscription gives the objects of one kind in one namespace, as a watch last reported them. All of a client's
+// subscriptions to the same objects share one list and one watch. The objects are out of date during an outage, and
+// behind a gateway that buffers responses.
 type Subscription struct {
 	shared *sharedWatch
 	owner  *sharedWatches
@@ -65,7 +65,7 @@ func (c *Client) Subscribe(ctx context.Context, resource Resource, namespace str
 	return &Subscription{shared: all.running[key], owner: all}
 }
 
-// Close ends the subscription, and with the last one the watch.
+// Close ends the subscription. Closing the last subscription stops the shared watch.
 func (s *Subscription) Close() {
 	s.owner.mu.Lock()
 	defer s.owner.mu.Unlock()
@@ -76,8 +76,9 @@ func (s *Subscription) Close() {
 	}
 }
 
-// Objects returns those that match, by name, and the last state of those that were deleted lately. They lack
-// managedFields, and must not be changed. Listed is false before the first list, and without the right to list.
+// Objects returns the matching objects, sorted by name, and the last state of those that were recently deleted. The
+// objects lack managedFields, and must not be changed. Listed is false before the first list, and while RBAC forbids
+// the list verb.
 func (s *Subscription) Objects(match func(map[string]any) bool) (live, deleted []map[string]any, listed bool) {
 	s.shared.mu.RLock()
 	defer s.shared.mu.RUnlock()
@@ -92,12 +93,12 @@ func (s *Subscription) Objects(match func(map[string]any) bool) (live, deleted [
 }
 
 func (c *Client) startWatch(ctx context.Context, key collection) *sharedWatch {
-	// The watch outlives the subscriber that happens to come first.
+	// Detach the watch from the first subscriber's context, because other subscribers may need the watch for longer.
 	ctx, stop := context.WithCancel(context.WithoutCancel(ctx))
 	shared := &sharedWatch{collection: key, stop: stop}
 	go func() {
 		err := problem.Guard(func() error {
-			shared.run(ctx, &watcher{client: c, resource: key.resource, namespace: key.namespace})
+			shared.listAndWatch(ctx, &watcher{client: c, resource: key.resource, namespace: key.namespace})
 			return nil
 		})
 		if err != nil {
@@ -107,67 +108,68 @@ func (c *Client) startWatch(ctx context.Context, key collection) *sharedWatch {
 	return shared
 }
 
-// run lists, watches for as long as that works, and lists again, until ctx ends.
-func (s *sharedWatch) run(ctx context.Context, w *watcher) {
+// listAndWatch lists, watches for as long as that works, and lists again, until ctx ends.
+func (s *sharedWatch) listAndWatch(ctx context.Context, w *watcher) {
 	for {
 		began := time.Now()
-		objects, err := w.list(ctx)
-		// A namespace that takes long to list is listed less often.
+		objects, err := w.listObjects(ctx)
+		// Pause in proportion to the time that the list took, so that a large namespace is listed less often.
 		pause := min(max(time.Second, 5*time.Since(began)), watchTimeout/2)
 		switch {
 		case err == nil:
-			s.replace(objects)
+			s.replaceObjects(objects)
 		case Denied(err):
-			// The same apply may yet grant the right.
-			s.update(func() { s.objects = nil })
+			// Try again later, because the same apply may still grant the RBAC permission.
+			s.withLock(func() { s.objects = nil })
 			pause, w.forbidden = watchTimeout, false
 		}
 		for err == nil && !w.forbidden {
-			err = w.watch(ctx, s.receive)
+			err = w.watchOnce(ctx, s.handleEvent)
 		}
-		if !w.pause(ctx, pause) {
+		if !w.sleepBeforePoll(ctx, pause) {
 			return
 		}
 	}
 }
 
-func (s *sharedWatch) replace(objects []map[string]any) {
-	s.update(func() {
+// replaceObjects stores the result of a list, and records the objects that the list lacks as deleted.
+func (s *sharedWatch) replaceObjects(objects []map[string]any) {
+	s.withLock(func() {
 		earlier := s.objects
 		s.objects = make(map[string]map[string]any, len(objects))
 		for _, object := range objects {
-			s.store(object)
+			s.storeObject(object)
 		}
 		for uid, object := range earlier {
 			if s.objects[uid] == nil {
-				s.remove(object)
+				s.removeObject(object)
 			}
 		}
 	})
 }
 
-func (s *sharedWatch) receive(object map[string]any, deleted bool) (stop bool) {
-	s.update(func() {
-		s.store(object)
+func (s *sharedWatch) handleEvent(object map[string]any, deleted bool) (stop bool) {
+	s.withLock(func() {
+		s.storeObject(object)
 		if deleted {
-			s.remove(object)
+			s.removeObject(object)
 		}
 	})
 	return false
 }
 
-func (s *sharedWatch) store(object map[string]any) {
-	// It is half of a pod's size.
+func (s *sharedWatch) storeObject(object map[string]any) {
+	// Drop managedFields to save memory. They are half of a pod's size.
 	delete(payload.Object(object, "metadata"), "managedFields")
 	s.objects[payload.Meta(object, "uid")] = object
 }
 
-func (s *sharedWatch) remove(object map[string]any) {
+func (s *sharedWatch) removeObject(object map[string]any) {
 	delete(s.objects, payload.Meta(object, "uid"))
 	s.deleted = append(s.deleted[max(0, len(s.deleted)+1-deletedKept):], object)
 }
 
-func (s *sharedWatch) update(change func()) {
+func (s *sharedWatch) withLock(change func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	change()

@@ -39,27 +39,28 @@ func Certificate(ctx context.Context, c *session.Cluster, words object.Vocabular
 		return Signed{}, problem.New("The object is protected", "%s would be deleted once it is signed, and the provider's protected_kinds "+
 			"has its kind. Take the kind off that list.", handle.Ref)
 	}
-	request, err := create(ctx, handle, words, object.WithName(manifest, handle.Ref))
+	request, err := createRequest(ctx, handle, words, object.WithName(manifest, handle.Ref))
 	if err != nil {
 		return Signed{}, err
 	}
 	handle.Ref.Name = payload.Meta(request, "name")
-	defer withdraw(ctx, c, object.Record{Ref: handle.Ref, UID: payload.Meta(request, "uid")})
+	defer deleteRequest(ctx, c, object.Record{Ref: handle.Ref, UID: payload.Meta(request, "uid")})
 	if approve {
 		request, err = approveRequest(ctx, handle, request)
 		if err != nil {
 			return Signed{}, object.Explain(err, handle.Ref, "approved")
 		}
 	}
-	return await(ctx, handle, request)
+	return waitForCertificate(ctx, handle, request)
 }
 
-func create(ctx context.Context, handle cluster.Handle, words object.Vocabulary, body map[string]any) (map[string]any, error) {
-	created, err := handle.PostNew(ctx, body, how)
+// createRequest creates the CertificateSigningRequest. It fails if another request already has the name.
+func createRequest(ctx context.Context, handle cluster.Handle, words object.Vocabulary, body map[string]any) (map[string]any, error) {
+	created, err := handle.PostNew(ctx, body, writeOptions)
 	if !apierror.Is(err, apierror.AlreadyExists) {
 		return created, words.Explain(err, handle.Ref, "created")
 	}
-	// An attempt whose answer was lost may have made it.
+	// If the existing object has our request, an earlier attempt created it and the response was lost.
 	if errors.Is(err, cluster.ErrUncertain) {
 		if live, _ := handle.Get(ctx); payload.Text(live, "spec", "request") == payload.Text(body, "spec", "request") {
 			return live, nil
@@ -69,13 +70,13 @@ func create(ctx context.Context, handle cluster.Handle, words object.Vocabulary,
 		"delete it with `kubectl delete csr %s`.", handle.Ref, handle.Ref.Name).Because(err)
 }
 
-// approveRequest leaves the request as it is if somebody else has decided first.
+// approveRequest adds the Approved condition. It changes nothing if the request is already approved, denied or failed.
 func approveRequest(ctx context.Context, handle cluster.Handle, request map[string]any) (map[string]any, error) {
 	approval := map[string]any{"type": "Approved", "status": "True", "reason": "TerraformAutoApprove", "message": "Approved by Terraform, as auto_approve asks."}
 	uid := payload.Meta(request, "uid")
-	for backoff := (cluster.Backoff{}); condition(request, "Approved", "Denied", "Failed") == nil; {
+	for backoff := (cluster.Backoff{}); findTrueCondition(request, "Approved", "Denied", "Failed") == nil; {
 		conditions := append(slices.Clone(payload.List(request, "status", "conditions")), approval)
-		approved, err := handle.PutTo(ctx, "approval", payload.With(request, conditions, "status", "conditions"), how)
+		approved, err := handle.PutTo(ctx, "approval", payload.With(request, conditions, "status", "conditions"), writeOptions)
 		if !apierror.Is(err, apierror.Stale) || !backoff.Wait(ctx, cluster.Patience) {
 			return approved, err
 		}
@@ -84,31 +85,33 @@ func approveRequest(ctx context.Context, handle cluster.Handle, request map[stri
 			return nil, err
 		}
 		if payload.Meta(request, "uid") != uid {
-			return nil, vanished(handle.Ref)
+			return nil, requestDeletedError(handle.Ref)
 		}
 	}
 	return request, nil
 }
 
-func await(ctx context.Context, handle cluster.Handle, request map[string]any) (Signed, error) {
+// waitForCertificate follows the request until it is signed, denied or deleted, or until ctx ends.
+func waitForCertificate(ctx context.Context, handle cluster.Handle, request map[string]any) (Signed, error) {
 	signed, uid := Signed{Request: request}, payload.Meta(request, "uid")
 	err := handle.Follow(ctx, request, func(live map[string]any) (done bool, err error) {
 		if payload.Meta(live, "uid") != uid {
-			return false, vanished(handle.Ref)
+			return false, requestDeletedError(handle.Ref)
 		}
 		signed.Request = live
 		signed.Certificate, err = certificateIn(live)
 		return signed.Certificate != "", err
 	})
 	if err != nil && ctx.Err() != nil {
-		return Signed{}, problem.New("No certificate was issued", "%s has no certificate, and %v. %s", handle.Ref, context.Cause(ctx), holdUp(signed.Request))
+		return Signed{}, problem.New("No certificate was issued", "%s has no certificate, and %v. %s", handle.Ref, context.Cause(ctx), explainPending(signed.Request))
 	}
 	return signed, object.Explain(err, handle.Ref, "read")
 }
 
-// certificateIn returns "" while the request is pending, and an error once it cannot be signed.
+// certificateIn returns the signed certificate. It returns "" while the request is pending, and an error if the request
+// is denied or has failed.
 func certificateIn(request map[string]any) (string, error) {
-	if refused := condition(request, "Denied", "Failed"); refused != nil {
+	if refused := findTrueCondition(request, "Denied", "Failed"); refused != nil {
 		why := strings.Trim(payload.Text(refused, "reason")+": "+payload.Text(refused, "message"), ":. ")
 		return "", problem.New("No certificate was issued", "%s has the condition %s (%s). Check spec's request and usages against what the signer %s accepts.",
 			cluster.RefOf(request), refused["type"], why, payload.Text(request, "spec", "signerName"))
@@ -117,20 +120,20 @@ func certificateIn(request map[string]any) (string, error) {
 	return string(certificate), err
 }
 
-// holdUp says what a pending request lacks.
-func holdUp(request map[string]any) string {
-	if condition(request, "Approved") == nil {
+// explainPending says whether a pending request lacks approval or a signature, and what to do about that.
+func explainPending(request map[string]any) string {
+	if findTrueCondition(request, "Approved") == nil {
 		return "Nobody approved it. Set auto_approve = true, or run `kubectl certificate approve " + payload.Meta(request, "name") + "` during the next run."
 	}
 	return "It was approved, but not signed. Check that the cluster runs a signer for spec's signer_name, " + payload.Text(request, "spec", "signerName") + "."
 }
 
-func vanished(ref cluster.Ref) error {
+func requestDeletedError(ref cluster.Ref) error {
 	return problem.New("No certificate was issued", "%s was deleted before it was signed. Run again, and check that no other run uses that name.", ref)
 }
 
-// condition returns the first that has one of the types and holds, or nil.
-func condition(request map[string]any, types ...string) map[string]any {
+// findTrueCondition returns the request's first condition that is True and has one of the types, or nil.
+func findTrueCondition(request map[string]any, types ...string) map[string]any {
 	for _, c := range payload.List(request, "status", "conditions") {
 		if slices.Contains(types, payload.Text(c, "type")) && payload.Text(c, "status") == "True" {
 			return payload.Object(c)
@@ -139,12 +142,13 @@ func condition(request map[string]any, types ...string) map[string]any {
 	return nil
 }
 
-// withdraw only warns of a failure, since a certificate that was issued is good all the same.
-func withdraw(ctx context.Context, c *session.Cluster, record object.Record) {
+// deleteRequest deletes the CertificateSigningRequest. A failure is only a warning, because an issued certificate is
+// valid regardless.
+func deleteRequest(ctx context.Context, c *session.Cluster, record object.Record) {
 	ctx, cancel := object.WithTimeout(context.WithoutCancel(ctx), "delete", cleanUpLimit)
 	defer cancel()
 	request := change.ForObject(record.Ref.Kind, object.Spec{}, &object.Prior{Record: record})
-	// The request was made a moment ago, and owns nothing.
+	// Allow the delete without further checks. We created the request a moment ago, and it owns nothing.
 	note := change.PlanNote{Destroy: true, AllowDataLoss: []string{record.Ref.Key()}}
 	if err := run.Delete(ctx, c, request.Deleting(note)); err != nil {
 		problem.Warn(ctx, problem.New("The request was left in the cluster", "%v\n\nIts name is taken until you delete it, or Kubernetes does after an hour or more.", err))

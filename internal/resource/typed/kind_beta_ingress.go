@@ -29,10 +29,10 @@ var betaIngress = &kind{
 		}
 	},
 	await:  ingress.await,
-	lookup: &lookup{},
+	lookup: &dataSourceOptions{},
 }
 
-// withPathType adds what the old version took for granted.
+// withPathType adds the pathType that networking.k8s.io/v1 requires and that the beta API implied.
 var withPathType = attr.Conversion{
 	Send: func(path map[string]any) map[string]any {
 		return payload.With(path, "ImplementationSpecific", "pathType")

@@ -18,11 +18,12 @@ import (
 )
 
 var pod = &kind{
-	types: twins("pod"), apiVersion: "v1", kind: "Pod", version: 1,
+	types: withV1Alias("pod"), apiVersion: "v1", kind: "Pod", version: 1,
 	doc:      "A Pod that no controller looks after. Most changes of its spec replace it.",
 	timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute, schema.TimeoutDelete: 5 * time.Minute},
 	fields: func() attr.Fields {
-		// The server takes a new toleration and an earlier deadline in place, and tells in the plan which change is neither.
+		// Every change replaces the Pod, except for tolerations and the deadline. The server accepts an added
+		// toleration and an earlier deadline in place, and the plan's dry run detects other changes to them.
 		spec := admittedPodSpec().Replacing("toleration", "active_deadline_seconds").Edit(attr.Field.MayReplace, "toleration")
 		return attr.Fields{
 			attr.Block("spec", "What the pod runs, and where.", spec...).Required(),
@@ -31,7 +32,7 @@ var pod = &kind{
 		}
 	},
 	await: awaitPhase,
-	lookup: &lookup{
+	lookup: &dataSourceOptions{
 		settable: []string{"generate_name"},
 		extra:    func() attr.Fields { return attr.Fields{text("status", "The pod's phase.").Local().ReadOnly()} },
 		show:     func(shown, live, _ map[string]any) { shown["status"] = payload.Text(live, "status", "phase") },
@@ -71,7 +72,7 @@ func awaitPhase(ctx context.Context, o *operation) error {
 	if len(phases) == 0 {
 		phases = []string{"Running"}
 	}
-	err := o.await(ctx, phaseWait(phases))
+	err := o.waitForResult(ctx, phaseWait(phases))
 	if failed, ok := errors.AsType[*problem.Problem](err); ok && !slices.Contains(phases, "Pending") {
 		return problem.New(failed.Summary, "%s\n\nThe wait is for the phase %s. To accept another, list it in target_state.",
 			failed.Detail, strings.Join(phases, " or ")).Because(err)
@@ -79,7 +80,8 @@ func awaitPhase(ctx context.Context, o *operation) error {
 	return err
 }
 
-// phaseWait takes a pod that has succeeded for one that was running, since it may do both between two looks.
+// phaseWait returns the wait for one of the phases. Succeeded also satisfies Running, because a pod may run and finish
+// between two observations.
 func phaseWait(phases []string) wait.Block {
 	if slices.Contains(phases, "Running") {
 		phases = append(slices.Clone(phases), "Succeeded")

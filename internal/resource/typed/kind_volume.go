@@ -12,7 +12,7 @@ import (
 )
 
 var persistentVolume = &kind{
-	types: twins("persistent_volume"), apiVersion: "v1", kind: "PersistentVolume",
+	types: withV1Alias("persistent_volume"), apiVersion: "v1", kind: "PersistentVolume",
 	doc:      "A PersistentVolume: storage that a PVC can bind. A create waits until it is available or bound.",
 	timeouts: timeouts{schema.TimeoutCreate: 5 * time.Minute},
 	fields: func() attr.Fields {
@@ -32,7 +32,8 @@ var persistentVolume = &kind{
 		).Required().Repeatable()}
 	},
 	prepare: func(_ context.Context, _ *operation, before, after map[string]any) error {
-		// The binder has noted the old claim's uid and version, and would take them for those of the new one.
+		// Force the update to remove the old PVC's uid and resourceVersion from claimRef. The PV controller wrote them,
+		// and would take them for those of the new PVC.
 		if old := payload.Object(before, "spec", "claimRef"); old != nil && !payload.Equal(old, payload.At(after, "spec", "claimRef")) {
 			old["uid"], old["resourceVersion"] = "outdated", "outdated"
 		}
@@ -42,9 +43,9 @@ var persistentVolume = &kind{
 		if !o.isStarting() {
 			return nil
 		}
-		return o.await(ctx, wait.Block{Fields: map[string]string{"status.phase": "^(Available|Bound)$"}})
+		return o.waitForResult(ctx, wait.Block{Fields: map[string]string{"status.phase": "^(Available|Bound)$"}})
 	},
-	lookup: &lookup{allSettable: true},
+	lookup: &dataSourceOptions{allSettable: true},
 }
 
 func volumeNodeTerms() attr.Fields {

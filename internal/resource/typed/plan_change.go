@@ -13,31 +13,35 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// This file gives a draft to the engine.
+// This file passes a draft plan to the engine, which checks it against the cluster.
 
-// planner leaves a connection that does not work to the calls that need it.
-func (p planning) planner() check.Planner {
+// newPlanner returns the engine's planner. It ignores a connection error, which the calls that need the cluster report.
+func (p planning) newPlanner() check.Planner {
 	c, _ := p.session.Provider()
 	return check.Planner{Session: p.session, Cluster: c}
 }
 
-func (p planning) record() object.Record { return p.private.record(p.kind.refIn(p.state), p.state) }
+func (p planning) priorRecord() object.Record {
+	return p.private.toRecord(p.kind.refIn(p.state), p.state)
+}
 
 func (p planning) planDestroy(ctx context.Context) error {
-	plan, err := p.planner().Destroy(ctx, p.kind.storedRequest(p.record(), p.private))
+	plan, err := p.newPlanner().Destroy(ctx, p.kind.storedRequest(p.priorRecord(), p.private))
 	p.private.Note = plan.Note
 	return err
 }
 
+// planCreate checks a create, and keeps the private data that the delete of a replaced object will need.
 func (p planning) planCreate(ctx context.Context) error {
-	planner, note := p.planner(), p.private.Note
+	planner, note := p.newPlanner(), p.private.Note
 	p.private = privateData{Prior: p.private.Prior, AdoptionID: p.private.AdoptionID, RefreshSkipped: p.private.RefreshSkipped, Next: p.private.Next}
 	request, err := p.changeRequest(ctx, planner.Cluster, nil)
 	if err != nil {
 		return err
 	}
 	if p.kind.builtInName != "" {
-		// The cluster makes the new object once the old one has gone, so there is no create to try or to hand anything to.
+		// Plan without a manifest. The cluster recreates a built-in object itself, so there is no create to dry-run,
+		// and nothing to hand off to.
 		request = p.kind.changeRequest(p.kind.specOf(nil), nil, p.private)
 	}
 	plan, err := planner.Create(ctx, request, note)
@@ -52,8 +56,10 @@ func (p planning) planCreate(ctx context.Context) error {
 	return err
 }
 
+// planUpdate checks an update. If the engine finds that the object must be replaced, it marks the changed arguments as
+// forcing the replacement.
 func (p planning) planUpdate(ctx context.Context) error {
-	planner, record := p.planner(), p.record()
+	planner, record := p.newPlanner(), p.priorRecord()
 	p.private.Prior = &record
 	if p.session.Applying() {
 		return nil
@@ -62,24 +68,26 @@ func (p planning) planUpdate(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// These types store no sign of their refresh.
+	// Pass false for the refresh, because these resource types store no sign of having been refreshed.
 	plan, err := planner.Update(ctx, request, request.Ownership, false)
 	p.private.Note = plan.Note
 	switch {
 	case plan.MustReplace && !request.MustReplace:
 		p.forceReplacement()
 	case !plan.MustReplace && request.Resend:
-		p.warnOfUnseen(ctx, record.Ref)
+		p.warnOfRepeatedWait(ctx, record.Ref)
 	}
 	return err
 }
 
-// updateRequest fetches nothing for a plan that does not write to the object.
+// updateRequest returns the engine's request for an update. It makes no API request if the plan does not write to the
+// object.
 func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change.Request, error) {
-	prior := &object.Prior{Record: p.record()}
-	// A type that has no timeouts block has no such key in its state.
+	prior := &object.Prior{Record: p.priorRecord()}
+	// Set the timeouts key on both sides before comparing. A type without a timeouts block has no such key in its
+	// state.
 	isChanged := !payload.Equal(payload.With(p.state, p.state["timeouts"], "timeouts"), payload.With(p.plan, p.plan["timeouts"], "timeouts"))
-	mustReplace := len(p.replacing()) > 0
+	mustReplace := len(p.pathsRequiringReplace()) > 0
 	if !isChanged && !p.kind.groupKind().Scalable() {
 		return p.kind.storedRequest(prior.Record, p.private), nil
 	}
@@ -94,12 +102,12 @@ func (p planning) updateRequest(ctx context.Context, c *session.Cluster) (change
 
 // changeRequest returns the request that the apply will make. Without a cluster, or while a value is unknown, it is unfit for a dry run.
 func (p planning) changeRequest(ctx context.Context, c *session.Cluster, prior *object.Prior) (change.Request, error) {
-	o := p.operation(c)
+	o := p.newOperation(c)
 	if c != nil && payload.Known(p.config) {
 		request, _, err := o.changeRequest(ctx, prior)
 		return request, err
 	}
-	before, after := o.objects()
+	before, after := o.buildOldAndNewObjects()
 	if prior != nil {
 		prior.Manifest = before
 	}
@@ -115,16 +123,16 @@ func (p planning) changeRequest(ctx context.Context, c *session.Cluster, prior *
 }
 
 func (p planning) checkOverlay(ctx context.Context, c *session.Cluster) error {
-	o := p.operation(c)
-	l, err := layerOf(ctx, c, o.ref, payload.Text(p.config, "overlay"))
+	o := p.newOperation(c)
+	l, err := loadOverlay(ctx, c, o.ref, payload.Text(p.config, "overlay"))
 	if l.IsBlank() {
 		return nil
 	}
 	if err = cmp.Or(err, l.Check(o.ref, l.schema)); err != nil || !payload.Known(p.config["metadata"]) {
 		return err
 	}
-	_, after := o.objects()
-	_, err = l.over(after)
+	_, after := o.buildOldAndNewObjects()
+	_, err = l.mergeOver(after)
 	return err
 }
 
@@ -133,8 +141,9 @@ func (p planning) forceReplacement() {
 	for i, changed := range p.changes {
 		p.changes[i].Replaces = !changed.Steers && changed.Path[0] != morph.PathOf("metadata")[0]
 	}
-	if len(p.replacing()) == 0 {
-		// The CLI heeds only an argument that changes, and this one always does.
+	if len(p.pathsRequiringReplace()) == 0 {
+		// Mark resource_version as forcing the replacement. Terraform ignores RequiresReplace on an unchanged argument,
+		// and resource_version always changes.
 		p.changes = append(p.changes, attr.Change{Path: morph.KnownPath("metadata[0].resource_version"), Replaces: true})
 	}
 }

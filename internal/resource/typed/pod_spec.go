@@ -2,15 +2,16 @@ package typed
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/resource/typed/attr"
 )
 
 // The pod spec is declared once, here and in pod_*.go. A kind that differs edits the result.
 
-func podSpec() attr.Fields {
+var podSpec = sync.OnceValue(func() attr.Fields {
 	return withDynamicPolicy(withUnknownPolicy(slices.Concat(podProcesses(), podIdentity(), podNetwork(), podScheduling())))
-}
+})
 
 // withUnknownPolicy says which unknown values leave a Pod, a Job or a ReplicationController in place. It draws the line where hashicorp/kubernetes does.
 func withUnknownPolicy(spec attr.Fields) attr.Fields {
@@ -52,9 +53,9 @@ func inContainers(path string) []string {
 
 func podProcesses() attr.Fields {
 	return attr.Fields{
-		attr.Blocks("container", "A container that runs for as long as the pod.", container()...).Key("containers").By("name"),
-		attr.Blocks("init_container", "A container that runs to its end, in order, before the others start.", container()...).Key("initContainers").By("name"),
-		volumes(),
+		attr.Blocks("container", "A container that runs for as long as the pod.", containerFields()...).Key("containers").By("name"),
+		attr.Blocks("init_container", "A container that runs to its end, in order, before the others start.", containerFields()...).Key("initContainers").By("name"),
+		volumesField(),
 		attr.Blocks("image_pull_secrets", "A Secret with which images are pulled.", text("name", "The Secret's name.").Required()).By("name").Computed(),
 		choice("restart_policy", "When containers are restarted", "Always", "OnFailure", "Never").Default("Always"),
 		number("termination_grace_period_seconds", "How long containers get to stop before they are killed.").Default(30).Check(notNegative),

@@ -23,8 +23,8 @@ var (
 	decimalPattern = regexp.MustCompile(`^(?:\+|(-))?(?:0*([0-9]+)(?:\.([0-9]*))?|\.([0-9]+))([eE][-+]?[0-9]+)?$`)
 )
 
-// resolve gives a scalar the meaning that kubectl gives it. Dates, and values with other tags, are text.
-func resolve(node *yaml.Node) (any, error) {
+// resolveScalar gives a scalar the meaning that kubectl gives it. Dates, and values with other tags, are text.
+func resolveScalar(node *yaml.Node) (any, error) {
 	if node.Style == 0 {
 		return resolvePlain(node.Value)
 	}
@@ -96,7 +96,10 @@ func parseNumber(text string) (any, bool) {
 	if parts == nil {
 		return nil, false
 	}
-	sign, whole, fraction, exponent := parts[1], cmp.Or(parts[2], "0"), cmp.Or(parts[3], parts[4], "0"), parts[5]
+	sign := parts[1]
+	whole := cmp.Or(parts[2], "0")
+	fraction := cmp.Or(parts[3], parts[4], "0")
+	exponent := parts[5]
 	number, err := payload.Parse([]byte(sign + whole + "." + fraction + exponent))
 	return number, err == nil
 }

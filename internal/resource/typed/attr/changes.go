@@ -12,17 +12,18 @@ type Change struct {
 	Path morph.Path
 	// Replaces says that it is declared to need a new object. OnceKnown and MayReplace are as the methods of [Field].
 	Replaces, OnceKnown, MayReplace bool
-	// Steers says that it has no bearing on the object.
+	// Steers says that the argument only controls the provider, as wait_for_rollout does, and does not change the
+	// object.
 	Steers bool
 }
 
 // Changes returns what a plan changes, without the results that follow from it.
 func (fields Fields) Changes(config, state, plan map[string]any) []Change {
-	return fields.changes(config, state, plan, Change{})
+	return fields.findBlockChanges(config, state, plan, Change{})
 }
 
-// changes returns those of one block. Outer has the block's path, and what the declarations around it pass down.
-func (fields Fields) changes(config, state, plan map[string]any, outer Change) []Change {
+// findBlockChanges returns those of one block. Outer has the block's path, and what the declarations around it pass down.
+func (fields Fields) findBlockChanges(config, state, plan map[string]any, outer Change) []Change {
 	var all []Change
 	for _, f := range fields {
 		before, after := state[f.name], plan[f.name]
@@ -36,13 +37,15 @@ func (fields Fields) changes(config, state, plan map[string]any, outer Change) [
 			continue
 		}
 
-		// Where the server's choice can be worked out, an unknown value is one that differs.
+		// A value that is unknown only because the server derives it again does not force a replacement. The exception
+		// is a field with a derive function, which is known to get another value.
 		isDerived := f.computed && f.follows != nil && f.derive == nil && f.isUnset(config[f.name]) && after == unknown
 		change.Replaces = change.Replaces && !isDerived
 		if f.isBlock() {
 			change.Replaces = change.Replaces || f.dropsOrAddsReplacing(olds, news)
-			// A block's OnceKnown is for what is in it, and not for its coming or going.
-			change.OnceKnown = change.OnceKnown && outer.OnceKnown && !f.holdsExemption()
+			// Ignore the block's own OnceKnown, which applies to the values in the block, and not to adding or removing
+			// the block.
+			change.OnceKnown = change.OnceKnown && outer.OnceKnown && !f.hasEvenIfUnknownField()
 		}
 		if f.isBlock() && config[f.name] == unknown {
 			change.OnceKnown = f.awaitsForEach(olds)
@@ -57,9 +60,9 @@ func (f Field) awaitsForEach(olds []any) bool {
 	return f.ifDynamic == dynamicOnceKnown || (f.ifDynamic == dynamicReplacesIfSet && len(olds) == 0)
 }
 
-// holdsExemption reports whether a block has an EvenIfUnknown field, for which the second plan would replace the object.
-func (f Field) holdsExemption() bool {
-	return slices.ContainsFunc(f.fields, func(inner Field) bool { return inner.ifUnknown == replaceAtOnce || inner.holdsExemption() })
+// hasEvenIfUnknownField reports whether a block has an EvenIfUnknown field, for which the second plan would replace the object.
+func (f Field) hasEvenIfUnknownField() bool {
+	return slices.ContainsFunc(f.fields, func(inner Field) bool { return inner.ifUnknown == replaceAtOnce || inner.hasEvenIfUnknownField() })
 }
 
 // changeIn returns what a change of the field means inside a block whose arguments in the state are siblings.
@@ -88,8 +91,8 @@ func (f Field) itemChanges(config, olds, news []any, block Change) []Change {
 	for i := range news {
 		item := block
 		item.Path = block.Path.Item(i)
-		changes := f.fields.changes(itemAt(config, i), itemAt(olds, i), itemAt(news, i), item)
-		// An item under a new name is planned anew, so its other changes may come from the name alone.
+		changes := f.fields.findBlockChanges(itemAt(config, i), itemAt(olds, i), itemAt(news, i), item)
+		// A renamed item is planned from scratch, so its other changes may be caused by the new name alone.
 		isRenamed := len(f.identities) > 0 && !f.mayBeSameItem(olds[i], news[i])
 		for j := range changes {
 			changes[j].OnceKnown = changes[j].OnceKnown || (isRenamed && block.OnceKnown)
@@ -99,19 +102,20 @@ func (f Field) itemChanges(config, olds, news []any, block Change) []Change {
 	return all
 }
 
-// dropsOrAddsReplacing reports whether a single block that comes or goes has a value in it that replaces the object.
+// dropsOrAddsReplacing reports whether adding or removing a single block changes a value in it that forces a
+// replacement.
 func (f Field) dropsOrAddsReplacing(olds, news []any) bool {
 	if f.shape != single {
 		return false
 	}
 	return slices.ContainsFunc(f.fields, func(inner Field) bool {
 		before, after := itemAt(olds, 0)[inner.name], itemAt(news, 0)[inner.name]
-		return inner.replaces && !inner.computed && differ(before, after)
+		return inner.replaces && !inner.computed && mayDiffer(before, after)
 	})
 }
 
-// SameLocals reports whether a plan keeps the top-level arguments that Object leaves out.
-// One that steers and that the state lacks, as after an import, counts as kept.
+// SameLocals reports whether a plan leaves unchanged the top-level arguments that are not sent to the cluster. An
+// argument declared with Steers counts as unchanged if the state lacks it, as after an import.
 func (fields Fields) SameLocals(state, plan map[string]any) bool {
 	return !slices.ContainsFunc(fields, func(f Field) bool {
 		isUntold := f.steers && state[f.name] == nil

@@ -29,9 +29,9 @@ func (fields Fields) Show(live, prior map[string]any, authors Authors) map[strin
 			// A computed argument is null only after an import, for generated configuration. Elsewhere modules expect a blank.
 			shown[f.name] = nil
 		case f.shape == mapping:
-			shown[f.name] = f.showMap(payload.Object(live[f.key]), prior, shown, authors.field(f.key))
+			shown[f.name] = f.showMap(payload.Object(live[f.key]), prior, shown, authors.atField(f.key))
 		default:
-			shown[f.name] = f.show(live[f.key], was, prior != nil, authors.field(f.key))
+			shown[f.name] = f.showField(live[f.key], was, prior != nil, authors.atField(f.key))
 		}
 	}
 	return shown
@@ -43,12 +43,12 @@ func (f Field) isLeftToServer(prior any) bool {
 	return f.readOnly || isUnset
 }
 
-// show returns a field other than a map. HadParent says that the state has the block around it.
-func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
+// showField returns a field other than a map. HadParent says that the state has the block around it.
+func (f Field) showField(live, prior any, hadParent bool, authors Authors) any {
 	if f.isLeftToServer(prior) {
 		authors = Authors{}
 	}
-	if authors.nobody() && isEmpty(prior) && !f.required {
+	if authors.hasNoOwner() && isEmpty(prior) && !f.required {
 		live = nil
 	}
 	switch {
@@ -64,11 +64,12 @@ func (f Field) show(live, prior any, hadParent bool, authors Authors) any {
 		return f.showItems(payload.List(live), payload.List(prior), hadParent, authors)
 	case f.inList:
 		return f.showBlock(itemAt(live, 0), prior, Authors{})
-	case f.implied != nil && hadParent && authors.onlyUs():
-		// An empty object is recorded like one that is owned as a whole, and we may have sent this one empty.
+	case f.implied != nil && hadParent && authors.isOnlyOurs():
+		// Keep the authors for the block's fields. managedFields record an empty object like an atomic one, and we may
+		// have sent this block empty.
 		return f.showBlock(payload.Object(live), prior, authors)
 	}
-	return f.showBlock(payload.Object(live), prior, authors.parts())
+	return f.showBlock(payload.Object(live), prior, authors.forChildren())
 }
 
 func (f Field) showScalar(live, prior any, hadParent bool) any {
@@ -77,8 +78,8 @@ func (f Field) showScalar(live, prior any, hadParent bool) any {
 	}
 	// A blank text is not sent, so its absence is what was asked for.
 	keptBlank := hadParent && prior == ""
-	if live == nil && f.fallback != nil && !keptBlank && !f.sendsZero {
-		return f.fallback
+	if live == nil && f.defaultValue != nil && !keptBlank && !f.sendsZero {
+		return f.defaultValue
 	}
 	return f.scalar.fromObject(live)
 }
@@ -124,39 +125,43 @@ func (f Field) showItem(live, prior map[string]any, authors Authors) map[string]
 	return f.fields.Show(f.conversion.Show(live, declared), prior, Authors{})
 }
 
+// showItems returns the items of a repeated block, without those that admission added and the state lacks.
 func (f Field) showItems(items, priors []any, hadParent bool, authors Authors) []any {
 	shown := make([]any, 0, len(items))
 	for i, at := range f.matchLive(items, priors) {
-		item, of := payload.Object(items[i]), authors.parts().item(items[i])
+		item, of := payload.Object(items[i]), authors.forChildren().atItem(items[i])
 		looksInjected := f.injected != nil && f.injected(item)
-		isAdmissions := of.nobody() || looksInjected || f.mayHaveInjected(hadParent, authors)
+		isAdmissions := of.hasNoOwner() || looksInjected || f.mayHaveInjected(hadParent, authors)
 		if at < 0 && isAdmissions {
 			continue
 		}
-		shown = append(shown, f.showItem(item, itemAt(priors, at), of.parts()))
+		shown = append(shown, f.showItem(item, itemAt(priors, at), of.forChildren()))
 	}
 	return shown
 }
 
-// mayHaveInjected holds where only we have written the whole value, so that a part which we did not send came by admission.
+// mayHaveInjected reports whether items that we did not send must have come from admission. That is so if only our
+// field manager owns the value, and owns it atomically.
 func (f Field) mayHaveInjected(hadParent bool, authors Authors) bool {
-	return f.injected != nil && hadParent && authors.onlyUs() && !authors.anyone.HasParts()
+	return f.injected != nil && hadParent && authors.isOnlyOurs() && !authors.anyone.HasParts()
 }
 
-// matchLive is match for the items of an object.
+// matchLive is matchItems for the items of an object.
 func (f Field) matchLive(items, priors []any) []int {
 	identifying := slices.DeleteFunc(slices.Clone(f.fields), func(inner Field) bool { return !f.isIdentifiedBy(inner.name) })
 	named := make([]any, len(items))
 	for i, item := range items {
 		named[i] = identifying.Show(payload.Object(item), nil, Authors{})
 	}
-	return f.match(named, priors)
+	return f.matchItems(named, priors)
 }
 
 func (f Field) isIdentifiedBy(name string) bool {
 	return slices.ContainsFunc(slices.Concat(f.identities...), func(path string) bool { return path == name || path == name+".name" })
 }
 
+// showMap returns a live map without the entries that the server, admission or a controller added, unless the state
+// already has them.
 func (f Field) showMap(live, prior, siblings map[string]any, authors Authors) map[string]any {
 	shown, known := make(map[string]any, len(live)), payload.Object(prior[f.name])
 	for key, value := range live {
@@ -173,7 +178,7 @@ func (f Field) showMap(live, prior, siblings map[string]any, authors Authors) ma
 		}
 		// An import shows the padding, which its configuration may well have.
 		isPadding := f.padding != nil && prior != nil && f.padding(key, value, siblings)
-		return isPadding || f.mayHaveInjected(prior != nil, authors) || authors.parts().field(key).nobody()
+		return isPadding || f.mayHaveInjected(prior != nil, authors) || authors.forChildren().atField(key).hasNoOwner()
 	})
 	return shown
 }
