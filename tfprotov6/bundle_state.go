@@ -127,7 +127,7 @@ func (b bundleState) requestFor(after attributes, content change.Content) (chang
 
 		Ownership: change.Ownership{Policy: policy, AdoptionID: cmp.Or(adoptionID, spec.AdoptionID)},
 		Resend:    b.private.Resend || b.private.PendingCode != "" || moved || !b.values.same(after, "field_manager", "computed_fields"),
-		Rewait:    b.values.get("pending") != nil || !b.values.same(after, "wait"),
+		Rewait:    b.values.get("pending") != nil || b.members.HasLeftovers() || !b.values.same(after, "wait"),
 		Moved:     moved, RefreshSkipped: b.private.PendingCode.SkipsRefresh(),
 
 		RestartsOnConfigChange: after.get("restart_on_config_change") == true,

@@ -3,6 +3,8 @@ package tfprotov6
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	proto "github.com/hashicorp/terraform-plugin-go/tfprotov6"
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
@@ -44,15 +46,30 @@ func cleanupArgumentsIn(values attributes) (cleanup.Arguments, error) {
 		lossErr error
 	)
 	a.AllowDataLoss, lossErr = allowedLosses(values)
+	a.RunsOnCreate = values.get("when") == "create"
 	if values.get("objects") == unknown {
 		a.Selections = []cleanup.Selection{{IsUnknown: true}}
 		return a, lossErr
 	}
 	bindErr := values.bind("objects", &a.Selections)
+	faults := []error{lossErr, bindErr}
 	for i := range a.Selections {
-		a.Selections[i].IsUnknown = !payload.Known(payload.List(values.get("objects"))[i])
+		block := payload.List(values.get("objects"))[i]
+		a.Selections[i].IsUnknown = !payload.Known(block)
+		faults = append(faults, refuseBlankSelectors(payload.Object(block), i))
 	}
-	return a, errors.Join(lossErr, bindErr)
+	return a, errors.Join(faults...)
+}
+
+// refuseBlankSelectors keeps a variable that turns out empty from widening what a cleanup deletes.
+func refuseBlankSelectors(block map[string]any, index int) error {
+	for _, name := range []string{"namespace", "name", "label_selector", "where"} {
+		if text, isSet := block[name].(string); isSet && strings.TrimSpace(text) == "" {
+			return problem.New("Invalid selection", "objects[%d].%s is empty, and so would not narrow what the cleanup deletes. "+
+				"Give it a value. If no limit is meant, leave it out or set it to null.", index, name).At(fmt.Sprintf("objects[%d].%s", index, name))
+		}
+	}
+	return nil
 }
 
 func (cleanupResource) validate(_ context.Context, config attributes) error {

@@ -95,9 +95,9 @@ func decodeManifest(argument any) (any, error) {
 	case err != nil:
 		return nil, err
 	case len(documents) == 0:
-		return nil, errors.New("the text holds no document")
+		return nil, errors.New("the YAML has no document")
 	case len(documents) > 1:
-		return nil, fmt.Errorf("the text holds %d documents, and manifest_decode takes one: use manifest_decode_multi", len(documents))
+		return nil, fmt.Errorf("the YAML has %d documents, and manifest_decode takes one: use manifest_decode_multi", len(documents))
 	}
 	return scalars.WithKnownTexts(documents[0]), checkDocument(documents[0])
 }

@@ -25,7 +25,7 @@ func ParseID(id string) (cluster.Ref, error) {
   v1/Namespace/shop
   apiVersion=apps/v1,kind=Deployment,namespace=shop,name=web
 
-Leave the namespace out for a cluster-wide kind.`, id)
+Leave the namespace out for a cluster-scoped kind.`, id)
 	}
 	return ref, nil
 }

@@ -185,6 +185,9 @@ func (b *goingBack) rewriteStates(ctx context.Context, workspaces []workspace) e
 			return fmt.Errorf("the state of the workspace %s, whose backup is %s, was not rewritten: %w", w.name, backup, err)
 		}
 		b.say("Rewrote the state of the workspace %s. Its backup, %s, has the state's secrets unencrypted.", w.name, backup)
+		for _, caution := range w.rewrite.cautions {
+			b.say("Warning: %s", caution)
+		}
 	}
 	return nil
 }

@@ -34,6 +34,8 @@ type rewrite struct {
 	obstacles []string
 	// partials are the addresses of the resources of partialTypes.
 	partials []string
+	// cautions say what our state knows of a resource and the original's cannot.
+	cautions []string
 }
 
 // rewriteState works on the JSON tree, so that all it does not know stays as it is.
@@ -93,6 +95,9 @@ func (r *rewrite) rewriteResource(resource map[string]any, originals map[address
 		r.partials = append(r.partials, name)
 	}
 	for _, instance := range instances {
+		if caution := cautionFor(payload.Object(instance)); caution != "" {
+			r.cautions = append(r.cautions, name+keyInState(instance)+" "+caution)
+		}
 		if err := rewriteInstance(payload.Object(instance), mode, typeName, schema); err != nil {
 			r.obstacles = append(r.obstacles, fmt.Sprintf("%s cannot be stored for %s: %v", name, o, err))
 			return
@@ -130,6 +135,34 @@ func addressInState(resource map[string]any) string {
 		name = module + "." + name
 	}
 	return name
+}
+
+// keyInState returns an instance's key as an address has it, or "".
+func keyInState(instance any) string {
+	key := payload.At(instance, "index_key")
+	if key == nil {
+		return ""
+	}
+	// It has just been read from JSON.
+	text, _ := json.Marshal(key)
+	return "[" + string(text) + "]"
+}
+
+// cautionFor returns what is lost with an instance's private data, or "".
+func cautionFor(instance map[string]any) string {
+	// Damaged private data is reported when it is removed.
+	text, _ := base64.StdEncoding.DecodeString(payload.Text(instance, "private"))
+	private, _ := decodeObject(text)
+	isSet := func(key string) bool {
+		return payload.At(private, "data", key) == true || payload.At(private, "kubemorph_typed", key) == true
+	}
+	switch {
+	case isSet("expired"):
+		return "is a Job that has completed and removed itself. The original provider will plan to run it again, so take it out of the configuration first."
+	case isSet("unfinished"), isSet("unrecordedWrite"), payload.Text(instance, "attributes", "pending") != "":
+		return "has an apply that did not finish. The original provider may plan no change for it, so check its object."
+	}
+	return ""
 }
 
 func rewriteInstance(instance map[string]any, mode, typeName string, schema *tfjson.Schema) error {

@@ -103,3 +103,17 @@ ephemeral "kubernetes_pod" "it" {}`}).readInstalledModules()
 		{"main.tf:16", "ephemeral.kubernetes_pod.it has a type that hashicorp/kubernetes 2.12.1 lacks"},
 	}, unsupportedIn(config, oldRelease(t)))
 }
+
+func TestWhatOnlyOurStateKnowsIsNamed(t *testing.T) {
+	for private, want := range map[string]string{
+		`{"kubemorph_typed": {"expired": true}}`:      `module.web[0].kubernetes_pod.it["a"] is a Job that has completed`,
+		`{"kubemorph": 1, "data": {"expired": true}}`: "will plan to run it again",
+		`{"kubemorph_typed": {"unfinished": true}}`:   "did not finish",
+	} {
+		instance := fmt.Sprintf(`{"index_key": "a", "schema_version": 0, "attributes": {}, "private": %q}`, encoded(private))
+		result, err := rewriteState([]byte(stateWith(1, kubernetes, "kubernetes_pod", instance)), oldRelease(t))
+		require.NoError(t, err)
+		require.Len(t, result.cautions, 1, private)
+		assert.Contains(t, result.cautions[0], want)
+	}
+}

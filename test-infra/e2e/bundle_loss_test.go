@@ -26,7 +26,7 @@ func TestEveryBundlesPruneIsNamedAndNeverTakesWhatIsStillInTheText(t *testing.T)
 	s.settles()
 
 	s.bundle("a", "", tenantDocument, archiveDocument)
-	s.failsOnce(s.PlanFails(), "Namespace @NS@-own has left yaml", "ConfigMap @NS@-own/tenant", `deletion_policy = "keep"`)
+	s.failsOnce(s.PlanFails(), "Namespace @NS@-own was removed from yaml", "ConfigMap @NS@-own/tenant", `deletion_policy = "keep"`)
 
 	s.bundle("a", "", spaceDocument, tenantDocument)
 	s.failsOnce(s.PlanFails(), `allow_data_loss = \["PersistentVolumeClaim/@NS@/archive"\]`)
@@ -93,7 +93,7 @@ func TestReplacingABundleWithUnknownYAMLOrphansNothing(t *testing.T) {
 	survived := s.remember("pvc/archive", "configmap/dropped")
 	s.lateBundle("", mapDocument("new", "1"))
 	assert.Regexp(t, s.fill(`were not deleted: ConfigMap @NS@/dropped PersistentVolumeClaim @NS@/archive The next plan prunes`), s.Apply("-replace=kubernetes_bundle.b").Flat())
-	s.failsOnce(s.PlanFails(), "PersistentVolumeClaim @NS@/archive has left the configuration")
+	s.failsOnce(s.PlanFails(), "PersistentVolumeClaim @NS@/archive was removed from the configuration")
 	survived()
 
 	s.lateBundle(allowArchive, mapDocument("new", "1"))

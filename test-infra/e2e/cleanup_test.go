@@ -60,3 +60,17 @@ func TestACleanupOnDestroyRunsOnlyThenAndNamesLatecomersAndFinalizers(t *testing
 		assert.Empty(t, s.StateList())
 	})
 }
+
+func TestACleanupDeletesNothingForANameThatTurnsOutEmptyOrAnObjectThatTheApplyCreates(t *testing.T) {
+	s := underOne(t)
+	bystander := s.leave("bystander", "")
+	s.file("name.tf", `resource "terraform_data" "name" { input = "" }`)
+	s.cleanup("create", "name = terraform_data.name.output")
+	assert.Regexp(t, `every ConfigMap in the namespace \S+, as far as .*cannot tell what matches.*objects\[0\].name is empty`, s.ApplyFails().Flat())
+	assert.NotNil(t, bystander.get())
+
+	s.file("name.tf", "%s", manifest("v1", "ConfigMap", ""))
+	s.cleanup("create", `name = "it"`, "depends_on = [kubernetes_manifest.m]")
+	assert.Contains(t, s.ApplyFails().Flat(), "another resource of this configuration manages it")
+	assert.NotNil(t, s.it("v1", "ConfigMap").get())
+}

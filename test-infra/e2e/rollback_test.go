@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"encoding/base64"
 	"fmt"
 	"testing"
 
@@ -13,15 +14,13 @@ func TestARollbackKeepsDataProtectedObjectsAndWhatTheUpdateHid(t *testing.T) {
 	s := underOne(t)
 	kubelet.Run(t, s.cluster, s.ns)
 	s.provider("config_path = \"@KUBECONFIG@\"\nprotected_kinds = [\"ServiceAccount\"]")
-	const arguments = "on_failure = \"rollback\"\nwait { ready = true }\n"
-	s.bundle("b", arguments, mapDocument("it", "one"))
+	s.bundle("b", rollsBack, mapDocument("it", "one"))
 	s.Apply()
 
 	claim := "{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: ledger, annotations: {note: " + secretWord + "}}, " +
 		"spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}"
 	account := "{apiVersion: v1, kind: ServiceAccount, metadata: {name: reader}}"
-	pod := fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: broken}, spec: {containers: [{name: main, image: %q}]}}", kubelet.Invalid)
-	s.bundle("b", arguments+fmt.Sprintf("sensitive_values = [%q]", secretWord), mapDocument("it", "two"), claim, account, pod)
+	s.bundle("b", rollsBack+fmt.Sprintf("sensitive_values = [%q]", secretWord), mapDocument("it", "two"), claim, account, brokenPod)
 	failed := s.ApplyFails()
 	assert.Regexp(t, `A failure would delete.*Objects of the failed apply were kept.*ledger.*reader.*InvalidImageName.*restored: ConfigMap \S+/it These were deleted again: Pod`, failed.Flat())
 	s.it("v1", "ConfigMap").has("data.a", `"one"`)
@@ -31,4 +30,58 @@ func TestARollbackKeepsDataProtectedObjectsAndWhatTheUpdateHid(t *testing.T) {
 	s.bundle("b", fmt.Sprintf("sensitive_values = [%q]", secretWord), mapDocument("it", "two"), claim, account)
 	assertHidden(t, s.Apply().Output)
 	s.RequireEmptyPlan()
+}
+
+// brokenPod fails a bundle's wait at once.
+var brokenPod = fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: broken}, spec: {containers: [{name: main, image: %q}]}}", kubelet.Invalid)
+
+const rollsBack = "on_failure = \"rollback\"\nwait { ready = true }\n"
+
+func TestARollbackRestoresWhatWasLiveAndRunsNoJobAgain(t *testing.T) {
+	s := underOne(t)
+	login := func(value string) string {
+		return "{apiVersion: v1, kind: Secret, metadata: {name: login}, stringData: {password: " + value + "}}"
+	}
+	database := func(replicas string) string {
+		return "{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {" + replicas + " selector: {matchLabels: {app: db}}, " +
+			"persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}, " +
+			"template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: example.test/db}]}}}}"
+	}
+	migration := func(tag string) string {
+		return "{apiVersion: batch/v1, kind: Job, metadata: {name: migrate}, " +
+			"spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 'example.test/app:" + tag + "'}]}}}}"
+	}
+	const refused = "{apiVersion: example.test/v1, kind: Unserved, metadata: {name: last}}"
+	const arguments = "on_failure = \"rollback\"\ntimeouts { update = \"10s\" }"
+	s.bundle("b", arguments, login("revoked"), database("replicas: 1,"), migration("1"))
+	s.Apply()
+
+	s.object("v1", "Secret", "login").patch(`{"stringData": {"password": "` + secretWord + `"}}`)
+	s.kubectl("scale", "statefulset/db", "--replicas=3")
+	s.bundle("b", arguments, login("newest"), database(""), migration("2"), refused)
+	failed := s.ApplyFails()
+	assert.Regexp(t, `restored: Secret \S+/login StatefulSet \S+/db$`, failed.Flat())
+	s.object("v1", "Secret", "login").has("data.password", fmt.Sprintf("%q", base64.StdEncoding.EncodeToString([]byte(secretWord))))
+	s.object("apps/v1", "StatefulSet", "db").has("spec.replicas", "3")
+	s.object("batch/v1", "Job", "migrate").has("spec.template.spec.containers[0].image", `"example.test/app:2"`)
+	assertHidden(t, failed.Output+s.read("terraform.tfstate"))
+
+	s.bundle("b", arguments, login("revoked"), database("replicas: 1,"))
+	assert.Regexp(t, `Secret \S+/login`, s.Plan().Flat())
+}
+
+func TestAKeptObjectOfARolledBackUpdateIsWaitedForAgain(t *testing.T) {
+	s := underOne(t)
+	kubelet.Run(t, s.cluster, s.ns)
+	const arguments = rollsBack + `deletion_policy = "keep"`
+	s.bundle("b", arguments, mapDocument("it", "one"))
+	s.Apply()
+
+	s.bundle("b", arguments, mapDocument("it", "two"), brokenPod)
+	for range 2 {
+		failed := s.ApplyFails().Flat()
+		assert.Contains(t, failed, "InvalidImageName")
+		assert.NotContains(t, failed, "deleted again")
+		assert.NotNil(t, s.object("v1", "Pod", "broken").get())
+	}
 }

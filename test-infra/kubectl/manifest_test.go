@@ -204,3 +204,28 @@ output "built" { value = data.kubectl_kustomize_documents.it.documents }`, field
 	s.connect(own, "load_config_file = false")
 	assert.Contains(t, s.PlanFails().Flat(), "No cluster is configured")
 }
+
+func TestAClientSideApplyLeavesOthersKeysInAnAtomicMap(t *testing.T) {
+	s := under(t, "terraform")
+	service := func(selector string) string {
+		return "{apiVersion: v1, kind: Service, metadata: {name: web, namespace: @NS@}, spec: {ports: [{port: 80}], selector: {" + selector + "}}}"
+	}
+	s.manifest("web", service("app: one, dropped: x"))
+	s.Apply()
+	s.kubectl("patch", "service/web", "--field-manager", "rollouts", "--patch", `{"spec": {"selector": {"hash": "abc"}}}`)
+	s.manifest("web", service("app: two"))
+	s.Apply()
+	assert.JSONEq(t, `{"app": "two", "hash": "abc"}`, s.field("service/web", ".spec.selector"))
+	s.RequireEmptyPlan()
+}
+
+func TestASecretThatIsKeyedByItsYAMLCanBeEdited(t *testing.T) {
+	s := under(t, "terraform")
+	s.file("main.tf", "resource \"kubectl_manifest\" \"it\" {\nfor_each = toset([file(\"login.yaml\")])\nyaml_body = each.value\n}\n")
+	s.file("login.yaml", secret("login", "a: one"))
+	s.Apply()
+	s.file("login.yaml", secret("login", "a: two"))
+	s.Apply()
+	assert.Equal(t, "dHdv", s.field("secret/login", ".data.a"))
+	s.RequireEmptyPlan()
+}

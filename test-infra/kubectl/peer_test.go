@@ -2,6 +2,7 @@ package kubectl
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -27,6 +28,7 @@ func TestASwitchChangesNothingAndThePeerTakesTheStateBack(t *testing.T) {
 		web := deployment("replicas: 0,", `image: example.test/app, command: [], args: [a, ~, b], unknown: 1, resources: {limits: {cpu: 1000m}}`)
 		s.manifest("web", web+" # "+data, "wait_for_rollout = false")
 		s.manifest("role", "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: @NS@}}")
+		s.manifest("defaulted", "{apiVersion: v1, kind: ConfigMap, metadata: {name: @NS@}, data: {"+data+"}}")
 		s.file("version.tf", `resource "kubectl_server_version" "it" {}`)
 	}
 	versions := func() string {
@@ -140,4 +142,24 @@ var calls = []string{
 	`tonumber("1")`, `toset(["b", "a"])`, `tostring(1)`, `transpose({a = ["x", "y"], b = ["x"]})`, `trim("-a-", "-")`, `trimprefix("ab", "a")`, `trimspace(" a ")`,
 	`trimsuffix("ab", "b")`, `try(tonumber("x"), 1)`, `upper(word)`, `urlencode("a b&")`, `uuidv5("dns", "a")`, `values({a = 1})`, `yamldecode("a: [1, no]")`,
 	`yamlencode({a = [1, "b"]})`, `zipmap(["a"], [1])`, `length(uuid())`, `length(timestamp())`, `length(bcrypt("a", 4))`,
+}
+
+func TestWorkThatThePeerHadLeftIsDoneAfterASwitch(t *testing.T) {
+	s := under(t, "terraform")
+	s.use(peer)
+	s.manifest("drifted", configMap("drifted", `a: "1"`), "server_side_apply = true")
+	s.manifest("frozen", configMap("frozen", `a: "1", dropped: "1"`))
+	s.Apply()
+	s.file("by-hand.yaml", configMap("drifted", `a: by-hand`))
+	s.kubectl("apply", "--server-side", "--filename", filepath.Join(s.Dir, "by-hand.yaml"))
+	// The server refuses the label, and the peer stores the new text all the same.
+	s.manifest("frozen", strings.Replace(configMap("frozen", `a: "1"`), "metadata: {", "metadata: {labels: {a: 'not valid'}, ", 1))
+	s.ApplyFails("-target", "kubectl_manifest.frozen")
+
+	s.use(own)
+	s.manifest("frozen", configMap("frozen", `a: "1"`))
+	s.Apply()
+	assert.JSONEq(t, `{"a": "1"}`, s.field("configmap/drifted", ".data"))
+	assert.JSONEq(t, `{"a": "1"}`, s.field("configmap/frozen", ".data"))
+	s.RequireEmptyPlan()
 }

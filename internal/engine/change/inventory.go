@@ -41,6 +41,8 @@ type Recorded struct {
 	Recovered bool `json:"-"`
 	// Adopted says that this apply has adopted the object.
 	Adopted bool `json:"-"`
+	// Overwritten is as in [object.Result], for this apply's write.
+	Overwritten map[string]any `json:"-"`
 }
 
 // Observed returns the record with what an operation has found. It needs no copy of the manifest, which it has.

@@ -108,7 +108,7 @@ func (k *checker) announceRemovals(ctx context.Context, deletes []inspected) {
 			"There is no object in %s. If that is a mistake, such as a template that rendered nothing, do not apply.\n\n%s\n\n%s", words.Source, t.list(), keepAdvice))
 	default:
 		problem.Warn(ctx, problem.New("The "+words.Resource+" will delete "+t.heading(),
-			"This plan deletes what has left %s, which the CLI's summary does not count.\n\n%s\n\n%s", words.Source, t.list(), keepAdvice))
+			"This plan deletes the objects that were removed from %s, which the CLI's summary does not count.\n\n%s\n\n%s", words.Source, t.list(), keepAdvice))
 	}
 }
 

@@ -22,7 +22,7 @@ func (k *checker) announceRestarts(ctx context.Context, set change.Set) {
 
 // announceRollback names what an update adds, since its rollback would delete that.
 func (k *checker) announceRollback(ctx context.Context, set change.Set) {
-	if !k.RollsBack || k.Operation != change.Apply {
+	if !k.RollsBack || k.Operation != change.Apply || k.Policy == change.Keep {
 		return
 	}
 	var names []string
@@ -33,7 +33,7 @@ func (k *checker) announceRollback(ctx context.Context, set change.Set) {
 	}
 	if len(names) > 0 {
 		problem.Warn(ctx, problem.New("A failure would delete what this update adds: "+tally{others: names}.heading(),
-			"If the update fails, its rollback deletes these again, other than those that hold data or existed before:\n\n%s", problem.IndentedInFull(names)))
+			"If the update fails, its rollback deletes these again, other than those that hold data, are kept or existed before:\n\n%s", problem.IndentedInFull(names)))
 	}
 }
 

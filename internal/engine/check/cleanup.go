@@ -19,11 +19,14 @@ func (p Planner) CleanUp(ctx context.Context, request change.Request, selection 
 	t := tallyOf(deletes)
 	t.warnOfSpared(ctx)
 	summary, matches := "The cleanup will delete whatever matches: "+selection[0], "Nothing matches now."
-	if k.cluster == nil {
+	if k.cluster == nil || request.Unknown {
 		matches = "The plan cannot tell what matches now."
 	}
 	if !t.isEmpty() {
 		summary, matches = "The cleanup will delete "+t.heading(), "These match now:\n\n"+problem.IndentedInFull(slices.Concat(t.data, t.others))
+	}
+	if !t.isEmpty() && request.Unknown {
+		matches += "\n\nThe plan cannot tell what else does."
 	}
 	problem.Warn(ctx, problem.New(summary, "The apply deletes what matches by then, whoever has made it:\n\n%s\n\n%s\n\n"+
 		"It stops before it loses data that allow_data_loss does not name.", problem.IndentedInFull(selection), matches))

@@ -183,7 +183,7 @@ func (k *checker) checkContainers(removals []change.Step) error {
 		}
 		if staying := k.wantedIn(step.Recorded); len(staying) > 0 {
 			faults = append(faults, problem.New("A prune would delete objects that are still in the "+k.Words().Resource,
-				"%s has left %s, and deleting it would delete these too:\n\n%s\n\nPut it back, or take those out as well. "+
+				"%s was removed from %s, and deleting it would delete these too:\n\n%s\n\nPut it back, or take those out as well. "+
 					"To leave it in the cluster, %s.", step.Recorded.Record.Ref, k.Words().Source, problem.Indented(staying), k.Words().KeepDropped))
 		}
 	}

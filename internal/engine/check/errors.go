@@ -33,7 +33,7 @@ type DataLossError struct {
 var whyDeleted = map[change.DeleteReason]string{
 	change.Destroyed: "is destroyed",
 	change.Replaced:  "is replaced",
-	change.Pruned:    "has left the configuration",
+	change.Pruned:    "was removed from the configuration",
 	change.Recreated: "cannot take its change in place",
 	change.Cleaned:   "matches the cleanup",
 	change.ByHook:    "is a hook whose delete policy says so",

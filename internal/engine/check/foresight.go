@@ -22,7 +22,7 @@ func (k *checker) announceUncertain(ctx context.Context, removals []change.Step)
 	}
 	if t := tallyOf(deletes); !t.isEmpty() {
 		problem.Warn(ctx, problem.New("The "+k.Words().Resource+" may delete up to "+t.heading(),
-			"These objects depend on what the apply finds. One that turns out to have left %s will be deleted, and one whose immutable fields change "+
+			"These objects depend on what the apply finds. One that turns out to be missing from %s will be deleted, and one whose immutable fields change "+
 				"will be recreated. The apply stops before it loses data that allow_data_loss does not name.\n\n%s", k.Words().Source, t.list()))
 	}
 }
@@ -33,7 +33,7 @@ func (k *checker) refuseUnplanned(set change.Set) error {
 	for _, step := range set.Removals() {
 		if step.Verb == change.Delete && step.Deletion.Reason == change.Pruned && step.Deletion.Deletes() && slices.Contains(k.Unplanned, step.Key) {
 			faults = append(faults, problem.New("The apply would delete more than its plan showed",
-				"%s has left %s since the plan was made. Nothing was changed. Plan again.", step.Recorded.Record.Ref, k.Words().Source))
+				"%s was removed from %s since the plan was made. Nothing was changed. Plan again.", step.Recorded.Record.Ref, k.Words().Source))
 		}
 	}
 	return errors.Join(faults...)

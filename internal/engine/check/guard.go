@@ -59,7 +59,8 @@ func (k *checker) guardFor(old change.Deletion) func(context.Context, object.Pre
 // checkAdoption names every path that an adoption changes or removes, and refuses one that loses data. It prints no value.
 func (k *checker) checkAdoption(ctx context.Context, p object.Preview) error {
 	changed, removed := p.Overwritten()
-	if lost := lostByAdoption(p.Ref.GroupKind(), changed, removed); len(lost) > 0 && !k.Allows(p.Ref) {
+	lost := slices.DeleteFunc(lostByAdoption(p.Ref.GroupKind(), changed, removed), func(path morph.Path) bool { return k.isFromOwnManifest(p, path) })
+	if len(lost) > 0 && !k.Allows(p.Ref) {
 		what := fmt.Sprintf("Adopting %s would overwrite or remove what may be the only copy of:\n\n%s\n\nMake the %s match the object.",
 			p.Ref, problem.IndentedInFull(morph.Texts(lost)), k.Words().Configuration)
 		if p.Ref.GroupKind() == kinds.CRD {
@@ -84,6 +85,17 @@ func (k *checker) checkAdoption(ctx context.Context, p object.Preview) error {
 		problem.Warn(ctx, problem.New("Adopting changes "+p.Ref.String(), "%s exists, although the CLI shows a create. Adopting it:\n\n%s", p.Ref, problem.IndentedInFull(lines)))
 	}
 	return nil
+}
+
+// isFromOwnManifest reports whether a Secret's value was last applied by a resource like this one, which shares its objects with others of its type.
+// Such resources are often keyed by their YAML, so that editing a value destroys one of them and creates another.
+func (k *checker) isFromOwnManifest(p object.Preview, path morph.Path) bool {
+	keys := path.Keys()
+	if k.Spec.Adoption == object.TakeOver || p.Ref.GroupKind() != kinds.Secret || len(keys) != 2 {
+		return false
+	}
+	ours := ownership.Owned(p.Live, func(m ownership.Manager) bool { return m.Name == p.Manager })
+	return ours.Field("data").Field(keys[1]).Any() || ours.Field("stringData").Field(keys[1]).Any()
 }
 
 // lostByAdoption returns the paths at which an adoption loses data: a Secret's values, and a CRD's versions and fields.

@@ -29,6 +29,9 @@ func (k *checker) checkScaleDown(ctx context.Context, p object.Preview) error {
 		// An apply cannot tell whether its plan knew the object, so a warning would not do.
 		what := fmt.Sprintf("%s has whenScaled: Delete, and adopting it with fewer replicas would delete %s.", p.Ref, joinRefs(doomed, nil))
 		return &DataLossError{Losses: []Loss{{Object: p.Ref, What: what}}}
+	case k.Action == change.Rollback && len(doomed) > 0:
+		return problem.New("The rollback would delete PVCs", "%s has whenScaled: Delete, and its earlier replica count would delete %s. It was not rolled back.",
+			p.Ref, joinRefs(doomed, nil))
 	case k.isUnannouncedScaleDown(p.Ref, doomed):
 		what := fmt.Sprintf("%s has whenScaled: Delete, and scaling it down would delete %s. The plan could not tell, since the resource is tainted and its new objects were not known.",
 			p.Ref, joinRefs(doomed, nil))

@@ -128,7 +128,7 @@ func (w write) checkWritable() error {
 	case w.liveStatus == foreign && w.AdoptionID == "":
 		return w.existsProblem()
 	case w.liveStatus == managed && w.prior.isSurprisedBy(w.live):
-		return problem.New("The object was made anew outside Terraform", "%s has been deleted since it was last read, and another object has its name. "+
+		return problem.New("The object was recreated outside Terraform", "%s has been deleted since it was last read, and another object has its name. "+
 			"Nothing was changed. Plan again, with refreshing on, to see whether to take that one over.", w.ref)
 	}
 	return nil
@@ -136,12 +136,12 @@ func (w write) checkWritable() error {
 
 func terminatingProblem(ref cluster.Ref, live map[string]any) error {
 	return problem.New("The object is still being deleted", "%s is being deleted, and would vanish with whatever is applied to it.%s "+
-		"Apply again once it has gone, and it is made anew.", ref, describeFinalizers(live)).Because(errNotYet)
+		"Apply again once it has gone, and it is recreated.", ref, describeFinalizers(live)).Because(errNotYet)
 }
 
 func (in intent) existsProblem() error {
 	return problem.New("The object already exists", "%s already exists, and this resource did not create it. "+
-		"To manage it here, %s. Otherwise choose another name.", in.ref, in.Words.WithDefaults().Exists)
+		"To manage it here, %s. Otherwise choose another name.", in.ref, in.Words.WithDefaults().Exists(in.ref))
 }
 
 // validateAndApply sends the write and verifies the answer.
@@ -171,6 +171,7 @@ func resultFromResponse(ctx context.Context, r remote, w write, answer map[strin
 	}
 	result := w.result(r, answer)
 	result.answer, result.rollout, result.isNew = answer, w.rolloutOf(answer), w.live == nil
+	result.Overwritten = w.overwrittenManifest()
 	return result, nil
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 // A client-side apply is made as a forced server-side apply, so that it gets the same dry runs and repairs.
-// What sets it apart is added here: it removes a dropped field whoever owns it, and keeps kubectl's copy of the manifest current.
+// What sets it apart is added here: it removes a dropped field whoever owns it, merges into atomic maps, and keeps kubectl's copy of the manifest current.
 
 func (w write) asClientSide() write {
 	w.sent = w.withLastApplied(w.sent)
@@ -24,9 +24,30 @@ func (w write) asClientSide() write {
 	if w.kind().Scalable() {
 		stays = append(stays, replicasPath)
 	}
-	dropped := slices.Concat(ownership.Dropped(w.before, w.body, w.live, w.schema), nulledValues(w.Manifest, w.live, nil))
+	nulled := nulledValues(w.Manifest, w.live, nil)
+	merged := versions{sent: w.sent, before: w.before, live: morph.Remove(w.live, nulled), schema: w.schema}.withOthersKeys()
+	if !payload.Equal(merged, w.sent) {
+		w.sent = forVersionOf(w.live, payload.Object(merged))
+	}
+	dropped := slices.Concat(
+		ownership.Dropped(w.before, w.body, w.live, w.schema),
+		ownership.Dropped(w.lastAppliedByPeer(), w.body, w.live, w.schema),
+		nulled,
+	)
 	w.remove = append(w.remove, slices.DeleteFunc(dropped, func(path morph.Path) bool { return morph.AnyCovers(stays, path) })...)
 	return w
+}
+
+// lastAppliedByPeer returns the manifest that a kubectl provider has applied to the resource's object, until our first write.
+// It is older than the stored one if that provider's last update failed.
+func (w write) lastAppliedByPeer() map[string]any {
+	byPeer := ownership.Owned(w.live, func(m ownership.Manager) bool { return m == ownership.Manager{Name: ownership.ClientSideManager} })
+	if w.before == nil || !byPeer.Field("metadata").Field("annotations").Field(morph.LastApplied).Any() {
+		return nil
+	}
+	// An annotation that is not JSON tells nothing.
+	manifest, _ := payload.Parse([]byte(payload.Text(w.live, "metadata", "annotations", morph.LastApplied)))
+	return w.bodyOf(payload.Object(withoutNullFields(manifest)))
 }
 
 // withLastApplied adds the annotation by which kubectl and the kubectl providers find the fields that a later manifest drops.

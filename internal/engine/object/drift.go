@@ -95,13 +95,13 @@ func (in intent) describe(d morph.Difference, live map[string]any) Drift {
 // WarnOfDrift says what has happened to the object outside Terraform that applying spec will undo.
 func WarnOfDrift(ctx context.Context, spec Spec, prior Prior) {
 	if prior.Record.Recreated && !prior.Moved {
-		problem.Warn(ctx, problem.New("The object was made anew outside Terraform: "+prior.Record.Ref.String(), "%s is not the object that was applied: that one was deleted, "+
+		problem.Warn(ctx, problem.New("The object was recreated outside Terraform: "+prior.Record.Ref.String(), "%s is not the object that was applied: that one was deleted, "+
 			"and another has its name. Applying takes this one over, and a later destroy deletes it. "+
 			"If it is somebody else's, choose another name or remove it from the configuration; until an apply, it is never deleted.", prior.Record.Ref))
 	}
 	if lines := undoneDrift(newIntent(spec, &prior)); len(lines) > 0 {
 		problem.Warn(ctx, problem.New("The object was changed outside Terraform", "%s differs from what was applied:\n\n%s\n\n"+
-			"Applying restores the configured values. %s", prior.Record.Ref, problem.Indented(lines), spec.Words.WithDefaults().Drift))
+			"The plan proposes to set these back to the configured values. %s", prior.Record.Ref, problem.Indented(lines), spec.Words.WithDefaults().Drift))
 	}
 }
 

@@ -111,7 +111,7 @@ func findTarget(ctx context.Context, r remote) (map[string]any, error) {
 			"Check its name. If something else is yet to make it, add depends_on for that or for a kubernetes_wait.", r.handle.Ref).Because(errNotYet)
 	case isTerminating(live):
 		return nil, problem.New("The object is still being deleted", "%s cannot be patched, because it is being deleted.%s "+
-			"Apply again once its owner has made it anew.", r.handle.Ref, describeFinalizers(live)).Because(errNotYet)
+			"Apply again once its owner has recreated it.", r.handle.Ref, describeFinalizers(live)).Because(errNotYet)
 	}
 	return live, nil
 }

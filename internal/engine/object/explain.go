@@ -106,7 +106,7 @@ func (s subject) refusalProblem(refused *apierror.Error, lead string) *problem.P
 				"%s: the %s %q does not exist. Create it; if this configuration does, add depends_on for it.", lead, what, name)
 		}
 	case apierror.Forbidden:
-		return problem.New("Permission denied", "%s: %s Grant that right, or connect as a user who has it.", lead, said)
+		return problem.New("Permission denied", "%s: %s Grant that RBAC permission, or connect as a user who has it.", lead, said)
 	case apierror.Mistyped:
 		return problem.New("The "+s.words.Configuration+" does not fit the schema", "%s: %s", lead, said)
 	case apierror.WebhookDown:

@@ -148,7 +148,7 @@ func (r Record) Unsettled() string {
 	case r.Terminating:
 		return r.Ref.String() + " is being deleted"
 	case r.Recreated:
-		return r.Ref.String() + " was made anew outside Terraform"
+		return r.Ref.String() + " was recreated outside Terraform"
 	case r.HandedOff():
 		return r.Ref.String() + " was released for a replacement that did not finish"
 	case r.UnrecordedWrite, r.MarkedUnfinished, len(r.Adding) > 0:

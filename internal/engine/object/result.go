@@ -20,6 +20,9 @@ type Result struct {
 	Adopted bool
 	// Inherited says that an earlier run had left the object for this create.
 	Inherited bool
+	// Overwritten is the earlier manifest with the values that the object really had before the write. It is nil if those were the manifest's own.
+	// It has hidden values, and is never stored.
+	Overwritten map[string]any
 
 	remote     remote
 	visibility morph.Visibility
@@ -38,9 +41,10 @@ func (r *Result) Await(ctx context.Context, spec *wait.Spec) error {
 	plain := Hiding(func(map[string]any) morph.Visibility { return r.visibility })
 	uid := payload.Meta(r.Live, "uid")
 	last, err := spec.For(ctx, r.remote.handle, wait.Options{
-		UID:           uid,
-		InitialObject: r.answer,
-		IsUndone:      r.rollout.isUndoneIn,
+		UID:            uid,
+		InitialObject:  r.answer,
+		OutdatedStatus: r.rollout.outdatedStatus,
+		IsUndone:       r.rollout.isUndoneIn,
 		Hidden: func(object map[string]any, path morph.Path) bool {
 			return plain.Hidden(object, path) || r.Record.isWriteOnly(object, path)
 		},

@@ -17,6 +17,8 @@ type rollout struct {
 	// changed are the paths, within a pod template, at which the write has set another value.
 	changed []morph.Path
 	schema  *openapi.Schema
+	// outdatedStatus is the status that the object had when it was written.
+	outdatedStatus map[string]any
 }
 
 // rolloutOf compares the server's answer with the object as it was. A new object has nothing to go back to.
@@ -29,6 +31,7 @@ func (w write) rolloutOf(answer map[string]any) rollout {
 		return rollout{}
 	}
 	r := rollout{path: path, before: path.Get(w.live), after: path.Get(answer), schema: path.Schema(w.schema)}
+	r.outdatedStatus = payload.Object(w.live, "status")
 	if w.kind().MakesPods() {
 		computed := morph.Resolve(w.Computed, answer)
 		r.changed = slices.DeleteFunc(r.pathsNotIn(r.before), func(inner morph.Path) bool { return morph.AnyCovers(computed, slices.Concat(path, inner)) })

@@ -79,7 +79,7 @@ func judgeInvalidUpdate(run Outlook, s subject, refused, asNew error) Trial {
 	immutable, causes := s.immutable(refused), apierror.Of(refused).Causes
 	switch {
 	case asNew != nil && immutable != nil:
-		return trialOf(run, s, asNew, "changed in place, and cannot be created anew")
+		return trialOf(run, s, asNew, "changed in place, and cannot be recreated")
 	case asNew != nil, len(causes) == 0:
 		return trialOf(run, s, refused, "updated")
 	case immutable != nil:

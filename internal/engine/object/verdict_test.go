@@ -84,8 +84,8 @@ func TestAnObjectNeedsANewOneOnlyForAnImmutableFieldAndAnAcceptedSuccessor(t *te
 	}{
 		"immutable":                {deployment, errFrozen, nil, true, "warning: .*Undo the change, or pass -replace"},
 		"a PVC":                    {claim, errFrozen, nil, true, "warning: .*never replaced unasked.*-replace"},
-		"an invalid successor":     {deployment, errFrozen, errTooSmall, false, "error: .*cannot be created anew.*too small"},
-		"a denied successor":       {deployment, errFrozen, errDenied, false, "warning: .*cannot be created anew.*denied"},
+		"an invalid successor":     {deployment, errFrozen, errTooSmall, false, "error: .*cannot be recreated.*too small"},
+		"a denied successor":       {deployment, errFrozen, errDenied, false, "warning: .*cannot be recreated.*denied"},
 		"invalid only in place":    {claim, errTooSmall, nil, false, "warning: .*A new object could have these values.*-replace"},
 		"invalid either way":       {deployment, errTooSmall, errTooSmall, false, "error: .*cannot be updated"},
 		"a custom kind's own word": {widget, errFrozen, nil, false, "warning: .*-replace"},

@@ -2,7 +2,10 @@ package object
 
 import (
 	"cmp"
+	"fmt"
+	"path"
 
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
@@ -19,8 +22,8 @@ type Vocabulary struct {
 	SkipHook string
 	// ArgumentFor, if set, returns the path of the argument that sets a field of the object, or nil.
 	ArgumentFor func(field morph.Path) morph.Path
-	// Exists completes "To manage it here, ...".
-	Exists string
+	// Exists completes "To manage it here, ..." for an object that exists.
+	Exists func(cluster.Ref) string
 	// Replace completes "Undo the change, or ...".
 	Replace string
 	// Replan is a sentence on when a plan replaces the object by itself.
@@ -43,7 +46,9 @@ func (v Vocabulary) WithDefaults() Vocabulary {
 	v.Resource, v.Source = cmp.Or(v.Resource, "bundle"), cmp.Or(v.Source, "yaml")
 	v.KeepDropped = cmp.Or(v.KeepDropped, `set deletion_policy = "keep"`)
 	v.SkipHook = cmp.Or(v.SkipHook, `take it out of yaml, or set its annotation "helm.sh/hook" to "test" in patches`)
-	v.Exists = cmp.Or(v.Exists, "import it or set adopt = true")
+	if v.Exists == nil {
+		v.Exists = importOrAdopt
+	}
 	v.Replace = cmp.Or(v.Replace, "pass -replace with this resource's address")
 	v.Replan = cmp.Or(v.Replan, `A plan that refreshes the object and knows the new value replaces it, unless deletion_policy is "keep".`)
 	v.Drift = cmp.Or(v.Drift, "To leave a field to others, list it in computed_fields.")
@@ -58,9 +63,17 @@ func TypedVocabulary(argumentFor func(field morph.Path) morph.Path) Vocabulary {
 	return Vocabulary{
 		Configuration: "configuration",
 		ArgumentFor:   argumentFor,
-		Exists:        "import it",
+		Exists:        importByName,
 		Replan:        "A plan that refreshes the object and knows every value replaces it.",
 		Keep:          "use a removed block with destroy = false",
 		LoseData:      "If the loss is meant, run `terraform destroy -target` with this resource's address, and then apply.",
 	}
+}
+
+func importOrAdopt(ref cluster.Ref) string {
+	return fmt.Sprintf("import it with the id %q, or set adopt = true", path.Join(ref.APIVersion, ref.Kind, ref.Namespace, ref.Name))
+}
+
+func importByName(ref cluster.Ref) string {
+	return fmt.Sprintf("import it with the id %q", path.Join(ref.Namespace, ref.Name))
 }

@@ -191,6 +191,27 @@ func (w write) driftedPaths() []morph.Path {
 	return paths
 }
 
+// overwrittenManifest returns the value of [Result.Overwritten].
+func (w write) overwrittenManifest() map[string]any {
+	if w.before == nil {
+		return nil
+	}
+	drift := w.prior.Record.Baseline.Drift(w.before, w.prior.Record.Visible(w.live), w.schema)
+	if len(drift) == 0 {
+		return nil
+	}
+	manifest := any(w.before)
+	var removed []morph.Path
+	for _, difference := range drift {
+		if difference.Live == nil {
+			removed = append(removed, difference.Path)
+		} else {
+			manifest = difference.Path.Set(manifest, difference.Live)
+		}
+	}
+	return morph.Remove(payload.Object(manifest), removed)
+}
+
 func (w write) pathsToRemove(ours ownership.Fields) []morph.Path {
 	paths := ownership.StaleMirrors(w.body, w.live, ours)
 	if isHandOff(markOf(w.live)) && w.liveStatus != foreign {

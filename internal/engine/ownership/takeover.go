@@ -17,7 +17,7 @@ type Takeover struct {
 	Manager string
 	// Predecessor picks the managers that lose all their fields to us.
 	Predecessor func(Manager) bool
-	// Only,, if set, is a body that limits the takeover. The predecessors' fields that this body lacks, such as the
+	// Only, if set, is a body that limits the takeover. The predecessors' fields that this body lacks, such as the
 	// server's defaults, are left without an owner.
 	Only map[string]any
 	// Contributor picks the managers that lose only some fields: the fields that we own in Rehearsal, which is the

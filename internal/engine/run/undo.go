@@ -23,6 +23,7 @@ func Undo(ctx context.Context, c *session.Cluster, how change.Undo, failed chang
 		request, left = failed.Undoing(how, outcome.Objects, slices.Concat(spared, refused))
 		undone, err = Update(ctx, c, request)
 	}
+	undone.Objects = failed.ShowingDriftAgain(outcome.Objects, undone.Objects)
 	maps.Copy(undone.Objects, left)
 
 	maps.DeleteFunc(left, func(key string, recorded change.Recorded) bool {
@@ -31,7 +32,7 @@ func Undo(ctx context.Context, c *session.Cluster, how change.Undo, failed chang
 	})
 	if names := namesOf(left); len(names) > 0 {
 		problem.Warn(ctx, problem.New("Objects of the failed apply were kept, among them "+names[0],
-			"These were not deleted, because they may hold data, are protected or existed before:\n\n%s\n\nThe next apply that has them goes on with them.", problem.Indented(names)))
+			"These were not deleted, because they may hold data, are protected or kept, or existed before:\n\n%s\n\nThe next apply that has them goes on with them.", problem.Indented(names)))
 	}
 	return undone, err
 }

@@ -31,6 +31,7 @@ func (r *runner) write(ctx context.Context, step change.Step) error {
 		}
 		recorded = recorded.Observed(result)
 		recorded.Displaced = false
+		recorded.Overwritten = result.Overwritten
 		recorded.OwesRestart = recorded.OwesRestart && !result.HasNewPods()
 	}
 	recorded.Manifest, recorded.SourceText, recorded.InCRDsFolder = desired.Manifest, desired.SourceText, desired.InCRDsFolder

@@ -55,3 +55,10 @@ func (i *intentions) add(ref cluster.Ref, own Intention) (others []Intention) {
 	i.byObject[ref] = append(i.byObject[ref], own)
 	return others
 }
+
+// IsWanted reports whether a resource has been planned, in this run, to create the object or to go on having it.
+func (c *Cluster) IsWanted(ref cluster.Ref) bool {
+	c.intentions.mu.Lock()
+	defer c.intentions.mu.Unlock()
+	return slices.ContainsFunc(c.intentions.byObject[c.Placed(ref)], func(intention Intention) bool { return intention <= Creates })
+}

@@ -2,6 +2,8 @@ package wait
 
 import (
 	"slices"
+
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 // outcome says whether the wait goes on, has succeeded or has failed.
@@ -36,6 +38,9 @@ func (spec *Spec) evaluateSnapshot(s snapshot, past history) (decision, history)
 	d.progress, err = spec.checkGoals(s)
 	if err == nil {
 		err = spec.checkFailIf(s)
+		if err != nil && spec.awaitsNewStatus(s) {
+			return d, s.history
+		}
 	}
 	done := !slices.ContainsFunc(d.progress, func(p progress) bool { return !p.reached })
 	if err == nil {
@@ -91,6 +96,14 @@ func (spec *Spec) checkGoals(s snapshot) (all []progress, err error) {
 		}
 	}
 	return all, err
+}
+
+// awaitsNewStatus reports whether the controller still has time to replace the status from before the change.
+// Many operators report no observedGeneration, so an unchanged status is the only sign that they have not seen the change yet.
+func (spec *Spec) awaitsNewStatus(s snapshot) bool {
+	outdated := s.options.OutdatedStatus
+	isUnchanged := outdated != nil && payload.Equal(outdated, map[string]any(s.objectAt("status")))
+	return isUnchanged && s.now.Sub(s.history.began) < spec.graceOf(fault{grace: slowGrace})
 }
 
 func (spec *Spec) checkFailIf(s snapshot) error {

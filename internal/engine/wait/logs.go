@@ -2,6 +2,7 @@ package wait
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
@@ -40,16 +41,16 @@ func (r *reader) readLog(ctx context.Context, run failedRun, earlier runLog) run
 	return runLog{run.runID(), run.containerKey(), text}
 }
 
-// secretsOf returns a redactor for the values of the Secrets that a pod uses, as far as RBAC lets us read them. A
+// secretsOf returns a redactor for the values of the Secrets that a pod uses, and whether it could read them all. A
 // failing program may print those values, and the awaited object holds only the Secrets' names.
-func (r *reader) secretsOf(ctx context.Context, pod node) *apierror.Redactor {
+func (r *reader) secretsOf(ctx context.Context, pod node) (_ *apierror.Redactor, isComplete bool) {
 	sources := slices.DeleteFunc(sourcesOf(pod), func(used configSource) bool { return used.resource != secretResource })
-	secrets, _ := r.readSources(ctx, sources, func(whole cluster.Handle) cluster.Handle { return whole })
+	secrets, failures := r.readSources(ctx, sources, func(whole cluster.Handle) cluster.Handle { return whole })
 	redactor := apierror.NewRedactor(morph.NewMask(map[string]any{"apiVersion": "v1", "kind": "Secret"}, nil), nil, nil)
 	for _, secret := range secrets {
 		redactor.Note(secret)
 	}
-	return redactor
+	return redactor, errors.Join(failures...) == nil
 }
 
 // logSection formats the end of a log for an error, and keeps the indentation of a stack trace. Hidden values are

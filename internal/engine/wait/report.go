@@ -30,9 +30,13 @@ func (w *waiter) buildFailureReport(ctx context.Context, v waitError) error {
 		s.history = w.history.withContainers(s)
 		run, found := s.findFailedRun(v.fault)
 		if found {
-			s.secrets = w.reader.secretsOf(ctx, run.pod)
-			log := w.reader.readLog(ctx, run, w.lastLog)
-			failure = []string{s.formatSection("The container that failed", []string{s.failedRunText(run)}), s.logSection(log.text)}
+			var canRedact bool
+			s.secrets, canRedact = w.reader.secretsOf(ctx, run.pod)
+			log := "Its log is not shown, because the pod's Secrets could not be read to redact it. See it with kubectl logs."
+			if canRedact {
+				log = s.logSection(w.reader.readLog(ctx, run, w.lastLog).text)
+			}
+			failure = []string{s.formatSection("The container that failed", []string{s.failedRunText(run)}), log}
 		}
 		surroundings = s.describePodsAndEvents()
 	}

@@ -75,7 +75,7 @@ func readFailedError(err error) waitError {
 		v.summary, v.attribute = known.Summary, known.Attribute
 	}
 	if apierror.Code(err) == http.StatusForbidden {
-		v.advice = "A wait needs the right to get the object."
+		v.advice = "A wait needs the RBAC verb get on the object."
 	}
 	return v
 }

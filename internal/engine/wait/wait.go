@@ -28,11 +28,13 @@ type Options struct {
 	UID string
 	// InitialObject, if set, is the object as a write has just left it. The wait begins from it, not with a read.
 	InitialObject map[string]any
-	// IsUndone,, if set, reports whether somebody has reverted the change that is waited for.
+	// OutdatedStatus, if set, is the status from before the change that is waited for.
+	OutdatedStatus map[string]any
+	// IsUndone, if set, reports whether somebody has reverted the change that is waited for.
 	IsUndone func(object map[string]any) bool
 	// Hidden, if set, reports whether the value at a path, or one inside it, must never be shown or logged.
 	Hidden func(object map[string]any, path morph.Path) bool
-	// Redact,, if set, removes hidden values from the cluster's messages before they are shown or logged. It leaves the
+	// Redact, if set, removes hidden values from the cluster's messages before they are shown or logged. It leaves the
 	// given names readable.
 	Redact func(object map[string]any, text string, names ...string) string
 }

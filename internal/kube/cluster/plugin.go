@@ -79,7 +79,7 @@ func (p *plugin) runCommand(ctx context.Context, timeout time.Duration) (*creden
 	err = command.Run()
 	switch {
 	case ctx.Err() != nil:
-		return nil, fmt.Errorf("did not end within %s. If it asks for a sign-in, run it by hand first.%s", timeout, quoteStderr(&stderr))
+		return nil, fmt.Errorf("did not end within %s. If it asks you to authenticate, run it by hand first.%s", timeout, quoteStderr(&stderr))
 	case command.ProcessState == nil:
 		return nil, fmt.Errorf("could not be started (%w). Install it, or correct the command. %s", err, p.config.InstallHint)
 	case !command.ProcessState.Success():

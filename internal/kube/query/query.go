@@ -47,7 +47,7 @@ var Arguments = []struct {
 	Type        tftypes.Type
 	Description string
 }{
-	{"namespace", tftypes.String, "The namespace. Defaults to all of them. Ignored for a cluster-wide kind."},
+	{"namespace", tftypes.String, "The namespace. Defaults to all of them. Ignored for a cluster-scoped kind."},
 	{"label_selector", tftypes.String, "A selector such as `app=web,tier!=cache`."},
 	{"field_selector", tftypes.String, "A selector such as `metadata.namespace!=kube-system`."},
 	{"include_owned", tftypes.Bool, "Also list the objects that a controller owns or that the cluster makes for itself."},

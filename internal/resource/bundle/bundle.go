@@ -12,6 +12,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/parallel"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/session"
+	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/kinds"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
@@ -20,7 +21,7 @@ import (
 const webhookPatience = 2 * time.Minute
 
 var words = object.Vocabulary{
-	Exists:  "set adopt = true",
+	Exists:  func(cluster.Ref) string { return "set adopt = true" },
 	Replace: "take the object out of yaml for one apply, which deletes it",
 	Replan:  `A plan that refreshes the object and names it recreates it, unless deletion_policy is "keep".`,
 	Patched: patchAdvice,

@@ -48,7 +48,8 @@ func previousContent(failed change.Request, outcome run.Outcome) change.Content 
 func DescribeRollback(failed, undone change.Inventory) error {
 	var restored, deleted []string
 	for _, key := range undone.Keys() {
-		if before, wasThere := failed[key]; !wasThere || !payload.Equal(before.Manifest, undone[key].Manifest) {
+		before, wasThere := failed[key]
+		if !wasThere || before.Version != undone[key].Version || !payload.Equal(before.Manifest, undone[key].Manifest) {
 			restored = append(restored, undone[key].Record.Ref.String())
 		}
 	}

@@ -129,6 +129,11 @@ func (s State) Unsettled() string {
 	return ""
 }
 
+// HasLeftovers reports whether a failed apply has left an object otherwise than the stored text has it.
+func (s State) HasLeftovers() bool {
+	return slices.ContainsFunc(s.Keys(), func(key string) bool { return s[key].Behind != nil })
+}
+
 // Keys returns the members' keys, sorted.
 func (s State) Keys() []string { return slices.Sorted(maps.Keys(s)) }
 

@@ -26,6 +26,8 @@ var words = object.Vocabulary{Resource: "cleanup", Keep: "narrow the cleanup's o
 type Arguments struct {
 	Selections    []Selection
 	AllowDataLoss []string
+	// RunsOnCreate is false for a cleanup that runs when it is destroyed, along with the resources that may manage its matches.
+	RunsOnCreate bool
 }
 
 // Private is the resource's private data. It is stored, so its JSON form is a promise.
@@ -78,35 +80,58 @@ func (a Arguments) request(ctx context.Context, c *session.Cluster) (change.Requ
 	return request, nil
 }
 
+// checkedRequest is request for a cleanup that is about to run.
+func (a Arguments) checkedRequest(ctx context.Context, c *session.Cluster) (change.Request, error) {
+	request, err := a.request(ctx, c)
+	if err != nil {
+		return request, err
+	}
+	if a.RunsOnCreate {
+		err = refuseWanted(c, request)
+	}
+	return request, errors.Join(err, refuseOwnersOfKept(request))
+}
+
+func (s Selection) warnOfUnservedKind(ctx context.Context) {
+	problem.Warn(ctx, problem.New("The cluster has no such kind: "+s.Kind, "The cluster does not serve %s of %s, so nothing matches that objects block now. "+
+		"If it should, check the spelling with `kubectl api-resources`.", s.Kind, s.APIVersion))
+}
+
 func (s Selection) addMatches(ctx context.Context, c *session.Cluster, into change.Inventory) error {
 	resource, isServed, err := s.resolve(ctx, c)
 	if err != nil {
 		return err
 	}
 	if !isServed {
-		problem.Warn(ctx, problem.New("The cluster has no such kind: "+s.Kind, "The cluster does not serve %s of %s, so nothing matches that objects block. "+
-			"If it should, check the spelling with `kubectl api-resources`.", s.Kind, s.APIVersion))
+		s.warnOfUnservedKind(ctx)
 		return nil
 	}
 	matches, err := s.find(ctx, c, resource)
 	for _, live := range matches {
 		ref := cluster.RefOf(live)
 		record, recordErr := object.Record{}.Recognize(ctx, c, c.Handle(resource, ref), live)
-		// The annotations may keep the object. Its other values are not ours to hold.
-		manifest := payload.With(object.WithName(nil, ref), payload.At(live, "metadata", "annotations"), "metadata", "annotations")
+		// These fields may keep the object. Its other values are not ours to hold.
+		manifest := object.WithName(nil, ref)
+		for _, field := range []string{"annotations", "ownerReferences"} {
+			manifest = payload.With(manifest, payload.At(live, "metadata", field), "metadata", field)
+		}
 		into[ref.Key()], err = change.Recorded{Record: record, Manifest: manifest}, errors.Join(err, recordErr)
 	}
 	return err
 }
 
-// CheckScopes is Selection.Validate for what only the cluster tells: which custom kinds are cluster-scoped.
+// CheckScopes is Selection.Validate for what only the cluster tells: which kinds it has, and which custom kinds are cluster-scoped.
 func (a Arguments) CheckScopes(ctx context.Context, c *session.Cluster) error {
 	var faults []error
 	for _, selection := range a.Selections {
-		if !selection.IsUnknown {
-			_, _, err := selection.resolve(ctx, c)
-			faults = append(faults, err)
+		if selection.IsUnknown {
+			continue
 		}
+		_, isServed, err := selection.resolve(ctx, c)
+		if err == nil && !isServed && !c.Redefines(selection.ref().GroupKind()) {
+			selection.warnOfUnservedKind(ctx)
+		}
+		faults = append(faults, err)
 	}
 	return errors.Join(faults...)
 }
@@ -116,13 +141,14 @@ func (a Arguments) Plan(ctx context.Context, planner check.Planner) error {
 	if planner.Cluster == nil && !session.ClusterIsComing(ctx, planner.ConnectError) {
 		return planner.ConnectError
 	}
-	request, err := a.request(ctx, planner.Cluster)
+	request, err := a.checkedRequest(ctx, planner.Cluster)
 	if err != nil {
 		return err
 	}
 	stated := make([]string, len(a.Selections))
 	for i, selection := range a.Selections {
 		stated[i] = selection.String()
+		request.Unknown = request.Unknown || selection.IsUnknown
 	}
 	return planner.CleanUp(ctx, request, stated)
 }
@@ -131,7 +157,7 @@ func (a Arguments) Plan(ctx context.Context, planner check.Planner) error {
 // It returns the keys of the objects that match afterwards.
 func (a Arguments) Run(ctx context.Context, c *session.Cluster, announced []string) ([]string, error) {
 	quiet, _ := problem.Collect(ctx)
-	request, err := a.request(quiet, c)
+	request, err := a.checkedRequest(quiet, c)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package cleanup
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,6 +16,8 @@ func TestASelectionThatWouldMatchEverythingIsRefused(t *testing.T) {
 	for want, selection := range map[string]Selection{
 		"would delete every Service":   {Kind: "Service", Labels: " ", Where: " "},
 		"would delete every Namespace": {Kind: "Namespace"},
+		"would delete every Secret":    {Kind: "Secret", Labels: "!keep"},
+		"would delete every Pod":       {Kind: "Pod", Where: "metadata.name != ''"},
 		"is cluster-scoped":            {Kind: "PersistentVolume", Namespace: "shop"},
 		"reads no field":               {Kind: "Service", Where: "1 == 1"},
 		"label_selector is malformed":  {Kind: "Service", Labels: "a in"},
@@ -23,6 +26,7 @@ func TestASelectionThatWouldMatchEverythingIsRefused(t *testing.T) {
 		require.ErrorContains(t, selection.Validate(), want)
 	}
 	require.NoError(t, Selection{APIVersion: "v1", Kind: "Service", Namespace: "shop"}.Validate())
+	require.NoError(t, Selection{APIVersion: "v1", Kind: "Service", Where: "metadata.namespace != 'kube-system'"}.Validate())
 	require.NoError(t, Selection{APIVersion: "v1", Kind: "Service", IsUnknown: true}.Validate())
 }
 
@@ -62,4 +66,15 @@ func TestACleanupDeletesNothingIfItWouldLoseDataThatIsNotAllowed(t *testing.T) {
 	_, err = a.Run(t.Context(), c, nil)
 	require.NoError(t, err)
 	assert.Len(t, server.Writes(), 2)
+}
+
+func TestACleanupDoesNotDeleteAKeptObjectThroughItsOwner(t *testing.T) {
+	kept := strings.Replace(enginetest.OwnedBy("ConfigMap parent"), "metadata: {", "metadata: {annotations: {helm.sh/resource-policy: keep}, ", 1)
+	server := enginetest.NewServer(t, "ConfigMap parent", "ConfigMap child "+kept)
+	a := Arguments{Selections: []Selection{{APIVersion: "v1", Kind: "ConfigMap", Namespace: "shop"}}}
+	assert.Regexp(t, `^Error: .*ConfigMap shop/child must not be deleted.*its owner ConfigMap shop/parent`, planOn(t, server, a))
+	_, c := server.Connect()
+	_, err := a.Run(t.Context(), c, nil)
+	require.Error(t, err)
+	assert.Empty(t, server.Writes())
 }

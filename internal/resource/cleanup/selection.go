@@ -1,6 +1,7 @@
 package cleanup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,13 +37,11 @@ func (s Selection) ref() cluster.Ref {
 
 // String states the selection in words.
 func (s Selection) String() string {
-	if s.IsUnknown {
-		return strings.TrimSpace(s.Kind + " objects, by values that are known only after apply")
-	}
-	text := "every " + s.Kind
-	if s.Namespace != "" {
+	text := "every " + cmp.Or(s.Kind, "object")
+	switch {
+	case s.Namespace != "":
 		text += " in the namespace " + s.Namespace
-	} else {
+	case !s.IsUnknown:
 		text += " in the cluster"
 	}
 	for _, part := range [][2]string{{" named ", s.Name}, {" with the labels ", s.Labels}, {" where ", s.Where}} {
@@ -50,12 +49,23 @@ func (s Selection) String() string {
 			text += part[0] + value
 		}
 	}
+	if s.IsUnknown {
+		text += ", as far as values that are known only after apply select it"
+	}
 	return text
 }
 
-// isNarrowed reports whether anything but the namespace narrows the kind's objects.
-func (s Selection) isNarrowed() bool {
-	return s.Name != "" || strings.TrimSpace(s.Labels) != "" || strings.TrimSpace(s.Where) != ""
+// matchesAnyObject reports whether the selection, its namespace aside, takes objects that have nothing but a name.
+// It then says at most which objects to leave out, as the selector "!keep" does.
+func (s Selection) matchesAnyObject() bool {
+	for _, ref := range []cluster.Ref{{Namespace: "default", Name: "a0"}, {Namespace: "kube-system", Name: "z-9"}} {
+		ref.APIVersion, ref.Kind = s.APIVersion, s.Kind
+		// Validate reports an expression that is malformed.
+		if matches, _ := s.choose([]map[string]any{object.WithName(nil, ref)}); len(matches) == 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // Validate refuses a selection that is malformed, or that would match every object of its kind.
@@ -78,8 +88,9 @@ func (s Selection) checkScope(isNamespaced bool) error {
 	switch {
 	case !isNamespaced && s.Namespace != "":
 		return invalid("%s is cluster-scoped, so namespace would not narrow the selection. Remove it, and choose by name, label_selector or where.", s.Kind)
-	case !s.isNarrowed() && s.Namespace == "":
-		return invalid("An objects block would delete every %s in the cluster. Narrow it with name, label_selector or where, or for a namespaced kind with namespace.", s.Kind)
+	case s.Namespace == "" && s.matchesAnyObject():
+		return invalid("An objects block would delete every %s in the cluster, or all but a few. "+
+			"Say which to delete with name, label_selector or where, or for a namespaced kind with namespace.", s.Kind)
 	}
 	return nil
 }
@@ -117,10 +128,18 @@ func (s Selection) resolve(ctx context.Context, c *session.Cluster) (_ cluster.R
 
 // find returns the objects that match now.
 func (s Selection) find(ctx context.Context, c *session.Cluster, resource cluster.Resource) ([]map[string]any, error) {
-	candidates, readErr := s.read(ctx, c, resource)
+	candidates, err := s.read(ctx, c, resource)
+	if err != nil {
+		return nil, object.Explain(err, s.ref(), "listed")
+	}
+	return s.choose(candidates)
+}
+
+// choose returns the candidates that have the name and the labels, and of which the expression is true.
+func (s Selection) choose(candidates []map[string]any) ([]map[string]any, error) {
 	selector, selectorErr := labels.Parse(s.Labels)
 	filter, filterErr := s.filter()
-	if err := errors.Join(object.Explain(readErr, s.ref(), "listed"), selectorErr, filterErr); err != nil {
+	if err := errors.Join(selectorErr, filterErr); err != nil {
 		return nil, err
 	}
 	var matches []map[string]any

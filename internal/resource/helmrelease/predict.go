@@ -204,7 +204,7 @@ func (r *release) redrawnKeys(first, second *draft) map[string][]string {
 
 func (p prediction) warnOfRedrawn(ctx context.Context) {
 	for _, secret := range slices.Sorted(maps.Keys(p.redrawn)) {
-		problem.Warn(ctx, problem.New("A Secret gets new values: "+secret, "The chart draws these keys of %s anew in every upgrade, which replaces the values that are in use: %s. "+
+		problem.Warn(ctx, problem.New("A Secret gets new values: "+secret, "The chart generates these keys of %s again in every upgrade, which replaces the values that are in use: %s. "+
 			"To keep one, give it in the release's values.", secret, strings.Join(p.redrawn[secret], ", ")))
 	}
 }

@@ -24,7 +24,7 @@ var words = object.Vocabulary{
 	Configuration: "chart",
 	Resource:      "release",
 	Source:        "the chart's output",
-	Exists:        "set take_ownership = true",
+	Exists:        func(cluster.Ref) string { return "set take_ownership = true" },
 	Replace:       "turn the object off in the values for one apply, which deletes it",
 	Replan:        "A plan that refreshes the object and names it recreates it.",
 	Drift:         "To keep such a change, make it in the release's values.",

@@ -71,7 +71,7 @@ func (s store) list(ctx context.Context) (history, error) {
 	if err != nil {
 		ref := s.handle(0).Ref
 		ref.Name = "sh.helm.release.v1." + s.id.Name + ".*"
-		return nil, object.Explain(err, ref, "listed")
+		return nil, object.Explain(err, ref, "listed for the release's history")
 	}
 	all := make(history, len(holders))
 	for i, holder := range holders {

@@ -94,7 +94,7 @@ func (b body) warnOfIgnored(ctx context.Context) {
 	ref := cluster.RefOf(b.manifest)
 	if len(b.ignored) > 0 {
 		problem.Warn(ctx, problem.New("Only the first document is applied: "+ref.String(), "yaml_body has further documents after %s, which are not applied:\n\n%s\n\n"+
-			"To apply them all, give the text to the data source kubectl_file_documents, and use its manifests in for_each.", ref, problem.Indented(b.ignored)))
+			"To apply them all, give the YAML to the data source kubectl_file_documents, and use its manifests in for_each.", ref, problem.Indented(b.ignored)))
 	}
 	if b.overwritten > 0 {
 		problem.Warn(ctx, problem.New("Two objects run together: "+ref.String(), "In yaml_body, line %d repeats a key, so that %s takes the place of the object before it. "+

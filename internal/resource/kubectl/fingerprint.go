@@ -35,6 +35,10 @@ func (m Major) fingerprint(manifest, live map[string]any, ignored []string) stri
 			delete(manifest, "data")
 		}
 	}
+	if namespace := payload.Meta(live, "namespace"); namespace != "" {
+		// The peers count a namespace that they have filled in as configured.
+		manifest = payload.With(manifest, namespace, "metadata", "namespace")
+	}
 	configured, values := map[string]string{}, map[string]string{}
 	flatten(configured, "", manifest)
 	flatten(values, "", live)
@@ -56,6 +60,29 @@ func (m Major) fingerprint(manifest, live map[string]any, ignored []string) stri
 		return Digest(strings.Join(pairs, ","))
 	}
 	return strings.Join(pairs, "\n")
+}
+
+// digestsIn returns a fingerprint's digests by path. It is empty for gavinbunney/kubectl's, which is a single digest.
+func digestsIn(fingerprint string) map[string]string {
+	digests := map[string]string{}
+	for line := range strings.SplitSeq(fingerprint, "\n") {
+		if end := strings.LastIndex(line, "="); end > 0 {
+			digests[line[:end]] = line[end+1:]
+		}
+	}
+	return digests
+}
+
+// sinceFingerprint compares a live object with the fingerprint that a peer stored for it. IsEdited says that a value in the fingerprint
+// has changed. HasDroppedField says that the object still has one that the manifest lacks, because the peer stores a text that it fails to apply.
+func sinceFingerprint(stored string, manifest, live map[string]any) (isEdited, hasDroppedField bool) {
+	configured := digestsIn(Alekc2.fingerprint(manifest, live, nil))
+	existing := digestsIn(Alekc2.fingerprint(live, live, nil))
+	for path, digest := range digestsIn(stored) {
+		isEdited = isEdited || existing[path] != digest
+		hasDroppedField = hasDroppedField || existing[path] != "" && configured[path] == ""
+	}
+	return isEdited, hasDroppedField
 }
 
 // flatten adds each scalar of a tree as text under its dotted path, and each list's length. Prefix is "" or ends in a dot.

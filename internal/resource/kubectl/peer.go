@@ -15,5 +15,9 @@ func AttributesForPeer(attributes map[string]any) (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if payload.Text(attributes, "pending") != "" {
+		// A fingerprint that differs makes the peers apply the manifest again.
+		attributes = payload.With(attributes, "", "yaml_incluster")
+	}
 	return payload.With(attributes, write(a.maskedAsByPeers(manifest)), "yaml_body_parsed"), nil
 }

@@ -33,6 +33,9 @@ func (p Provider) Refresh(ctx context.Context, c *session.Cluster, s State) (*St
 	record := seen.Record
 	if !record.Baseline.Recorded {
 		record = seen.WithFirstBaseline(p.answersToPeer(s, seen.Live))
+		if _, hasDroppedField := sinceFingerprint(s.Fingerprint, spec.Manifest, seen.Live); hasDroppedField {
+			s.Private.Unfinished = "the provider that was used before had yet to remove a field"
+		}
 		if object.IsSharedID(record.AdoptionID) {
 			// A peer drops our private data, and the mark is likeliest to be this resource's own from before.
 			s.Private.AdoptionID = record.AdoptionID
@@ -47,14 +50,17 @@ func (p Provider) Refresh(ctx context.Context, c *session.Cluster, s State) (*St
 }
 
 // answersToPeer returns the test for the differences from the manifest that the server made when a peer wrote it.
-// That is all of them if the fingerprint is as the peer left it. Otherwise it is the values that nobody else has set.
+// That is all of them if the fingerprint is as the peer left it, and none if a value in it has changed.
+// Otherwise it is the values that nobody else has set.
 func (p Provider) answersToPeer(s State, live map[string]any) func(object.Drift) bool {
 	// The text has been read by now.
 	manifest, _ := s.manifest()
 	isUntouched := s.Fingerprint == p.Major.fingerprint(manifest, live, s.IgnoreFields)
 	isAnother := func(manager string) bool { return manager != s.Private.Record.Manager }
+	isEdited, _ := sinceFingerprint(s.Fingerprint, manifest, live)
 	return func(drift object.Drift) bool {
-		return isUntouched || drift.How == object.Undeclared || drift.How == "" && !slices.ContainsFunc(drift.By, isAnother)
+		isLikelyAnswer := !isEdited && drift.How == "" && !slices.ContainsFunc(drift.By, isAnother)
+		return isUntouched || drift.How == object.Undeclared || isLikelyAnswer
 	}
 }
 

@@ -101,7 +101,7 @@ func (s State) Recovered() State {
 // ShowsItsRecord reports whether the attributes and the private data are about the same object.
 func (s State) ShowsItsRecord() bool {
 	shown, recorded := s.Recovered().Record.Ref, s.Record.Ref
-	// The view may state a namespace for a cluster-wide kind, or lack one that was never read.
+	// The view may state a namespace for a cluster-scoped kind, or lack one that was never read.
 	if shown.Namespace == "" || recorded.Namespace == "" {
 		shown.Namespace = recorded.Namespace
 	}

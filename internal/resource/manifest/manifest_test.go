@@ -51,7 +51,7 @@ func TestARefreshSaysWhyAnApplyHasWorkToDo(t *testing.T) {
 		"":                              {state: stored()},
 		object.LostWriteOnly.Sentence(): {state: stored(), seen: object.Observation{LostWriteOnly: true}},
 		PendingTakeover:                 {state: Arriving(migrate.Source{Ref: settings}, morph.Shallow)},
-		"ConfigMap shop/settings was made anew outside Terraform": {state: stored(), found: object.Record{Ref: settings, Recreated: true}},
+		"ConfigMap shop/settings was recreated outside Terraform": {state: stored(), found: object.Record{Ref: settings, Recreated: true}},
 	} {
 		c.seen.Result = &object.Result{Live: object.WithName(nil, settings), Record: c.found}
 		assert.Equal(t, want, c.state.observed(&c.seen).Pending)

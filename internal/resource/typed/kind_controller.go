@@ -45,13 +45,13 @@ var daemonSet = &kind{
 
 var statefulSet = &kind{
 	types: withV1Alias("stateful_set"), apiVersion: "apps/v1", kind: "StatefulSet", version: 1, replacesOnceRefreshed: true,
-	doc: "A StatefulSet: runs pods that each keep their name and their claims. Replacing it keeps the claims.",
+	doc: "A StatefulSet: runs pods that each keep their name and their PVCs. Replacing it keeps the PVCs.",
 	timeouts: timeouts{
 		schema.TimeoutCreate: 10 * time.Minute, schema.TimeoutRead: 10 * time.Minute,
 		schema.TimeoutUpdate: 10 * time.Minute, schema.TimeoutDelete: 10 * time.Minute,
 	},
 	fields: func() attr.Fields {
-		return attr.Fields{attr.Block("spec", "The pods, their claims, and how they are rolled out.", append(pvcTemplateFields(),
+		return attr.Fields{attr.Block("spec", "The pods, their PVCs, and how they are rolled out.", append(pvcTemplateFields(),
 			replicasField(), podSelector().Required(), podTemplate(templateMetadata(), podSpec()),
 			text("service_name", "The headless Service under which the pods get DNS names.").Required().Replaces(),
 			choice("pod_management_policy", "How pods start and stop", "OrderedReady", "Parallel").ServerDefault("OrderedReady").Replaces(),
@@ -70,11 +70,11 @@ func pvcTemplateFields() attr.Fields {
 	metadata := templateMetadata().Edit(func(f attr.Field) attr.Field { return f.Default(defaultNamespace) }, "namespace").
 		Edit(attr.Field.OnceKnown, "labels", "annotations")
 	return attr.Fields{
-		attr.Blocks("volume_claim_template", "A claim that each pod gets.",
-			attr.Block("metadata", "The claims' name, labels and annotations.", metadata...).Required(),
+		attr.Blocks("volume_claim_template", "A PVC that each pod gets.",
+			attr.Block("metadata", "The PVCs' name, labels and annotations.", metadata...).Required(),
 			attr.Block("spec", "The storage that is asked for.", pvcTemplateSpec()...).Required(),
 		).Key("volumeClaimTemplates").By("metadata.name").Replaces().DynamicReplaces(),
-		attr.Block("persistent_volume_claim_retention_policy", "When those claims are deleted.",
+		attr.Block("persistent_volume_claim_retention_policy", "When those PVCs are deleted.",
 			choice("when_deleted", "What a destroy does to them", "Retain", "Delete").Default("Retain"),
 			choice("when_scaled", "What scaling down does to them", "Retain", "Delete").Default("Retain"),
 		).Repeatable().Computed(),

@@ -55,7 +55,7 @@ var resourceQuota = &kind{
 
 var limitRange = &kind{
 	types: withV1Alias("limit_range"), apiVersion: "v1", kind: "LimitRange",
-	doc: "A LimitRange: bounds and defaults for what each pod, container or claim asks for.",
+	doc: "A LimitRange: bounds and defaults for what each pod, container or PVC asks for.",
 	fields: func() attr.Fields {
 		return attr.Fields{attr.Block("spec", "The limits.",
 			attr.Blocks("limit", "The limits of one type of object.",

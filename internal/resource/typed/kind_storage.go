@@ -15,7 +15,7 @@ import (
 
 var storageClass = &kind{
 	types: withV1Alias("storage_class"), apiVersion: "storage.k8s.io/v1", kind: "StorageClass",
-	doc: "A StorageClass: how volumes are provisioned for claims.",
+	doc: "A StorageClass: how volumes are provisioned for PVCs.",
 	fields: func() attr.Fields {
 		return attr.Fields{
 			attr.Value("storage_provisioner", attr.String, "The driver that makes the volumes.").Key("provisioner").Required().Replaces(),
@@ -25,7 +25,7 @@ var storageClass = &kind{
 				Default("Delete").Check(attr.OneOf("Delete", "Retain", "Recycle")).Replaces().OnceKnown(),
 			attr.Value("volume_binding_mode", attr.String, "Immediate or WaitForFirstConsumer.").
 				Default("Immediate").Check(attr.OneOf("Immediate", "WaitForFirstConsumer")).Replaces(),
-			attr.Value("allow_volume_expansion", attr.Bool, "Lets claims grow.").Default(true).SendsZero(),
+			attr.Value("allow_volume_expansion", attr.Bool, "Lets PVCs grow.").Default(true).SendsZero(),
 			attr.Block("allowed_topologies", "Limits where volumes are made.",
 				attr.Blocks("match_label_expressions", "A requirement on the nodes' labels.",
 					attr.Value("key", attr.String, "The label."),
@@ -61,7 +61,7 @@ func pvcSpec() attr.Fields {
 	return attr.Fields{
 		accessModes(),
 		attr.Block("resources", "The volume's size.",
-			attr.Map("requests", attr.Quantity, "The least size, as storage. A claim can grow in place.").OnceKnown(),
+			attr.Map("requests", attr.Quantity, "The least size, as storage. A PVC can grow in place.").OnceKnown(),
 			attr.Map("limits", attr.Quantity, "The greatest size, as storage."),
 		).Required(),
 		fixedSelector("selector", "The volumes that may be bound.").DynamicReplaces(),
@@ -100,8 +100,8 @@ func planPVCSize(ctx context.Context, d *draftPlan) {
 	d.setArgument(requests, path.Get(d.state))
 	d.changes = slices.Delete(d.changes, at, at+1)
 	name := payload.Text(d.state, "id")
-	problem.Warn(ctx, problem.New("The claim is larger than configured: "+name, "PersistentVolumeClaim %s has %s of storage, and a claim cannot shrink to %s. "+
-		"It stays as it is. Set requests.storage to %[2]s, or pass -replace with this resource's address to get a new, empty claim.", name, present, wanted))
+	problem.Warn(ctx, problem.New("The PVC is larger than configured: "+name, "PersistentVolumeClaim %s has %s of storage, and a PVC cannot shrink to %s. "+
+		"It stays as it is. Set requests.storage to %[2]s, or pass -replace with this resource's address to get a new, empty PVC.", name, present, wanted))
 }
 
 var csiDriver = &kind{

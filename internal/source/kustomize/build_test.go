@@ -222,7 +222,7 @@ func TestAliasesThatExplodeAreRefusedBeforeTheBuild(t *testing.T) {
 		fmt.Sprintf("patches: [{patch: %q}]", bomb), fmt.Sprintf("patchesStrategicMerge: [%q]", bomb),
 	} {
 		_, err := Build(t.Context(), Source{Files: texts{top: kustomization, "bomb.yaml": bomb}})
-		require.ErrorContains(t, err, "its aliases expand the text past 64 MiB")
+		require.ErrorContains(t, err, "its aliases expand the YAML past 64 MiB")
 	}
 	assert.Contains(t, built(t, Source{Files: texts{top: "configMapGenerator: [{name: it, files: [bomb.yaml]}]", "bomb.yaml": bomb}}), "*a8")
 }

@@ -101,7 +101,7 @@ func (b builder) buildAlias(node *yaml.Node, depth int) (builtValue, *lineError)
 	case !complete:
 		return target, b.errorAt(node, "an alias is inside its own anchor")
 	case *b.aliasBudget < 0:
-		return target, b.errorAt(node, fmt.Sprintf("its aliases expand the text past %d MiB", maxSize>>20))
+		return target, b.errorAt(node, fmt.Sprintf("its aliases expand the YAML past %d MiB", maxSize>>20))
 	case depth+target.height > maxDepth:
 		return target, b.errorAt(node, tooDeep)
 	}

@@ -74,7 +74,7 @@ func CheckAliases(text string) error {
 
 func (r *reader) readAll(text string) ([]Document, error) {
 	if len(text) > maxSize {
-		return nil, fmt.Errorf("the text is larger than %d MiB", maxSize>>20)
+		return nil, fmt.Errorf("the YAML is larger than %d MiB", maxSize>>20)
 	}
 	r.aliasBudget = maxSize - len(text)
 	for section := range splitSections(Normalize(text)) {
