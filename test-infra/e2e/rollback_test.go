@@ -52,7 +52,7 @@ func TestARollbackRestoresWhatWasLiveAndRunsNoJobAgain(t *testing.T) {
 			"spec: {template: {spec: {restartPolicy: Never, containers: [{name: main, image: 'example.test/app:" + tag + "'}]}}}}"
 	}
 	const refused = "{apiVersion: example.test/v1, kind: Unserved, metadata: {name: last}}"
-	const arguments = "on_failure = \"rollback\"\ntimeouts { update = \"10s\" }"
+	const arguments = "on_failure = \"rollback\"\ntimeouts { update = \"5s\" }\nfield_manager { force_conflicts = true }"
 	s.bundle("b", arguments, login("revoked"), database("replicas: 1,"), migration("1"))
 	s.Apply()
 
