@@ -35,6 +35,7 @@ func (k *checker) checkBeforeApply(ctx context.Context) (change.Set, error) {
 		return change.Set{}, problem.New("The replacement would be refused", "%s was not deleted, because the plan found that the server refuses "+
 			"the object that is to replace it. Correct what the plan's warning says, and apply again.", k.Recorded.Records()[0].Ref)
 	}
+	k.prefetchPVCs(ctx)
 	if err := k.prepare(ctx); err != nil {
 		return change.Set{}, err
 	}

@@ -32,6 +32,22 @@ func (k *checker) maxAge() time.Duration {
 	return time.Minute
 }
 
+// prefetchPVCs begins the list that a destroy needs, so that it runs beside the check of the cluster's identity.
+func (k *checker) prefetchPVCs(ctx context.Context) {
+	if k.Operation != change.Destroy || len(k.Recorded) == 0 {
+		return
+	}
+	first := inspected{Deletion: k.DeletionOf(k.Recorded.Keys()[0], change.Destroyed)}
+	if !k.needsDependents(first) {
+		return
+	}
+	namespace, maxAge := scopeOf(first.Record.Ref), k.maxAge()
+	// The check that needs the list reports its error.
+	go func() {
+		_, _ = k.cluster.ListRecent(ctx, pvcs, cluster.Selection{Namespace: namespace, MetadataOnly: true}, maxAge)
+	}()
+}
+
 // inspectAll finds what goes along with each delete, and refuses those that may not be made.
 func (k *checker) inspectAll(ctx context.Context, deletions []change.Deletion) ([]inspected, error) {
 	deletes, positions := make([]inspected, len(deletions)), make([]int, len(deletions))

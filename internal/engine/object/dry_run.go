@@ -61,14 +61,14 @@ func DryRunCreate(ctx context.Context, c Cluster, spec Spec) Trial {
 	// An object that another resource manages may be deleted before this one is created.
 	mayGo := c.IsRecorded(in.ref)
 	w := in.planWrite(nil)
-	if in.AdoptionID == "" || mayGo {
-		err = r.dryRunPost(ctx, w.sent, w.manager())
-		if !apierror.Is(err, apierror.AlreadyExists) {
-			return trialOf(c, w.subject(r), err, in.verb())
-		}
-		if mayGo && in.AdoptionID == "" {
-			return Trial{Outcome: Accepted}
-		}
+	err = r.dryRunPost(ctx, w.sent, w.manager())
+	// What is refused as a new object may be valid as a change of one that exists, so only a read tells.
+	mayAdopt := err != nil && in.AdoptionID != "" && !mayGo
+	if !apierror.Is(err, apierror.AlreadyExists) && !mayAdopt {
+		return trialOf(c, w.subject(r), err, in.verb())
+	}
+	if mayGo && in.AdoptionID == "" {
+		return Trial{Outcome: Accepted}
 	}
 	w, err = readAndPlanWrite(ctx, c, r, in)
 	if err == nil {
