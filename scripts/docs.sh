@@ -59,10 +59,7 @@ complete_pages() {
   local page heading
   for page in "$scratch/$1"/docs/*/*.md; do
     heading=$(subcategory "$1" "$(basename "$page" .md)")
-    local edits=(-e "s/^subcategory: .*/subcategory: \"$heading\"/")
-    # A typed data source shares its descriptions with the resource.
-    [[ $page != */data-sources/* ]] || edits+=(-e 's/ Changing it in a resource[a-z ]* forces replacement\.//')
-    sed "${edits[@]}" "$page" >"$scratch/page"
+    sed "s/^subcategory: .*/subcategory: \"$heading\"/" "$page" >"$scratch/page"
     if [[ $page == */resources/* ]] && ! grep -q '^## Import' "$page"; then
       printf '\n## Import\n\n%s\n' "$(import_note "$page")" >>"$scratch/page"
     fi

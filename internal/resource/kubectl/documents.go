@@ -62,6 +62,8 @@ type piece struct {
 // split cuts a text as the peers do: at each newline that --- follows, together with the rest of that line.
 // So a --- on the first line, or on the line after another, stays at the head of its piece.
 func split(text string) []piece {
+	// The peers overlook a separator after a lone CR, and so lose every document but the first.
+	text = strings.NewReplacer("\r---\r\n", "\n---\r\n", "\r---\r", "\n---\n").Replace(text)
 	var pieces []piece
 	for next := (piece{line: 1}); text != ""; {
 		before, after, _ := strings.Cut(text, "\n---")

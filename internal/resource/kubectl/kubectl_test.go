@@ -1,6 +1,9 @@
 package kubectl
 
 import (
+	"maps"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -48,6 +51,15 @@ func TestSplittingSaysWhatItLeavesOutAndQuotesNoValue(t *testing.T) {
 	err := documents.Add(ctx, "c.yaml", "kind: E\nphrase: *hush-4711")
 	require.ErrorContains(t, err, "c.yaml")
 	assert.NotContains(t, err.Error(), "hush")
+}
+
+func TestEveryLineEndGivesTheSameManifests(t *testing.T) {
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+		var documents Documents
+		text := strings.Join([]string{"apiVersion: v1", "kind: A", "---", "apiVersion: v1", "kind: B", ""}, lineEnd)
+		require.NoError(t, documents.Add(t.Context(), "content", text))
+		assert.ElementsMatch(t, []string{"apiVersion: v1\nkind: A\n", "apiVersion: v1\nkind: B\n"}, slices.Collect(maps.Values(documents.Manifests)), "%q", lineEnd)
+	}
 }
 
 func TestADottedPathMayHaveDotsInItsKeys(t *testing.T) {

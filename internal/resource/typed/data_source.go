@@ -46,7 +46,7 @@ func dataSourceHandler(work func(context.Context, request) error) handler {
 }
 
 func (k *kind) dataSourceFields() attr.Fields {
-	fields, metadata := k.fields().Results(k.lookup.isSettable), k.metadataFields()
+	fields, metadata := k.fields().Results(k.lookup.isSettable), k.metadataFields().NeverReplacing()
 	if k.lookup.extra != nil {
 		fields = fields.With(k.lookup.extra()...)
 	}

@@ -114,5 +114,5 @@ func TestAValueThatIsSpeltOtherwiseInTheObjectConvertsBothWays(t *testing.T) {
 
 func TestADescriptionGivesTheDefaultAndWhetherAChangeReplaces(t *testing.T) {
 	fields := attr.Fields{attr.Value("tries", attr.Int, "How often.").Default(3).Replaces()}
-	assert.Equal(t, "How often. Defaults to `3`. Changing it in a resource forces replacement.", fields.Schema()["tries"].Description)
+	assert.Equal(t, "How often. Defaults to `3`. Changing it forces replacement.", fields.Schema()["tries"].Description)
 }

@@ -74,6 +74,15 @@ func (fields Fields) Replacing(except ...string) Fields {
 	return fields
 }
 
+// NeverReplacing returns the fields with Replaces set on none, as a data source needs them.
+func (fields Fields) NeverReplacing() Fields {
+	fields = slices.Clone(fields)
+	for i := range fields {
+		fields[i].replaces = false
+	}
+	return fields
+}
+
 // DynamicOnceKnown returns the fields with no block, at any depth, replacing the object for an unknown for_each alone.
 // A block that declares otherwise stays as it is.
 func (fields Fields) DynamicOnceKnown() Fields {

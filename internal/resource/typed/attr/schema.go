@@ -56,7 +56,7 @@ func (f Field) fullDescription() string {
 		text += fmt.Sprintf(" Defaults to `%s`.", spelt)
 	}
 	if f.replaces {
-		text += " Changing it in a resource forces replacement."
+		text += " Changing it forces replacement."
 	}
 	return text
 }
