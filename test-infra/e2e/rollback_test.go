@@ -85,3 +85,25 @@ func TestAKeptObjectOfARolledBackUpdateIsWaitedForAgain(t *testing.T) {
 		assert.NotNil(t, s.object("v1", "Pod", "broken").get())
 	}
 }
+
+func TestARollbackRestoresAsConfiguredWhatWasRemovedByHand(t *testing.T) {
+	s := underOne(t)
+	web := func(tag string) string {
+		return "{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}, spec: {replicas: 0, selector: {matchLabels: {app: web}}, " +
+			"strategy: {type: RollingUpdate, rollingUpdate: {maxSurge: 2}}, template: {metadata: {labels: {app: web}}, spec: {containers: " +
+			"[{name: main, image: 'example.test/app:" + tag + "', livenessProbe: {httpGet: {port: 80}}}]}}}}"
+	}
+	const arguments = rollsBack + "field_manager { force_conflicts = true }"
+	kubelet.Run(t, s.cluster, s.ns)
+	s.bundle("b", arguments, web("1"))
+	s.Apply()
+
+	s.kubectl("patch", "deployment/web", "--type=json", "--patch", `[{"op": "remove", "path": "/spec/template/spec/containers/0/livenessProbe"},
+		{"op": "replace", "path": "/spec/strategy", "value": {"type": "Recreate"}}]`)
+	s.bundle("b", arguments, web("2"), brokenPod)
+	assert.Regexp(t, `restored: Deployment \S+/web`, s.ApplyFails().Flat())
+	deployment := s.object("apps/v1", "Deployment", "web")
+	deployment.has("spec.template.spec.containers[0].image", `"example.test/app:1"`)
+	deployment.has("spec.template.spec.containers[0].livenessProbe.httpGet.port", "80")
+	deployment.has("spec.strategy.type", `"RollingUpdate"`)
+}

@@ -229,3 +229,10 @@ func TestASecretThatIsKeyedByItsYAMLCanBeEdited(t *testing.T) {
 	assert.Equal(t, "dHdv", s.field("secret/login", ".data.a"))
 	s.RequireEmptyPlan()
 }
+
+func TestASecretOfAnotherProgramWithTheSameManagerIsNotOverwritten(t *testing.T) {
+	s := under(t, "terraform")
+	s.kubectl("create", "secret", "generic", "login", "--from-literal", "a=only-copy", "--field-manager", "HashiCorp")
+	s.manifest("login", secret("login", "a: changed"))
+	assert.Contains(t, s.PlanFails().Flat(), "allow_data_loss")
+}

@@ -25,7 +25,7 @@ func TestASwitchChangesNothingAndThePeerTakesTheStateBack(t *testing.T) {
 		s.manifest("widget", fmt.Sprintf(`{apiVersion: %s, kind: Widget, metadata: {name: w, namespace: @NS@},
   spec: {on: yes, half: 0.5, whole: 2.0, large: 12345678901, huge: 1e30, none: [], empty: {}, blank: "", unset: ~, rows: [[1], {a: " b "}], data: {%s}}}`,
 			apiVersion, data), `ignore_fields = ["spec.rows.1"]`)
-		web := deployment("replicas: 0,", `image: example.test/app, command: [], args: [a, ~, b], unknown: 1, resources: {limits: {cpu: 1000m}}`)
+		web := deployment("replicas: 0,", `image: example.test/app, imagePullPolicy: ~, command: [], args: [a, ~, b], unknown: 1, resources: {limits: {cpu: 1000m}}`)
 		s.manifest("web", web+" # "+data, "wait_for_rollout = false")
 		s.manifest("role", "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: @NS@}}")
 		s.manifest("defaulted", "{apiVersion: v1, kind: ConfigMap, metadata: {name: @NS@}, data: {"+data+"}}")
@@ -149,16 +149,21 @@ func TestWorkThatThePeerHadLeftIsDoneAfterASwitch(t *testing.T) {
 	s.use(peer)
 	s.manifest("drifted", configMap("drifted", `a: "1"`), "server_side_apply = true")
 	s.manifest("frozen", configMap("frozen", `a: "1", dropped: "1"`))
+	const service = "{apiVersion: v1, kind: Service, metadata: {name: web, namespace: @NS@}, spec: {selector: {%s}, ports: [{port: %d}]}}"
+	s.manifest("web", fmt.Sprintf(service, "app: a, track: old", 80))
 	s.Apply()
 	s.file("by-hand.yaml", configMap("drifted", `a: by-hand`))
 	s.kubectl("apply", "--server-side", "--filename", filepath.Join(s.Dir, "by-hand.yaml"))
-	// The server refuses the label, and the peer stores the new text all the same.
+	// The server refuses the label and the port, and the peer stores the new texts all the same.
 	s.manifest("frozen", strings.Replace(configMap("frozen", `a: "1"`), "metadata: {", "metadata: {labels: {a: 'not valid'}, ", 1))
-	s.ApplyFails("-target", "kubectl_manifest.frozen")
+	s.manifest("web", fmt.Sprintf(service, "app: a", 99999))
+	s.ApplyFails("-target", "kubectl_manifest.frozen", "-target", "kubectl_manifest.web")
 
 	s.use(own)
 	s.manifest("frozen", configMap("frozen", `a: "1"`))
+	s.manifest("web", fmt.Sprintf(service, "app: a", 80))
 	s.Apply()
+	assert.JSONEq(t, `{"app": "a"}`, s.field("service/web", ".spec.selector"))
 	assert.JSONEq(t, `{"a": "1"}`, s.field("configmap/drifted", ".data"))
 	assert.JSONEq(t, `{"a": "1"}`, s.field("configmap/frozen", ".data"))
 	s.RequireEmptyPlan()

@@ -87,15 +87,17 @@ func (k *checker) checkAdoption(ctx context.Context, p object.Preview) error {
 	return nil
 }
 
-// isFromOwnManifest reports whether a Secret's value was last applied by a resource like this one, which shares its objects with others of its type.
+// isFromOwnManifest reports whether a Secret's value comes from a client-side apply of a resource like this one, and so from a configuration.
 // Such resources are often keyed by their YAML, so that editing a value destroys one of them and creates another.
+// Other programs use the same manager's name, but only such an apply writes the last-applied annotation under it.
 func (k *checker) isFromOwnManifest(p object.Preview, path morph.Path) bool {
 	keys := path.Keys()
-	if k.Spec.Adoption == object.TakeOver || p.Ref.GroupKind() != kinds.Secret || len(keys) != 2 {
+	if !k.Spec.ClientSide || p.Ref.GroupKind() != kinds.Secret || len(keys) != 2 {
 		return false
 	}
-	ours := ownership.Owned(p.Live, func(m ownership.Manager) bool { return m.Name == p.Manager })
-	return ours.Field("data").Field(keys[1]).Any() || ours.Field("stringData").Field(keys[1]).Any()
+	ours := ownership.Owned(p.Live, ownership.Named(p.Manager))
+	ownsValue := ours.Field("data").Field(keys[1]).Any() || ours.Field("stringData").Field(keys[1]).Any()
+	return ownsValue && ours.Field("metadata").Field("annotations").Field(morph.LastApplied).Any()
 }
 
 // lostByAdoption returns the paths at which an adoption loses data: a Secret's values, and a CRD's versions and fields.

@@ -29,25 +29,24 @@ func (w write) asClientSide() write {
 	if !payload.Equal(merged, w.sent) {
 		w.sent = forVersionOf(w.live, payload.Object(merged))
 	}
-	dropped := slices.Concat(
-		ownership.Dropped(w.before, w.body, w.live, w.schema),
-		ownership.Dropped(w.lastAppliedByPeer(), w.body, w.live, w.schema),
-		nulled,
-	)
+	dropped := slices.Concat(ownership.Dropped(w.before, w.body, w.live, w.schema), nulled)
 	w.remove = append(w.remove, slices.DeleteFunc(dropped, func(path morph.Path) bool { return morph.AnyCovers(stays, path) })...)
 	return w
 }
 
-// lastAppliedByPeer returns the manifest that a kubectl provider has applied to the resource's object, until our first write.
-// It is older than the stored one if that provider's last update failed.
-func (w write) lastAppliedByPeer() map[string]any {
-	byPeer := ownership.Owned(w.live, func(m ownership.Manager) bool { return m == ownership.Manager{Name: ownership.ClientSideManager} })
-	if w.before == nil || !byPeer.Field("metadata").Field("annotations").Field(morph.LastApplied).Any() {
-		return nil
+// lastAppliedBody returns the body that was last applied to the resource's object. Until our first client-side write, that is the one in a
+// kubectl provider's annotation, since those providers store a manifest even if they fail to apply it.
+func (w write) lastAppliedBody() map[string]any {
+	manifest := w.prior.Applied()
+	if !w.ClientSide {
+		return w.bodyOf(manifest)
 	}
-	// An annotation that is not JSON tells nothing.
-	manifest, _ := payload.Parse([]byte(payload.Text(w.live, "metadata", "annotations", morph.LastApplied)))
-	return w.bodyOf(payload.Object(withoutNullFields(manifest)))
+	byPeer := ownership.Owned(w.live, func(m ownership.Manager) bool { return m == ownership.Manager{Name: ownership.ClientSideManager} })
+	annotated, err := payload.Parse([]byte(payload.Text(w.live, "metadata", "annotations", morph.LastApplied)))
+	if err == nil && byPeer.Field("metadata").Field("annotations").Field(morph.LastApplied).Any() {
+		manifest = payload.Object(annotated)
+	}
+	return w.bodyOf(manifest)
 }
 
 // withLastApplied adds the annotation by which kubectl and the kubectl providers find the fields that a later manifest drops.

@@ -20,7 +20,7 @@ type Result struct {
 	Adopted bool
 	// Inherited says that an earlier run had left the object for this create.
 	Inherited bool
-	// Overwritten is the earlier manifest with the values that the object really had before the write. It is nil if those were the manifest's own.
+	// Overwritten is the earlier manifest with the values that had been edited by hand before the write. It is nil if there were none.
 	// It has hidden values, and is never stored.
 	Overwritten map[string]any
 

@@ -70,7 +70,7 @@ func (in intent) planApply(live map[string]any) write {
 	}
 	w.policy.Arriving = w.isFirstToOthersObject() && in.Adoption == TakeOver
 	if w.liveStatus == managed && !w.isFirstToOthersObject() {
-		w.before, w.held = in.bodyOf(in.prior.Applied()), in.heldPaths()
+		w.before, w.held = w.lastAppliedBody(), in.heldPaths()
 	}
 	ours := ownership.Owned(live, w.policy.Ours)
 	w.sent = w.bodyToSend(ours)
@@ -189,27 +189,6 @@ func (w write) driftedPaths() []morph.Path {
 		}
 	}
 	return paths
-}
-
-// overwrittenManifest returns the value of [Result.Overwritten].
-func (w write) overwrittenManifest() map[string]any {
-	if w.before == nil {
-		return nil
-	}
-	drift := w.prior.Record.Baseline.Drift(w.before, w.prior.Record.Visible(w.live), w.schema)
-	if len(drift) == 0 {
-		return nil
-	}
-	manifest := any(w.before)
-	var removed []morph.Path
-	for _, difference := range drift {
-		if difference.Live == nil {
-			removed = append(removed, difference.Path)
-		} else {
-			manifest = difference.Path.Set(manifest, difference.Live)
-		}
-	}
-	return morph.Remove(payload.Object(manifest), removed)
 }
 
 func (w write) pathsToRemove(ours ownership.Fields) []morph.Path {

@@ -18,6 +18,7 @@ func TestASelectionThatWouldMatchEverythingIsRefused(t *testing.T) {
 		"would delete every Namespace": {Kind: "Namespace"},
 		"would delete every Secret":    {Kind: "Secret", Labels: "!keep"},
 		"would delete every Pod":       {Kind: "Pod", Where: "metadata.name != ''"},
+		"would delete every Job":       {Kind: "Job", Where: "metadata.namespace != 'kube-system' && !('keep' in metadata.labels)"},
 		"is cluster-scoped":            {Kind: "PersistentVolume", Namespace: "shop"},
 		"reads no field":               {Kind: "Service", Where: "1 == 1"},
 		"label_selector is malformed":  {Kind: "Service", Labels: "a in"},
@@ -26,7 +27,7 @@ func TestASelectionThatWouldMatchEverythingIsRefused(t *testing.T) {
 		require.ErrorContains(t, selection.Validate(), want)
 	}
 	require.NoError(t, Selection{APIVersion: "v1", Kind: "Service", Namespace: "shop"}.Validate())
-	require.NoError(t, Selection{APIVersion: "v1", Kind: "Service", Where: "metadata.namespace != 'kube-system'"}.Validate())
+	require.NoError(t, Selection{APIVersion: "v1", Kind: "Service", Where: "spec.type != 'ClusterIP'"}.Validate())
 	require.NoError(t, Selection{APIVersion: "v1", Kind: "Service", IsUnknown: true}.Validate())
 }
 

@@ -55,17 +55,18 @@ func (s Selection) String() string {
 	return text
 }
 
-// matchesAnyObject reports whether the selection, its namespace aside, takes objects that have nothing but a name.
+// matchesAnyObject reports whether the selection, its namespace aside, takes an object of which it can know nothing.
 // It then says at most which objects to leave out, as the selector "!keep" does.
 func (s Selection) matchesAnyObject() bool {
-	for _, ref := range []cluster.Ref{{Namespace: "default", Name: "a0"}, {Namespace: "kube-system", Name: "z-9"}} {
-		ref.APIVersion, ref.Kind = s.APIVersion, s.Kind
-		// Validate reports an expression that is malformed.
-		if matches, _ := s.choose([]map[string]any{object.WithName(nil, ref)}); len(matches) == 0 {
-			return false
-		}
+	const unheardOf = "0-unheard-of-0"
+	keys := map[string]any{unheardOf: unheardOf}
+	stranger := map[string]any{
+		"apiVersion": s.APIVersion, "kind": s.Kind,
+		"metadata": map[string]any{"name": unheardOf, "namespace": unheardOf, "labels": keys, "annotations": keys},
 	}
-	return true
+	// Validate reports an expression that is malformed.
+	matches, _ := s.choose([]map[string]any{stranger})
+	return len(matches) > 0
 }
 
 // Validate refuses a selection that is malformed, or that would match every object of its kind.

@@ -49,7 +49,7 @@ func (m Major) fingerprint(manifest, live map[string]any, ignored []string) stri
 		value, isLive := values[path]
 		covers := func(prefix string) bool { return path == prefix || strings.HasPrefix(path, prefix+".") }
 		switch {
-		case !isLive, slices.ContainsFunc(leftOut, covers):
+		case !isLive, value == null, slices.ContainsFunc(leftOut, covers):
 		case m == Gavinbunney:
 			pairs = append(pairs, path+"="+strings.TrimSpace(value))
 		default:
@@ -85,10 +85,14 @@ func sinceFingerprint(stored string, manifest, live map[string]any) (isEdited, h
 	return isEdited, hasDroppedField
 }
 
+// null is what flatten has for a null. A configured one counts if the server has filled in a value.
+const null = "\x00null"
+
 // flatten adds each scalar of a tree as text under its dotted path, and each list's length. Prefix is "" or ends in a dot.
 func flatten(into map[string]string, prefix string, tree any) {
 	switch tree := tree.(type) {
 	case nil:
+		into[strings.TrimSuffix(prefix, ".")] = null
 	case map[string]any:
 		for key, value := range tree {
 			flatten(into, prefix+key+".", value)
