@@ -9,8 +9,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
-	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/filesys"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
@@ -32,7 +32,8 @@ type Source struct {
 // layout is how a build's objects are ordered and written.
 type layout struct {
 	order krusty.ReorderOption
-	write func(*resource.Resource) (string, error)
+	// keepsSpelling is whether an unquoted 1.10 is written so, and not as the library's 1.1.
+	keepsSpelling bool
 }
 
 // building admits one build at a time, since the library keeps its schemas in package variables.
@@ -40,14 +41,14 @@ var building = make(chan struct{}, 1)
 
 // Build returns the objects as a YAML text.
 func Build(ctx context.Context, source Source) (string, error) {
-	documents, err := buildInTurn(ctx, source, layout{krusty.ReorderOptionUnspecified, writeExactly})
+	documents, err := buildInTurn(ctx, source, layout{order: krusty.ReorderOptionUnspecified, keepsSpelling: true})
 	return strings.Join(documents, "---\n"), err
 }
 
 // BuildEach returns each object as Kustomize's library prints it, and in the order of the kustomization.
 // It is for a caller whose texts must not differ from another program's, although they spell 1.10 as 1.1.
 func BuildEach(ctx context.Context, source Source) ([]string, error) {
-	return buildInTurn(ctx, source, layout{krusty.ReorderOptionNone, write})
+	return buildInTurn(ctx, source, layout{order: krusty.ReorderOptionNone})
 }
 
 func buildInTurn(ctx context.Context, source Source, how layout) ([]string, error) {
@@ -91,9 +92,16 @@ func build(source Source, how layout) ([]string, error) {
 	if err != nil {
 		return nil, explain(err, files, files.root)
 	}
+	writeObject := write
+	if how.keepsSpelling {
+		writeObject = writeExactly
+		if err := restoreSpelling(objects, options, files); err != nil {
+			return nil, err
+		}
+	}
 	var documents []string
 	for _, object := range objects.Resources() {
-		text, err := how.write(object)
+		text, err := writeObject(object)
 		if err != nil {
 			return nil, explain(fmt.Errorf("%s %s cannot be written: %w", object.GetKind(), object.GetName(), err), files, files.root)
 		}
@@ -117,7 +125,7 @@ func run(files *fileSystem, folder string) (resmap.ResMap, error) {
 	return runWith(optionsFor(files), files, folder)
 }
 
-func runWith(options *krusty.Options, files *fileSystem, folder string) (objects resmap.ResMap, err error) {
+func runWith(options *krusty.Options, files filesys.FileSystem, folder string) (objects resmap.ResMap, err error) {
 	// The schema that an earlier kustomization named would otherwise go on deciding how lists merge.
 	openapi.ResetOpenAPI()
 	defer func() {

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"crypto/rand"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -12,8 +11,6 @@ import (
 	"sigs.k8s.io/kustomize/api/provenance"
 	"sigs.k8s.io/kustomize/api/resource"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
-
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 )
 
 // managedBy names the release of Kustomize that has the library in go.mod.
@@ -57,11 +54,10 @@ func (k *keptScalars) collect(node *yaml.Node) {
 
 // exactText returns how a scalar has to be written, or "" if the library's way will do.
 func exactText(node *yaml.Node) string {
-	isTyped := slices.Contains([]string{yaml.NodeTagInt, yaml.NodeTagFloat, yaml.NodeTagBool}, node.ShortTag())
 	switch {
 	case node.Kind != yaml.ScalarNode:
 		return ""
-	case isTyped && node.Style == 0 && yamldoc.IsRespelt(node.Value):
+	case isRespelt(node):
 		// Only the object's schema tells whether 1.10 is a number or a text.
 		return node.Value
 	case !norm.NFC.IsNormalString(node.Value):
