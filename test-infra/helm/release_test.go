@@ -30,7 +30,7 @@ func TestAnUpgradesPlanShowsEachChangeAndDriftIsCorrectedWithoutARevision(t *tes
 		assert.Regexp(t, `value = "one" -> "two".*-> "\(generated\)"`, plan.Flat())
 		assert.NotContains(t, plan.Flat(), "/login")
 		require.Len(t, plan.Warnings, 2)
-		assert.Regexp(t, `/cookie anew .*: key\. .* will delete 1 object, ConfigMap \S+/old`, plan.Flat())
+		assert.Regexp(t, `/cookie again .*: key\. .* will delete 1 object, ConfigMap \S+/old`, plan.Flat())
 		s.Apply("saved")
 		assert.False(t, s.exists("configmap/old"))
 		s.RequireEmptyPlan()

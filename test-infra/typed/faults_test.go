@@ -62,7 +62,7 @@ func TestARefusalNamesTheArgumentAndLeavesTheState(t *testing.T) {
 	assert.NotContains(t, planned.Output, "open-sesame")
 	s.Write("more.tf", contested)
 	result := s.ApplyFails()
-	requireErrors(t, result, `ConfigMap \S+/taken already exists.* import it\.`, `data.key: conflict with "kubectl-create"`)
+	requireErrors(t, result, `ConfigMap \S+/taken already exists.* import it with the id "\S+/taken"\.`, `data.key: conflict with "kubectl-create"`)
 	assert.NotContains(t, strings.Join(append(planned.Errors, result.Errors...), " "), "manifest")
 	s.Write("more.tf", "")
 	s.RequireEmptyPlan("-refresh=false")
