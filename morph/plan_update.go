@@ -196,8 +196,14 @@ func (p planner) isField(prior map[string]any, key string, path Path) bool {
 	if listed := hasKey(prior, key); !listed || keysAreFixed(path) {
 		return listed
 	}
+	// The view lists an object's unset fields as null, and a map has no nulls. So a null beside the key marks a field.
+	// View.Irregular has the paths at which that guess is wrong.
+	looksLikeField := hasNull(prior)
 	field := path.Field(key)
-	return hasNull(prior) != slices.ContainsFunc(p.irregular, func(other Path) bool { return slices.Equal(field, other) })
+	if slices.ContainsFunc(p.irregular, func(other Path) bool { return slices.Equal(field, other) }) {
+		return !looksLikeField
+	}
+	return looksLikeField
 }
 
 // planItems plans a list. The whole list is unknown unless each changed item is certainly the same item as before.

@@ -22,13 +22,23 @@ func Rebase(live, before, after any) any {
 		if holdsObjects(after) {
 			return rebaseItems(payload.List(live), payload.List(before), after)
 		}
-	case nil:
-		// Our list was removed. Keep the items that other writers added to the live list.
-		if had := payload.List(before); holdsObjects(had) {
-			if others := rebaseItems(payload.List(live), had, nil); len(others) > 0 {
-				return others
-			}
+		if len(after) == 0 {
+			return keepOthersItems(live, before, after)
 		}
+	case nil:
+		return keepOthersItems(live, before, after)
+	}
+	return after
+}
+
+// keepOthersItems is Rebase for a list that was removed or emptied. It keeps the items that other writers added to the live list.
+func keepOthersItems(live, before, after any) any {
+	had := payload.List(before)
+	if !holdsObjects(had) {
+		return after
+	}
+	if others := rebaseItems(payload.List(live), had, nil); len(others) > 0 {
+		return others
 	}
 	return after
 }

@@ -28,6 +28,8 @@ func TestARebaseChangesWhatChangedAndKeepsTheRest(t *testing.T) {
 			`[{"name": "first"}, {"name": "a"}, {"name": "after-a"}, {"name": "c"}]`,
 		},
 		"and outlast the list":                {`{"l": [{"name": "a"}, {"name": "x"}]}`, `{"l": [{"name": "a"}]}`, `{}`, `{"l": [{"name": "x"}]}`},
+		"and an emptied list":                 {`[{"name": "a"}, {"name": "x"}]`, `[{"name": "a"}]`, `[]`, `[{"name": "x"}]`},
+		"which is empty without them":         {`[{"name": "a"}]`, `[{"name": "a"}]`, `[]`, `[]`},
 		"an injected item can be ours":        {`[{"name": "x", "v": 1}]`, `[]`, `[{"name": "x", "v": 2}]`, `[{"name": "x", "v": 2}]`},
 		"a new item is not one that has more": {`[{"op": "Exists", "key": "k"}]`, `[]`, `[{"op": "Exists"}]`, `[{"op": "Exists", "key": "k"}, {"op": "Exists"}]`},
 		"nor is a second mount of a volume": {

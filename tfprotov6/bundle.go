@@ -80,7 +80,7 @@ func (r bundleResource) read(ctx context.Context, stored instance) (instance, er
 	}
 	pending := unreached.Sentence()
 	if unreached == "" {
-		managed := fresh.Without(fresh.Former(state.content).Keys())
+		managed := fresh.Without(fresh.BecameHooks(state.content).Keys())
 		pending = cmp.Or(state.private.Unfinished, managed.Unsettled())
 		state.members, state.private.Unclaimed = fresh, nil
 	}

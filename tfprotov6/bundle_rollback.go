@@ -14,7 +14,7 @@ import (
 )
 
 // rollBack takes back a failed update. The state keeps its earlier arguments, so that the next plan shows the change again.
-// The rollback gets the update's timeout anew, since running out of that may be the failure.
+// The rollback gets the update's timeout again, since running out of that may be the failure.
 func (r bundleResource) rollBack(ctx context.Context, state bundleState, planned attributes, request change.Request, failed run.Outcome) (*instance, error) {
 	// The stored values were checked when they were applied.
 	stored, _ := state.storedRequest()
@@ -28,7 +28,7 @@ func (r bundleResource) rollBack(ctx context.Context, state bundleState, planned
 		undone, err = bundle.RollBack(ctx, c, request, failed)
 		return err
 	})
-	state.members = state.members.AfterRollback(undone.Objects, stored.Spec.Visibility(), wanted).With(state.members.Former(request.Content))
+	state.members = state.members.AfterRollback(undone.Objects, stored.Spec.Visibility(), wanted).With(state.members.BecameHooks(request.Content))
 	if failure != nil {
 		state.private.Unfinished = object.Unfinished(failure)
 	} else {

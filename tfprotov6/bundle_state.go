@@ -25,7 +25,8 @@ type bundlePrivate struct {
 	HookRevisions bundle.HookRevisions `json:"hookRevisions,omitempty"`
 	// PendingCode is the reason for `pending`, if a decision depends on that.
 	PendingCode object.Pending `json:"pending,omitempty"`
-	// Unclaimed are what a replaced bundle has left; see [run.Outcome]. The next refresh makes members of those that nobody has taken.
+	// Unclaimed are the objects that a replaced bundle has left; see [run.Outcome].
+	// The next refresh makes each a member, unless another resource has adopted it.
 	Unclaimed map[string]bundle.Member `json:"unclaimed,omitempty"`
 	// Cluster is where the hooks last ran, if the bundle has nothing but hooks. Otherwise its members tell.
 	Cluster cluster.Identity `json:"cluster,omitempty"`
@@ -68,24 +69,24 @@ func (b bundleState) close() (instance, error) {
 // plannedTexts returns `objects` and `hooks` as an apply of the request leaves them.
 // The CLI drops the warnings of a replacement's second call, so the hooks are unknown there, which makes it print their keys.
 func (b bundleState) plannedTexts(request change.Request, isReplacement bool) map[string]any {
-	former, visibility := b.stillFormer(request), request.Spec.Visibility()
+	becameHooks, visibility := b.hooksStillInState(request), request.Spec.Visibility()
 	revisions := b.private.HookRevisions.Revise(b.content, request.Content, visibility)
-	hooks := bundle.HookTexts(request.Content, revisions, former, visibility)
+	hooks := bundle.HookTexts(request.Content, revisions, becameHooks, visibility)
 	for key := range hooks {
 		if isReplacement {
 			hooks[key] = unknown
 		}
 	}
-	return map[string]any{"objects": b.members.Plan(request.Objects, former, visibility), "hooks": unlessEmpty(hooks)}
+	return map[string]any{"objects": b.members.Plan(request.Objects, becameHooks, visibility), "hooks": unlessEmpty(hooks)}
 }
 
-// stillFormer returns the members that have become hooks, and that the state still has after the apply.
+// hooksStillInState returns the members that have become hooks, and that the state still has after the apply.
 // From the next action on, they are hooks like any other.
-func (b bundleState) stillFormer(request change.Request) bundle.State {
+func (b bundleState) hooksStillInState(request change.Request) bundle.State {
 	if request.Action != "" {
 		return nil
 	}
-	return b.members.Former(request.Content)
+	return b.members.BecameHooks(request.Content)
 }
 
 func unlessEmpty(tree map[string]any) any {
@@ -116,19 +117,28 @@ func (b bundleState) requestFor(after attributes, content change.Content) (chang
 	awaited, waitErr := waitOf(after)
 	adoptionID := cmp.Or(after.text("owner_id"), b.values.text("owner_id"))
 	spec.AdoptionID = adoptionIDFor(after, adoptionID)
-	former := b.members.Former(content)
+	becameHooks := b.members.BecameHooks(content)
 	moved := b.values != nil && !sameTarget(b.values, after)
 
-	request := change.Request{
-		Type: bundleType, Content: content, Stored: b.content,
-		Recorded: b.members.Without(former.Keys()).Inventory(), Former: former.Inventory(),
-		Action: change.ActionBetween(b.content, content, b.private.Action),
-		Spec:   bundle.Options(spec), AllowDataLoss: allowed, Wait: awaited,
+	ownsOtherFields := !b.values.same(after, "field_manager", "computed_fields")
+	isUnfinished := b.values.get("pending") != nil || b.members.HasLeftovers()
 
-		Ownership: change.Ownership{Policy: policy, AdoptionID: cmp.Or(adoptionID, spec.AdoptionID)},
-		Resend:    b.private.Resend || b.private.PendingCode != "" || moved || !b.values.same(after, "field_manager", "computed_fields"),
-		Rewait:    b.values.get("pending") != nil || b.members.HasLeftovers() || !b.values.same(after, "wait"),
-		Moved:     moved, RefreshSkipped: b.private.PendingCode.SkipsRefresh(),
+	request := change.Request{
+		Type:        bundleType,
+		Content:     content,
+		Stored:      b.content,
+		Recorded:    b.members.Without(becameHooks.Keys()).Inventory(),
+		BecameHooks: becameHooks.Inventory(),
+		Action:      change.ActionBetween(b.content, content, b.private.Action),
+		Spec:        bundle.Options(spec),
+		Wait:        awaited,
+
+		AllowDataLoss:  allowed,
+		Ownership:      change.Ownership{Policy: policy, AdoptionID: cmp.Or(adoptionID, spec.AdoptionID)},
+		Resend:         b.private.Resend || b.private.PendingCode != "" || moved || ownsOtherFields,
+		Rewait:         isUnfinished || !b.values.same(after, "wait"),
+		Moved:          moved,
+		RefreshSkipped: b.private.PendingCode.SkipsRefresh(),
 
 		RestartsOnConfigChange: after.get("restart_on_config_change") == true,
 		// Another cluster has no earlier objects to go back to.
@@ -159,23 +169,24 @@ func (b *bundleState) applied(planned attributes, request change.Request, outcom
 	if len(outcome.Unclaimed) > 0 {
 		private.Unclaimed, _ = bundle.State{}.After(outcome.Unclaimed, visibility).Close(nil)
 	}
-	// The stored values were checked when they were applied.
+	// After a failure some objects still have their old values, which the new sensitive_values may not list.
+	// So the paths of those values are pinned as hidden. The stored arguments were checked when they were applied.
 	stored, _ := visibilityIn(b.values)
 	b.members = b.members.Pinning(stored.Values)
-	former := b.stillFormer(request)
+	var becameHooks bundle.State
 	if failure == nil {
+		becameHooks = b.hooksStillInState(request)
 		b.members = b.members.Unpinning()
-	}
-	if failure != nil {
+	} else {
+		becameHooks = b.members.BecameHooks(request.Content)
 		private.Unfinished = object.Unfinished(failure)
 		private.Resend = request.Resend && b.values != nil
-		former = b.members.Former(request.Content)
-	}
-	if failure != nil && len(request.Hooks) > 0 {
-		private.Action = outcome.Action
+		if len(request.Hooks) > 0 {
+			private.Action = outcome.Action
+		}
 	}
 	b.content, b.private = request.Content, private
-	b.members = b.members.After(outcome.Objects, visibility).With(former)
+	b.members = b.members.After(outcome.Objects, visibility).With(becameHooks)
 	b.values = planned.with(map[string]any{"pending": orNull(private.Unfinished), "owner_id": orNull(request.AdoptionID)})
 }
 
@@ -185,7 +196,7 @@ func (b *bundleState) noteCluster(ctx context.Context, c *session.Cluster, reque
 	case len(request.Objects) > 0 || len(request.Hooks) == 0:
 		b.private.Cluster = ""
 	case outcome.Action != "":
-		b.private.Cluster = object.Record{}.InCluster(ctx, c, object.Record{}).Cluster
+		b.private.Cluster = object.IdentityToRecord(ctx, c)
 	}
 }
 
@@ -199,8 +210,12 @@ func (b bundleState) isInOtherCluster(ctx context.Context, c *session.Cluster) (
 		records = append(records, object.Record{Ref: b.content.Hooks[0].Ref, Cluster: b.private.Cluster})
 	}
 	for _, record := range records {
-		if match, err := record.MatchCluster(ctx, c); err != nil || match != cluster.SameCluster {
-			return err == nil, err
+		match, err := record.MatchCluster(ctx, c)
+		if err != nil {
+			return false, err
+		}
+		if match != cluster.SameCluster {
+			return true, nil
 		}
 	}
 	return false, nil

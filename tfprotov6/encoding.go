@@ -17,7 +17,7 @@ import (
 // This file moves attributes in and out of the protocol one by one, so that an
 // unchanged one is copied as it came. Those of open type can be large, and take the direct way.
 
-// valueTypes holds each schema's type, which the library works out anew at every call.
+// valueTypes holds each schema's type, which the library computes again at every call.
 var valueTypes sync.Map
 
 func attributeTypes(schema *proto.Schema) map[string]tftypes.Type {

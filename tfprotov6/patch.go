@@ -176,7 +176,7 @@ func (r patchResource) checkPatch(ctx context.Context, config attributes, spec p
 	return nil
 }
 
-// noteWriter notes the patch under its manager's name, or else under the prefix of the one that it chooses.
+// noteWriter notes the patch under its manager's name, or under the prefix of generated names if the user has set none.
 func (r patchResource) noteWriter(spec patch.Spec) {
 	spec.Manager = cmp.Or(spec.Manager, ownership.PatchPrefix)
 	r.server.noteWriter(spec.Spec, false)

@@ -63,15 +63,18 @@ type Deletion struct {
 	Kept string
 	// HeedsKeepAnnotation says that Helm's annotation on the live object keeps it too.
 	HeedsKeepAnnotation bool
-	// LossAllowed says that the object may be lost, with all that goes along.
+	// LossAllowed says that the object may be lost, with all its dependents.
 	LossAllowed bool
 
 	// takenOver says that the object was offered to a new resource, and that another has accepted.
 	takenOver bool
 }
 
-// IsOthers says why the object is somebody else's, or is "".
-func (d Deletion) IsOthers() string {
+// IsOurs reports whether the object is still the resource's own.
+func (d Deletion) IsOurs() bool { return d.NotOursReason() == "" }
+
+// NotOursReason says why the object is somebody else's, or is "".
+func (d Deletion) NotOursReason() string {
 	switch {
 	case d.Record.Recreated:
 		return "it is a new object under the name of the one that was managed here"
@@ -87,9 +90,9 @@ func (d Deletion) IsAdoptedByAnother() bool {
 }
 
 // SkipReason says why the object stays although its resource lets go of it, or is "".
-func (d Deletion) SkipReason() string { return cmp.Or(d.IsOthers(), d.Kept) }
+func (d Deletion) SkipReason() string { return cmp.Or(d.NotOursReason(), d.Kept) }
 
-// Deletes reports whether the object is to go.
+// Deletes reports whether the object is to be deleted.
 func (d Deletion) Deletes() bool { return d.Policy != Keep && d.SkipReason() == "" }
 
 // Observed returns the deletion for the object as a read has just found it.

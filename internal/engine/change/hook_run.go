@@ -56,7 +56,7 @@ func (r Request) runsAt(content Content, event Event) []HookRun {
 func (r Request) ObjectOfOthers() string {
 	for _, key := range r.Recorded.Keys() {
 		deletion := Deletion{Record: r.Recorded[key].Record, Ownership: r.Ownership}
-		if reason := deletion.IsOthers(); reason != "" {
+		if reason := deletion.NotOursReason(); reason != "" {
 			return deletion.Record.Ref.String() + " is no longer this resource's: " + reason
 		}
 	}
@@ -68,7 +68,7 @@ func (r Request) HasDeleteHooks() bool {
 	return r.Policy != Keep && slices.ContainsFunc(r.Stored.Hooks, func(h Hook) bool { return h.runsAt(preDelete) || h.runsAt(postDelete) })
 }
 
-// isEmptied reports whether all that an uninstall deletes before its last hooks has gone, as after one that failed there.
+// isEmptied reports whether only an uninstall's last hooks are left to run, as after an uninstall that failed in them.
 // The pre-delete hooks have then done their work, and could not do it again without the accounts and Secrets of the chart.
 func (r Request) isEmptied() bool {
 	goes := func(d Desired) bool { return d.Ref.GroupKind().Contents() == "" && !hasKeepAnnotation(d.Manifest) }
@@ -124,7 +124,7 @@ func (r Request) ActionFor(hook HookRun, existing *object.Observation) HookActio
 // No state records a hook, so an earlier run, be it Helm's, is known by its annotation.
 func (r Request) MayHookTake(existing *object.Observation) bool {
 	isOurs := IsHook(existing.Live)
-	for _, inventory := range []Inventory{r.Recorded, r.Former} {
+	for _, inventory := range []Inventory{r.Recorded, r.BecameHooks} {
 		for _, recorded := range inventory {
 			isOurs = isOurs || recorded.Record.UID == existing.Record.UID
 		}

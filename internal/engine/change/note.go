@@ -6,7 +6,7 @@ import (
 
 // PlanNote is what one call of a plan leaves in the private data for what follows it. The first call of a replacement hands
 // it to the second, and a destroy's or the second's reaches the delete. An update's reaches nothing.
-// Every plan writes its own, so one that a failed apply left in the state misleads nobody.
+// Every plan writes a new note, so a note that a failed apply left in the state is never read.
 type PlanNote struct {
 	// FirstCall lets the second call of a replacement find the first one's request in the session.
 	FirstCall string `json:"firstCall,omitempty"`

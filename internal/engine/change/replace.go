@@ -30,7 +30,7 @@ func (r Request) startsOver() bool {
 func (r Request) outlastsReplacement(key string) bool {
 	recorded, deletion := r.Recorded[key], r.DeletionOf(key, Replaced)
 	switch {
-	case deletion.IsOthers() != "":
+	case !deletion.IsOurs():
 		return false
 	case deletion.Policy == Keep, deletion.Kept != "":
 		return true

@@ -45,8 +45,8 @@ type Request struct {
 	// Content is what the configuration wants, and Stored is what it wanted at the last apply.
 	Content
 	Stored Content
-	// Recorded are the objects in the state. Former are further ones, which the content now has only as hooks.
-	Recorded, Former Inventory
+	// Recorded are the objects in the state, other than BecameHooks, which the content now has only as hooks.
+	Recorded, BecameHooks Inventory
 	// Action decides which hooks run.
 	Action Action
 

@@ -69,7 +69,7 @@ func configsUsedBy(workload Desired, namespace string) []cluster.Ref {
 	return refs
 }
 
-// restartStage has the restarts of the workloads that are not created anew.
+// restartStage has the restarts of the workloads that are not being created.
 func (r Request) restartStage(writes []Step) Stage {
 	var stage Stage
 	keys := r.Restarts()

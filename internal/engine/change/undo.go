@@ -25,7 +25,7 @@ const (
 func (r Request) Undoing(how Undo, objects Inventory, spared []string) (undo Request, left Inventory) {
 	undo = r
 	undo.Operation, undo.StartsOver, undo.Note = Apply, false, PlanNote{}
-	undo.AllowDataLoss, undo.Unplanned, undo.Former = nil, nil, nil
+	undo.AllowDataLoss, undo.Unplanned, undo.BecameHooks = nil, nil, nil
 	undo.Stored, undo.Recorded, left = r.Content, Inventory{}, Inventory{}
 
 	var restored []Desired

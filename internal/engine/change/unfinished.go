@@ -44,7 +44,7 @@ func (r Request) WithUnfinishedID() Request {
 const mostCollections = 100
 
 // listCollections returns the kinds and namespaces of the desired objects, as refs without a name.
-// It leaves out CRDs if any comes from a crds/ folder, since nothing in the cluster would tell that one from the others.
+// It leaves out CRDs if any comes from a crds/ folder, since nothing in the cluster would tell such a CRD from the others.
 func (r Request) listCollections() []cluster.Ref {
 	hasCRDsFolder := slices.ContainsFunc(r.Objects, func(desired Desired) bool { return desired.InCRDsFolder })
 	var collections []cluster.Ref
@@ -108,7 +108,7 @@ func (r Request) ListHolder(s Set) (_ Step, found bool) {
 		isStored[desired.Key] = true
 	}
 	holders := slices.DeleteFunc(s.Steps(func(verb Verb) bool { return verb == Unchanged || verb.Removes() || verb.Writes() && verb != Create }), func(step Step) bool {
-		return !isStored[step.Key] || step.Deletion.IsOthers() != "" || !step.Recorded.canHoldList()
+		return !isStored[step.Key] || !step.Deletion.IsOurs() || !step.Recorded.canHoldList()
 	})
 	if len(holders) == 0 || r.Operation != Apply || !r.IsBundle() || r.Moved {
 		return Step{}, false

@@ -97,7 +97,7 @@ func (k *checker) checkNothingIsStored(ctx context.Context, ref cluster.Ref) err
 func (k *checker) ownObjects() map[cluster.Ref]bool {
 	own := map[cluster.Ref]bool{}
 	for key, recorded := range k.Recorded {
-		own[recorded.Record.Ref.AnyVersion()] = k.DeletionOf(key, change.Pruned).IsOthers() == ""
+		own[recorded.Record.Ref.AnyVersion()] = k.DeletionOf(key, change.Pruned).IsOurs()
 	}
 	for _, hook := range slices.Concat(k.Stored.Hooks, k.Hooks) {
 		own[hook.Placed(k.Namespace)] = true

@@ -14,7 +14,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// inspected is a delete with what goes along. The methods in this file decide from it, and make no request.
+// inspected is a delete with the dependents that it takes. The methods in this file decide from it, and make no request.
 type inspected struct {
 	change.Deletion
 	dependents
@@ -91,7 +91,7 @@ func joinRefs(data, others []cluster.Ref) string {
 	return strings.Join(names, ", ")
 }
 
-// describe names the object and what goes along.
+// describe names the object and its dependents.
 func (d inspected) describe() string {
 	if along := d.takesAlong(); along != "" {
 		return d.Record.Ref.String() + ", with " + along
@@ -147,7 +147,7 @@ func (k *checker) losesData(d inspected) bool {
 	return losesNamed || (d.hidden != nil && d.mayOwnUnseenPVCs())
 }
 
-// announcedKeys returns the keys of the data that a destroy's plan names. An object's own key stands for all that goes with it.
+// announcedKeys returns the keys of the data that a destroy's plan names. An object's key also covers its dependents.
 func announcedKeys(deletes []inspected) []string {
 	var keys []string
 	for _, d := range deletes {
@@ -162,7 +162,7 @@ func announcedKeys(deletes []inspected) []string {
 	return keys
 }
 
-// checkRemovals finds what goes along with each delete of a change set, and refuses those that may not be made.
+// checkRemovals finds the dependents of each object that a change set deletes, and refuses the deletes that are not allowed.
 func (k *checker) checkRemovals(ctx context.Context, set change.Set) ([]inspected, error) {
 	removals := slices.DeleteFunc(set.Removals(), func(step change.Step) bool { return step.Verb == change.HandOff && k.Operation == change.MakeWay })
 	if err := k.checkContainers(removals); err != nil {

@@ -48,7 +48,7 @@ func (k *checker) prefetchPVCs(ctx context.Context) {
 	}()
 }
 
-// inspectAll finds what goes along with each delete, and refuses those that may not be made.
+// inspectAll finds the dependents of each deleted object, and refuses the deletes that are not allowed.
 func (k *checker) inspectAll(ctx context.Context, deletions []change.Deletion) ([]inspected, error) {
 	deletes, positions := make([]inspected, len(deletions)), make([]int, len(deletions))
 	width := func() int { return 1 }
@@ -70,7 +70,7 @@ func (k *checker) inspectAll(ctx context.Context, deletions []change.Deletion) (
 	})
 }
 
-// needsDependents reports whether anything depends on what goes along with a delete.
+// needsDependents reports whether any check of a delete needs the object's dependents.
 func (k *checker) needsDependents(d inspected) bool {
 	switch {
 	case k.cluster == nil, !d.Deletes(), k.protected.Has(d.kind()):
@@ -141,7 +141,7 @@ func (k *checker) listMetadata(ctx context.Context, resource cluster.Resource, n
 	return k.cluster.ListRecent(ctx, resource, cluster.Selection{Namespace: namespace, MetadataOnly: true}, k.maxAge())
 }
 
-// listTaken returns the objects of one kind that go along with the graph's root.
+// listTaken returns the objects of one kind that are deleted with the graph's root.
 func (k *checker) listTaken(ctx context.Context, graph *ownerGraph, resource cluster.Resource) ([]cluster.Ref, error) {
 	scope := scopeOf(graph.root.Ref)
 	if scope != "" && !resource.Namespaced {

@@ -1,4 +1,4 @@
-// Package check tries the steps of a change set, finds what goes along with each delete, and refuses or announces it.
+// Package check tries the steps of a change set, finds the dependents of each deleted object, and refuses or announces the delete.
 //
 // It is the home of three safety rules. A plan names all that its apply may delete. Data is never lost as a side effect.
 // An old object goes only when the new one is known to be acceptable.

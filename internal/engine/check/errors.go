@@ -110,7 +110,7 @@ func Gathered(request change.Request, err error) error {
 
 // ProtectedError refuses a change that would delete objects of the provider's protected_kinds.
 type ProtectedError struct {
-	// Object is the one that is deleted or scaled down. Protected may be just that one.
+	// Object is deleted or scaled down. Protected may list only Object itself.
 	Object    cluster.Ref
 	Protected []cluster.Ref
 	// ScalesDown says that the object stays, and loses replicas.

@@ -123,7 +123,7 @@ func declaresFields(path morph.Path) bool {
 	return isVersion || parent == "properties" || slices.Contains(holders, last)
 }
 
-// checkNewSecret refuses to put a Secret in the place of one that has values which no configuration holds, as after an import.
+// checkNewSecret refuses to replace a Secret that has values which no configuration holds, as after an import.
 func (k *checker) checkNewSecret(p object.Preview) error {
 	// The cluster fills a token in again.
 	if p.Ref.GroupKind() != kinds.Secret || k.Allows(p.Ref) || p.Live["type"] == "kubernetes.io/service-account-token" {

@@ -21,7 +21,7 @@ const (
 	goesAlong
 )
 
-// ownerGraph finds what goes along with one object, as the garbage collector does. It works upwards, from an object to its owners.
+// ownerGraph finds the dependents of one object, as the garbage collector does. It works upwards, from an object to its owners.
 type ownerGraph struct {
 	// root is the object that is deleted.
 	root object.Record
@@ -115,7 +115,7 @@ func (g *ownerGraph) fateByContainers(ref cluster.Ref) fate {
 		if container.AnyVersion() == g.root.Ref.AnyVersion() {
 			return goesAlong
 		}
-		// A container seldom has an owner, so one that cannot be read counts as having none.
+		// A Namespace or CRD seldom has an owner, so it counts as having none if it cannot be read.
 		if live, _ := g.read(container); live != nil && g.fateOf(live) == goesAlong {
 			return goesAlong
 		}

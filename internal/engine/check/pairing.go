@@ -86,7 +86,7 @@ func (k *checker) intentions(wanted []change.Step, deletes []inspected) map[clus
 		isTaintedPrune := d.Reason == change.Pruned && !k.Note.Requested
 		isOwnDelete := k.Operation != change.Replace || isTaintedPrune || (k.Single && k.Note.Forced && !k.KeepsName())
 		switch {
-		case k.Unknown && k.Operation == change.Apply && d.IsOthers() == "" && !d.Deletes():
+		case k.Unknown && k.Operation == change.Apply && d.IsOurs() && !d.Deletes():
 			all[d.Record.Ref] = session.Holds
 		case k.Unknown && k.Operation == change.Apply && d.IsAdoptedByAnother():
 			all[d.Record.Ref] = session.Adopts
@@ -103,7 +103,7 @@ func (k *checker) intentions(wanted []change.Step, deletes []inspected) map[clus
 	}
 	for _, step := range wanted {
 		switch {
-		case step.Verb != change.Create && k.Operation == change.Apply && step.Deletion.IsOthers() == "":
+		case step.Verb != change.Create && k.Operation == change.Apply && step.Deletion.IsOurs():
 			all[step.Recorded.Record.Ref] = session.Holds
 		case step.Verb != change.Create && k.Operation == change.Apply && step.Deletion.IsAdoptedByAnother():
 			// A move is being reverted.

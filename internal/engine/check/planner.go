@@ -50,7 +50,7 @@ func (p Planner) Update(ctx context.Context, request change.Request, stored chan
 	first.Ownership, first.MustReplace = stored, plan.MustReplace
 	first.Recorded = change.Inventory{}
 	maps.Copy(first.Recorded, request.Recorded)
-	maps.Copy(first.Recorded, request.Former)
+	maps.Copy(first.Recorded, request.BecameHooks)
 	plan.Note.FirstCall = p.Session.RememberFirstCall(first)
 	if p.Cluster != nil {
 		// With -refresh=false the session has not heard of the resource yet. One that is updated is not tainted, and needs no private data there.

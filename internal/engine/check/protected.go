@@ -12,7 +12,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// listProtected returns the objects of protected kinds that go along with the graph's root. Data is what has been found to go along so far.
+// listProtected returns the objects of protected kinds that are deleted with the graph's root. Data has the dependents that were found so far.
 func (k *checker) listProtected(ctx context.Context, graph *ownerGraph, data []cluster.Ref) ([]cluster.Ref, error) {
 	if len(k.protected) == 0 {
 		return nil, nil

@@ -154,5 +154,5 @@ func notOursToReplace(d change.Deletion) error {
 		return &AdoptedError{Object: d.Record.Ref, Adopter: d.Record.AdoptionID}
 	}
 	return problem.New("The object was recreated outside Terraform", "%s cannot be replaced, because %s. "+
-		"If it is yours, as after a restore, first apply the configuration without this change, which takes the object over.", d.Record.Ref, d.IsOthers())
+		"If it is yours, as after a restore, first apply the configuration without this change, which takes the object over.", d.Record.Ref, d.NotOursReason())
 }

@@ -147,7 +147,7 @@ func (w *writeCheck) dryRun(ctx context.Context, step change.Step, spec object.S
 		return object.DryRunKnownValues(ctx, w.cluster, spec, object.Prior{Manifest: step.Recorded.Manifest, Record: step.Recorded.Record}), &step.Deletion
 	case step.Key != "" && step.Deletion.Deletes():
 		return object.DryRunSuccessor(ctx, w.cluster, spec, object.Prior{Record: step.Recorded.Record}), &step.Deletion
-	case isSameName && step.Deletion.IsOthers() != "":
+	case isSameName && !step.Deletion.IsOurs():
 		// The old object stays, and is in the way unless it is adopted.
 		if w.Note.Forced && spec.AdoptionID == "" {
 			return object.Trial{Outcome: object.Refused, Verdict: notOursToReplace(step.Deletion)}, nil
@@ -193,7 +193,7 @@ func (w *writeCheck) blocksDelete(trial object.Trial) bool {
 	return true
 }
 
-// checkRecreation decides a change that only a new object can take. If it does not, the dry run's verdict stands.
+// checkRecreation decides a change that only a new object can take. For any other change, the dry run's verdict applies.
 func (w *writeCheck) checkRecreation(ctx context.Context, step change.Step, spec object.Spec, trial object.Trial) (isDecided bool, err error) {
 	ref := step.Recorded.Record.Ref
 	switch {
@@ -214,7 +214,7 @@ func (w *writeCheck) checkRecreation(ctx context.Context, step change.Step, spec
 	return true, nil
 }
 
-// checkRecreated checks the delete of an object that is recreated, and says what goes along.
+// checkRecreated checks the delete of an object that is recreated, and names its dependents.
 func (w *writeCheck) checkRecreated(ctx context.Context, step change.Step, spec object.Spec) error {
 	deletes, err := w.inspectAll(ctx, []change.Deletion{step.Deletion})
 	if err != nil {

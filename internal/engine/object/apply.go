@@ -20,7 +20,7 @@ const (
 	lastLook = 3 * time.Second
 )
 
-// Apply creates or adopts the object, or with a prior updates it, making it anew if it is gone.
+// Apply creates or adopts the object, or with a prior updates it, and creates it again if it was deleted.
 // With an error there is a result only if a new object may have been made.
 func Apply(ctx context.Context, c Cluster, spec Spec, prior *Prior) (*Result, error) {
 	if err := checkSameObject(spec.Manifest, prior); err != nil {
@@ -215,7 +215,7 @@ func (w write) dropsAny(answer map[string]any, faults []morph.Finding) bool {
 func recoverUnansweredCreate(ctx context.Context, r remote, w write, failure error) (*Result, error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
 	defer cancel()
-	// A read that fails settles nothing, like one that finds nothing.
+	// Neither a failed read nor a missing object tells whether the write took effect.
 	live, _ := r.get(ctx)
 	if live == nil || !(Record{Manager: w.manager(), Unconfirmed: true}).Describes(live) {
 		return w.result(r, nil), failure

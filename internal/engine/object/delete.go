@@ -122,7 +122,7 @@ func HandOff(ctx context.Context, c Cluster, record Record, visibility morph.Vis
 			return nil, in.subject(r).explain(err, "handed over")
 		}
 		found = newResult(r, in, live, record)
-		marked, err := r.rewrite(ctx, live, withMark(live, handOffMark), cluster.Write{Manager: Spec{Manager: record.Manager}.manager()})
+		marked, err := r.rewrite(ctx, live, withOwnerAnnotation(live, handedOffOwner), cluster.Write{Manager: Spec{Manager: record.Manager}.manager()})
 		if err == nil {
 			found = newResult(r, in, marked, record)
 		}

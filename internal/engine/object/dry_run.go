@@ -62,7 +62,7 @@ func DryRunCreate(ctx context.Context, c Cluster, spec Spec) Trial {
 	mayGo := c.IsRecorded(in.ref)
 	w := in.planWrite(nil)
 	err = r.dryRunPost(ctx, w.sent, w.manager())
-	// What is refused as a new object may be valid as a change of one that exists, so only a read tells.
+	// A manifest that is invalid as a new object may be valid as an update, so read whether the object exists.
 	mayAdopt := err != nil && in.AdoptionID != "" && !mayGo
 	if !apierror.Is(err, apierror.AlreadyExists) && !mayAdopt {
 		return trialOf(c, w.subject(r), err, in.verb())

@@ -59,7 +59,7 @@ func (r Record) checkCluster(ctx context.Context, c Cluster, live map[string]any
 	return cmp.Or[error](err, &OtherClusterError{Object: r.Ref, Connected: connected})
 }
 
-// mayAdoptElsewhere reports whether another cluster's object is there for the taking, as one that a cloud installs in each new cluster.
+// mayAdoptElsewhere reports whether another cluster's object may be adopted, as an object that a cloud installs in each new cluster may.
 // What Terraform has written there is another state's.
 func (s Spec) mayAdoptElsewhere(refusal error, live map[string]any) bool {
 	_, isElsewhere := errors.AsType[*OtherClusterError](refusal)
@@ -74,11 +74,16 @@ func (r Record) InCluster(ctx context.Context, c Cluster, earlier Record) Record
 	if r.Recreated || (earlier.Cluster != "" && earlier.UID == r.UID) {
 		return r
 	}
+	r.Cluster = IdentityToRecord(ctx, c)
+	return r
+}
+
+// IdentityToRecord returns the cluster's identity, or "" if the cluster does not tell it in time. The next refresh then records it.
+func IdentityToRecord(ctx context.Context, c Cluster) cluster.Identity {
 	ctx, cancel := context.WithTimeout(ctx, identityPatience)
 	defer cancel()
-	// If that fails, the next refresh records it.
-	r.Cluster, _ = c.Identity(ctx)
-	return r
+	identity, _ := c.Identity(ctx)
+	return identity
 }
 
 // Recognize returns the record as a read of the live object leaves it. It refuses an object of another cluster.

@@ -64,7 +64,7 @@ func undeclared(manifest map[string]any, schema *openapi.Schema) []string {
 	var fields []string
 	_, findings := morph.Body(manifest, schema)
 	for _, finding := range findings {
-		// The server adds these to the schema of an object, and of one that is embedded in it.
+		// The server adds these fields to the schema of an object, and to the schema of each embedded object.
 		isImplied := slices.ContainsFunc(finding.Path.Keys(), func(key string) bool { return key == "apiVersion" || key == "kind" || key == "metadata" })
 		if finding.Issue == morph.UnknownField && !isImplied {
 			fields = append(fields, finding.Path.String())

@@ -25,7 +25,7 @@ type intent struct {
 	// body is what the manifest asks for, and secret the same for the write-only values.
 	body, secret map[string]any
 	findings     []morph.Finding
-	// unknownFields are those that were left out of the body, since the kind lacks them.
+	// unknownFields are the fields that were left out of the body, since the kind lacks them.
 	unknownFields []morph.Path
 }
 
@@ -120,7 +120,7 @@ func pathsIn(object map[string]any, patterns []string) []morph.Path {
 	return paths
 }
 
-// redactor returns one that knows the hidden values of the configuration and the state.
+// redactor returns a redactor that knows the hidden values of the configuration and the state.
 func (in intent) redactor() *apierror.Redactor {
 	var prior Prior
 	if in.prior != nil {

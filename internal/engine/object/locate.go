@@ -82,7 +82,7 @@ func discover(ctx context.Context, c Cluster, in intent, extent extent) (r remot
 	return r, live, err
 }
 
-// confirmKindGone tells a deleted CRD from one that serves no version for now, where the user may look.
+// confirmKindGone tells a deleted CRD from a CRD that serves no version for now, if RBAC lets the user read CRDs.
 func confirmKindGone(ctx context.Context, c Cluster, record Record) error {
 	kind := record.Ref.GroupKind()
 	if record.Plural == "" || kind.BuiltIn() {

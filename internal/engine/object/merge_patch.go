@@ -23,8 +23,8 @@ func (in intent) planMergePatch(live map[string]any) write {
 		w.before = WithName(in.prior.Manifest, in.ref)
 	}
 	w.sent = payload.Object(morph.Rebase(live, w.before, in.body))
-	if isHandOff(markOf(live)) {
-		w.sent = withMark(w.sent, "")
+	if isHandOff(ownerAnnotationOf(live)) {
+		w.sent = withOwnerAnnotation(w.sent, "")
 	}
 	w.sent = morph.Remove(w.sent, outdatedMirrors(live, w.sent))
 	return w

@@ -23,7 +23,7 @@ type Record struct {
 	Manager string `json:"manager,omitempty"`
 	// Release is the id of the Helm release that has the object, or "".
 	Release string `json:"release,omitempty"`
-	// Cluster is the one that has the object.
+	// Cluster identifies the cluster that has the object.
 	Cluster cluster.Identity `json:"cluster,omitempty"`
 	// Written is what managedFields said of our last write that the state knows. It is nil until the object has been seen.
 	Written *ownership.Stamp `json:"written,omitempty"`

@@ -65,7 +65,7 @@ func adopterOf(live map[string]any, releaseID string) string {
 	if other := ReleaseOf(live).ID(); releaseID != "" && other != "" && other != releaseID {
 		return other
 	}
-	return markOf(live)
+	return ownerAnnotationOf(live)
 }
 
 // isMadeByHelm reports whether some release has written the object. A controller may have removed the marks since.

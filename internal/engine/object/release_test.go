@@ -10,7 +10,7 @@ import (
 
 func TestAReleaseGoesOnOnlyWithWhatHasItsMarks(t *testing.T) {
 	shop, other := Release{Namespace: "a", Name: "shop"}, Release{Namespace: "b", Name: "shop"}
-	adopted := payload.With(shop.Mark(nil), "somebody", "metadata", "annotations", markAnnotation)
+	adopted := payload.With(shop.Mark(nil), "somebody", "metadata", "annotations", ownerAnnotation)
 	assert.True(t, shop.mayTake(shop.Mark(nil)))
 	assert.False(t, shop.mayTake(other.Mark(nil)))
 	assert.False(t, shop.mayTake(map[string]any{}))

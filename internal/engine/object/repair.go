@@ -83,7 +83,7 @@ func dryRunAsPatch(ctx context.Context, r remote, w write, obstacles []morph.Pat
 }
 
 // findObstacles finds by dry runs the parts of the live object that make a write invalid, such as the volume type
-// that someone put in place of ours, or a default that no longer fits. None of those that it returns could stay.
+// that someone put in place of ours, or a default that no longer fits. The write fails if any of the returned paths remains.
 // If there are none to be found it returns failure, and if their owner does not yield, a conflict.
 func findObstacles(ctx context.Context, r remote, w write, failure error) ([]morph.Path, error) {
 	var blamed []morph.Path

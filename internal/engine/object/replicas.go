@@ -35,7 +35,7 @@ func (w write) takesOverReplicas() bool { return w.live == nil && w.Replicas != 
 // A count of 0 is not kept, since no autoscaler scales up from there.
 func (w write) keepsReplicas() bool {
 	count, _ := ReplicasOf(w.live).Int64()
-	isOurs := w.policy.Arriving || ownership.Owned(w.live, w.policy.Ours).Along(w.live, replicasPath).Any()
+	isOurs := w.policy.TakesOverFields || ownership.Owned(w.live, w.policy.Ours).Along(w.live, replicasPath).Any()
 	return w.kind().Scalable() && isOurs && !w.ResetsReplicas && count > 1
 }
 

@@ -59,7 +59,7 @@ func (r *Result) Await(ctx context.Context, spec *wait.Spec) error {
 	return err
 }
 
-// Later returns the result for a wait that does not follow the apply at once, and so must read the object anew.
+// Later returns the result for a wait that does not follow the apply at once, and so must read the object again.
 func (r Result) Later() *Result {
 	r.answer = nil
 	return &r

@@ -12,7 +12,7 @@ import (
 // errNotYet marks a fault that the rest of the same apply may mend.
 var errNotYet = errors.New("not yet")
 
-// retry repeats an attempt while its fault is one that the rest of the apply may mend.
+// retry repeats an attempt while the rest of the apply may still remove the cause of its error.
 func retry(ctx context.Context, c Cluster, in intent, attempt func(again bool) (*Result, error)) (*Result, error) {
 	var (
 		backoff cluster.Backoff
@@ -34,7 +34,7 @@ func retry(ctx context.Context, c Cluster, in intent, attempt func(again bool) (
 	}
 }
 
-// patienceFor returns how long a fault is waited out, which is 0 for one that will not pass.
+// patienceFor returns how long to retry after an error. It is 0 for a permanent error.
 // Redefined says that this run applies the kind's CRD.
 func (in intent) patienceFor(err error, redefined bool) time.Duration {
 	passes := false

@@ -52,7 +52,7 @@ func (w write) conflicts(refused *apierror.Error) ownership.Conflicts {
 	narrowed := ownership.Narrowed(w.before, w.live, w.schema, w.manager())
 	for _, c := range refused.Conflicts() {
 		// The mark is ours to move, under whichever manager it was left.
-		isMark := slices.Equal(ownership.Locate(c.Field, w.sent, w.schema), markPath)
+		isMark := slices.Equal(ownership.Locate(c.Field, w.sent, w.schema), ownerAnnotationPath)
 		if !isMark && !containsPath(narrowed, ownership.Locate(c.Field, w.before, w.schema)) {
 			all = append(all, ownership.Conflict{Path: ownership.Locate(c.Field, w.body, w.schema), Field: c.Field, Manager: c.Manager})
 		}
@@ -93,10 +93,10 @@ func (w write) replanIfChanged(live map[string]any) write {
 	return w.planApply(live)
 }
 
-// takeOver moves to our manager an earlier tool's fields, those under our earlier name, and those that must go.
+// takeOver moves to our manager the fields of an earlier tool, of our earlier manager name, and of the paths to remove.
 func takeOver(ctx context.Context, r remote, w write, obstacles []morph.Path) (map[string]any, error) {
 	takeover := ownership.Takeover{Manager: w.manager(), Predecessor: w.policy.Replaces, Remove: slices.Concat(w.remove, obstacles), Except: w.keep}
-	if w.policy.Arriving {
+	if w.policy.TakesOverFields {
 		rehearsal, err := serverSideApply(ctx, r, w, true)
 		// No takeover makes an immutable field change, so the object is not touched for one.
 		mayYetSucceed := isRepairable(err) && apierror.Of(err).Immutable(w.kind(), w.schema) == nil

@@ -16,7 +16,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// This file tries a new object while the one that it replaces still exists.
+// This file tries a new object while the object that it replaces still exists.
 
 // DryRunSuccessor tries a new object that is to be created once the old one is deleted.
 func DryRunSuccessor(ctx context.Context, c Cluster, spec Spec, old Prior) Trial {
@@ -82,7 +82,7 @@ func blamesKnownValue(cause apierror.Cause, spec Spec) bool {
 	return isScalar && !spec.Incomplete && !slices.ContainsFunc(slices.Collect(maps.Values(siblings)), isUnknown)
 }
 
-// dryRunInPlaceOf asks whether the server would create the object once old, which may be nil, has gone.
+// dryRunInPlaceOf asks whether the server would create the object once old, which may be nil, is deleted.
 func dryRunInPlaceOf(ctx context.Context, c Cluster, r remote, in intent, old map[string]any) error {
 	w := in.withPlaceholdersFrom(old).planWrite(nil)
 	err := r.dryRunPost(ctx, withoutValuesHeldBy(old, w), w.manager())
@@ -96,7 +96,7 @@ func dryRunInPlaceOf(ctx context.Context, c Cluster, r remote, in intent, old ma
 	case cluster.RefOf(old).AnyVersion() == in.ref.AnyVersion():
 		return nil
 	}
-	// Names move from one resource to the next when a list under `count` shifts, and that one may not have been refreshed yet.
+	// Names move from one resource to the next when a list under `count` shifts, and the next resource may not have been refreshed yet.
 	other, err := r.get(ctx)
 	if err != nil || c.IsRecorded(in.ref) || ownership.Owned(other, ownership.Named(in.manager())).Any() {
 		return err

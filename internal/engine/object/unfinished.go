@@ -68,7 +68,7 @@ func encodeAnnotation[T []cluster.Ref | *Addition](value T) string {
 func unfinishedMarkOf(live map[string]any) string { return annotationOf(live, unfinishedAnnotation) }
 
 func withoutMarks(tree map[string]any) map[string]any {
-	for _, key := range []string{markAnnotation, unfinishedAnnotation, installingAnnotation, addingAnnotation, addedAnnotation} {
+	for _, key := range []string{ownerAnnotation, unfinishedAnnotation, installingAnnotation, addingAnnotation, addedAnnotation} {
 		tree = withoutAnnotation(tree, key)
 	}
 	return tree
@@ -86,7 +86,7 @@ func (r Record) WithMarksOf(live map[string]any) Record {
 // HasMarks reports whether the object has any annotation that [MarkFinished] removes.
 func (r Record) HasMarks() bool { return r.MarkedUnfinished || len(r.Adding) > 0 || r.Added != nil }
 
-// withUnfinishedMarks returns the body with the marks to send. An object keeps those that it has until the apply ends.
+// withUnfinishedMarks returns the body with the annotations of an unfinished apply. A live object keeps such annotations until the apply ends.
 func (w write) withUnfinishedMarks(body map[string]any) map[string]any {
 	id, collections := unfinishedMarkOf(w.live), annotationOf(w.live, installingAnnotation)
 	switch {

@@ -17,7 +17,7 @@ type doubt struct{ error }
 
 func (d doubt) Unwrap() error { return d.error }
 
-// IsDoubt reports whether a verdict is one that the same apply may yet mend.
+// IsDoubt reports whether the same apply may still remove the cause of a refusal.
 func IsDoubt(verdict error) bool {
 	_, isDoubt := errors.AsType[doubt](verdict)
 	return isDoubt

@@ -18,7 +18,8 @@ const (
 	absent liveStatus = iota
 	// managed is the object that the state knows.
 	managed
-	// inherited is one that the resource's predecessor has released to it, that a killed run of it has made, or that has its release's marks.
+	// inherited is an object that a replaced resource has handed off, that a killed run of this resource has created,
+	// or that has Helm's annotations for this resource's release.
 	inherited
 	// foreign is somebody else's, and can only be adopted.
 	foreign
@@ -29,7 +30,7 @@ func (in intent) liveStatusOf(live map[string]any) liveStatus {
 	switch {
 	case live == nil:
 		return absent
-	case in.prior == nil && (isHandOff(markOf(live)) || isLeftByKilledRun || in.Release.mayTake(live)):
+	case in.prior == nil && (isHandOff(ownerAnnotationOf(live)) || isLeftByKilledRun || in.Release.mayTake(live)):
 		return inherited
 	case in.prior == nil, in.prior.Moved && payload.Meta(live, "uid") != in.prior.Record.UID:
 		return foreign
@@ -48,11 +49,11 @@ type write struct {
 	before map[string]any
 	// held are the paths of the body at which the manifest still has what a refresh wrote into the state.
 	held []morph.Path
-	// sent is the body less what is left to others, plus the write-only values and the mark.
+	// sent is the body less what is left to others, plus the write-only values and the annotation kubemorph/owner.
 	sent map[string]any
-	// remove are the paths of the live object that must go although they are not ours alone.
+	// remove are the paths to remove from the live object although another field manager owns them too.
 	remove []morph.Path
-	// keep are the paths of the live object that must stay although they are ours and not sent.
+	// keep are the paths that the server must not prune, although we own them and no longer send them.
 	keep []morph.Path
 	// keepsEmptyBlocks says that sent has blocks which hashicorp/kubernetes wrote for a null.
 	keepsEmptyBlocks bool
@@ -68,8 +69,8 @@ func (in intent) planApply(live map[string]any) write {
 	if w.liveStatus == managed {
 		w.policy.Former = in.prior.Record.Manager
 	}
-	w.policy.Arriving = w.isFirstToOthersObject() && in.Adoption == TakeOver
-	if w.liveStatus == managed && !w.isFirstToOthersObject() {
+	w.policy.TakesOverFields = w.isAdoptionOrImport() && in.Adoption == TakeOver
+	if w.liveStatus == managed && !w.isAdoptionOrImport() {
 		w.before, w.held = w.lastAppliedBody(), in.heldPaths()
 	}
 	ours := ownership.Owned(live, w.policy.Ours)
@@ -89,8 +90,8 @@ func (in intent) planApply(live map[string]any) write {
 	return w
 }
 
-// isFirstToOthersObject reports whether the write adopts the object, or is the first since an import or a move.
-func (w write) isFirstToOthersObject() bool {
+// isAdoptionOrImport reports whether the write adopts the object, or is the first since an import or a move.
+func (w write) isAdoptionOrImport() bool {
 	return w.liveStatus == foreign || w.liveStatus == managed && w.prior.Record.Takeover
 }
 
@@ -131,7 +132,7 @@ func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 	}
 	omission := ownership.Omission{Before: w.before, Live: w.live, Schema: w.schema, Ours: ours, Computed: computed, Held: w.held, Drifted: w.driftedPaths()}
 	body := w.body
-	if w.policy.Arriving {
+	if w.policy.TakesOverFields {
 		// A placeholder's value, if left out, would go with the earlier tool's other fields.
 		body = payload.Object(withLiveValues(body, w.live, w.schema))
 	}
@@ -143,11 +144,12 @@ func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 		sent = forVersionOf(w.live, sent)
 	}
 	sent = w.withUnfinishedMarks(sent)
-	switch mark := markOf(w.live); {
+	// An adoption makes this resource the owner. Any other write keeps the owner, and drops the annotation of a hand-off.
+	switch owner := ownerAnnotationOf(w.live); {
 	case w.liveStatus == foreign && w.Adoption != Visit:
-		return withMark(sent, w.AdoptionID)
-	case !isHandOff(mark):
-		return withMark(sent, mark)
+		return withOwnerAnnotation(sent, w.AdoptionID)
+	case !isHandOff(owner):
+		return withOwnerAnnotation(sent, owner)
 	}
 	return sent
 }
@@ -155,7 +157,8 @@ func (w write) bodyToSend(ours ownership.Fields) map[string]any {
 // isPadded reports whether the object was a typed workload, whose pod template is to stay as that left it.
 func (w write) isPadded() bool { return w.liveStatus == managed && w.prior.Record.Padded }
 
-// mayHaveEmptyBlocks reports whether the last write was hashicorp/kubernetes', which leaves no baseline, or has kept that one's empty blocks.
+// mayHaveEmptyBlocks reports whether the object may have a block such as namespaceSelector: {}, which hashicorp/kubernetes
+// sent for a null. That is so if that provider made the last write, and so left no baseline, or if our last write kept such a block.
 func (w write) mayHaveEmptyBlocks() bool {
 	return w.before != nil && (!w.prior.Record.Baseline.Recorded || w.prior.Record.EmptyBlocks)
 }
@@ -193,8 +196,8 @@ func (w write) driftedPaths() []morph.Path {
 
 func (w write) pathsToRemove(ours ownership.Fields) []morph.Path {
 	paths := ownership.StaleMirrors(w.body, w.live, ours)
-	if isHandOff(markOf(w.live)) && w.liveStatus != foreign {
-		paths = append(paths, markPath)
+	if isHandOff(ownerAnnotationOf(w.live)) && w.liveStatus != foreign {
+		paths = append(paths, ownerAnnotationPath)
 	}
 	// Only kubectl's edits count as a change of key, and kubectl does not always yield.
 	if !w.policy.StopsAt(w.live, "kubectl") {
@@ -208,7 +211,7 @@ func (w write) pathsToRemove(ours ownership.Fields) []morph.Path {
 func (w write) pathsToKeep() []morph.Path {
 	var paths []morph.Path
 	// What the cluster has assigned cannot be taken back, and these objects are not to be replaced for it.
-	if w.policy.Arriving || w.Release.Exists() || w.kind().HoldsData() {
+	if w.policy.TakesOverFields || w.Release.Exists() || w.kind().HoldsData() {
 		paths = pathsIn(w.live, w.kind().Assigned())
 	}
 	if w.overwrites() {
@@ -218,11 +221,12 @@ func (w write) pathsToKeep() []morph.Path {
 		paths = append(paths, replicasPath)
 	}
 	// An imported Secret's manifest leaves its values out, and must not thereby delete them.
-	if w.isFirstToOthersObject() && w.kind() == kinds.Secret {
+	if w.isAdoptionOrImport() && w.kind() == kinds.Secret {
 		paths = append(paths, morph.PathOf("data"))
 	}
-	// An import changes no content, and removing kubectl's copy would give a Deployment a new generation. A Secret's holds its values.
-	if isImport := w.policy.Arriving && w.liveStatus == managed; isImport && w.kind() != kinds.Secret {
+	// An import changes no content, and removing kubectl's copy would give a Deployment a new generation.
+	// A Secret's last-applied annotation contains its data, so that annotation is removed.
+	if isImport := w.policy.TakesOverFields && w.liveStatus == managed; isImport && w.kind() != kinds.Secret {
 		paths = append(paths, morph.PathOf("metadata", "annotations", morph.LastApplied).Expand(w.live)...)
 	}
 	return slices.DeleteFunc(paths, func(path morph.Path) bool { return path.Get(w.sent) != nil })
@@ -243,7 +247,7 @@ func (w write) writeOnlyOutline() any {
 	return nil
 }
 
-// writeOnlyValues are the configured ones. While their revision stands, those that the cluster has from us take their place.
+// writeOnlyValues returns the write-only values to send. Until their revision changes, it resends the live values instead of the configured ones.
 func (w write) writeOnlyValues() any {
 	outline := w.writeOnlyOutline()
 	if outline == nil {
@@ -253,8 +257,8 @@ func (w write) writeOnlyValues() any {
 	if !w.keepsWriteOnly() {
 		return configured
 	}
-	sent, _ := writeonly.Pick(w.live, w.prior.Record.WriteOnly)
-	kept, _ := writeonly.Pick(sent, outline)
+	liveValues, _ := writeonly.Pick(w.live, w.prior.Record.WriteOnly)
+	kept, _ := writeonly.Pick(liveValues, outline)
 	return writeonly.Merge(configured, kept, w.schema)
 }
 

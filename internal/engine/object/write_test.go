@@ -91,9 +91,9 @@ func TestOnlyAnObjectThatIsOursOrMayBeAdoptedIsWrittenTo(t *testing.T) {
 	}{
 		"a new object":                     {owner: "me"},
 		"one that exists":                  {live: ours, refusal: "already exists"},
-		"one to adopt":                     {live: withMark(ours, "them"), owner: "me", newMark: "me"},
-		"one that was released":            {live: withMark(ours, handOffMark), owner: "me"},
-		"ours, which another has adopted":  {prior: priorOf(t, widget, `{}`), live: withMark(ours, "them"), newMark: "them"},
+		"one to adopt":                     {live: withOwnerAnnotation(ours, "them"), owner: "me", newMark: "me"},
+		"one that was released":            {live: withOwnerAnnotation(ours, handedOffOwner), owner: "me"},
+		"ours, which another has adopted":  {prior: priorOf(t, widget, `{}`), live: withOwnerAnnotation(ours, "them"), newMark: "them"},
 		"ours, being deleted":              {prior: priorOf(t, widget, `{}`), live: payload.With(ours, "now", "metadata", "deletionTimestamp"), refusal: "being deleted"},
 		"a stranger's, new since the plan": {prior: priorOf(t, widget, `{}`), live: strangers, refusal: "another object has its name"},
 		"a stranger's that the plan named": {prior: prior(func(p *Prior) { p.Record.Recreated = true }), live: strangers},
@@ -105,7 +105,7 @@ func TestOnlyAnObjectThatIsOursOrMayBeAdoptedIsWrittenTo(t *testing.T) {
 			continue
 		}
 		require.NoError(t, w.checkWritable(), name)
-		assert.Equal(t, c.newMark, markOf(w.sent), name)
+		assert.Equal(t, c.newMark, ownerAnnotationOf(w.sent), name)
 	}
 }
 

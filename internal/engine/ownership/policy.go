@@ -14,8 +14,8 @@ type Policy struct {
 	Force *bool
 	// Yields reports whether a manager's fields are taken when force_conflicts is not set.
 	Yields func(name string) bool
-	// Arriving says that the object is being taken over, so that an earlier tool still owns its fields.
-	Arriving bool
+	// TakesOverFields says that the object is being adopted or imported, and an earlier tool still owns its fields.
+	TakesOverFields bool
 	// Predecessors, if set, picks further managers whose fields are to become ours.
 	Predecessors func(Manager) bool
 }
@@ -26,7 +26,7 @@ func (p Policy) Forces() bool { return p.Force != nil && *p.Force }
 // Replaces reports whether all of a manager's fields are to become ours.
 func (p Policy) Replaces(m Manager) bool {
 	wasOurs := p.Former != "" && p.Former != p.Manager && Is(p.Former)(m)
-	isEarlierTool := p.Arriving && IsTool(m)
+	isEarlierTool := p.TakesOverFields && IsTool(m)
 	isPredecessor := p.Predecessors != nil && p.Predecessors(m)
 	return wasOurs || isEarlierTool || isPredecessor || m.Name == StandIn
 }
@@ -50,7 +50,7 @@ func (p Policy) takesOverFrom(live map[string]any, name string) bool {
 	if slices.ContainsFunc(writers, p.Replaces) {
 		return true
 	}
-	return p.Arriving && slices.ContainsFunc(writers, Contributors(live))
+	return p.TakesOverFields && slices.ContainsFunc(writers, Contributors(live))
 }
 
 // Conflict is a field that another manager has set to another value.

@@ -105,7 +105,7 @@ func TestAConflictStopsAWriteUnlessItsManagerYieldsOrIsSucceeded(t *testing.T) {
 		"forced":   {Policy{Force: new(true)}, ""},
 		"unforced": {Policy{Force: new(false)}, "kubectl-edit helm old operator"},
 		"renamed":  {Policy{Former: "old"}, "helm operator"},
-		"arriving": {Policy{Arriving: true, Force: new(false)}, "old operator"},
+		"arriving": {Policy{TakesOverFields: true, Force: new(false)}, "old operator"},
 	} {
 		c.policy.Manager, c.policy.Yields = us, Yields
 		var stops []string

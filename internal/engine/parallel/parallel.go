@@ -37,7 +37,7 @@ func Each[T any](ctx context.Context, width func() int, items []T, work func(T) 
 	return errors.Join(faults...)
 }
 
-// HitsAll reports whether a failure is one that any further object would meet too.
+// HitsAll reports whether every further object would fail in the same way.
 func HitsAll(ctx context.Context, err error) bool {
 	isInterrupted := err != nil && ctx.Err() != nil
 	return isInterrupted || errors.Is(err, cluster.ErrNoAccess)

@@ -32,7 +32,7 @@ func (r *runner) removeAll(ctx context.Context, steps []change.Step) error {
 
 func (r *runner) remove(ctx context.Context, step change.Step, listing object.Listing) error {
 	if _, _, exists := r.current(step); !exists {
-		// It has made way for the object that takes its port.
+		// The object is a Service that was deleted earlier, because a new Service needed its port.
 		return nil
 	}
 	var err error
@@ -50,9 +50,10 @@ func (r *runner) remove(ctx context.Context, step change.Step, listing object.Li
 // handOff marks an object for the create that follows. An object that is somebody else's is left as it is.
 func (r *runner) handOff(ctx context.Context, step change.Step) error {
 	d := step.Deletion
-	isOurs := func(live object.Record) bool { return d.Observed(live, nil).IsOthers() == "" }
+	isOurs := func(live object.Record) bool { return d.Observed(live, nil).IsOurs() }
 	result, err := object.HandOff(ctx, r.cluster, d.Record, r.request.Spec.Visibility(), isOurs)
-	if result == nil && err == nil && step.Recorded.Expired && d.Reason == change.Replaced {
+	isGoneOrOthers := result == nil && err == nil
+	if isGoneOrOthers && step.Recorded.Expired && d.Reason == change.Replaced {
 		// The retry of a failed create must not run the Job again.
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -61,6 +62,7 @@ func (r *runner) handOff(ctx context.Context, step change.Step) error {
 	if result == nil {
 		return err
 	}
+	// The object exists and is ours. An error here means only that its owner annotation could not be written.
 	if d.Reason == change.Replaced {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -69,7 +71,7 @@ func (r *runner) handOff(ctx context.Context, step change.Step) error {
 		problem.Warn(ctx, problem.New("The object was left in the cluster", "%s was not deleted, because %s.", d.Record.Ref, d.Kept))
 	}
 	if apierror.Is(err, apierror.Forbidden, apierror.Denied, apierror.WebhookDown) {
-		// The mark is for a create in a later run. This run's create finds the object through the session.
+		// The annotation is for a create in a later run. This run's create finds the object through the session.
 		return nil
 	}
 	return err
@@ -106,8 +108,15 @@ func DeleteRecord(ctx context.Context, handle cluster.Handle, uid string) error 
 // pendingDelete is a delete that has been asked for.
 type pendingDelete struct {
 	target *object.Target
-	// pods are to be deleted once the object has gone.
+	orphans
+}
+
+// orphans are the dependents of an object that is deleted without them, so that its PVCs are kept.
+type orphans struct {
+	// pods are to be deleted once their owner is deleted.
 	pods []object.Record
+	// leftBehind names, for a warning, the dependents that remain in the cluster. It is "" if none do.
+	leftBehind string
 }
 
 // beginDelete returns nil if there is nothing to wait for. It holds the object's lock, so that a resource
@@ -125,7 +134,7 @@ func (r *runner) beginDelete(ctx context.Context, step change.Step, listing obje
 		}
 		pending := &pendingDelete{target: target}
 		if permit.OrphansToKeepPVCs() {
-			pending.pods, err = r.listOrphanedPods(ctx, target.Live)
+			pending.orphans, err = r.listOrphans(ctx, target.Live)
 		}
 		if err != nil {
 			return nil, err
@@ -134,14 +143,19 @@ func (r *runner) beginDelete(ctx context.Context, step change.Step, listing obje
 
 		only := cluster.Precondition{UID: payload.Meta(target.Live, "uid")}
 		if target.Listed {
-			// The list may be older than another's mark, or than the annotation that keeps the object.
+			// Since the list, another resource may have adopted the object, or somebody may have annotated it to be kept.
 			only.ResourceVersion = payload.Meta(target.Live, "resourceVersion")
 		}
 		isStale, err := target.BeginDelete(ctx, only, permit.Policy().Propagation())
-		if !isStale || !target.Listed {
-			return pending, err
+		if isStale && target.Listed {
+			// The object has changed since the list, so read it and check it again.
+			listing = nil
+			continue
 		}
-		listing = nil
+		if err == nil && !isStale && pending.leftBehind != "" {
+			warnOfOrphans(ctx, cluster.RefOf(target.Live), pending.leftBehind)
+		}
+		return pending, err
 	}
 }
 
@@ -159,13 +173,12 @@ func (r *runner) noteReplicas(step change.Step, live map[string]any) {
 	}
 }
 
-// listOrphanedPods returns the pods of a StatefulSet that is deleted without its dependents. They go after all, so that
-// only the PVCs are kept. The dependents of other kinds stay, with a warning.
-func (r *runner) listOrphanedPods(ctx context.Context, owner map[string]any) ([]object.Record, error) {
+// listOrphans lists the pods of a StatefulSet, which are deleted after it so that only the PVCs are kept.
+// The dependents of any other kind of owner remain in the cluster.
+func (r *runner) listOrphans(ctx context.Context, owner map[string]any) (orphans, error) {
 	ref := cluster.RefOf(owner)
 	if ref.GroupKind() != kinds.StatefulSet {
-		warnOfOrphans(ctx, ref, "other dependents")
-		return nil, nil
+		return orphans{leftBehind: "other dependents"}, nil
 	}
 	selector := labels.Set{}
 	for key, value := range payload.Object(owner, "spec", "selector", "matchLabels") {
@@ -173,8 +186,7 @@ func (r *runner) listOrphanedPods(ctx context.Context, owner map[string]any) ([]
 	}
 	selected, err := r.cluster.List(ctx, cluster.Pods, cluster.Selection{Namespace: ref.Namespace, Labels: selector.String(), MetadataOnly: true})
 	if apierror.Is(err, apierror.Forbidden) {
-		warnOfOrphans(ctx, ref, "pods")
-		return nil, nil
+		return orphans{leftBehind: "pods"}, nil
 	}
 	isOwner := func(reference any) bool { return payload.Text(reference, "uid") == payload.Meta(owner, "uid") }
 	var records []object.Record
@@ -183,7 +195,7 @@ func (r *runner) listOrphanedPods(ctx context.Context, owner map[string]any) ([]
 			records = append(records, object.Record{Ref: cluster.RefOf(pod), Plural: cluster.Pods.Plural, UID: payload.Meta(pod, "uid")})
 		}
 	}
-	return records, object.Explain(err, ref, "deleted")
+	return orphans{pods: records}, object.Explain(err, ref, "deleted")
 }
 
 func warnOfOrphans(ctx context.Context, ref cluster.Ref, what string) {

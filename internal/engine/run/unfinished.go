@@ -15,7 +15,7 @@ import (
 // unmarkLimit bounds the removal of the marks after a timeout or an interrupt.
 const unmarkLimit = 5 * time.Second
 
-// noteAdditions lists the objects that an update adds on one that the state knows. If the run is killed and its change is
+// noteAdditions lists an update's new objects in an annotation of a recorded object. If the run is killed and its change is
 // reverted, the next refresh finds them by that list, and the next apply prunes them. The apply goes on without the list if need be.
 func (r *runner) noteAdditions(ctx context.Context, set change.Set) {
 	refs := set.Additions()
@@ -44,7 +44,7 @@ func (r *runner) markFinished(ctx context.Context, set change.Set) {
 	}
 	marked := maps.Clone(r.objects)
 	maps.DeleteFunc(marked, func(_ string, recorded change.Recorded) bool {
-		isOthers := change.Deletion{Record: recorded.Record, Ownership: r.request.Ownership}.IsOthers() != ""
+		isOthers := !change.Deletion{Record: recorded.Record, Ownership: r.request.Ownership}.IsOurs()
 		return isOthers || !recorded.Record.HasMarks()
 	})
 

@@ -8,7 +8,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// ClusterIsComing reports whether a failure to connect is one that the apply may mend, so that a refresh
+// ClusterIsComing reports whether the apply may still make a failed connection work, so that a refresh
 // or a plan goes on without the cluster. A missing kubeconfig may as well be a mistake, and so gets a warning.
 func ClusterIsComing(ctx context.Context, err error) bool {
 	if errors.Is(err, cluster.ErrNotInKubeconfig) {

@@ -44,7 +44,7 @@ type Settings struct {
 	IgnoredLabels, IgnoredAnnotations []*regexp.Regexp
 	// Protected are the kinds that nothing may delete.
 	Protected kinds.Selection
-	// MovedToClusters are the clusters whose objects are taken for those that the state has from another.
+	// MovedToClusters are the clusters to which the user has moved the state's objects.
 	MovedToClusters []cluster.Identity
 	// Shape is that of `object`. It is the default one if ShapeUnknown, which only a plan can be.
 	Shape        morph.Shape
@@ -118,7 +118,7 @@ func (t *table[K, V]) get(key K) V {
 
 func (t *table[K, V]) set(key K, value V) { t.entries.Store(key, value) }
 
-// add stores value unless the key has one, and returns the one that it has now.
+// add stores value unless the key has one, and returns the key's value.
 func (t *table[K, V]) add(key K, value V) (current V, added bool) {
 	stored, found := t.entries.LoadOrStore(key, value)
 	current, _ = stored.(V)

@@ -60,7 +60,7 @@ func (f *follower) followUntilDone(ctx context.Context, first map[string]any) (e
 		// just before it.
 		resumes := f.resourceVersion != ""
 		watched := false
-		if !f.forbidden {
+		if !f.watchIsForbidden {
 			watched = f.watchOnce(ctx, f.handleChange) == nil
 		}
 		if missedNothing := watched && resumes; missedNothing || f.ended {
@@ -90,7 +90,7 @@ func (f *follower) handleChange(object map[string]any, deleted bool) (ended bool
 // pollObject reads the object in place of a watch that has failed.
 func (f *follower) pollObject(ctx context.Context) error {
 	// List to get a fresh resourceVersion. A get of an unchanged object would return the expired resourceVersion again.
-	if f.resourceVersion == "" && !f.forbidden {
+	if f.resourceVersion == "" && !f.watchIsForbidden {
 		objects, err := f.listObjects(ctx)
 		if err == nil {
 			var object map[string]any
@@ -126,7 +126,7 @@ func (f *follower) replayMissedEvents(ctx context.Context) {
 	const patience = 20 * time.Second
 	untilDeleted := func(object map[string]any, deleted bool) bool { return f.handleChange(object, deleted) || deleted }
 	var backoff Backoff
-	for f.resourceVersion != "" && !f.forbidden {
+	for f.resourceVersion != "" && !f.watchIsForbidden {
 		f.timeout = firstWatchTimeout
 		if err := f.watchOnce(ctx, untilDeleted); err == nil {
 			return

@@ -50,7 +50,7 @@ func collectObjects(stream iter.Seq2[map[string]any, error]) ([]map[string]any, 
 	return objects, nil
 }
 
-// ListRecent is List for an answer that many callers need at once. It reuses one that is younger than maxAge.
+// ListRecent is List for an answer that many callers need at once. It reuses an answer that is younger than maxAge.
 // The callers share the objects, and must not change them.
 func (c *Client) ListRecent(ctx context.Context, resource Resource, selection Selection, maxAge time.Duration) ([]map[string]any, error) {
 	answer, err := c.lists.getOrFetch(ctx, fmt.Sprint(resource.urlPath("", ""), selection), time.Now().Add(-maxAge), func() (listAnswer, error) {

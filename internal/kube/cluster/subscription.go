@@ -119,11 +119,12 @@ func (s *sharedWatch) listAndWatch(ctx context.Context, w *watcher) {
 		case err == nil:
 			s.replaceObjects(objects)
 		case Denied(err):
-			// Try again later, because the same apply may still grant the RBAC permission.
+			// Try both the list and the watch again later, because the same apply may still grant the RBAC permissions.
 			s.withLock(func() { s.objects = nil })
-			pause, w.forbidden = watchTimeout, false
+			pause = watchTimeout
+			w.watchIsForbidden = false
 		}
-		for err == nil && !w.forbidden {
+		for err == nil && !w.watchIsForbidden {
 			err = w.watchOnce(ctx, s.handleEvent)
 		}
 		if !w.sleepBeforePoll(ctx, pause) {

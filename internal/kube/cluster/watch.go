@@ -43,8 +43,8 @@ type watcher struct {
 	resourceVersion string
 	// timeout is that of the next watch.
 	timeout time.Duration
-	// forbidden says that the server refuses to watch.
-	forbidden bool
+	// watchIsForbidden says that RBAC forbids the watch verb.
+	watchIsForbidden bool
 	// pollingSince is zero while watches work.
 	pollingSince time.Time
 }
@@ -105,7 +105,7 @@ func (w *watcher) watchOnce(ctx context.Context, receive func(object map[string]
 	case http.StatusGone:
 		w.resourceVersion = ""
 	case http.StatusForbidden, http.StatusMethodNotAllowed:
-		w.forbidden = true
+		w.watchIsForbidden = true
 	}
 	return err
 }

@@ -89,7 +89,7 @@ func (f Found) Ref() cluster.Ref { return cluster.RefOf(f.Live) }
 var ErrEnough = errors.New("no more results are wanted")
 
 // Run hands each object to receive, as its page arrives. If the limit cuts the list short, the last
-// object has a warning: Terraform reads nothing after that one, and says nothing itself.
+// object has a warning: Terraform reads nothing after that object, and says nothing itself.
 func Run(ctx context.Context, c *session.Cluster, request Request, receive func(Found) error) error {
 	ref := cluster.Ref{APIVersion: request.APIVersion, Kind: request.Kind}
 	resource, err := c.Resource(ctx, ref.APIVersion, ref.Kind)

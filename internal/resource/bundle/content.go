@@ -89,9 +89,9 @@ func (r HookRevisions) Revise(before, after change.Content, visibility morph.Vis
 
 // HookTexts returns the text that each hook shows as, other than those that still show as members.
 func HookTexts(c change.Content, revisions HookRevisions, members State, visibility morph.Visibility) map[string]any {
-	former, texts := members.Former(c), map[string]any{}
+	becameHooks, texts := members.BecameHooks(c), map[string]any{}
 	for _, hook := range c.Hooks {
-		if _, isMember := former[hook.Key]; hook.CanRun() && !isMember {
+		if _, isMember := becameHooks[hook.Key]; hook.CanRun() && !isMember {
 			texts[hook.Label()] = plannedText(hook.Desired, revisions[hook.Label()], visibility)
 		}
 	}

@@ -16,10 +16,10 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Plan returns the text that each document shows as, beside those of the former members, which stay as they are. It depends on no cluster.
-func (s State) Plan(documents []change.Desired, former State, visibility morph.Visibility) map[string]any {
+// Plan returns the text that each document shows as, beside those of the members that have become hooks, which stay as they are. It depends on no cluster.
+func (s State) Plan(documents []change.Desired, becameHooks State, visibility morph.Visibility) map[string]any {
 	texts := make(map[string]any, len(documents))
-	for key, member := range former {
+	for key, member := range becameHooks {
 		texts[key] = member.text
 	}
 	for _, document := range documents {

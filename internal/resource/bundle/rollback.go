@@ -16,9 +16,12 @@ import (
 
 // RollBack takes back a failed update, whose outcome is given. It runs no hook. The error says why the rollback has failed too.
 func RollBack(ctx context.Context, c *session.Cluster, failed change.Request, outcome run.Outcome) (run.Outcome, error) {
-	failed.Stored, failed.Action = previousContent(failed, outcome), change.Upgrade
-	// An object that was waiting to be pruned is no addition of this update's.
-	undone, err := run.Undo(ctx, c, change.RollBack, failed, outcome, failed.Recorded.Keys()...)
+	toUndo := failed
+	toUndo.Stored = previousContent(failed, outcome)
+	toUndo.Action = change.Upgrade
+	// The rollback deletes only what the update has added, and so no object that the state already had.
+	notToDelete := failed.Recorded.Keys()
+	undone, err := run.Undo(ctx, c, change.RollBack, toUndo, outcome, notToDelete...)
 	if err == nil {
 		return undone, nil
 	}
@@ -74,13 +77,24 @@ func DescribeRollback(failed, undone change.Inventory) error {
 // AfterRollback is After for a state that keeps its earlier arguments. Wanted is what the failed update hides.
 // An object that keeps that update's values goes on hiding them.
 func (s State) AfterRollback(objects change.Inventory, stored, wanted morph.Visibility) State {
-	both := morph.Visibility{Sensitive: slices.Concat(stored.Sensitive, wanted.Sensitive), Values: slices.Concat(stored.Values, wanted.Values), Visible: stored.Visible}
 	after := s.After(objects, stored)
 	for key, member := range after {
 		if !payload.Equal(s[key].Manifest, member.Manifest) {
-			member.Pinned = both.AsIn(member.Manifest).Sensitive
+			member.Pinned = slices.Concat(hiddenPaths(member.Manifest, stored), hiddenPaths(member.Manifest, wanted))
 			after[key] = member.showing(member.Manifest, stored)
 		}
 	}
 	return after
+}
+
+// hiddenPaths returns the paths of a manifest whose values the visibility hides, by default or because the user has listed them.
+func hiddenPaths(manifest map[string]any, visibility morph.Visibility) []morph.Path {
+	// A manifest that was applied has a valid body.
+	body, _ := morph.Body(manifest, nil)
+	var paths []morph.Path
+	visibility.Mask(body).Replace(body, nil, func(path morph.Path, hidden any) any {
+		paths = append(paths, slices.Clone(path))
+		return hidden
+	})
+	return paths
 }

@@ -154,15 +154,15 @@ func (s State) With(others State) State {
 	return all
 }
 
-// Former returns the members that the content has only as hooks.
-func (s State) Former(content change.Content) State {
-	former := State{}
+// BecameHooks returns the members that the content has only as hooks.
+func (s State) BecameHooks(content change.Content) State {
+	becameHooks := State{}
 	for _, hook := range content.Hooks {
 		if member, isMember := s[hook.Key]; isMember && content.IsOnlyHook(hook.Key) {
-			former[hook.Key] = member
+			becameHooks[hook.Key] = member
 		}
 	}
-	return former
+	return becameHooks
 }
 
 // Inventory returns the members as the engine knows them.

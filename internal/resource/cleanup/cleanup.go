@@ -32,7 +32,7 @@ type Arguments struct {
 
 // Private is the resource's private data. It is stored, so its JSON form is a promise.
 type Private struct {
-	// Cluster is the one that the resource was applied to.
+	// Cluster identifies the cluster that the resource was applied to.
 	Cluster cluster.Identity `json:"cluster,omitempty"`
 }
 
@@ -54,7 +54,7 @@ func (p Private) RequireSameCluster(ctx context.Context, c *session.Cluster) err
 
 // PrivateOn returns the private data of a resource that is applied to the cluster.
 func PrivateOn(ctx context.Context, c *session.Cluster) Private {
-	return Private{Cluster: object.Record{}.InCluster(ctx, c, object.Record{}).Cluster}
+	return Private{Cluster: object.IdentityToRecord(ctx, c)}
 }
 
 // Matches returns the keys of the objects that match now, sorted.

@@ -118,8 +118,8 @@ func (r *release) requestFor(ctx context.Context, d *draft, startsOver bool) (ch
 	request.Content, request.Action = d.withHooks(d.revision.content), d.action
 	request.Resend, request.Rewait = d.ForceUpdate || r.history.latest().status != Deployed, true
 
-	former := r.members.Former(d.revision.content)
-	request.Recorded, request.Former = r.members.Without(former.Keys()).Inventory(), former.Inventory()
+	becameHooks := r.members.BecameHooks(d.revision.content)
+	request.Recorded, request.BecameHooks = r.members.Without(becameHooks.Keys()).Inventory(), becameHooks.Inventory()
 	for key, recorded := range request.Recorded {
 		// A CRD that has moved from the templates to crds/ is not pruned.
 		recorded.InCRDsFolder = hasKey(d.definitions, key)

@@ -55,7 +55,7 @@ func credentialsIn(tree map[string]any) []string {
 	var found []string
 	replaceHidden(tree, morph.Visibility{}, func(_ morph.Path, value any) any {
 		text := payload.Text(value)
-		// A configuration file is hidden where it stands. By value, only its credentials are.
+		// A configuration file is hidden by its path. Only the credentials in it are also searched for elsewhere.
 		if inside := morph.Credentials(text); len(inside) > 0 {
 			found = append(found, inside...)
 		} else {

@@ -114,7 +114,7 @@ func (r *release) describe(ctx context.Context, a Arguments, generatedIn map[str
 		private.Owner = r.history.owner()
 	}
 	if private.Cluster == "" || !r.hasKnownRecord() {
-		private.Cluster = object.Record{}.InCluster(ctx, r.cluster(), object.Record{}).Cluster
+		private.Cluster = object.IdentityToRecord(ctx, r.cluster())
 	}
 	private.Revision, private.RecordUID, private.Deployed = latest.Revision, r.history.latest().uid, r.history.deployed()
 	base := r.revisions[r.history.base()]

@@ -14,7 +14,7 @@ import (
 
 // This file writes the records as a revision begins and ends, and keeps the release's history in step.
 
-// addRevision writes a pending record. An earlier one that is still pending is that of a killed run, and is marked as failed.
+// addRevision writes a pending record. An earlier record that is still pending comes from a killed run, and is marked as failed.
 func (r *release) addRevision(ctx context.Context, next *revision, status Status) error {
 	now := time.Now().Format(time.RFC3339Nano)
 	next.Info.FirstDeployed, next.Info.LastDeployed, next.Info.Status, next.Info.Description = now, now, status, "In progress"

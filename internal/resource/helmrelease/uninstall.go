@@ -50,7 +50,7 @@ func (p *Provider) planRename(ctx context.Context, planner check.Planner, prior 
 	return plan, err
 }
 
-// Delete uninstalls a release. If the plan's note says that a resource of the same name follows, it only leaves the release to that one.
+// Delete uninstalls a release. If the plan's note says that a resource of the same name follows, it only hands the release off to that resource.
 func (p *Provider) Delete(ctx context.Context, c *session.Cluster, prior State, note change.PlanNote) error {
 	id := prior.release()
 	defer c.Lock(refOf(id))()

@@ -10,7 +10,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/problem"
 )
 
-// resume opens a release as the state has it, for a change. It refuses one that has had another revision since.
+// resume opens a release as the state has it, for a change. It refuses a release that has had another revision since.
 func (p *Provider) resume(ctx context.Context, c *session.Cluster, prior State) (*release, error) {
 	r, err := p.open(ctx, c, prior.release(), prior)
 	switch {

@@ -59,7 +59,7 @@ func (s State) planChanges(config Config, changes Changes) morph.View {
 		Before: s.Manifest, After: config.Manifest, Prior: s.View(),
 		Computed: slices.Concat(config.Spec.Computed, s.Spec.Computed),
 		Reshaped: s.Stub || s.Record.UnrecordedWrite || s.resendsWriteOnly(config, changes) || config.WriteOnly == unknown || s.PendingCode == object.LostWriteOnly,
-		// An object that is being deleted is made anew once it has gone.
+		// An object that is being deleted is created again once the deletion has ended.
 		Recreated: changes.Cluster || s.PendingCode == object.UnknownCluster || s.Record.Terminating || s.Expired,
 	}
 	return morph.PlanUpdate(update, config.viewOptions(s.Shape))

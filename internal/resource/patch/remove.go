@@ -24,11 +24,11 @@ type Removal struct {
 	// entry the index is used.
 	Items []any `json:"items,omitempty"`
 	Value any   `json:"value"`
-	// A list may have duplicates of the removed item, as a container's args may. Rank is how many duplicates came
-	// before the item. Twins is how many duplicates the list has just before the item is restored. The item has
-	// reappeared only if the list has more duplicates than Twins.
-	Rank  int `json:"rank,omitempty"`
-	Twins int `json:"twins,omitempty"`
+	// A list may have duplicates of the removed item. Rank is how many came before the item, and RemainingDuplicates
+	// is how many the list has just before the item is restored. Removing the second -v of args: [-v, -v] makes both 1.
+	// The item has reappeared only if the list has more duplicates than that.
+	Rank                int `json:"rank,omitempty"`
+	RemainingDuplicates int `json:"twins,omitempty"`
 }
 
 // ParseRemoval reads a path to remove from the object that manifest patches.
@@ -90,13 +90,13 @@ func findRemovals(paths []morph.Path, known []Removal, object map[string]any, sc
 	}
 	places := removedPaths(found)
 	for i, place := range places {
-		found[i].Rank, found[i].Twins = countDuplicates(place, places, object, schema)
+		found[i].Rank, found[i].RemainingDuplicates = countDuplicates(place, places, object, schema)
 	}
 	return found
 }
 
-// countDuplicates returns the Rank and Twins of the value at place, which is one of those removed.
-func countDuplicates(place morph.Path, removed []morph.Path, object map[string]any, schema *openapi.Schema) (rank, twins int) {
+// countDuplicates returns the Rank and RemainingDuplicates of the value at place, which is one of those removed.
+func countDuplicates(place morph.Path, removed []morph.Path, object map[string]any, schema *openapi.Schema) (rank, remaining int) {
 	list := place[:len(place)-1]
 	index, isItem := place[len(place)-1].Index()
 	if !isItem {
@@ -109,10 +109,10 @@ func countDuplicates(place morph.Path, removed []morph.Path, object map[string]a
 		// Count the earlier duplicates and those that are not removed. Items are restored from the front, so the
 		// earlier ones are back by then.
 		if at < index || !morph.AnyCovers(removed, list.Item(at)) {
-			twins++
+			remaining++
 		}
 	}
-	return rank, twins
+	return rank, remaining
 }
 
 // indexesOf returns where a list of object has that item.
@@ -128,12 +128,12 @@ func indexesOf(item any, list morph.Path, object map[string]any, schema *openapi
 	return indexes
 }
 
-// onceRestored returns the removals with Twins reset. Use it for an object in which the items have been restored, so
+// onceRestored returns the removals with RemainingDuplicates reset. Use it for an object in which the items have been restored, so
 // that each is found however many duplicates remain.
 func onceRestored(removed []Removal) []Removal {
 	removed = slices.Clone(removed)
 	for i := range removed {
-		removed[i].Twins = 0
+		removed[i].RemainingDuplicates = 0
 	}
 	return removed
 }
@@ -179,7 +179,7 @@ func (r Removal) findCurrentPath(object map[string]any, schema *openapi.Schema) 
 		}
 		items = items[1:]
 		switch isLast := i == len(r.At)-1; {
-		case isLast && len(matches) <= r.Twins:
+		case isLast && len(matches) <= r.RemainingDuplicates:
 			return place.Item(index), false
 		case isLast:
 			place = place.Item(matches[min(r.Rank, len(matches)-1)])

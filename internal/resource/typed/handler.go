@@ -49,7 +49,7 @@ func serve(ctx context.Context, d *schema.ResourceData, meta any, action string,
 	defer cancel()
 	return diagnose(bounded, func(ctx context.Context) (err error) {
 		r.client, err = run.Provider()
-		// The state of a resource stands until its cluster is known. An import or a data source has none.
+		// A resource keeps its state until its cluster is known. An import or a data source has none.
 		isRefresh := action == schema.TimeoutRead && attr.In(r.state, "metadata") != nil && r.config == nil
 		if isRefresh {
 			// The plan then has an update, so that the run ends in success only once it has seen the cluster.

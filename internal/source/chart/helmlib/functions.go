@@ -42,7 +42,7 @@ func (f *functions) funcMap() template.FuncMap {
 	stock := sprig.TxtFuncMap()
 	all := template.FuncMap{
 		"lookup": f.lookup, enterTemplate: f.enter, leaveTemplate: f.leave,
-		// Go orders a map anew each time. Any order is right, and a fixed one changes no checksum.
+		// Go iterates over a map in a random order. Any order is right, and a fixed order changes no checksum.
 		"keys": sortedKeys, "values": valuesByKey,
 	}
 	standIns := standInsFor(f.options.Draws)
