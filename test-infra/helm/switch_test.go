@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/test-infra/cli"
 )
@@ -54,6 +55,27 @@ func TestASwitchChangesNothingAndTheWayBackIsOpen(t *testing.T) {
 	}
 }
 
+func TestTheFirstUpgradeAfterASwitchRestartsNoPodForADefaultThatItDrops(t *testing.T) {
+	const database = `{apiVersion: apps/v1, kind: StatefulSet, metadata: {name: db}, spec: {replicas: 0,
+  updateStrategy: {type: RollingUpdate, rollingUpdate: {}}, selector: {matchLabels: {app: db}},
+  template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: "example.test/db:1"}]}}}}`
+	s := under(t, "terraform", database)
+	s.use(real3, "")
+	s.release("value: one")
+	s.Apply()
+	template, survived := s.field("statefulset/db", ".spec.template"), s.remember("statefulset/db")
+	require.Equal(t, "0", s.field("statefulset/db", ".spec.updateStrategy.rollingUpdate.partition"))
+
+	s.use(own3, "")
+	s.release("value: two")
+	s.Apply()
+	survived()
+	assert.Equal(t, template, s.field("statefulset/db", ".spec.template"))
+	// Kubernetes takes a missing partition for 0.
+	assert.Contains(t, []string{"", "0"}, s.field("statefulset/db", ".spec.updateStrategy.rollingUpdate.partition"))
+	s.RequireEmptyPlan()
+}
+
 func TestAStateOfVersion2OpensAsVersion3(t *testing.T) {
 	s := under(t, "terraform")
 	s.use(real2, "")
@@ -97,6 +119,9 @@ func TestATemplateIsByteForByteTheRealProviders(t *testing.T) {
 	s.Write("chart/charts/cache/values.yaml", "{byParent: 1, unset: null}")
 	s.Write("chart/charts/cache/templates/a.yaml", "{kind: Service, size: {{ .Values.size }} }")
 	s.Write("chart/templates/NOTES.txt", "{{ .Values.large }}\n")
+	for _, kind := range []string{"Widget", "ValidatingWebhookConfiguration", "ServiceMonitor", "MutatingWebhookConfiguration", "Issuer", "APIService"} {
+		s.Write("chart/templates/"+kind+".yaml", "kind: "+kind)
+	}
 	s.Write("main.tf", `data "helm_template" "it" {
   name         = "shop"
   chart        = "./chart"

@@ -132,7 +132,10 @@ func takeNotes(files map[string]string, chartName string, includesSubcharts bool
 
 // sortInto splits the rendered files into documents and hooks. Helm 3 trims each, where Helm 4 keeps the space at its end.
 func sortInto(rendering *chart.Rendering, files map[string]string) error {
-	hooks, manifests, err := releaseutil.SortManifests(files, nil, releaseutil.InstallOrder)
+	// Helm 3 sorts webhook configurations by their kind's name, among the custom kinds. Helm 4 puts them before those.
+	isWebhook := func(kind string) bool { return strings.HasSuffix(kind, "WebhookConfiguration") }
+	order := slices.DeleteFunc(slices.Clone(releaseutil.InstallOrder), isWebhook)
+	hooks, manifests, err := releaseutil.SortManifests(files, nil, order)
 	if err != nil {
 		return &chart.RenderError{Cause: err}
 	}
