@@ -249,7 +249,7 @@ func (m helmMajor) templateSchema() *proto.Schema {
 		optional("kube_version", tftypes.String, "The version of Kubernetes that templates see. Defaults to `v1.20.0`."),
 		optional("api_versions", stringList, "Further APIs that templates see, such as `monitoring.coreos.com/v1`."),
 		optional("validate", tftypes.Bool, "Take the version and the APIs from the cluster. `lookup` still finds nothing."),
-		orComputed(optional("manifest", tftypes.String, "The CRDs, the objects in install order and then the hooks. Nothing in it is hidden.")),
+		orComputed(optional("manifest", tftypes.String, "The CRDs, the objects and the hooks, in hashicorp/helm's order. That is not the order of installation if there are more than ten. Nothing in it is hidden.")),
 		orComputed(optional("manifests", stringMap, "The same text by file.")),
 		orComputed(optional("crds", stringList, "The files of the crds/ folders.")),
 		orComputed(optional("notes", tftypes.String, "The chart's notes.")),

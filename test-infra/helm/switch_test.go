@@ -119,6 +119,7 @@ func TestATemplateIsByteForByteTheRealProviders(t *testing.T) {
 	s.Write("chart/charts/cache/values.yaml", "{byParent: 1, unset: null}")
 	s.Write("chart/charts/cache/templates/a.yaml", "{kind: Service, size: {{ .Values.size }} }")
 	s.Write("chart/templates/NOTES.txt", "{{ .Values.large }}\n")
+	s.Write("chart/templates/many.yaml", "{{ range until 12 }}\n---\n{kind: Role, number: {{ . }} }\n{{ end }}")
 	for _, kind := range []string{"Widget", "ValidatingWebhookConfiguration", "ServiceMonitor", "MutatingWebhookConfiguration", "Issuer", "APIService"} {
 		s.Write("chart/templates/"+kind+".yaml", "kind: "+kind)
 	}
@@ -128,7 +129,15 @@ func TestATemplateIsByteForByteTheRealProviders(t *testing.T) {
   values       = ["{fails: true, tree: {removed: null}, extra: null}"]
   include_crds = true
 }
-output "all" { value = { for key in ["id", "namespace", "version", "manifest", "manifests", "crds", "notes"] : key => data.helm_template.it[key] } }`)
+data "helm_template" "some" {
+  name      = "shop"
+  chart     = "./chart"
+  show_only = ["templates/many.yaml", "templates/W*", "templates/Widget.yaml", "templates/settings.yaml"]
+}
+output "all" {
+  value = [for result in [data.helm_template.it, data.helm_template.some] :
+    { for key in ["id", "namespace", "version", "manifest", "manifests", "crds", "notes"] : key => result[key] }]
+}`)
 	for real, own := range map[string]string{real2: own2, real3: own3} {
 		render := func(version string) any {
 			s.Write("terraform.tfstate", "")

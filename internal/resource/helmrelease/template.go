@@ -6,6 +6,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/change"
@@ -80,20 +81,42 @@ func (a TemplateArguments) print(rendering *chart.Rendering) (Template, error) {
 			documents = append(documents, hook.File)
 		}
 	}
-	documents, err := a.shown(documents)
-	template.Manifest = chart.Join(documents)
+	parts, err := a.shown(splitIntoParts(documents))
+	// hashicorp/helm sorts the parts by their number as text, so the eleventh comes before the third.
+	// Configurations split the result and index it with count, where another order would swap their objects.
+	slices.SortStableFunc(parts, func(a, b part) int { return strings.Compare(strconv.Itoa(a.number), strconv.Itoa(b.number)) })
+	var manifest strings.Builder
+	for _, p := range parts {
+		manifest.WriteString(p.text)
+		template.Manifests[p.path] += p.text
+	}
+	template.Manifest = manifest.String()
+	return template, err
+}
+
+// part is one YAML document of a chart's output, with its separator.
+type part struct {
+	// number is the part's place in the order of installation.
+	number int
+	// path is below the chart's root.
+	path, text string
+}
+
+func splitIntoParts(documents []chart.File) []part {
+	var parts []part
 	for _, document := range documents {
-		// As in hashicorp/helm, what follows a separator in a file of crds/ has no path. Configurations have these keys in their for_each.
-		parts := separator.Split(chart.Join([]chart.File{document}), -1)
-		key := belowRoot(document.Path)
-		for _, part := range parts {
-			if text := strings.TrimSpace(part); text != "" {
-				template.Manifests[key] += "---\n" + text + "\n"
-				key = ""
+		file := belowRoot(document.Path)
+		for _, text := range separator.Split(chart.Join([]chart.File{document}), -1) {
+			text = strings.TrimSpace(text)
+			if text == "" {
+				continue
 			}
+			parts = append(parts, part{number: len(parts), path: file, text: "---\n" + text + "\n"})
+			// As in hashicorp/helm, what follows a separator in a file of crds/ has no path. Configurations have these keys in their for_each.
+			file = ""
 		}
 	}
-	return template, err
+	return parts
 }
 
 var separator = regexp.MustCompile(`(?m)^---`)
@@ -103,17 +126,17 @@ func belowRoot(file string) string {
 	return below
 }
 
-// shown returns the documents that show_only picks, in the order of its patterns.
-func (a TemplateArguments) shown(documents []chart.File) ([]chart.File, error) {
+// shown returns the parts that show_only picks.
+func (a TemplateArguments) shown(parts []part) ([]part, error) {
 	patterns := slices.DeleteFunc(slices.Clone(a.ShowOnly), func(pattern string) bool { return pattern == "" })
 	if len(patterns) == 0 {
-		return documents, nil
+		return parts, nil
 	}
-	var picked []chart.File
+	var picked []part
 	for i, pattern := range patterns {
-		matched := slices.DeleteFunc(slices.Clone(documents), func(document chart.File) bool {
+		matched := slices.DeleteFunc(slices.Clone(parts), func(p part) bool {
 			// A malformed pattern matches nothing, which is reported.
-			matches, _ := path.Match(pattern, belowRoot(document.Path))
+			matches, _ := path.Match(pattern, p.path)
 			return !matches
 		})
 		if len(matched) == 0 {
