@@ -95,7 +95,8 @@ func build(source Source, how layout) ([]string, error) {
 	writeObject := write
 	if how.keepsSpelling {
 		writeObject = writeExactly
-		if err := restoreSpelling(objects, options, files); err != nil {
+		objects, err = keepSpelling(objects, options, files, source.AllowRemote)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -1,13 +1,13 @@
 package kustomize
 
 import (
-	"errors"
-	"io"
+	"encoding/base64"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
-	"sigs.k8s.io/kustomize/api/konfig"
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/resmap"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -16,127 +16,88 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/source/yamldoc"
 )
 
-// restoreSpelling undoes what a JSON patch does to an unquoted 1.10 or 0644. The library sends the patch and
-// the patched object through JSON, which makes those 1.1 and 420, although the field may be a string.
-// So the kustomization is built once more with such scalars in quotes, which shows where each has ended up.
-func restoreSpelling(objects resmap.ResMap, options *krusty.Options, files *fileSystem) error {
-	var respeltFiles []string
-	for _, path := range slices.Sorted(maps.Keys(files.served)) {
-		if text := files.served[path]; quoteRespelt(text) != text {
-			respeltFiles = append(respeltFiles, files.name(path))
-		}
-	}
-	if len(respeltFiles) == 0 {
-		return nil
-	}
-	quoted, err := runWith(options, quotingFileSystem{files}, files.root)
-	if err != nil || quoted.Size() != objects.Size() {
-		// The library's error is about texts that the user has not written, and may quote a secret.
-		return problem.New(invalid, "The build depends on how it reads an unquoted value such as 1.10 or 0644 in %s, "+
-			"as a JSON patch's test does. Write the value in quotes, or as a plain decimal number.", strings.Join(respeltFiles, ", "))
-	}
-	for i, object := range objects.Resources() {
-		copySpelling(object.YNode(), quoted.GetByIndex(i).YNode())
-	}
-	return nil
-}
+// The library sends a JSON patch and the patched object through JSON. That makes an unquoted 1.10 into 1.1, 0644 into 420
+// and 1000000 into 1e+06, although the field may be a string. So a kustomization with such a patch is built a second
+// time, with those values in quotes. The first build then tells which of the quotes to take off again.
 
-// quotingFileSystem serves each file through quoteRespelt.
-type quotingFileSystem struct{ *fileSystem }
+// jsonPatchOperation matches the key "op" in YAML or JSON, also in UTF-16. A false match costs only the second build.
+var jsonPatchOperation = regexp.MustCompile(`\bo\x00?p[\\"'\s\x00]*:`)
 
-// ReadFile takes a path that CleanedAbs has found.
-func (f quotingFileSystem) ReadFile(path string) ([]byte, error) {
-	text, err := f.fileSystem.ReadFile(path)
-	return []byte(quoteRespelt(string(text))), err
-}
-
-// quoteRespelt puts quotes around each value of an object or a patch that reads otherwise than it is written.
-// A text that has no such scalar, or is not YAML, is returned as it is.
-func quoteRespelt(text string) string {
-	var documents []string
-	anyQuoted := false
-	decoder := yaml.NewDecoder(strings.NewReader(text))
-	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		}
+// keepSpelling returns the objects of a build with each value spelt as it was written.
+func keepSpelling(built resmap.ResMap, options *krusty.Options, files *fileSystem, allowRemote bool) (resmap.ResMap, error) {
+	// A patch that is fetched by its URL is not among the served files.
+	if !allowRemote && !slices.ContainsFunc(slices.Collect(maps.Values(files.served)), jsonPatchOperation.MatchString) {
+		return built, nil
+	}
+	quoting := quotingFileSystem{fileSystem: files, generatorInputs: dataValuesOf(built)}
+	quoted := built
+	if names := quoting.namesOfChangedFiles(); len(names) > 0 {
+		var err error
+		quoted, err = runWith(options, quoting, files.root)
 		if err != nil {
-			return text
+			// The library's error is about texts that the user has not written, and may quote a secret.
+			return nil, problem.New(invalid, "The build depends on how it reads an unquoted value such as 1.10 or 0644 in %s, "+
+				"as a JSON patch's test does. Spell the value in the same way in the test and in the object.", strings.Join(names, ", "))
 		}
-		edit := quoteInlinePatch
-		if isClusterContent(&document) {
-			edit = quoteIfRespelt
-		}
-		anyQuoted = editValues(&document, edit) || anyQuoted
-		written, err := yaml.Marshal(&document)
-		if err != nil {
-			return text
-		}
-		documents = append(documents, string(written))
 	}
-	if !anyQuoted {
-		return text
+	firstByID := map[string]*yaml.Node{}
+	for _, object := range built.Resources() {
+		firstByID[object.CurId().String()] = object.YNode()
 	}
-	return strings.Join(documents, "---\n")
+	for _, object := range quoted.Resources() {
+		editValues(object.YNode(), "", expandExponent)
+		if first := firstByID[object.CurId().String()]; first != nil {
+			unquoteLike(object.YNode(), first)
+		}
+	}
+	return quoted, nil
 }
 
-// isClusterContent reports whether a document is an object or a patch. The other documents configure
-// Kustomize, which refuses a number or a boolean in quotes.
-func isClusterContent(document *yaml.Node) bool {
-	root := yaml.NewRNode(document.Content[0])
-	if root.YNode().Kind != yaml.MappingNode {
-		return root.YNode().Kind == yaml.SequenceNode
-	}
-	apiVersion := root.GetApiVersion()
-	isPlugin := apiVersion == konfig.BuiltinPluginApiVersion
-	isKustomization := strings.HasPrefix(apiVersion, "kustomize.config.k8s.io/")
-	return apiVersion != "" && !isPlugin && !isKustomization
-}
-
-// editValues calls edit for each scalar below a node that is not a key, and reports whether any call changed one.
-func editValues(node *yaml.Node, edit func(scalar *yaml.Node) bool) bool {
-	if node.Kind == yaml.ScalarNode {
-		return edit(node)
-	}
-	changed := false
-	for i, child := range node.Content {
-		isKey := node.Kind == yaml.MappingNode && i%2 == 0
-		if !isKey {
-			changed = editValues(child, edit) || changed
+// dataValuesOf returns the values of a build's ConfigMaps and Secrets. A file that has such a text is a generator's input.
+func dataValuesOf(built resmap.ResMap) map[string]bool {
+	values := map[string]bool{}
+	for _, object := range built.Resources() {
+		for _, data := range []map[string]string{object.GetDataMap(), object.GetBinaryDataMap()} {
+			for _, value := range data {
+				values[value] = true
+				if decoded, err := base64.StdEncoding.DecodeString(value); err == nil {
+					values[string(decoded)] = true
+				}
+			}
 		}
 	}
-	return changed
+	return values
 }
 
-func quoteIfRespelt(scalar *yaml.Node) bool {
-	if !isRespelt(scalar) {
+// expandExponent writes out a number that the library has spelt like 1e+06, as it does in an object that was fetched by its URL.
+func expandExponent(_ string, scalar *yaml.Node) bool {
+	number, err := strconv.ParseFloat(scalar.Value, 64)
+	if err != nil || !isNumberOrBoolean(scalar) || scalar.Value != spellAsLibrary(number) || !strings.Contains(scalar.Value, "e") {
 		return false
 	}
-	scalar.Tag, scalar.Style = yaml.NodeTagString, yaml.DoubleQuotedStyle
+	scalar.Value, scalar.Tag = strconv.FormatFloat(number, 'f', -1, 64), ""
 	return true
 }
 
-// quoteInlinePatch applies quoteRespelt to a string of a kustomization, which may be a patch.
-func quoteInlinePatch(scalar *yaml.Node) bool {
-	written := scalar.Value
-	if scalar.Style != 0 {
-		scalar.Value = quoteRespelt(written)
-	}
-	return scalar.Value != written
-}
-
-// copySpelling gives each number and boolean of a built object the spelling that the quoted build has in its place.
-func copySpelling(built, quoted *yaml.Node) {
-	if built.Kind != quoted.Kind || len(built.Content) != len(quoted.Content) {
-		return
-	}
-	for i, child := range built.Content {
-		copySpelling(child, quoted.Content[i])
-	}
-	if isNumberOrBoolean(built) && yamldoc.IsRespelt(quoted.Value) {
-		built.Value = quoted.Value
+// unquoteLike takes the quotes off each value of the second build that is a number or a boolean in the first.
+func unquoteLike(quoted, first *yaml.Node) {
+	switch {
+	case quoted.Kind != first.Kind:
+	case quoted.Kind == yaml.MappingNode:
+		for entry := range slices.Chunk(quoted.Content, 2) {
+			if field := yaml.NewRNode(first).Field(entry[0].Value); field != nil {
+				unquoteLike(entry[1], field.Value.YNode())
+			}
+		}
+	case quoted.Kind == yaml.SequenceNode:
+		for i := range min(len(quoted.Content), len(first.Content)) {
+			unquoteLike(quoted.Content[i], first.Content[i])
+		}
+	case isNumberOrBoolean(first):
+		unquoted := yaml.Node{Kind: yaml.ScalarNode, Value: quoted.Value}
+		if isNumberOrBoolean(&unquoted) {
+			*quoted = unquoted
+		}
 	}
 }
 
@@ -145,7 +106,12 @@ func isNumberOrBoolean(node *yaml.Node) bool {
 	return node.Kind == yaml.ScalarNode && node.Style == 0 && isTyped
 }
 
-// isRespelt reports whether a node is an unquoted number or boolean that reads otherwise than it is written.
-func isRespelt(node *yaml.Node) bool {
-	return isNumberOrBoolean(node) && yamldoc.IsRespelt(node.Value)
+// mayBeRespelt reports whether a node is an unquoted number or boolean that the library may write in another spelling.
+func mayBeRespelt(node *yaml.Node) bool {
+	number, err := strconv.ParseFloat(node.Value, 64)
+	getsExponent := err == nil && strings.Contains(spellAsLibrary(number), "e")
+	return isNumberOrBoolean(node) && (getsExponent || yamldoc.IsRespelt(node.Value))
 }
+
+// spellAsLibrary returns a number as it comes out of a JSON patch.
+func spellAsLibrary(number float64) string { return strconv.FormatFloat(number, 'g', -1, 64) }

@@ -1,6 +1,10 @@
 package kustomize
 
 import (
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,15 +38,62 @@ func TestAValueThatAJSONPatchReplacesHasTheNewSpelling(t *testing.T) {
 	assert.Contains(t, text, "  app: 1.1\n")
 }
 
-func TestRestoringTheSpellingLeavesAGeneratorsFileAndNameAlone(t *testing.T) {
-	source := Source{Files: texts{
-		top:        "configMapGenerator: [{name: settings, files: [app.yaml]}]",
-		"app.yaml": "version:   1.10 # as typed\n",
+// patched returns the sources of an object that an unrelated JSON patch changes. More is further text of the kustomization.
+func patched(object, more string) Source {
+	return Source{Files: texts{
+		top:           "resources: [object.yaml]\npatches: [{target: {name: it}, path: patch.yaml}]\n" + more,
+		"object.yaml": object,
+		"patch.yaml":  "\n[{op: add, path: /added, value: 0644}, {op: add, path: /face, value: 😀}]",
 	}}
+}
+
+func TestAJSONPatchKeepsLargeNumbersAnnotationsAndTypes(t *testing.T) {
+	text := built(t, patched(`{apiVersion: example.test/v1, kind: Widget, metadata: {name: it, annotations: {account: 123456789012, v: 1.10}},
+  spec: {big: 9007199254740993, bytes: 10485760, quoted: "10485760", small: 0.00001}}`, ""))
+	assert.Contains(t, text, "added: 0644\n")
+	assert.Contains(t, text, "    account: \"123456789012\"\n    v: \"1.10\"\n")
+	assert.Contains(t, text, "  big: 9007199254740993\n  bytes: 10485760\n  quoted: \"10485760\"\n  small: 0.00001\n")
+}
+
+func TestAFoldedTextGainsNoBlankLine(t *testing.T) {
+	const script = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: it}\ndata:\n  run: >\n    first\n      indented\n    last\n"
+	plain := Source{Files: texts{top: "resources: [object.yaml]", "object.yaml": script}}
+	for _, source := range []Source{plain, patched(script, "")} {
+		assert.Contains(t, built(t, source), "  run: |\n    first\n      indented\n    last\n")
+	}
+}
+
+func TestAReplacementAfterAJSONPatchCopiesTheWrittenSpelling(t *testing.T) {
+	source := patched("{apiVersion: v1, kind: ConfigMap, metadata: {name: it}, data: {account: 012345670123, role: 'iam:ID:role'}}",
+		"replacements: [{path: copy.yaml}]")
+	source.Files["copy.yaml"] = "- source: {name: it, fieldPath: data.account}\n" +
+		"  targets: [{select: {name: it}, fieldPaths: [data.role], options: {delimiter: ':', index: 1, create: True}}]"
+	assert.Contains(t, built(t, source), "  account: 012345670123\n  role: iam:012345670123:role\n")
+}
+
+func TestALargeNumberOfAnObjectFromAURLGetsNoExponent(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "{apiVersion: v1, kind: ConfigMap, metadata: {name: it}, data: {account: 123456789012}}")
+	}))
+	defer server.Close()
+	source := patched("", "")
+	source.AllowRemote = true
+	source.Files[top] = strings.Replace(source.Files[top], "object.yaml", server.URL+"/object.yaml", 1)
+	assert.Contains(t, built(t, source), "  account: 123456789012\n")
+}
+
+func TestKeepingTheSpellingLeavesAGeneratorsFileAndNameAlone(t *testing.T) {
+	source := patched("{apiVersion: v1, kind: Service, metadata: {name: it}}",
+		"configMapGenerator: [{name: settings, files: [a.yaml]}]\nsecretGenerator: [{name: login, files: [b.yaml]}]")
+	source.Files["a.yaml"] = "kind: Settings\nversion:   1.10 # as typed\n"
+	source.Files["b.yaml"] = "kind: Login\npin:   0123\n"
 	asKustomizePrints, err := BuildEach(t.Context(), source)
 	require.NoError(t, err)
-	require.Contains(t, asKustomizePrints[0], "version:   1.10 # as typed\n")
-	assert.Equal(t, asKustomizePrints[0], built(t, source))
+	require.Len(t, asKustomizePrints, 3)
+	require.Contains(t, asKustomizePrints[1], "version:   1.10 # as typed\n")
+	text := built(t, source)
+	assert.Contains(t, text, asKustomizePrints[1])
+	assert.Contains(t, text, asKustomizePrints[2])
 }
 
 func TestABuildThatDependsOnARespeltValueIsRefusedByItsFile(t *testing.T) {
@@ -56,7 +107,8 @@ func TestABuildThatDependsOnARespeltValueIsRefusedByItsFile(t *testing.T) {
 
 func TestKustomizesOwnSwitchesMayBeSpeltInAnyWay(t *testing.T) {
 	text := built(t, Source{Files: texts{
-		top: "{resources: [versions.yaml], transformers: [labels.yaml], generatorOptions: {disableNameSuffixHash: True}}",
+		top: "{kind: Kustomization, resources: [versions.yaml], transformers: [labels.yaml], generatorOptions: {disableNameSuffixHash: True}, " +
+			"patches: [{target: {name: versions}, patch: '- {op: remove, path: /data/api}'}]}",
 		"labels.yaml": "{apiVersion: builtin, kind: LabelTransformer, metadata: {name: team}, " +
 			"labels: {team: shop}, fieldSpecs: [{path: metadata/labels, create: True}]}",
 		"versions.yaml": "# An empty document comes first.\n---\n---\n" + versions,

@@ -30,6 +30,7 @@ func write(object *resource.Resource) (string, error) {
 
 // writeExactly is write, but for the scalars that would not reach the cluster as they were written.
 func writeExactly(object *resource.Resource) (string, error) {
+	editValues(object.YNode(), "", quoteIfFolded)
 	kept := keptScalars{marker: "x" + rand.Text()}
 	kept.collect(object.YNode())
 	text, err := write(object)
@@ -57,7 +58,7 @@ func exactText(node *yaml.Node) string {
 	switch {
 	case node.Kind != yaml.ScalarNode:
 		return ""
-	case isRespelt(node):
+	case mayBeRespelt(node):
 		// Only the object's schema tells whether 1.10 is a number or a text.
 		return node.Value
 	case !norm.NFC.IsNormalString(node.Value):
