@@ -120,7 +120,7 @@ func (b bundleState) requestFor(after attributes, content change.Content) (chang
 	becameHooks := b.members.BecameHooks(content)
 	moved := b.values != nil && !sameTarget(b.values, after)
 
-	ownsOtherFields := !b.values.same(after, "field_manager", "computed_fields")
+	fieldOwnershipChanged := !b.values.same(after, "field_manager", "computed_fields")
 	isUnfinished := b.values.get("pending") != nil || b.members.HasLeftovers()
 
 	request := change.Request{
@@ -135,7 +135,7 @@ func (b bundleState) requestFor(after attributes, content change.Content) (chang
 
 		AllowDataLoss:  allowed,
 		Ownership:      change.Ownership{Policy: policy, AdoptionID: cmp.Or(adoptionID, spec.AdoptionID)},
-		Resend:         b.private.Resend || b.private.PendingCode != "" || moved || ownsOtherFields,
+		Resend:         b.private.Resend || b.private.PendingCode != "" || moved || fieldOwnershipChanged,
 		Rewait:         isUnfinished || !b.values.same(after, "wait"),
 		Moved:          moved,
 		RefreshSkipped: b.private.PendingCode.SkipsRefresh(),

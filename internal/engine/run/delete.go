@@ -52,8 +52,8 @@ func (r *runner) handOff(ctx context.Context, step change.Step) error {
 	d := step.Deletion
 	isOurs := func(live object.Record) bool { return d.Observed(live, nil).IsOurs() }
 	result, err := object.HandOff(ctx, r.cluster, d.Record, r.request.Spec.Visibility(), isOurs)
-	isGoneOrOthers := result == nil && err == nil
-	if isGoneOrOthers && step.Recorded.Expired && d.Reason == change.Replaced {
+	isGoneOrNotOurs := result == nil && err == nil
+	if isGoneOrNotOurs && step.Recorded.Expired && d.Reason == change.Replaced {
 		// The retry of a failed create must not run the Job again.
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -84,7 +84,7 @@ func (a TemplateArguments) print(rendering *chart.Rendering) (Template, error) {
 	parts, err := a.shown(splitIntoParts(documents))
 	// hashicorp/helm sorts the parts by their number as text, so the eleventh comes before the third.
 	// Configurations split the result and index it with count, where another order would swap their objects.
-	slices.SortStableFunc(parts, func(a, b part) int { return strings.Compare(strconv.Itoa(a.number), strconv.Itoa(b.number)) })
+	slices.SortStableFunc(parts, func(p, q part) int { return strings.Compare(strconv.Itoa(p.number), strconv.Itoa(q.number)) })
 	var manifest strings.Builder
 	for _, p := range parts {
 		manifest.WriteString(p.text)
