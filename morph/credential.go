@@ -91,9 +91,12 @@ func isCredential(name, value string) bool {
 	if class == ordinaryName {
 		return false
 	}
-	isSwitch := slices.ContainsFunc(switches, func(word string) bool { return strings.EqualFold(word, value) })
-	if isSwitch || reference.MatchString(value) {
+	if isSwitch(value) || reference.MatchString(value) {
 		return false
 	}
 	return class == credentialName || !objectName.MatchString(value) || randomToken.MatchString(value)
+}
+
+func isSwitch(value string) bool {
+	return slices.ContainsFunc(switches, func(word string) bool { return strings.EqualFold(word, value) })
 }

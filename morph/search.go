@@ -91,26 +91,6 @@ func findCredentials(object any) []Path {
 	return found
 }
 
-// WithoutCredentials returns a manifest with Placeholder for each value that is a credential by its name or form.
-func WithoutCredentials(manifest map[string]any) map[string]any {
-	for _, path := range findCredentials(manifest) {
-		manifest = payload.Object(path.Set(manifest, Placeholder))
-	}
-	return manifest
-}
-
-// WithoutEnvValues returns a manifest with Placeholder for the value of each environment variable of its containers.
-func WithoutEnvValues(manifest map[string]any) map[string]any {
-	hidden := manifest
-	walkTree(manifest, newWalkPath(nil), func(value any, at walkPath) bool {
-		if text, _ := value.(string); text != "" && inEnvValue(Path(at)) {
-			hidden = payload.Object(at.copyPath().Set(hidden, Placeholder))
-		}
-		return true
-	})
-	return hidden
-}
-
 // nameOf returns the name that the scalar at path goes by. That is its key, the name beside a `value`, or the flag before it.
 func nameOf(root any, path Path, text string) string {
 	last, parent := path[len(path)-1], path[:len(path)-1]

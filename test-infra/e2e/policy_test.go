@@ -101,6 +101,27 @@ func TestAnImportedPolicyPlansNoChange(t *testing.T) {
 	})
 }
 
+func TestAPolicyPrintsNoCredentialThatWasImportedOrHasDrifted(t *testing.T) {
+	s := underOne(t)
+	policy := s.policy(policyName+`, annotations = { token = "first" }`, plainPolicy, "")
+	s.Apply()
+	policy.patch(`{"metadata": {"annotations": {"token": "hush-1"}}}`)
+	assert.NotContains(t, s.Apply().Output, "hush")
+	policy.has("metadata.annotations.token", `"first"`)
+
+	policy.patch(`{"metadata": {"annotations": {"token": "hush-2"}}}`)
+	require.Zero(t, s.Run("state", "rm", policyAddress).ExitCode)
+	require.Zero(t, s.Run("import", policyAddress, s.ns).ExitCode)
+	s.policy(policyName+`, annotations = { token = "`+morph.Placeholder+`" }`, fullPolicy, "")
+	assert.NotContains(t, s.Apply().Output, "hush")
+	policy.has("metadata.annotations.token", `"hush-2"`)
+	s.RequireEmptyPlan()
+
+	s.failsOnce(s.ApplyFails("-replace="+policyAddress), "has a placeholder instead of a value")
+	policy.has("metadata.annotations.token", `"hush-2"`)
+	s.Destroy()
+}
+
 func TestAPolicysOverlayWinsShowsItsOwnDriftAndGoes(t *testing.T) {
 	s := underOne(t)
 	policy := s.policy(policyName, plainPolicy, `overlay = "spec: {failurePolicy: Ignore, variables: [{name: v, expression: '1'}]}"`)

@@ -1,6 +1,7 @@
 package typed
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -15,15 +16,19 @@ func TestOnlyAHiddenValueThatTheStateLacksBecomesAPlaceholder(t *testing.T) {
 	assert.Equal(t, want, maskHiddenDrift(live, tree(t, `{env: [{value: kept}, {value: initial}]}`)))
 }
 
-func TestAnIgnoredPlaceholderTakesTheLiveValueAndACopiedOneDoesNot(t *testing.T) {
-	const hidden = `"` + morph.Placeholder + `"`
-	r := request{
-		state: tree(t, `{data: {ignored: `+hidden+`, reset: `+hidden+`, copied: old}}`),
-		plan:  tree(t, `{data: {ignored: `+hidden+`, reset: initial, copied: `+hidden+`}}`),
-	}.withPlaceholdersResolved(tree(t, `{data: {ignored: one, reset: two, copied: old}}`))
-	assert.Equal(t, tree(t, `{data: {ignored: one, reset: two, copied: old}}`), r.state)
-	assert.Equal(t, tree(t, `{data: {ignored: one, reset: initial, copied: `+hidden+`}}`), r.plan)
-	assert.Nil(t, r.config)
+func TestAPlaceholderOutlastsARefreshThoughItsValueIsKnownAsAnotherText(t *testing.T) {
+	const pod = `{spec: {containers: [{name: postgres, env: [{name: USER, value: postgres}, {name: PASSWORD, value: %s}]}]}}`
+	stored := treeWithPlaceholders(t, fmt.Sprintf(pod, "HIDDEN"))
+	assert.Equal(t, stored, maskHiddenDrift(tree(t, fmt.Sprintf(pod, "postgres")), stored))
+}
+
+func TestAnImportHidesCredentialsAndKeepsASecretsData(t *testing.T) {
+	const object = `{apiVersion: v1, kind: %s, metadata: {annotations: {token: %s}}, data: {password: %s, level: aW5mbw==}}`
+	for k, password := range map[*kind]string{configMap: "HIDDEN", secret: "b25l"} {
+		live := tree(t, fmt.Sprintf(object, k.kind, "one", "b25l"))
+		want := treeWithPlaceholders(t, fmt.Sprintf(object, k.kind, "HIDDEN", password))
+		assert.Equal(t, want, (&operation{kind: k}).withHiddenValuesMasked(live, nil), k.kind)
+	}
 }
 
 func TestWriteOnlyDataWithoutARevisionIsSentOnceAndStaysOutOfTheState(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/query"
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/migrate"
+	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 )
 
 // Lists returns the resource types that stand for a whole object, by name. The protocol 6 half of the provider serves
@@ -22,7 +23,7 @@ func Lists() map[string]query.Type {
 
 // encodeListedState returns the state that an import would give, without a Secret's values.
 func (t *resourceType) encodeListedState(live map[string]any, settings session.Settings) ([]byte, error) {
-	state := t.kind.argumentsFromLive(migrate.WithoutValues(live), nil, nil, schemaOverlay{}, settings)
+	state := t.kind.argumentsFromLive(morph.WithoutCredentials(migrate.WithoutValues(live)), nil, nil, schemaOverlay{}, settings)
 	state["id"] = idOf(cluster.RefOf(live))
 	encoded, err := t.encode(state)
 	return encoded.MsgPack, err

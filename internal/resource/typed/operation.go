@@ -172,11 +172,9 @@ func (o *operation) storeRefreshedState(ctx context.Context, live map[string]any
 	return o.storeObject(ctx, shown)
 }
 
-// argumentsToStore returns the arguments to store for a live object. Prior is the state or the plan. An import has neither, and hides nothing.
+// argumentsToStore returns the arguments to store for a live object. Prior is the state or the plan. An import has neither.
 func (o *operation) argumentsToStore(authors attr.Authors, live, prior map[string]any, l schemaOverlay) map[string]any {
-	if attr.In(prior, "metadata") != nil {
-		live = o.withHiddenDriftMasked(live, prior)
-	}
+	live = o.withHiddenValuesMasked(live, prior)
 	shown := o.kind.argumentsFromLiveByAuthors(authors, live, prior, o.private.ExplicitlySet, l, o.session.Settings)
 	if o.kind.groupKind() == kinds.Secret {
 		hideUnstoredValues(shown, prior, *o.private)

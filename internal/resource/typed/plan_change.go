@@ -35,6 +35,10 @@ func (p planning) planDestroy(ctx context.Context) error {
 func (p planning) planCreate(ctx context.Context) error {
 	planner, note := p.newPlanner(), p.private.Note
 	p.private = privateData{Prior: p.private.Prior, AdoptionID: p.private.AdoptionID, RefreshSkipped: p.private.RefreshSkipped, Next: p.private.Next}
+	// A new object has no live value for a placeholder to stand for. In a replacement, this error saves the old object.
+	if err := object.RefuseUnfilled("The configuration", p.config); err != nil {
+		return err
+	}
 	request, err := p.changeRequest(ctx, planner.Cluster, nil)
 	if err != nil {
 		return err

@@ -22,19 +22,28 @@ func (p planning) completePlan(ctx context.Context) error {
 	if p.config == nil {
 		return p.planDestroy(ctx)
 	}
-	p.applyKindRules(ctx)
 	if p.state == nil {
+		p.applyKindRules(ctx)
 		return p.planCreate(ctx)
 	}
-	p.allowForUnknowns(p.kind.arguments(), func(assumed *draftPlan) {
-		quiet, _ := problem.Collect(ctx)
-		planning{assumed, p.kind, p.session}.applyKindRules(quiet)
-	})
+	p.findChanges(ctx)
+	if err := p.compareWithLiveValues(ctx, p.newPlanner().Cluster); err != nil {
+		return err
+	}
 	if err := p.dropLateReplacements(); err != nil {
 		return err
 	}
 	p.markResultsUnknown()
 	return p.planUpdate(ctx)
+}
+
+// findChanges settles what the draft of an update changes, as far as the state and the configuration tell.
+func (p planning) findChanges(ctx context.Context) {
+	p.applyKindRules(ctx)
+	p.allowForUnknowns(p.kind.arguments(), func(assumed *draftPlan) {
+		quiet, _ := problem.Collect(ctx)
+		planning{assumed, p.kind, p.session}.applyKindRules(quiet)
+	})
 }
 
 // applyKindRules applies the rules that look at the resource as a whole.

@@ -76,6 +76,10 @@ func (f Field) validateItem(item any, at morph.Path, i int) error {
 }
 
 func (f Field) validateText(text string, at morph.Path) error {
+	// In generated configuration the placeholder stands for a live value, which the server has accepted.
+	if text == morph.Placeholder {
+		return nil
+	}
 	for _, check := range []Check{f.scalar.check, f.check} {
 		switch complaint := check.complaintAbout(text); {
 		case complaint == "":

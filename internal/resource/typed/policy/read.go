@@ -24,6 +24,7 @@ func Imported(live map[string]any, settings session.Settings) State {
 			return !kinds.IsClustersKey(key) && !slices.ContainsFunc(ignored, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
 		})
 	}
+	hideCredentials(metadata, nil)
 	state := Open(Arguments{ID: metadata["name"], Metadata: metadata, Spec: Spec.toArgument(live["spec"], nil)}, Private{})
 	state.AdoptionID = object.AdoptionIDOf(live)
 	return state
@@ -66,6 +67,7 @@ func (s State) argumentsFromLive(live map[string]any, schema *openapi.Schema) (A
 			return payload.At(stored, key) != nil || unrecorded.Field(name).Field(key).Any()
 		})
 	}
+	hideCredentials(metadata, s.Metadata)
 	// hashicorp/kubernetes stores these and never sends them.
 	for _, name := range []string{"namespace", "generate_name"} {
 		metadata[name] = payload.At(s.Metadata, name)
@@ -79,6 +81,20 @@ func (s State) argumentsFromLive(live map[string]any, schema *openapi.Schema) (A
 		shown.Overlay = s.Private.Overlay
 	}
 	return shown, err
+}
+
+// hideCredentials puts a placeholder for each credential among the labels and annotations, unless the stored metadata
+// has that value already. A plan prints the state.
+func hideCredentials(metadata map[string]any, stored any) {
+	hidden := morph.WithoutCredentials(map[string]any{"metadata": metadata})
+	for _, name := range []string{"labels", "annotations"} {
+		entries := payload.Object(metadata[name])
+		for key, value := range entries {
+			if value != payload.At(stored, name, key) {
+				entries[key] = payload.At(hidden, "metadata", name, key)
+			}
+		}
+	}
 }
 
 var reasons = morph.KnownPath("spec.validations[*].reason")
