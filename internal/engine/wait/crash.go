@@ -2,6 +2,7 @@ package wait
 
 import (
 	"cmp"
+	"slices"
 	"time"
 )
 
@@ -80,9 +81,22 @@ func (s snapshot) mayCrashAgain(c container) bool { return s.minimumUptime(c) < 
 
 // hasJustStarted reports whether a running container has neither passed a probe nor had the time to crash.
 func (s snapshot) hasJustStarted(c container) bool {
-	hasProbe := c.spec.objectAt("readinessProbe") != nil || c.spec.objectAt("startupProbe") != nil
 	runsOnce := c.isInit && !c.isSidecar()
-	return !hasProbe && !runsOnce && s.minimumUptime(c) < settlingTime
+	return lacksProbe(c.spec) && !runsOnce && s.minimumUptime(c) < settlingTime
+}
+
+func lacksProbe(containerSpec node) bool {
+	return containerSpec.objectAt("readinessProbe") == nil && containerSpec.objectAt("startupProbe") == nil
+}
+
+// mayHaveJustStarted is hasJustStarted for a workload whose pods cannot be listed. A crash then shows only in the
+// workload's status, so the goals must hold for as long as a container would have to run.
+func (s snapshot) mayHaveJustStarted() bool {
+	hasReadyPods := s.numberAt("status.readyReplicas")+s.numberAt("status.numberReady") > 0
+	runsOnce := func(initSpec node) bool { return !container{spec: initSpec, isInit: true}.isSidecar() }
+	sidecars := slices.DeleteFunc(s.objectsAt("spec.template.spec.initContainers"), runsOnce)
+	anyLacksProbe := slices.ContainsFunc(slices.Concat(s.objectsAt("spec.template.spec.containers"), sidecars), lacksProbe)
+	return s.listFailed && hasReadyPods && anyLacksProbe && s.now.Sub(s.history.reachedSince) < settlingTime
 }
 
 // inCrashLoop reports whether a container is in a crash loop, even while it runs between two crashes.

@@ -6,6 +6,8 @@ import "time"
 type history struct {
 	// began is when the wait started.
 	began time.Time
+	// reachedSince is when the goals were last reached, or zero while one of them is not.
+	reachedSince time.Time
 	// faults has the time at which each present fault was first seen, by key.
 	faults map[string]time.Time
 	// containers has the current state of each container, by containerKey.
@@ -19,6 +21,16 @@ type containerState struct {
 	since time.Time
 	// changed says that another state was seen before it.
 	changed bool
+}
+
+func (h history) withGoalsReached(areReached bool, now time.Time) history {
+	switch {
+	case !areReached:
+		h.reachedSince = time.Time{}
+	case h.reachedSince.IsZero():
+		h.reachedSince = now
+	}
+	return h
 }
 
 func (h history) withFaults(faults []fault, now time.Time) history {

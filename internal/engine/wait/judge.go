@@ -43,6 +43,10 @@ func (spec *Spec) evaluateSnapshot(s snapshot, past history) (decision, history)
 		}
 	}
 	done := !slices.ContainsFunc(d.progress, func(p progress) bool { return !p.reached })
+	s.history = s.history.withGoalsReached(done, s.now)
+	if at := slices.IndexFunc(spec.goals, goal.dependsOnPods); done && at >= 0 && s.mayHaveJustStarted() {
+		done, d.progress[at] = false, notYet("its pods cannot be listed, so it must stay ready for %s", settlingTime)
+	}
 	if err == nil {
 		err = spec.checkDeletion(s, done)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/kube/cluster"
+	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
 const (
@@ -51,6 +52,29 @@ func playAll(t *testing.T, recordings map[string]recording) {
 				assert.Equal(t, r.want, got)
 				assert.Equal(t, r.wantAt, second)
 			})
+		}
+	}
+}
+
+func TestACrashLoopDoesNotPassForReadyThoughItsPodsCannotBeListed(t *testing.T) {
+	const crashed = "state: {terminated: {exitCode: 1}}"
+	spec, err := Compile(ready)
+	require.NoError(t, err)
+	for _, kind := range []string{"Deployment", "StatefulSet", "DaemonSet"} {
+		for probe, wantAt := range map[string]int{"": 9, "readinessProbe: {}": 0} {
+			past := history{began: began}
+			for second := range wantAt + 1 {
+				status := runs(0)
+				if second == 3 {
+					status = crashed
+				}
+				s := around(t, kind, recording{}.pod(t, subject{}, status))
+				s.node = payload.With(s.node, map[string]any(parse(t, "{spec: {containers: [{%s}]}}", probe)), "spec", "template")
+				s.now, s.related, s.listFailed = at(second), nil, true
+				var d decision
+				d, past = spec.evaluateSnapshot(s, past)
+				assert.Equal(t, second == wantAt, d.outcome == succeeded, "%s with %q at second %d", kind, probe, second)
+			}
 		}
 	}
 }

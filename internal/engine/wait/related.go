@@ -2,6 +2,7 @@ package wait
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -31,6 +32,8 @@ type reader struct {
 
 	watches map[cluster.Resource]*cluster.Subscription
 	sources map[configSource]sourceState
+	// listFailed is as in snapshot.
+	listFailed bool
 
 	kindSchema *openapi.Schema
 	// schemaAsked is when the schema was last asked for.
@@ -59,7 +62,8 @@ func (r *reader) stopWatches() {
 func (r *reader) snapshotFromWatches(ctx context.Context, object node) snapshot {
 	s := snapshot{
 		node: object, now: time.Now(), related: map[cluster.Resource]listing{}, sources: r.sources, options: r.options,
-		schema: func() *openapi.Schema { return r.fetchSchema(ctx) },
+		listFailed: r.listFailed,
+		schema:     func() *openapi.Schema { return r.fetchSchema(ctx) },
 	}
 	if r.watches == nil {
 		return s
@@ -107,7 +111,8 @@ func (r *reader) snapshotFromLists(ctx context.Context, object node, events bool
 			s.related[resource] = s.related[resource].withNewList(toNodes(lists[i]))
 		}
 	}
-	s.now = time.Now()
+	r.listFailed = errors.Join(failures[:len(s.kindTraits().related)]...) != nil
+	s.now, s.listFailed = time.Now(), r.listFailed
 	return s
 }
 

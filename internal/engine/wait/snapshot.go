@@ -16,6 +16,8 @@ type snapshot struct {
 	now time.Time
 	// related has the related objects by kind. It lacks a kind that is not listed yet, or that RBAC forbids listing.
 	related map[cluster.Resource]listing
+	// listFailed says that the last list of a related kind has failed, as it does if RBAC forbids it.
+	listFailed bool
 	// events are by the uid of their object, oldest first. It is nil if they are not listed.
 	events map[string][]node
 	// sources has the state of each ConfigMap and Secret that has been looked up.

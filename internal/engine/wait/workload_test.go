@@ -265,6 +265,13 @@ func TestMissingRightsOnlyShortenTheError(t *testing.T) {
 	})
 }
 
+func TestAWorkloadWhosePodsCannotBeListedMustStayReady(t *testing.T) {
+	s := newSceneWithKubelet(t)
+	web := s.workload("Deployment", "", running("app:1"))
+	s.restrict(web, "[{apiGroups: [apps], resources: [deployments], verbs: [get, watch]}]")
+	s.await(web, rollout).waitsFor("its pods cannot be listed, so it must stay ready for 5s").succeeds()
+}
+
 func TestAnInterruptLooksAtNothingMore(t *testing.T) {
 	s := newSceneWithKubelet(t)
 	waiting := s.await(s.workload("Deployment", "", running(kubelet.Unready)), rollout).waitsFor("Available: 0/1")
