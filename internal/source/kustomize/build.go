@@ -66,7 +66,7 @@ func buildInTurn(ctx context.Context, source Source, how layout) ([]string, erro
 	go func() {
 		defer func() { <-building }()
 		done <- problem.Guard(func() (err error) {
-			documents, err = build(source, how)
+			documents, err = build(ctx, source, how)
 			return err
 		})
 	}()
@@ -78,7 +78,7 @@ func buildInTurn(ctx context.Context, source Source, how layout) ([]string, erro
 	}
 }
 
-func build(source Source, how layout) ([]string, error) {
+func build(ctx context.Context, source Source, how layout) ([]string, error) {
 	files, err := newFileSystem(source)
 	if err != nil {
 		return nil, err
@@ -95,7 +95,7 @@ func build(source Source, how layout) ([]string, error) {
 	writeObject := write
 	if how.keepsSpelling {
 		writeObject = writeExactly
-		objects, err = keepSpelling(objects, options, files, source.AllowRemote)
+		objects, err = keepSpelling(ctx, objects, options, files)
 		if err != nil {
 			return nil, err
 		}

@@ -16,26 +16,27 @@ type quotingFileSystem struct {
 	*fileSystem
 	// generatorInputs are the texts to serve as they are.
 	generatorInputs map[string]bool
+	fetched         fetchedFiles
 }
 
 // ReadFile takes a path that CleanedAbs has found.
 func (f quotingFileSystem) ReadFile(path string) ([]byte, error) {
 	text, err := f.fileSystem.ReadFile(path)
-	return []byte(f.textToServe(string(text))), err
+	return []byte(f.textToServe(path, string(text))), err
 }
 
-func (f quotingFileSystem) textToServe(text string) string {
+func (f quotingFileSystem) textToServe(path, text string) string {
 	if f.generatorInputs[text] {
 		return text
 	}
-	return quoteValues(text)
+	return quoteValues(f.fetched.withLocalCopies(f.fileSystem, path, text))
 }
 
 // namesOfChangedFiles returns the files of the first build in which there is something to quote.
 func (f quotingFileSystem) namesOfChangedFiles() []string {
 	var names []string
 	for _, path := range slices.Sorted(maps.Keys(f.served)) {
-		if text := f.served[path]; f.textToServe(text) != text {
+		if text := f.served[path]; f.textToServe(path, text) != text {
 			names = append(names, f.name(path))
 		}
 	}

@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"context"
 	"encoding/base64"
 	"maps"
 	"regexp"
@@ -24,33 +25,52 @@ import (
 var jsonPatchOperation = regexp.MustCompile(`\bo\x00?p[\\"'\s\x00]*:`)
 
 // keepSpelling returns the objects of a build with each value spelt as it was written.
-func keepSpelling(built resmap.ResMap, options *krusty.Options, files *fileSystem, allowRemote bool) (resmap.ResMap, error) {
-	// A patch that is fetched by its URL is not among the served files.
-	if !allowRemote && !slices.ContainsFunc(slices.Collect(maps.Values(files.served)), jsonPatchOperation.MatchString) {
+func keepSpelling(ctx context.Context, built resmap.ResMap, options *krusty.Options, files *fileSystem) (resmap.ResMap, error) {
+	fetched := fetchedFiles{}
+	// Fetch the objects, which may be large, only once a JSON patch has been found.
+	if err := fetched.add(ctx, files, func(r role) bool { return r != objects }); err != nil {
+		return nil, err
+	}
+	texts := slices.AppendSeq(slices.Collect(maps.Values(files.served)), maps.Values(fetched))
+	if !slices.ContainsFunc(texts, jsonPatchOperation.MatchString) {
 		return built, nil
 	}
-	quoting := quotingFileSystem{fileSystem: files, generatorInputs: dataValuesOf(built)}
-	quoted := built
-	if names := quoting.namesOfChangedFiles(); len(names) > 0 {
-		var err error
-		quoted, err = runWith(options, quoting, files.root)
-		if err != nil {
-			// The library's error is about texts that the user has not written, and may quote a secret.
-			return nil, problem.New(invalid, "The build depends on how it reads an unquoted value such as 1.10 or 0644 in %s, "+
-				"as a JSON patch's test does. Spell the value in the same way in the test and in the object.", strings.Join(names, ", "))
-		}
+	if err := fetched.add(ctx, files, func(r role) bool { return r == objects }); err != nil {
+		return nil, err
+	}
+	quoting := quotingFileSystem{fileSystem: files, generatorInputs: dataValuesOf(built), fetched: fetched}
+	names := quoting.namesOfChangedFiles()
+	if len(names) == 0 {
+		return built, nil
+	}
+	quoted, err := runWith(options, quoting, files.root)
+	if err != nil {
+		// The library's error is about texts that the user has not written, and may quote a secret.
+		return nil, problem.New(invalid, "The build depends on how it reads an unquoted value such as 1.10 or 0644 in %s, "+
+			"as a JSON patch's test does. Spell the value in the same way in the test and in the object.", strings.Join(names, ", "))
 	}
 	firstByID := map[string]*yaml.Node{}
 	for _, object := range built.Resources() {
 		firstByID[object.CurId().String()] = object.YNode()
 	}
 	for _, object := range quoted.Resources() {
-		editValues(object.YNode(), "", expandExponent)
 		if first := firstByID[object.CurId().String()]; first != nil {
 			unquoteLike(object.YNode(), first)
+			restoreOrigin(object.YNode(), first)
 		}
 	}
 	return quoted, nil
+}
+
+// restoreOrigin gives an object the first build's note of where it came from, which names a URL and not its local copy.
+func restoreOrigin(quoted, first *yaml.Node) {
+	annotation := yaml.Lookup("metadata", "annotations", "config.kubernetes.io/origin")
+	// Both objects have been built, so their metadata can be looked into.
+	origin, _ := yaml.NewRNode(first).Pipe(annotation)
+	copied, _ := yaml.NewRNode(quoted).Pipe(annotation)
+	if origin != nil && copied != nil {
+		copied.SetYNode(origin.YNode())
+	}
 }
 
 // dataValuesOf returns the values of a build's ConfigMaps and Secrets. A file that has such a text is a generator's input.
@@ -67,16 +87,6 @@ func dataValuesOf(built resmap.ResMap) map[string]bool {
 		}
 	}
 	return values
-}
-
-// expandExponent writes out a number that the library has spelt like 1e+06, as it does in an object that was fetched by its URL.
-func expandExponent(_ string, scalar *yaml.Node) bool {
-	number, err := strconv.ParseFloat(scalar.Value, 64)
-	if err != nil || !isNumberOrBoolean(scalar) || scalar.Value != spellAsLibrary(number) || !strings.Contains(scalar.Value, "e") {
-		return false
-	}
-	scalar.Value, scalar.Tag = strconv.FormatFloat(number, 'f', -1, 64), ""
-	return true
 }
 
 // unquoteLike takes the quotes off each value of the second build that is a number or a boolean in the first.

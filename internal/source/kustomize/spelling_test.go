@@ -71,15 +71,22 @@ func TestAReplacementAfterAJSONPatchCopiesTheWrittenSpelling(t *testing.T) {
 	assert.Contains(t, built(t, source), "  account: 012345670123\n  role: iam:012345670123:role\n")
 }
 
-func TestALargeNumberOfAnObjectFromAURLGetsNoExponent(t *testing.T) {
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		_, _ = io.WriteString(w, "{apiVersion: v1, kind: ConfigMap, metadata: {name: it}, data: {account: 123456789012}}")
+func TestAnObjectAndAJSONPatchFromAURLKeepTheirSpelling(t *testing.T) {
+	served := texts{
+		"/object":       "{apiVersion: v1, kind: ConfigMap, metadata: {name: it}, data: {account: 123456789012, version: 1.10}}",
+		"/object/other": "{apiVersion: v1, kind: ConfigMap, metadata: {name: other}}",
+		"/patch":        "- {op: add, path: /data/mode, value: 0644}",
+	}
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = io.WriteString(w, served[r.URL.Path])
 	}))
 	defer server.Close()
-	source := patched("", "")
-	source.AllowRemote = true
-	source.Files[top] = strings.Replace(source.Files[top], "object.yaml", server.URL+"/object.yaml", 1)
-	assert.Contains(t, built(t, source), "  account: 123456789012\n")
+	const kustomization = "resources: [URL/object, URL/object/other]\npatches: [{target: {name: it}, path: URL/patch}]\n" +
+		"buildMetadata: [originAnnotations]\ncommonAnnotations: {source: URL/object}"
+	text := built(t, Source{AllowRemote: true, Files: texts{top: strings.ReplaceAll(kustomization, "URL", server.URL)}})
+	assert.Contains(t, text, "  account: 123456789012\n  mode: 0644\n  version: 1.10\n")
+	assert.Contains(t, text, "  name: other\n")
+	assert.Equal(t, 4, strings.Count(text, server.Listener.Addr().String()), "each object has its origin and its source")
 }
 
 func TestKeepingTheSpellingLeavesAGeneratorsFileAndNameAlone(t *testing.T) {
