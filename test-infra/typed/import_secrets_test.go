@@ -125,7 +125,8 @@ func TestAnImportWithTheLiveCredentialsChangesNoObject(t *testing.T) {
 		s := newSite(t, w)
 		s.createObjectsWithCredentials()
 		versions := func() string {
-			return s.kubectl("get", "deployment/it", "job/it", "configmap/it", "--output", "jsonpath={.items[*].metadata['uid', 'generation']}")
+			return s.kubectl("get", "deployment/it", "job/it", "configmap/it", "--output", "jsonpath={.items[*].metadata['uid', 'generation']}") +
+				s.field("configmap/it", ".metadata.resourceVersion")
 		}
 		before := versions()
 		s.importBlocks("deployment_v1", "job_v1", "config_map_v1")
@@ -137,6 +138,7 @@ func TestAnImportWithTheLiveCredentialsChangesNoObject(t *testing.T) {
 
 		applied := s.Apply()
 		assert.NotContains(t, applied.Output, "hush")
+		assert.NotContains(t, applied.Output, "known after apply")
 		assert.Contains(t, applied.Flat(), "The cluster already has the configured values")
 		assert.Equal(t, before, versions())
 		assert.Equal(t, "hush-first hush-second info", s.field("deployment/it", deploymentEnv))

@@ -44,8 +44,12 @@ func maskHiddenDrift(live, known map[string]any) map[string]any {
 	})
 	// A password stays hidden even if its text is known for another reason, such as "postgres" as a container's name.
 	for _, site := range locatePlaceholders(known, live, pairWithLive) {
-		if payload.Text(site.source.Get(live)) != "" {
-			masked = site.source.Set(masked, morph.Placeholder)
+		value := site.other.Get(live)
+		if payload.Text(value) != "" {
+			masked = site.other.Set(masked, morph.Placeholder)
+		}
+		for _, at := range pairTextsWithLive(payload.List(site.own.Get(known)), payload.List(value)) {
+			masked = site.other.Item(at).Set(masked, morph.Placeholder)
 		}
 	}
 	return payload.Object(masked)

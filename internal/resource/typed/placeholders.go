@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/internal/engine/object"
-	"github.com/kubemorph/terraform-provider-kubernetes/internal/pairing"
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
@@ -22,7 +21,8 @@ func (o *operation) withLiveValues(ctx context.Context, l schemaOverlay) (*opera
 	if !hasPlaceholder(o.state) {
 		return o, nil
 	}
-	values := o.kind.arguments().AssumeUnchanged(o.config, o.state)
+	fields := o.kind.arguments()
+	values := fields.AssumeUnchanged(o.config, o.state)
 	if o.client != nil {
 		_, live, err := object.Get(ctx, o.client, o.ref)
 		if err != nil {
@@ -34,6 +34,9 @@ func (o *operation) withLiveValues(ctx context.Context, l schemaOverlay) (*opera
 	}
 	revealed := *o
 	revealed.request = o.withPlaceholdersResolved(values)
+	for _, arguments := range []*map[string]any{&revealed.state, &revealed.plan, &revealed.config} {
+		*arguments = fields.WithSortedSets(*arguments)
+	}
 	return &revealed, nil
 }
 
@@ -42,13 +45,15 @@ func (o *operation) withLiveValues(ctx context.Context, l schemaOverlay) (*opera
 func (r request) withPlaceholdersResolved(live map[string]any) request {
 	stored := r.state
 	for _, site := range locatePlaceholders(stored, live, pairWithLive) {
-		r.state = payload.Object(site.placeholder.Set(r.state, site.source.Get(live)))
+		was, is := site.own.Get(stored), site.other.Get(live)
+		if was == morph.Placeholder || differsOnlyInHiddenTexts(payload.List(was), payload.List(is)) {
+			r.state = payload.Object(site.own.Set(r.state, is))
+		}
 	}
 	resolve := func(arguments map[string]any) map[string]any {
 		for _, site := range locatePlaceholders(arguments, stored, pairWithState) {
-			if site.source.Get(stored) == morph.Placeholder {
-				arguments = payload.Object(site.placeholder.Set(arguments, site.source.Get(r.state)))
-			}
+			value := resolveArgument(site.own.Get(arguments), site.other.Get(stored), site.other.Get(r.state))
+			arguments = payload.Object(site.own.Set(arguments, value))
 		}
 		return arguments
 	}
@@ -56,91 +61,52 @@ func (r request) withPlaceholdersResolved(live map[string]any) request {
 	return r
 }
 
-// placeholderSite has the path of a placeholder, and the path of the same value in another version of the tree.
-type placeholderSite struct{ placeholder, source morph.Path }
+// resolveArgument returns a configured placeholder, or a list of texts that has some, with the live values.
+func resolveArgument(configured, stored, live any) any {
+	if payload.Equal(configured, stored) {
+		return live
+	}
+	texts, isList := configured.([]any)
+	if !isList {
+		return configured
+	}
+	texts = slices.Clone(texts)
+	toLive := pairTextsWithLive(payload.List(stored), payload.List(live))
+	for at, storedAt := range pairTextsWithState(texts, payload.List(stored)) {
+		if liveAt, isPaired := toLive[storedAt]; isPaired {
+			texts[at] = payload.List(live)[liveAt]
+		}
+	}
+	return texts
+}
 
-// itemPairer returns for each item of a list its position in another version of the list, or -1.
-type itemPairer func(items, others []any) []int
+// placeholderSite is the path of a placeholder, or of a list of texts that has one, and the same place in another
+// version of the tree.
+type placeholderSite struct{ own, other morph.Path }
 
-// locatePlaceholders returns the sites of a tree's placeholders, except those in a list item that has no partner.
-func locatePlaceholders(tree, other any, pair itemPairer) []placeholderSite {
+// locatePlaceholders returns the sites of a tree's placeholders, except those in a block that has no partner. Pair
+// returns for each block of a list its position in the other version, or -1.
+func locatePlaceholders(tree, other any, pair func(blocks, others []any) []int) []placeholderSite {
 	var sites []placeholderSite
 	var walk func(tree, other any, at placeholderSite)
 	walk = func(tree, other any, at placeholderSite) {
-		if !hasPlaceholder(tree) {
-			return
-		}
-		if tree == morph.Placeholder {
-			sites = append(sites, at)
-		}
-		for key, value := range payload.Object(tree) {
-			walk(value, payload.At(other, key), placeholderSite{at.placeholder.Field(key), at.source.Field(key)})
-		}
 		items, others := payload.List(tree), payload.List(other)
-		for i, j := range pair(items, others) {
-			if j >= 0 {
-				walk(items[i], others[j], placeholderSite{at.placeholder.Item(i), at.source.Item(j)})
+		switch {
+		case !hasPlaceholder(tree):
+		case tree == morph.Placeholder, len(placeholderPositions(items)) > 0:
+			sites = append(sites, at)
+		case items != nil:
+			for i, j := range pair(items, others) {
+				if j >= 0 {
+					walk(items[i], others[j], placeholderSite{at.own.Item(i), at.other.Item(j)})
+				}
+			}
+		default:
+			for key, value := range payload.Object(tree) {
+				walk(value, payload.At(other, key), placeholderSite{at.own.Field(key), at.other.Field(key)})
 			}
 		}
 	}
 	walk(tree, other, placeholderSite{})
 	return sites
-}
-
-// pairWithLive pairs the stored items with the live ones, which may have changed since the refresh.
-func pairWithLive(stored, live []any) []int {
-	pairs := pairing.New(len(stored), len(live))
-	pairs.Pair(func(i, j int) bool { return payload.Equal(stored[i], live[j]) })
-	pairs.Pair(func(i, j int) bool {
-		name := nameOfItem(stored[i])
-		// Items without names are told apart only by their order, which holds while none has been added or removed.
-		return name == nameOfItem(live[j]) && (name != "" || len(stored) == len(live))
-	})
-	return pairs.To
-}
-
-// pairWithState pairs the configured items that have a placeholder with the stored items that they are sure to be.
-// A guess could give an item its neighbour's password.
-func pairWithState(items, stored []any) []int {
-	pairs := pairing.New(len(items), len(stored))
-	pairIfUnique := func(isSame func(item, other any) bool) {
-		pairs.Pair(func(i, j int) bool {
-			fits := func(other any) bool { return hasPlaceholder(other) && isSame(items[i], other) }
-			return hasPlaceholder(items[i]) && fits(stored[j]) && countItems(stored, fits) == 1
-		})
-	}
-	pairIfUnique(payload.Equal)
-	pairIfUnique(func(item, other any) bool { return nameOfItem(item) == nameOfItem(other) })
-	pairs.Pair(func(i, j int) bool { return i == j && hasKeptItsPlace(items, stored, i) })
-	return pairs.To
-}
-
-// hasKeptItsPlace reports whether the item at a position is the one that was stored there, though it may have a new name.
-func hasKeptItsPlace(items, stored []any, at int) bool {
-	if name, oldName := nameOfItem(items[at]), nameOfItem(stored[at]); name != oldName {
-		return !hasItemNamed(stored, name) && !hasItemNamed(items, oldName)
-	}
-	mayHaveMovedUp := len(items) < len(stored) && countItems(items, hasPlaceholder) < countItems(stored, hasPlaceholder)
-	if mayHaveMovedUp {
-		return false
-	}
-	// Only the flag before an argument says what the argument is.
-	followsFlag := at > 0 && items[at] == morph.Placeholder && stored[at-1] != morph.Placeholder
-	return !followsFlag || payload.Equal(items[at-1], stored[at-1])
-}
-
-func nameOfItem(item any) string { return payload.Text(item, "name") }
-
-func hasItemNamed(items []any, name string) bool {
-	return slices.ContainsFunc(items, func(item any) bool { return nameOfItem(item) == name })
-}
-
-func countItems(items []any, test func(any) bool) int {
-	count := 0
-	for _, item := range items {
-		if test(item) {
-			count++
-		}
-	}
-	return count
 }

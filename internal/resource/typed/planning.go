@@ -27,7 +27,7 @@ func (p planning) completePlan(ctx context.Context) error {
 		return p.planCreate(ctx)
 	}
 	p.findChanges(ctx)
-	if err := p.compareWithLiveValues(ctx, p.newPlanner().Cluster); err != nil {
+	if err := p.compareWithLiveValues(ctx); err != nil {
 		return err
 	}
 	if err := p.dropLateReplacements(); err != nil {

@@ -1,6 +1,8 @@
 package attr
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/kubemorph/terraform-provider-kubernetes/morph"
@@ -141,4 +143,24 @@ func (fields Fields) WithoutComputed(state map[string]any) map[string]any {
 		}
 	}
 	return config
+}
+
+// WithSortedSets returns the arguments with the texts of each set in order, so that equal sets compare as equal.
+func (fields Fields) WithSortedSets(arguments map[string]any) map[string]any {
+	sorted := maps.Clone(arguments)
+	for _, f := range fields {
+		items := slices.Clone(payload.List(arguments[f.name]))
+		for i, item := range items {
+			if block, isBlock := item.(map[string]any); isBlock {
+				items[i] = f.fields.WithSortedSets(block)
+			}
+		}
+		if f.shape == set && !f.isBlock() {
+			slices.SortFunc(items, func(a, b any) int { return cmp.Compare(payload.Text(a), payload.Text(b)) })
+		}
+		if len(items) > 0 {
+			sorted[f.name] = items
+		}
+	}
+	return sorted
 }
