@@ -42,7 +42,8 @@ test-race: ## Run the in-process tests with the race detector
 test-matrix: ## Run the end-to-end tests on old and new CLIs and Kubernetes releases
 	scripts/matrix.sh
 
-bench: ## Time plan, apply, second plan and destroy beside the providers that ours replace (options: docs/performance.md)
+bench: export TEST_PROGRAMS = $(CURDIR)/bin
+bench: build ## Time plan, apply, second plan and destroy beside the providers that ours replace (options: docs/performance.md)
 	$(WITH_CLUSTER) go test -run '^$$' -bench . -benchtime $(RUNS)x -timeout 60m ./test-infra/bench $(TESTFLAGS) \
 		-workload '$(WORKLOAD)' -objects '$(OBJECTS)' -latency '$(LATENCY)ms' -contenders '$(CONTENDERS)'
 

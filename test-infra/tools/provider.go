@@ -12,6 +12,10 @@ import (
 // ProviderVariable names a build of this provider for the tests to use, which saves each package building its own.
 const ProviderVariable = "TEST_PROVIDER_BINARY"
 
+// programsVariable names a folder of built programs to use instead of building them, as the benchmark does. A test's
+// build has other flags than a release, and Linux counts all of a freshly linked file as the program's memory.
+const programsVariable = "TEST_PROGRAMS"
+
 // Provider returns the binary in one of conda-forge's provider packages, such as
 // terraform-provider-kubernetes or terraform-provider-kubectl, installing it if need be.
 func Provider(pkg, version string) (string, error) {
@@ -45,6 +49,9 @@ func OwnProgram(ctx context.Context, name, dir string) (string, error) {
 }
 
 func build(ctx context.Context, mainPackage, binary string) (string, error) {
+	if folder := os.Getenv(programsVariable); folder != "" {
+		return filepath.Join(folder, filepath.Base(binary)), nil
+	}
 	root, err := moduleRoot()
 	if err != nil {
 		return "", err
