@@ -63,7 +63,7 @@ func repeatedPaths(live, written any, schema *openapi.Schema, at Path) []Path {
 }
 
 // WithRepeats returns an object that a body has been merged into, with the body's lists as they were written wherever they repeat a key.
-// An item that only the object has stays behind the one that it follows in live.
+// An item that the body lacks keeps its place after the item that precedes it in the live object.
 func WithRepeats(object, body, live map[string]any, schema *openapi.Schema) map[string]any {
 	return payload.Object(withRepeats(object, body, live, schema))
 }

@@ -16,7 +16,7 @@ const (
 	// Shallow lists the unset fields of each object that is present, as null.
 	Shallow Shape = ""
 	// Compact lists nothing that is unset. A plan has to name the top-level keys
-	// and those of metadata before it knows them, so outside a snapshot these stay, as null.
+	// and metadata's keys before it knows their values, so outside a snapshot those keys stay, as null.
 	Compact Shape = "compact"
 	// Hashicorp is the shape of hashicorp/kubernetes. An unset object is an object of nulls,
 	// an int-or-string is text, and only the sensitive paths and values of the Options are hidden.

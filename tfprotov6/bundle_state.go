@@ -20,7 +20,7 @@ type bundlePrivate struct {
 	Unfinished string `json:"unfinished,omitempty"`
 	// Resend says that the unfinished apply was to send every object.
 	Resend bool `json:"resend,omitempty"`
-	// Action is that of the unfinished apply, whose hooks the next one runs again.
+	// Action is the unfinished apply's action. The next apply runs that action's hooks again.
 	Action        change.Action        `json:"action,omitempty"`
 	HookRevisions bundle.HookRevisions `json:"hookRevisions,omitempty"`
 	// PendingCode is the reason for `pending`, if a decision depends on that.

@@ -27,7 +27,7 @@ type kubectlServer struct {
 	major kubectl.Major
 }
 
-// RenderTemplate renders a file's text as an HCL template. Only the kubectl provider links the functions that one may call.
+// RenderTemplate renders a file's text as an HCL template. Only the kubectl provider links the functions that a template may call.
 type RenderTemplate func(file, text string, variables map[string]string) (string, error)
 
 // NewKubectl returns the server of the provider that stands in for that major version of the kubectl providers.

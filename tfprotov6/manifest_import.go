@@ -29,7 +29,7 @@ func (r manifestResource) imported(ctx context.Context, request *proto.ImportRes
 	return closeManifest(attributes{}, manifest.Arriving(migrate.Source{Ref: ref}, r.session().Shape))
 }
 
-// imports are the objects that a run has imported. A plan that follows in the same run is that of an import block.
+// imports are the objects that a run has imported. A plan for such an object in the same run belongs to an import block.
 type imports struct{ refs sync.Map }
 
 func (r manifestResource) imports() *imports { return session.Shared[imports](&r.session().Slots) }

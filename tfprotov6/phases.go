@@ -66,7 +66,7 @@ func (s *server) deleteObjects(ctx context.Context, prior instance, stored chang
 }
 
 // forcing returns the attribute to mark as forcing a replacement.
-// Terraform ignores one that did not change. It prints no mark on a value of open type, so a warning says why.
+// Terraform ignores an unchanged attribute. It prints no mark on a value of dynamic type, so a warning gives the reason.
 func forcing(before, after attributes) string {
 	switch {
 	case !before.same(after, "manifest"):

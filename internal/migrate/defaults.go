@@ -29,7 +29,7 @@ var defaults = map[string]string{
 	"probe.failureThreshold": `3`, "probe.periodSeconds": `10`, "probe.successThreshold": `1`, "probe.timeoutSeconds": `1`,
 }
 
-// equivalentParents maps keys to the one that stands for them in defaults.
+// equivalentParents maps a parent key to the key under which its defaults are listed.
 var equivalentParents = map[string]string{
 	"initContainers": "containers", "livenessProbe": "probe", "readinessProbe": "probe", "startupProbe": "probe",
 }

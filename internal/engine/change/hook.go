@@ -38,7 +38,7 @@ const (
 
 var (
 	applyEvents = []Event{preInstall, postInstall, preUpgrade, postUpgrade, preDelete, postDelete}
-	// otherEvents are those that Helm knows, and that no apply brings unless it fails.
+	// otherEvents are Helm's remaining events. A successful apply brings none of them.
 	otherEvents = []Event{preRollback, postRollback, "test", "test-success"}
 )
 

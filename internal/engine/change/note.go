@@ -26,7 +26,7 @@ type PlanNote struct {
 	Forced bool `json:"forced,omitempty"`
 	// ComparedWith are the keys of the old objects, if the server has accepted every new object in their place.
 	ComparedWith []string `json:"comparedWith,omitempty"`
-	// Deletes are those of the compared objects that go before the create.
+	// Deletes has, by key, the compared objects that are deleted before the create.
 	Deletes map[string]DeleteReason `json:"deletes,omitempty"`
 	// Accepted are the new objects of a resource that the plan took for a plain create, if the server has accepted them all.
 	Accepted []string `json:"accepted,omitempty"`

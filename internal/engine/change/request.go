@@ -63,7 +63,7 @@ type Request struct {
 	SkipsDeleteWait bool
 	// Uncertain are the keys of the objects that may come out otherwise in the apply. The plan names them as if they were deleted.
 	Uncertain []string
-	// Unplanned are the keys of those that have come out otherwise without that. The apply neither prunes nor recreates them.
+	// Unplanned are the keys of the objects that differ from the plan and were not Uncertain. The apply neither prunes nor recreates them.
 	Unplanned []string
 
 	// RestartsOnConfigChange restarts the workloads that use a ConfigMap or a Secret whose data changes.

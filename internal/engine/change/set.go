@@ -38,7 +38,7 @@ type Step struct {
 	Verb Verb
 	// Object is what is wanted. A step that removes an object has none.
 	Object Desired
-	// Key is that of the recorded object, or "" if there is none. For Create it is that of an object that is deleted first.
+	// Key is the recorded object's key, or "" if there is no such object. For Create it is the key of an object that is deleted first.
 	Key      string
 	Recorded Recorded
 	// Deletion is the delete of the recorded object, should there be one.

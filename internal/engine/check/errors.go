@@ -14,7 +14,7 @@ import (
 
 // Loss is data that an apply would lose.
 type Loss struct {
-	// Object is the one for allow_data_loss to name.
+	// Object is what allow_data_loss must name to permit the loss.
 	Object cluster.Ref
 	// Reason is why the object is deleted, or "" if it is written over.
 	Reason change.DeleteReason

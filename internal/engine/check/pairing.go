@@ -12,7 +12,7 @@ import (
 )
 
 // Terraform applies two resources in any order, and a provider cannot see whether one depends on the other.
-// So an object that one deletes and another wants may not survive, and the plan has to say so.
+// So an object that one resource deletes and another resource wants may not survive, and the plan has to say so.
 
 // clash is what two resources' plans for one object come to.
 type clash int

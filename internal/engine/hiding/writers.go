@@ -104,7 +104,7 @@ func ownedValues(tree any, owned ownership.Fields, at morph.Path) []morph.Path {
 	return paths
 }
 
-// partOf returns the ownership of a part, which in an atomic value is that of the whole.
+// partOf returns the ownership of a part. In an atomic value, whoever owns the whole owns each part.
 func partOf(whole, part ownership.Fields) ownership.Fields {
 	if whole.HasParts() {
 		return part

@@ -28,7 +28,7 @@ type collection struct {
 	namespace string
 }
 
-// List lists those of the recorded objects for which that is worth it and allowed.
+// List reads the recorded objects with list requests, where a list is cheaper than single reads and RBAC allows it.
 func List(ctx context.Context, c Cluster, records []Record) Listing {
 	ctx, cancel := context.WithTimeout(ctx, listPatience)
 	defer cancel()

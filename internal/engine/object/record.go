@@ -16,7 +16,7 @@ import (
 // It is stored, so its JSON form is a promise.
 type Record struct {
 	Ref cluster.Ref `json:"ref"`
-	// Plural is that of the object's address, and names its CRD if it has one. It is set once the object has been opened.
+	// Plural is the resource name in the object's URL, and names its CRD if it has one. It is set once the object has been opened.
 	Plural string `json:"plural,omitempty"`
 	// UID is that of the object that was applied. A refresh never changes it.
 	UID     string `json:"uid,omitempty"`

@@ -86,7 +86,7 @@ type Spec struct {
 	SensitiveValues []string
 	// Manager is DefaultManager if empty.
 	Manager string
-	// Force says whether to take fields from other managers. If nil, only from those that yield.
+	// Force says whether to take fields from other managers. If it is nil, fields are taken only from the managers that yield.
 	Force *bool
 	// AdoptionID, if set, allows adopting an object that exists, and is the mark left on it.
 	AdoptionID string

@@ -72,7 +72,7 @@ func (r *Replacements) NoteCreate(resourceType string, allowDataLoss []string) {
 
 // IsDeposed guesses whether a destroy that is planned now ends a replacement under create_before_destroy, and returns the new resource's
 // allow_data_loss. Terraform plans no other destroy during an apply, except that of a resource that an earlier run left deposed.
-// Taking such a one for a replacement keeps more, or stops the apply; the next run destroys it.
+// Mistaking that destroy for a replacement keeps more objects, or stops the apply; the next run destroys the deposed resource.
 func (s *Session) IsDeposed(resourceType string) (allowDataLoss []string, isDeposed bool) {
 	s.created.mu.Lock()
 	defer s.created.mu.Unlock()

@@ -20,7 +20,7 @@ type Replacements struct {
 
 // HandOff is the objects that a replaced resource has left for its successor.
 type HandOff struct {
-	// Request is the delete's. Its recorded objects are the ones that were left.
+	// Request is the request of the delete. Its recorded objects were left in the cluster.
 	change.Request
 	// Results has each object as it was then, by key.
 	Results map[string]*object.Result
@@ -33,7 +33,7 @@ func (r *Replacements) Leave(handOff HandOff) {
 	r.handOffs = append(r.handOffs, handOff)
 }
 
-// Take returns the hand-off that has an object which a new resource wants, or else that of a failed create which was to make one.
+// Take returns the hand-off that has an object which a new resource wants, or else the hand-off of a failed create that wanted such an object.
 // No other create gets it then.
 func (r *Replacements) Take(request change.Request) (_ HandOff, found bool) {
 	r.mu.Lock()

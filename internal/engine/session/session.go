@@ -65,7 +65,7 @@ type Session struct {
 	refreshed table[cluster.Ref, bool]
 	warned    table[string, bool]
 
-	// intentions are those of the plans that have no cluster.
+	// intentions has what the plans without a cluster intend for their objects.
 	intentions   intentions
 	firstCalls   table[string, *change.Request]
 	replacements table[string, *Replacements]

@@ -14,7 +14,7 @@ import (
 type expressionReferences struct {
 	// paths are the object's fields that it reads, as far as they are spelled out.
 	paths []morph.Path
-	// words are its strings and the fields that it tests with has(), except those that it rules out with ! or !=.
+	// words are the expression's strings and the fields that it tests with has(), unless ! or != rules them out.
 	words []string
 }
 

@@ -87,7 +87,7 @@ func (r HookRevisions) Revise(before, after change.Content, visibility morph.Vis
 	return revised
 }
 
-// HookTexts returns the text that each hook shows as, other than those that still show as members.
+// HookTexts returns the text that each hook shows as. It leaves out a hook that still shows as a member.
 func HookTexts(c change.Content, revisions HookRevisions, members State, visibility morph.Visibility) map[string]any {
 	becameHooks, texts := members.BecameHooks(c), map[string]any{}
 	for _, hook := range c.Hooks {

@@ -19,7 +19,7 @@ type Hiding struct {
 }
 
 // Keep returns the planned texts with the newly hidden values as the stored texts have them.
-// Printed has, by key, the paths of those that the plan would print all the same.
+// Printed has, by key, the paths of the hidden values that the plan would print all the same.
 func (h Hiding) Keep(stored map[string]any, planned any) (kept any, printed map[string][]string) {
 	texts, manifests := maps.Clone(payload.Object(planned)), h.manifests()
 	printed = map[string][]string{}

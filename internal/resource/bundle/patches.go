@@ -70,7 +70,7 @@ func patched(documents []change.Desired, patches []objectPatch) ([]change.Desire
 	return result, errors.Join(faults[:min(len(faults), mostFaults)]...)
 }
 
-// target returns the position of the one document that the patch names. Like a key, that goes by no version.
+// target returns the position of the only document that the patch names. The API version plays no part, as in the keys of `objects`.
 func (p objectPatch) target(documents []change.Desired) (int, error) {
 	var named []int
 	for i, document := range documents {

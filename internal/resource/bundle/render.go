@@ -16,7 +16,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// Plan returns the text that each document shows as, beside those of the members that have become hooks, which stay as they are. It depends on no cluster.
+// Plan returns the text that each document shows as. A member that has become a hook keeps its stored text. Plan needs no cluster.
 func (s State) Plan(documents []change.Desired, becameHooks State, visibility morph.Visibility) map[string]any {
 	texts := make(map[string]any, len(documents))
 	for key, member := range becameHooks {

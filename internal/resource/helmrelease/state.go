@@ -42,7 +42,7 @@ type Metadata struct {
 
 // Private is a release's private data. It is stored, so its JSON form is a promise. It has no manifest and no value.
 type Private struct {
-	// Revision and RecordUID are those of the latest record that was seen, and Deployed is the last revision that had succeeded.
+	// Revision and RecordUID identify the latest record that was seen. Deployed is the last revision that had succeeded.
 	Revision  int              `json:"revision,omitempty"`
 	RecordUID string           `json:"recordUID,omitempty"`
 	Deployed  int              `json:"deployed,omitempty"`
@@ -70,7 +70,7 @@ type Private struct {
 	// RepairRestarts are the keys of the workloads that restart_on_config_change restarts when the drift is corrected.
 	RepairRestarts []string            `json:"repairRestarts,omitempty"`
 	Capabilities   *chart.Capabilities `json:"capabilities,omitempty"`
-	// NewestVersion is that of an unpinned chart, and DigestOnDisk that of a local one.
+	// NewestVersion is the latest version of an unpinned chart. DigestOnDisk is the digest of a local chart's files.
 	NewestVersion string `json:"newestVersion,omitempty"`
 	DigestOnDisk  string `json:"digestOnDisk,omitempty"`
 }

@@ -32,7 +32,7 @@ var words = object.Vocabulary{
 type Arguments struct {
 	YAML              string `json:"-"`
 	OverrideNamespace string `json:"override_namespace"`
-	// IsUnknown says that one of those two is not known until apply.
+	// IsUnknown says that YAML or OverrideNamespace is not known until apply.
 	IsUnknown bool `json:"-"`
 
 	ServerSideApply bool     `json:"server_side_apply"`
@@ -41,7 +41,7 @@ type Arguments struct {
 	ValidateSchema  bool     `json:"validate_schema"`
 	IgnoreFields    []string `json:"ignore_fields"`
 	SensitiveFields []string `json:"sensitive_fields"`
-	// OptionsAreUnknown says that one of those six is not known until apply.
+	// OptionsAreUnknown says that an option from ServerSideApply to SensitiveFields is not known until apply.
 	OptionsAreUnknown bool `json:"-"`
 
 	ForceNew          bool      `json:"force_new"`

@@ -74,7 +74,7 @@ func digestsIn(fingerprint string) map[string]string {
 }
 
 // sinceFingerprint compares a live object with the fingerprint that a peer stored for it. IsEdited says that a value in the fingerprint
-// has changed. HasDroppedField says that the object still has one that the manifest lacks, because the peer stores a text that it fails to apply.
+// has changed. HasDroppedField says that the object still has a field that the manifest lacks, because the peer stores a text that it fails to apply.
 func sinceFingerprint(stored string, manifest, live map[string]any) (isEdited, hasDroppedField bool) {
 	configured := digestsIn(Alekc2.fingerprint(manifest, live, nil))
 	existing := digestsIn(Alekc2.fingerprint(live, live, nil))

@@ -64,7 +64,7 @@ func nameFields(names attr.Check) attr.Fields {
 	}
 }
 
-// templateMetadata is that of the objects which a controller makes. The server stores its name and namespace, to no effect.
+// templateMetadata declares the metadata of the objects that a controller makes. The server stores its name and namespace, to no effect.
 func templateMetadata() attr.Fields {
 	return slices.Concat(commonMetadata(), nameFields(attr.Subdomain), attr.Fields{attr.Value("namespace", attr.String, "Has no effect.")})
 }

@@ -21,7 +21,7 @@ import (
 // itemSetter declares a resource that sets some items of one list in an object that something else owns.
 type itemSetter struct {
 	name, doc string
-	// items is the repeated block. Its key is that of the list.
+	// items is the repeated block, and key is the list's field name in the object.
 	items func() attr.Field
 	key   string
 	// identity are the fields that tell one item from another.

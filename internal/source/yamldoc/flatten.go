@@ -10,7 +10,7 @@ import (
 )
 
 // Flatten replaces each List, ConfigMapList and the like by its items, at any depth.
-// Item counts through all that one document gives.
+// The Item numbers run on through the nested lists of one document.
 func Flatten(documents []Document) []Document {
 	var flat []Document
 	for _, document := range documents {

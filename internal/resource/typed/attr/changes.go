@@ -24,7 +24,7 @@ func (fields Fields) Changes(config, state, plan map[string]any) []Change {
 	return fields.findBlockChanges(config, state, plan, Change{})
 }
 
-// findBlockChanges returns those of one block. Outer has the block's path, and what the declarations around it pass down.
+// findBlockChanges returns the changes in one block. Outer has the block's path, and what the declarations around it pass down.
 func (fields Fields) findBlockChanges(config, state, plan map[string]any, outer Change) []Change {
 	var all []Change
 	for _, f := range fields {

@@ -47,7 +47,7 @@ func Between(least, most int64) Check {
 	}
 }
 
-// Or also accepts that one value.
+// Or returns a check that accepts the exception too.
 func (c Check) Or(exception string) Check {
 	return func(value string) string { return complainUnless(value == exception, c(value)) }
 }

@@ -21,7 +21,7 @@ type Scope struct {
 	Outer *Scope
 }
 
-// Changed reports whether one of those arguments is to change, or may.
+// Changed reports whether any of the named arguments changes, or may change.
 func (s Scope) Changed(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return mayDiffer(s.Before[name], s.After[name]) })
 }

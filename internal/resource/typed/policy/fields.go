@@ -20,7 +20,7 @@ type Field struct {
 	Name string
 	Type Type
 	Doc  string
-	// Fields are those of an Object, or of each of Objects.
+	// Fields are the members of a field of type Object, or of each item of a field of type Objects.
 	Fields             []Field
 	Required, Computed bool
 	// Default is what the server makes of no value.

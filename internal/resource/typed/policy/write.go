@@ -14,7 +14,7 @@ import (
 	"github.com/kubemorph/terraform-provider-kubernetes/payload"
 )
 
-// manager is that of every typed resource.
+// manager is the field manager that all typed resources share.
 const manager = "terraform-provider-kubernetes"
 
 // ResourceType is the resource type's name.

@@ -95,7 +95,7 @@ func demands() map[string]demand {
 	}
 }
 
-// withBounds returns the functions, and beside them those of the stock that can use up memory, each refusing to.
+// withBounds returns the functions, plus a bounded version of each stock function that could use up memory.
 func withBounds(ctx context.Context, functions, stock template.FuncMap) template.FuncMap {
 	stock["printf"], stock["print"] = fmt.Sprintf, fmt.Sprint
 	all := demands()

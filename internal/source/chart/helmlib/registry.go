@@ -70,7 +70,7 @@ func (f fetcher) storedCredential(ctx context.Context, host string) (auth.Creden
 	return credentials.Credential(credentials.NewStoreWithFallbacks(own, dockers))(ctx, host)
 }
 
-// isPlainRegistry reports whether the host is a registry on this machine that has no TLS. Helm 3 takes such a one, and no other.
+// isPlainRegistry reports whether the host is a registry on this machine that has no TLS. Helm 3 allows plain HTTP only for such a registry.
 func isPlainRegistry(ctx context.Context, client *http.Client, host string) bool {
 	name := (&url.URL{Host: host}).Hostname()
 	if address, err := netip.ParseAddr(name); name != "localhost" && (err != nil || !address.IsLoopback()) {
