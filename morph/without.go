@@ -11,7 +11,7 @@ import (
 // This file leaves hidden values to the cluster when a live object becomes configuration, as in an import or a query.
 
 // WithoutCredentials returns a manifest with Placeholder for each value that is a credential by its name or form, and
-// for each env value that may be a secret. The other env values stay, because a configuration needs them.
+// for each env value that may be a secret. The other env values stay, for a query to write to its file.
 func WithoutCredentials(manifest map[string]any) map[string]any {
 	doubtful := slices.DeleteFunc(findEnvValues(manifest), func(path Path) bool {
 		variable := path[:len(path)-1].Get(manifest)

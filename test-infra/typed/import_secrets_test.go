@@ -119,6 +119,19 @@ func TestAnImportPrintsNoCredentialThatTheConfigurationLacks(t *testing.T) {
 	})
 }
 
+func TestAnImportPrintsNoEnvValueWhateverItsName(t *testing.T) {
+	t.Parallel()
+	cli.Each(t, func(t *testing.T, w *cli.Workspace) {
+		s := newSite(t, w)
+		s.createObjectsWithCredentials()
+		s.kubectl("set", "env", "deployment/it", "WORD=hush-word")
+		s.importBlocks("deployment_v1")
+		s.configure(deploymentWithEnv(envBlocks("LEVEL", `"info"`), ""))
+		assert.NotContains(t, s.Apply().Output, "hush")
+		assert.Equal(t, "info", s.field("deployment/it", deploymentEnv))
+	})
+}
+
 func TestAnImportWithTheLiveCredentialsChangesNoObject(t *testing.T) {
 	t.Parallel()
 	cli.Each(t, func(t *testing.T, w *cli.Workspace) {
@@ -189,8 +202,11 @@ func TestAQueryWritesNoCredential(t *testing.T) {
 	require.NoError(t, err)
 	assert.Contains(t, string(generated), `"info"`)
 
+	// The update only stores LEVEL's value, which the import has hidden.
 	applied := s.Apply()
 	assert.NotContains(t, found.Output+string(generated)+applied.Output, "hush")
-	assert.Contains(t, applied.Output, "1 imported, 0 added, 0 changed, 0 destroyed")
+	assert.Contains(t, applied.Output, "1 imported, 0 added, 1 changed, 0 destroyed")
+	assert.Equal(t, "1", s.field("deployment/it", ".metadata.generation"))
+	s.RequireEmptyPlan()
 	assert.Equal(t, "hush-first hush-second info", s.field("deployment/it", deploymentEnv))
 }

@@ -128,7 +128,15 @@ func TestTheWorkloadsAndOtherKindsDoWhatThePeerDoes(t *testing.T) {
 		fmt.Fprintf(&blocks, "import {\n  to = %s\n  %s\n}\n", address, strings.ReplaceAll(byID(one), "SITE", ours.namespace))
 	}
 	importer.Write("imports.tf", blocks.String())
-	assert.Equal(t, map[string][]string{"kubernetes_token_request_v1.full": {"create"}}, importer.changes("-var", "ns="+ours.namespace, "-var", "step=1"))
+	variables := []string{"-var", "ns=" + ours.namespace, "-var", "step=1"}
+	// The two updates only store the env values that the import has hidden, and write to no object.
+	assert.Equal(t, map[string][]string{
+		"kubernetes_token_request_v1.full": {"create"}, "kubernetes_deployment_v1.full": {"update"}, "kubernetes_pod_v1.full": {"update"},
+	}, importer.changes(variables...))
+	planned := importer.Plan(variables...)
+	for _, kind := range []string{"Deployment", "Pod"} {
+		assert.Contains(t, planned.Flat(), "The cluster already has the configured values: "+kind+" ")
+	}
 
 	ours.Destroy("-var", "step=1")
 	assert.Empty(t, ours.workloadObjects())

@@ -8,7 +8,7 @@ import (
 )
 
 // A plan prints the state's arguments. So the state gets a placeholder for a hidden value that no configuration has
-// given: one that has drifted, and a credential that an import has found. This file puts those placeholders in, and
+// given, whether the value has drifted or an import has found it. This file puts those placeholders in, and
 // placeholders.go finds the values that they stand for.
 
 // withHiddenValuesMasked returns the live object with placeholders for the values that the state must not show. Prior
@@ -16,7 +16,7 @@ import (
 func (o *operation) withHiddenValuesMasked(live, prior map[string]any) map[string]any {
 	var hidden map[string]any
 	if isImport := attr.In(prior, "metadata") == nil; isImport {
-		hidden = morph.WithoutCredentials(live)
+		hidden = morph.WithoutEnvValues(morph.WithoutCredentials(live))
 	} else {
 		hidden = maskHiddenDrift(live, o.kind.buildObject(o.ref, prior, nil))
 	}

@@ -21,7 +21,7 @@ func Lists() map[string]query.Type {
 	return lists
 }
 
-// encodeListedState returns the state that an import would give, without a Secret's values.
+// encodeListedState returns the state from which a query generates configuration, without a Secret's values and credentials.
 func (t *resourceType) encodeListedState(live map[string]any, settings session.Settings) ([]byte, error) {
 	state := t.kind.argumentsFromLive(morph.WithoutCredentials(migrate.WithoutValues(live)), nil, nil, schemaOverlay{}, settings)
 	state["id"] = idOf(cluster.RefOf(live))
